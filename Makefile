@@ -11,7 +11,7 @@ FUZZTIME ?= 30s
 STAGE ?= dev
 DIST ?= dist
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64 lambda-arm64
-RELEASE = foura-mcp-$(shell sed -n 's/^const Number = "\(.*\)"/\1/p' shared/version/version.go)
+RELEASE = foura-mcp-$(shell sed -n 's/^const Number = "\(.*\)"/\1/p' shared/base/version/version.go)
 
 # Any other NAME=value on the command line is a template parameter, so a misspelt one is refused.
 GIVEN = $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
@@ -55,7 +55,7 @@ lint: ## Check the code and the template
 
 invoke: .tools/bin/aws-lambda-rie ## Send EVENT=events/NAME.json to the function in AWS's emulator
 	@$(BUILD) -tags lambda.norpc -o bin/bootstrap ./functions/mcp
-	@go run ./cmd/invoke -emulator "$<" -bootstrap bin/bootstrap -env-vars functions/mcp/local-env.json \
+	@go run ./test/invoke -emulator "$<" -bootstrap bin/bootstrap -env-vars functions/mcp/local-env.json \
 		-event "$(firstword $(wildcard events/$(EVENT).json events/$(EVENT)) $(EVENT))"
 
 docs: ## Rewrite docs/tools.md and the expected replies from the code
@@ -65,7 +65,7 @@ bench: test/original/node_modules ## Compare speed with the npm package, side by
 	go run ./test/bench $(BENCH)
 
 soak: ## Make 100,000 mixed calls and 200 renders, and check that nothing grows
-	FOURA_MCP_SOAK=1 go test -p 1 -count=1 -timeout 30m -run TestSoak -v ./test/soak ./shared/chromium
+	FOURA_MCP_SOAK=1 go test -p 1 -count=1 -timeout 30m -run TestSoak -v ./test/soak ./shared/fetch/direct/chromium
 
 fuzz: ## Fuzz each parser for FUZZTIME (30s)
 	@set -e; grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z]+' functions shared | while IFS=': ' read -r file _ name; do \

@@ -12,9 +12,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/spf13/cobra"
 
-	"foura-mcp/shared/awsclient"
-	"foura-mcp/shared/secrets"
-	"foura-mcp/shared/version"
+	"foura-mcp/shared/base/version"
+	"foura-mcp/shared/config/awsclient"
+	"foura-mcp/shared/ops/secrets"
 )
 
 const (

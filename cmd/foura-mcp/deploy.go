@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"foura-mcp/shared/config"
-	"foura-mcp/shared/secrets"
+	"foura-mcp/shared/ops/secrets"
 )
 
 func newDeploy() *cobra.Command {

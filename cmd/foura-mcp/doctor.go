@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"foura-mcp/shared/auth"
-	"foura-mcp/shared/chars"
-	"foura-mcp/shared/clientconfig"
-	"foura-mcp/shared/doctor"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/ops/clientconfig"
+	"foura-mcp/shared/ops/doctor"
 )
 
 const tokenVariable = "FOURA_MCP_TOKEN"

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"foura-mcp/shared/calllog"
-	"foura-mcp/shared/funcurl"
+	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/server/funcurl"
 	"foura-mcp/test/harness"
 	"foura-mcp/test/mockapi"
 )

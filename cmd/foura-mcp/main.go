@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"foura-mcp/shared/version"
+	"foura-mcp/shared/base/version"
 )
 
 func main() {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"foura-mcp/shared/version"
+	"foura-mcp/shared/base/version"
 )
 
 func TestEveryCommandHasHelp(t *testing.T) {

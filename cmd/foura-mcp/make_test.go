@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"foura-mcp/shared/version"
+	"foura-mcp/shared/base/version"
 	"foura-mcp/test/testenv"
 )
 

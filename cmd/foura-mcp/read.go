@@ -12,10 +12,10 @@ import (
 
 	"foura-mcp/shared/app"
 	"foura-mcp/shared/auth"
-	"foura-mcp/shared/calllog"
-	"foura-mcp/shared/clientconfig"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/scratch"
+	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/scratch"
+	"foura-mcp/shared/ops/clientconfig"
 	"foura-mcp/shared/server"
 	"foura-mcp/shared/tools"
 )

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"foura-mcp/shared/awsclient"
-	"foura-mcp/shared/secrets"
-	"foura-mcp/shared/version"
+	"foura-mcp/shared/base/version"
+	"foura-mcp/shared/config/awsclient"
+	"foura-mcp/shared/ops/secrets"
 )
 
 // A stack is one stage's CloudFormation stack, reached through the SAM CLI.

@@ -17,9 +17,9 @@ import (
 
 	"foura-mcp/shared/app"
 	"foura-mcp/shared/auth"
-	"foura-mcp/shared/calllog"
-	"foura-mcp/shared/clientconfig"
+	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/config"
+	"foura-mcp/shared/ops/clientconfig"
 	"foura-mcp/shared/server"
 )
 

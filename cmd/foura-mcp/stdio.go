@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"foura-mcp/shared/app"
-	"foura-mcp/shared/calllog"
+	"foura-mcp/shared/base/calllog"
 )
 
 func newStdio(env getenv) *cobra.Command {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"foura-mcp/shared/clientconfig"
 	"foura-mcp/shared/config"
-	"foura-mcp/shared/secrets"
+	"foura-mcp/shared/ops/clientconfig"
+	"foura-mcp/shared/ops/secrets"
 )
 
 func newToken(env getenv) *cobra.Command {

@@ -11,11 +11,11 @@ import (
 	"github.com/aws/aws-lambda-go/lambdacontext"
 
 	"foura-mcp/shared/app"
-	"foura-mcp/shared/calllog"
-	"foura-mcp/shared/funcurl"
+	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/server"
+	"foura-mcp/shared/server/funcurl"
 	"foura-mcp/shared/tools"
-	"foura-mcp/shared/version"
 )
 
 func main() {

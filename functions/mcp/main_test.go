@@ -16,7 +16,7 @@ import (
 	"github.com/aws/aws-lambda-go/lambdacontext"
 
 	"foura-mcp/shared/app"
-	"foura-mcp/shared/calllog"
+	"foura-mcp/shared/base/calllog"
 	"foura-mcp/test/emulator"
 	"foura-mcp/test/harness"
 	"foura-mcp/test/localaws"

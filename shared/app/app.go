@@ -4,14 +4,14 @@ package app
 import (
 	"crypto/x509"
 
-	"foura-mcp/shared/awsclient"
-	"foura-mcp/shared/calllog"
+	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/config"
-	"foura-mcp/shared/direct"
-	"foura-mcp/shared/foura"
-	"foura-mcp/shared/netguard"
-	"foura-mcp/shared/payload"
+	"foura-mcp/shared/config/awsclient"
+	"foura-mcp/shared/fetch/direct"
+	"foura-mcp/shared/fetch/foura"
+	"foura-mcp/shared/fetch/netguard"
 	"foura-mcp/shared/server"
+	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/tools"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"foura-mcp/shared/version"
+	"foura-mcp/shared/base/version"
 )
 
 // Backend names what fetches the pages.

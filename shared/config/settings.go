@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"foura-mcp/shared/auth"
-	"foura-mcp/shared/exits"
+	"foura-mcp/shared/fetch/exits"
 )
 
 // A Setting is a variable, and the SSM parameter that is read when it is empty.

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"foura-mcp/shared/chars"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/scratch"
 	"foura-mcp/shared/config"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/scratch"
 	"foura-mcp/shared/tools"
 )
 

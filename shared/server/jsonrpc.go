@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"foura-mcp/shared/chars"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/scratch"
-	"foura-mcp/shared/splice"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/scratch"
+	"foura-mcp/shared/base/splice"
 	"foura-mcp/shared/tools"
 )
 

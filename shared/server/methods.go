@@ -8,11 +8,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"foura-mcp/shared/payload"
-	"foura-mcp/shared/prompts"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/splice"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/splice"
+	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/tools"
+	"foura-mcp/shared/tools/prompts"
 )
 
 // A method fills in the result that the SDK has framed. The zero method leaves it as it is.

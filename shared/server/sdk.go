@@ -14,12 +14,12 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"foura-mcp/shared/chars"
-	"foura-mcp/shared/payload"
-	"foura-mcp/shared/prompts"
-	"foura-mcp/shared/rawjson"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/version"
+	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/tools"
-	"foura-mcp/shared/version"
+	"foura-mcp/shared/tools/prompts"
 )
 
 // The SDK decides everything about the protocol: versions, _meta, headers, names and the frame

@@ -8,13 +8,13 @@ import (
 	"strconv"
 	"strings"
 
-	"foura-mcp/shared/calllog"
+	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/scratch"
+	"foura-mcp/shared/base/splice"
+	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/config"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/scratch"
-	"foura-mcp/shared/splice"
 	"foura-mcp/shared/tools"
-	"foura-mcp/shared/version"
 )
 
 // MaxRequestBytes is the largest request, on any transport.

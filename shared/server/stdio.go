@@ -16,9 +16,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"foura-mcp/shared/auth"
-	"foura-mcp/shared/media"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/scratch"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/scratch"
+	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/tools"
 )
 

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"time"
 
-	"foura-mcp/shared/backend"
-	"foura-mcp/shared/rawjson"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/fetch"
 )
 
 // Classify turns the outcome of a call into its error, or nil for a success.
 // An err takes precedence over the reply, which may then be nil.
-func Classify(call *backend.Call, reply *backend.Reply, err error) *Error {
+func Classify(call *fetch.Call, reply *fetch.Reply, err error) *Error {
 	var e *Error
 	switch {
 	case err != nil:
@@ -56,7 +56,7 @@ func fromError(err error) *Error {
 }
 
 // fromAPI maps FourA's own refusals and faults.
-func fromAPI(reply *backend.Reply) *Error {
+func fromAPI(reply *fetch.Reply) *Error {
 	status := reply.APIStatus
 	e := &Error{Source: FromAPI, Status: status, Message: reply.Failure(), RetryAfter: retryAfter(reply, reply.APIHeader.Get("Retry-After"))}
 	text := strings.ToLower(e.Message)
@@ -89,7 +89,7 @@ func fromAPI(reply *backend.Reply) *Error {
 }
 
 // fromTarget maps what FourA, or the built-in engine, reports about the target.
-func fromTarget(call *backend.Call, reply *backend.Reply) *Error {
+func fromTarget(call *fetch.Call, reply *fetch.Reply) *Error {
 	status, failure := reply.Status(), reply.Failure()
 	if failure == "" {
 		switch {
@@ -111,7 +111,7 @@ func fromTarget(call *backend.Call, reply *backend.Reply) *Error {
 		e.Code, e.Source = NoEligibleProxy, FromAPI
 	case status >= 400:
 		e.Code, e.Message = codeFor(status), cmp.Or(failure, "The target answered "+statusText(status))
-		if call.Service == backend.Auto && failure != "" && reply.RequestID() != "" && (status == 502 || status == 503) {
+		if call.Service == fetch.Auto && failure != "" && reply.RequestID() != "" && (status == 502 || status == 503) {
 			e.Source = FromAPI // FourA reports its own failures this way.
 		}
 	case status/100 != 2 && strings.Contains(text, "redirect") && (strings.Contains(text, "many") || strings.Contains(text, "maximum")):
@@ -129,7 +129,7 @@ func fromTarget(call *backend.Call, reply *backend.Reply) *Error {
 }
 
 // classifySilence sorts the failures that come without a status, which only their text tells apart.
-func classifySilence(e *Error, reply *backend.Reply, text string, timedOut bool) {
+func classifySilence(e *Error, reply *fetch.Reply, text string, timedOut bool) {
 	e.Code, e.Message = UpstreamError, cmp.Or(e.Message, "The target did not answer")
 	switch {
 	case strings.HasPrefix(text, "no profile matches"), strings.Contains(text, "profile selection requires"):
@@ -146,7 +146,7 @@ func classifySilence(e *Error, reply *backend.Reply, text string, timedOut bool)
 }
 
 // exitsWereRejected tells a rotation that the site turned away from one that never reached it.
-func exitsWereRejected(reply *backend.Reply) bool {
+func exitsWereRejected(reply *fetch.Reply) bool {
 	report := reply.Fields.Get("attemptReport").Members()
 	for _, name := range []string{"defense", "contentRejected", "statusRejected"} {
 		if n, _ := report.Get(name).Float(); n > 0 {
@@ -174,7 +174,7 @@ func codeFor(status int) Code {
 	return UpstreamUnknown
 }
 
-func planLimit(reply *backend.Reply) Code {
+func planLimit(reply *fetch.Reply) Code {
 	for _, name := range []string{reply.Fields.Get("reason").Text(), reply.APIHeader.Get("X-Foura-Limit"), reply.Fields.Get("code").Text()} {
 		if Code(name).IsPlanLimit() {
 			return Code(name)
@@ -183,7 +183,7 @@ func planLimit(reply *backend.Reply) Code {
 	return ""
 }
 
-func retryAfter(reply *backend.Reply, header string) *float64 {
+func retryAfter(reply *fetch.Reply, header string) *float64 {
 	for _, text := range []string{reply.Fields.Get("retryAfter").Scalar(), reply.Fields.Get("retry_after_seconds").Scalar(), header} {
 		if seconds, ok := rawjson.ParseFloat(text); ok && seconds >= 0 {
 			return &seconds

@@ -1,6 +1,6 @@
 package toolerr
 
-import "foura-mcp/shared/backend"
+import "foura-mcp/shared/fetch"
 
 // HintEveryRouteRefused is for a tool that has already escalated by itself.
 const HintEveryRouteRefused = "The site refused every route that could be tried: it may need a login, or another country."
@@ -32,13 +32,13 @@ var hintsByCode = map[Code]string{
 	NoEligibleProxy:        "No exit fits now: try later, and widen exitCountries only if the user agrees.",
 }
 
-var hintsWhenForbidden = map[backend.Service]string{
-	backend.Single:  "The site refused this address: try foura_proxy, or foura_read, which escalates by itself.",
-	backend.Proxy:   "Try foura_browser, passing an exit id as proxy if you have one.",
-	backend.Browser: "Call foura_proxy for this URL, then pass the exit id it returns as proxy here.",
+var hintsWhenForbidden = map[fetch.Service]string{
+	fetch.Single:  "The site refused this address: try foura_proxy, or foura_read, which escalates by itself.",
+	fetch.Proxy:   "Try foura_browser, passing an exit id as proxy if you have one.",
+	fetch.Browser: "Call foura_proxy for this URL, then pass the exit id it returns as proxy here.",
 }
 
-func usualHint(service backend.Service, e *Error) string {
+func usualHint(service fetch.Service, e *Error) string {
 	switch {
 	case e.Code.IsPlanLimit():
 		return "The FourA plan does not allow this now: tell the user, and do not retry through another tool."

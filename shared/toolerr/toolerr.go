@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"foura-mcp/shared/backend"
-	"foura-mcp/shared/rawjson"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/fetch"
 )
 
 // Code is the stable name of a failure.
@@ -109,7 +109,7 @@ func (e *Error) Then(hint string) *Error {
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }
 
 // AddTo writes the envelope over a reply's fields.
-func (e *Error) AddTo(fields *rawjson.Object, service backend.Service) {
+func (e *Error) AddTo(fields *rawjson.Object, service fetch.Service) {
 	fields.SetText("service", string(service))
 	fields.SetText("code", string(e.Code))
 	fields.SetText("error", e.Message)

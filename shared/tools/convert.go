@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 
-	"foura-mcp/shared/backend"
-	"foura-mcp/shared/chars"
-	"foura-mcp/shared/media"
-	"foura-mcp/shared/page"
-	"foura-mcp/shared/payload"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/convert/html"
+	"foura-mcp/shared/convert/media"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/toolerr"
 )
 
@@ -18,7 +18,7 @@ const formatRaw = "raw"
 // largestHTML keeps a conversion, which takes several times its input, within a Lambda's memory.
 const largestHTML = 32 << 20
 
-var pageFormats = []string{string(page.Markdown), string(page.Text), string(page.HTML), string(page.Links), string(page.Metadata)}
+var pageFormats = []string{string(html.Markdown), string(html.Text), string(html.HTML), string(html.Links), string(html.Metadata)}
 
 // A rendition is a document as text to read.
 type rendition struct {
@@ -28,14 +28,14 @@ type rendition struct {
 	title     string
 	isShell   bool
 	// source is what the text was converted from, or nil if it passed through unchanged.
-	source *backend.Document
+	source *fetch.Document
 }
 
 // convert renders a document. Title and isShell are set even when a selector matches nothing.
-func convert(ctx context.Context, doc backend.Document, view payload.View, address string) (*rendition, error) {
+func convert(ctx context.Context, doc fetch.Document, view payload.View, address string) (*rendition, error) {
 	r := &rendition{view: view, mediaType: doc.Type}
-	options := page.Options{Format: page.Format(view.Format), FullPage: view.FullPage, Selector: view.Selector, URL: address}
-	var result page.Result
+	options := html.Options{Format: html.Format(view.Format), FullPage: view.FullPage, Selector: view.Selector, URL: address}
+	var result html.Result
 	var err error
 	switch {
 	case view.Format == formatRaw && doc.IsText:
@@ -45,7 +45,7 @@ func convert(ctx context.Context, doc backend.Document, view payload.View, addre
 		return r, unsupported("The %s body was fetched as text, which damages it", doc.Type).
 			Then("Call foura_read with the original URL, or fetch it again with returnBuffer.")
 	case doc.Type == media.PDF && len(doc.Bytes) > 0:
-		result, err = page.FromPDF(ctx, doc.Bytes, options)
+		result, err = html.FromPDF(ctx, doc.Bytes, options)
 	case !doc.IsText && len(doc.Bytes) > 0:
 		return r, unsupported("The body is binary data of type %s, which has no text", doc.Type).
 			Then("If you need the bytes, read offloaded_resource_uri as a resource.")
@@ -53,7 +53,7 @@ func convert(ctx context.Context, doc backend.Document, view payload.View, addre
 		return r, toolerr.New(toolerr.OutputValidationFailed, toolerr.FromTarget, "The page is over the limit of %d MiB for conversion", largestHTML>>20).
 			Because(toolerr.ReasonTooLarge).Then("Its source is at offloaded_resource_uri, to be read as a resource or downloaded.")
 	case doc.Type.IsHTML():
-		result, err = page.FromHTML(ctx, media.WithoutBOM(doc.Text()), options)
+		result, err = html.FromHTML(ctx, media.WithoutBOM(doc.Text()), options)
 	default:
 		r.text = doc.Text()
 		return r, nil
@@ -63,13 +63,13 @@ func convert(ctx context.Context, doc backend.Document, view payload.View, addre
 	return r, conversionError(err)
 }
 
-func renditionType(format page.Format, source media.Type) media.Type {
+func renditionType(format html.Format, source media.Type) media.Type {
 	switch {
-	case format == page.Metadata:
+	case format == html.Metadata:
 		return media.JSON
-	case format == page.Text || source == media.PDF:
+	case format == html.Text || source == media.PDF:
 		return media.Plain
-	case format == page.HTML:
+	case format == html.HTML:
 		return media.HTML
 	}
 	return "text/markdown"
@@ -81,10 +81,10 @@ func unsupported(format string, args ...any) *toolerr.Error {
 
 func conversionError(err error) error {
 	switch {
-	case errors.Is(err, page.ErrNoMatch):
+	case errors.Is(err, html.ErrNoMatch):
 		return toolerr.New(toolerr.NotFound, toolerr.FromRequest, "The selector matches nothing on this page").Because(toolerr.ReasonNoMatch).
 			Then("Call foura_read with offloaded_resource_uri as url, and another selector or full_page.")
-	case errors.Is(err, page.ErrUnreadable):
+	case errors.Is(err, html.ErrUnreadable):
 		return toolerr.New(toolerr.UpstreamUnknown, toolerr.FromTarget, "%v", err).Because(toolerr.ReasonUnreadableContent).
 			Then("Look for another version of the document; the bytes are at offloaded_resource_uri.")
 	}
@@ -118,7 +118,7 @@ func (c *call) reshape(ctx context.Context) error {
 	case limit != 0 && (r.source != nil || chars.Count(r.text) > limit):
 		return c.showPart(ctx, r, 0, limit)
 	case r.source != nil || view.Format != formatRaw && c.body.IsBuffer():
-		c.rendition, c.body = r, backend.TextBody(r.text)
+		c.rendition, c.body = r, fetch.TextBody(r.text)
 	}
 	return nil
 }

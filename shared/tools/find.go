@@ -9,9 +9,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"foura-mcp/shared/chars"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/schema"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/tool/schema"
 	"foura-mcp/shared/toolerr"
 )
 

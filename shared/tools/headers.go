@@ -5,9 +5,9 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"foura-mcp/shared/chars"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/schema"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/tool/schema"
 	"foura-mcp/shared/toolerr"
 )
 

@@ -3,7 +3,7 @@ package tools
 import (
 	"bytes"
 
-	"foura-mcp/shared/splice"
+	"foura-mcp/shared/base/splice"
 )
 
 // A Limit is the most that a transport can carry in one reply.

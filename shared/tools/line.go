@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode"
 
-	"foura-mcp/shared/chars"
-	"foura-mcp/shared/media"
-	"foura-mcp/shared/rawjson"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/media"
 )
 
 const (

@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"foura-mcp/shared/backend"
-	"foura-mcp/shared/chars"
-	"foura-mcp/shared/media"
-	"foura-mcp/shared/payload"
-	"foura-mcp/shared/rawjson"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/media"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/store/payload"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 	previewChars     = 2000
 )
 
-func contentOf(doc backend.Document) payload.Content {
+func contentOf(doc fetch.Document) payload.Content {
 	return payload.Content{Type: string(doc.Type), Undecoded: doc.Undecoded, ContentType: doc.ContentType}
 }
 

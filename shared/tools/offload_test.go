@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"foura-mcp/shared/rawjson"
+	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/tools"
 	"foura-mcp/test/harness"
 	"foura-mcp/test/mockapi"

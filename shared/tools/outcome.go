@@ -3,9 +3,9 @@ package tools
 import (
 	"strings"
 
-	"foura-mcp/shared/backend"
-	"foura-mcp/shared/payload"
-	"foura-mcp/shared/rawjson"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/toolerr"
 )
 
@@ -13,13 +13,13 @@ import (
 type outcome struct {
 	err *toolerr.Error
 	// reply is the backend's, or empty.
-	reply backend.Reply
+	reply fetch.Reply
 	// own are the fields that we add to the reply's.
 	own   rawjson.Object
 	notes []string
 
 	// body is what the result carries: the reply's body, a conversion of it, part of either, or nil.
-	body *backend.Body
+	body *fetch.Body
 	// contentType is the target's header.
 	contentType string
 	// rendition is set once the body has been converted or cut.
@@ -30,7 +30,7 @@ type outcome struct {
 	stored *payload.Payload
 	// preview stands in for a body that was stored instead of sent.
 	preview []byte
-	image   *backend.Document
+	image   *fetch.Document
 
 	url       string
 	title     string
@@ -40,7 +40,7 @@ type outcome struct {
 	requestID string
 }
 
-func (c *call) take(reply *backend.Reply, err *toolerr.Error) {
+func (c *call) take(reply *fetch.Reply, err *toolerr.Error) {
 	c.err = err
 	if reply == nil {
 		return

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/schema"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/tool/schema"
 )
 
 // Output describes a tool's results: one open object that fits success and failure alike.

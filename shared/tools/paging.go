@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"foura-mcp/shared/backend"
-	"foura-mcp/shared/chars"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/scratch"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/scratch"
+	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/toolerr"
 )
 
@@ -30,7 +30,7 @@ func (c *call) showPart(ctx context.Context, r *rendition, offset, limit int) er
 
 // showWindow presents part of a text, and stores the whole if the caller may come back for more.
 func (c *call) showWindow(ctx context.Context, part []byte, w *window) error {
-	c.body, c.window = backend.TextBody(part), w
+	c.body, c.window = fetch.TextBody(part), w
 	c.own.Set("total_chars", rawjson.Int(w.total))
 	if w.end < w.total {
 		c.own.Set("next_offset", rawjson.Int(w.end))
@@ -67,7 +67,7 @@ func (c *call) howToGoOn(shown int, allShown bool) string {
 		return fmt.Sprintf("For more matches, call foura_read with %s, the same find and offset %d.", source, next)
 	case w.isSearch && w.total > 0:
 		return fmt.Sprintf("To read from an offset or search again, call foura_read with %s.", source)
-	case next < w.total && c.stored == nil && c.tool.Service != backend.Read:
+	case next < w.total && c.stored == nil && c.tool.Service != fetch.Read:
 		return fmt.Sprintf("Cut after %d of %d characters. For more, raise max_chars or call foura_read.", next, w.total)
 	case next < w.total:
 		return fmt.Sprintf("Cut after %d of %d characters. For the rest, call foura_read with %s and offset %d.", next, w.total, source, next)

@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"foura-mcp/shared/backend"
-	"foura-mcp/shared/chars"
-	"foura-mcp/shared/media"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/scratch"
-	"foura-mcp/shared/splice"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/scratch"
+	"foura-mcp/shared/base/splice"
+	"foura-mcp/shared/convert/media"
+	"foura-mcp/shared/fetch"
 )
 
 // A Result is a finished call. Some clients show a model only Text, and others only Structured.
@@ -34,7 +34,7 @@ type Link struct {
 const largestImage = 3_750_000
 
 // showImage reports whether doc is a picture, and adds it to the result if a model can take it.
-func (c *call) showImage(doc backend.Document) bool {
+func (c *call) showImage(doc fetch.Document) bool {
 	if !doc.Undecoded || doc.IsText || !doc.Type.IsViewableImage() {
 		return false
 	}
@@ -87,7 +87,7 @@ func (c *call) truncated(ctx context.Context) *Result {
 	if doc.IsText {
 		text := doc.Text()
 		for n := min(len(text), c.Limit.Bytes) * 3 / 4; n > 0; n = n * 3 / 4 {
-			c.body = backend.TextBody(text[:runeStart(text, n)])
+			c.body = fetch.TextBody(text[:runeStart(text, n)])
 			if result := c.resultIfItFits(ctx); result != nil {
 				return result
 			}
@@ -104,7 +104,7 @@ func (c *call) result(ctx context.Context) *Result {
 	}
 	if c.stored != nil && c.body == nil {
 		result.Link = &Link{URI: c.stored.URI, Name: "response-body", Type: c.stored.Body.Type, Size: int64(c.stored.Body.Size)}
-		if c.tool.Service == backend.Browser && media.Type(c.stored.Body.Type).IsHTML() {
+		if c.tool.Service == fetch.Browser && media.Type(c.stored.Body.Type).IsHTML() {
 			result.Link.Name = "rendered-page.html"
 		}
 	}

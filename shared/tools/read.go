@@ -7,14 +7,14 @@ import (
 	"net/http"
 	"slices"
 
-	"foura-mcp/shared/backend"
-	"foura-mcp/shared/chars"
-	"foura-mcp/shared/media"
-	"foura-mcp/shared/page"
-	"foura-mcp/shared/payload"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/retry"
-	"foura-mcp/shared/schema"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/html"
+	"foura-mcp/shared/convert/media"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/ladder"
+	"foura-mcp/shared/store/payload"
+	"foura-mcp/shared/tool/schema"
 	"foura-mcp/shared/toolerr"
 )
 
@@ -23,7 +23,7 @@ const defaultChars = 20_000
 
 // Read is foura_read.
 var Read = &Tool{
-	Service: backend.Read,
+	Service: fetch.Read,
 	Title:   "Read a web page",
 	Description: "Read a web page, PDF, image or text file. Start here. Returns the main content as Markdown. " +
 		"It follows redirects, retries, and turns to a proxy or a browser only if the site needs one. " +
@@ -51,7 +51,7 @@ var Read = &Tool{
 }
 
 var selector = schema.Normalised(func(path, word string) (string, error) {
-	if err := page.CheckSelector(word); err != nil {
+	if err := html.CheckSelector(word); err != nil {
 		return "", toolerr.Invalid("%s is not a usable CSS selector: %s", path, chars.Clip(err.Error(), 200))
 	}
 	return word, nil
@@ -67,17 +67,17 @@ func (c *call) read(ctx context.Context) error {
 	}
 	// Telling whether a page needs a browser takes converting it, so that work is kept.
 	view := c.view(payload.View{})
-	var converted *backend.Reply
+	var converted *fetch.Reply
 	var r *rendition
 	var conversionErr error
-	convertOnce := func(ctx context.Context, reply *backend.Reply) bool {
+	convertOnce := func(ctx context.Context, reply *fetch.Reply) bool {
 		if converted != reply {
 			converted = reply
 			r, conversionErr = convert(ctx, reply.Document(), view, reply.FinalURL(c.upstream.Request.URL))
 		}
 		return r.isShell
 	}
-	got := getPage(ctx, retry.Plan{Backend: fetcher, Call: &c.upstream, NeedsBrowser: convertOnce})
+	got := getPage(ctx, ladder.Plan{Backend: fetcher, Call: &c.upstream, NeedsBrowser: convertOnce})
 	c.take(got.Reply, got.Err)
 	c.describePage(got.Via, got.Credits)
 	c.own.SetText("proxy", got.Exit)
@@ -90,23 +90,23 @@ func (c *call) read(ctx context.Context) error {
 	}
 	c.reply.Fields = nil
 	if c.body == nil {
-		c.body = backend.TextBody(nil)
+		c.body = fetch.TextBody(nil)
 	}
 	convertOnce(ctx, got.Reply)
 	return c.showDocument(ctx, r, conversionErr)
 }
 
-func getPage(ctx context.Context, plan retry.Plan) retry.Outcome {
+func getPage(ctx context.Context, plan ladder.Plan) ladder.Outcome {
 	request := plan.Call.Request
 	request.Method, request.FollowRedirects = http.MethodGet, new(10)
 	// Bytes, because FourA's decoding would ruin a PDF or an image, and finding out would cost a second fetch.
 	request.ReturnBuffer = true
-	got := retry.Run(ctx, plan)
+	got := ladder.Run(ctx, plan)
 	if got.Err != nil && got.Err.Reason == toolerr.ReasonTooLarge && got.Err.Source == toolerr.FromAPI {
 		// FourA spells each byte in up to four, so the page may still fit as text.
 		request.ReturnBuffer = false
 		spent := got.Credits
-		got = retry.Run(ctx, plan)
+		got = ladder.Run(ctx, plan)
 		got.Credits += spent
 	}
 	if got.Err == nil && got.Reply.Status()/100 == 3 && got.Reply.Header("location") != "" {
@@ -126,11 +126,11 @@ func (c *call) view(earlier payload.View) payload.View {
 	if view != earlier && view.Format == formatRaw {
 		view.Format = ""
 	}
-	view.Format = cmp.Or(c.arguments.Get("format").Text(), view.Format, string(page.Markdown))
+	view.Format = cmp.Or(c.arguments.Get("format").Text(), view.Format, string(html.Markdown))
 	return view
 }
 
-func (c *call) describePage(via []backend.Service, credits float64) {
+func (c *call) describePage(via []fetch.Service, credits float64) {
 	if c.status != 0 {
 		c.own.Set("status", rawjson.Int(c.status))
 	}
@@ -172,7 +172,7 @@ func (c *call) showDocument(ctx context.Context, r *rendition, conversionErr err
 	c.own.Set("total_chars", rawjson.Int(0))
 	c.own.Set("size_bytes", rawjson.Int(len(doc.Bytes)))
 	c.addNote("The image is in the result's image block.")
-	c.body = backend.TextBody(nil)
+	c.body = fetch.TextBody(nil)
 	return nil
 }
 

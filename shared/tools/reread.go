@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 
-	"foura-mcp/shared/backend"
-	"foura-mcp/shared/chars"
-	"foura-mcp/shared/media"
-	"foura-mcp/shared/payload"
-	"foura-mcp/shared/rawjson"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/media"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/toolerr"
 )
 
@@ -21,7 +21,7 @@ func (c *call) readStored(ctx context.Context) error {
 	}
 	source := *cmp.Or(stored.Source, &stored.Body)
 	c.url, c.status, c.contentType = stored.URL, stored.Status, cmp.Or(source.ContentType, source.Type)
-	c.describePage([]backend.Service{"payload"}, 0)
+	c.describePage([]fetch.Service{"payload"}, 0)
 
 	earlier := *cmp.Or(stored.View, &payload.View{})
 	view := c.view(earlier)
@@ -34,8 +34,8 @@ func (c *call) readStored(ctx context.Context) error {
 	if err != nil {
 		return c.storeError(err)
 	}
-	if c.body, c.size = backend.TextBody(bytes), len(bytes); source.Undecoded {
-		c.body = backend.BytesBody(bytes)
+	if c.body, c.size = fetch.TextBody(bytes), len(bytes); source.Undecoded {
+		c.body = fetch.BytesBody(bytes)
 	}
 	r, err := convert(ctx, c.body.Document(c.contentType), view, c.url)
 	if err != nil {

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"strings"
 
-	"foura-mcp/shared/chars"
-	"foura-mcp/shared/payload"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/scratch"
-	"foura-mcp/shared/splice"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/scratch"
+	"foura-mcp/shared/base/splice"
+	"foura-mcp/shared/store/payload"
 )
 
 // A Resource is a whole payload.

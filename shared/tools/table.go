@@ -3,13 +3,13 @@ package tools
 import (
 	"slices"
 
-	"foura-mcp/shared/backend"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/schema"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/tool/schema"
 )
 
 var singleTool = &Tool{
-	Service: backend.Single,
+	Service: fetch.Single,
 	Title:   "Send one HTTP request",
 	Description: "Send one HTTP request with any method and get the raw status, headers and body. " +
 		"The cheapest call, made for APIs and files. It runs no JavaScript and never retries. " +
@@ -20,7 +20,7 @@ var singleTool = &Tool{
 }
 
 var proxyTool = &Tool{
-	Service: backend.Proxy,
+	Service: fetch.Proxy,
 	Title:   "Fetch through rotating proxies",
 	Description: "Send an HTTP request through one proxy exit after another until one is accepted. " +
 		"Use it when foura_single is forbidden, or to appear from a country. " +
@@ -40,7 +40,7 @@ var proxyTool = &Tool{
 }
 
 var browserTool = &Tool{
-	Service: backend.Browser,
+	Service: fetch.Browser,
 	Title:   "Render a page in a browser",
 	Description: "Load a URL in a real browser and get the HTML after its scripts ran, with the cookies it set. " +
 		"Slower and dearer than foura_single. If the code is forbidden, call foura_proxy and pass its exit id here as proxy. " +
@@ -62,7 +62,7 @@ var browserTool = &Tool{
 }
 
 var autoTool = &Tool{
-	Service: backend.Auto,
+	Service: fetch.Auto,
 	Title:   "Fetch by whichever route works",
 	Description: "Get the raw response from a hard site: tries proxies and a browser until one is accepted, " +
 		"and returns a session to replay on foura_single or foura_browser. " +

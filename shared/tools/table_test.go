@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"foura-mcp/shared/rawjson"
+	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/test/harness"
 )
 

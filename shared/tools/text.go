@@ -6,11 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"foura-mcp/shared/chars"
-	"foura-mcp/shared/media"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/scratch"
-	"foura-mcp/shared/splice"
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/scratch"
+	"foura-mcp/shared/base/splice"
+	"foura-mcp/shared/convert/media"
 )
 
 const (

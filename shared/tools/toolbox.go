@@ -12,19 +12,19 @@ import (
 	"github.com/segmentio/encoding/json"
 
 	"foura-mcp/shared/auth"
-	"foura-mcp/shared/backend"
-	"foura-mcp/shared/calllog"
+	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/config"
-	"foura-mcp/shared/netguard"
-	"foura-mcp/shared/payload"
-	"foura-mcp/shared/rawjson"
-	"foura-mcp/shared/schema"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/netguard"
+	"foura-mcp/shared/store/payload"
+	"foura-mcp/shared/tool/schema"
 	"foura-mcp/shared/toolerr"
 )
 
 // A Tool is one row of the table.
 type Tool struct {
-	Service     backend.Service
+	Service     fetch.Service
 	Title       string
 	Description string
 	// ReadOnly tools cannot send anything but GET.
@@ -48,7 +48,7 @@ const Instructions = "To read a web page or PDF, call foura_read: it picks the r
 
 // A Route is a backend and the guard that goes with it.
 type Route struct {
-	Backend backend.Backend
+	Backend fetch.Fetcher
 	Guard   *netguard.Guard
 }
 
@@ -87,7 +87,7 @@ type call struct {
 	tool *Tool
 	// arguments are in canonical form, and upstream holds those meant for the backend.
 	arguments rawjson.Object
-	upstream  backend.Call
+	upstream  fetch.Call
 	host      string
 	outcome
 }
@@ -96,7 +96,7 @@ type call struct {
 func (t *Toolbox) Call(ctx context.Context, session Session, tool *Tool, arguments rawjson.Value) (result *Result) {
 	start := time.Now()
 	c := &call{Toolbox: t, Session: session, tool: tool}
-	c.upstream = backend.Call{Service: tool.Service, Request: new(backend.Request), Key: session.Settings.Key, Exits: session.Settings.Exits}
+	c.upstream = fetch.Call{Service: tool.Service, Request: new(fetch.Request), Key: session.Settings.Key, Exits: session.Settings.Exits}
 	defer func() {
 		if cause := recover(); cause != nil {
 			t.config.Log.Panic(ctx, cause)
@@ -119,7 +119,7 @@ func (t *Toolbox) Call(ctx context.Context, session Session, tool *Tool, argumen
 	if limit := t.config.MaxConcurrency; err == nil && running > int64(limit) {
 		err = c.atCapacity(limit)
 	}
-	work, cancel := backend.WithMargin(ctx, c.upstream.Timeout())
+	work, cancel := fetch.WithMargin(ctx, c.upstream.Timeout())
 	defer cancel()
 	if err == nil {
 		err = tool.run(c, work)
@@ -157,7 +157,7 @@ func (c *call) readArguments(given rawjson.Value) error {
 }
 
 // route picks the backend for this caller, and checks every address that the call names.
-func (c *call) route(ctx context.Context) (backend.Backend, error) {
+func (c *call) route(ctx context.Context) (fetch.Fetcher, error) {
 	route, request := c.config.Main, c.upstream.Request
 	if c.Caller.OwnKey != "" {
 		route, c.upstream.Key, c.upstream.Exits = c.config.Passthrough, c.Caller.OwnKey, nil

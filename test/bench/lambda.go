@@ -13,7 +13,7 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"foura-mcp/shared/funcurl"
+	"foura-mcp/shared/server/funcurl"
 	"foura-mcp/test/harness"
 	"foura-mcp/test/original/pipe"
 	"foura-mcp/test/testenv"

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"foura-mcp/shared/direct"
-	"foura-mcp/shared/foura"
+	"foura-mcp/shared/fetch/direct"
+	"foura-mcp/shared/fetch/foura"
 	"foura-mcp/test/harness"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"foura-mcp/shared/version"
+	"foura-mcp/shared/base/version"
 )
 
 // A table prints Markdown a row at a time, so that a long run shows its progress.

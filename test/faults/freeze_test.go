@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"foura-mcp/shared/backend"
+	"foura-mcp/shared/fetch"
 	"foura-mcp/test/clients/launch"
 	"foura-mcp/test/harness"
 	"foura-mcp/test/localaws"
@@ -99,7 +99,7 @@ func callAfterFreeze(t *testing.T, server *launch.Server, length time.Duration, 
 
 func TestFreeze(t *testing.T) {
 	t.Parallel()
-	const short, long = 200 * time.Millisecond, backend.IdleTimeout + time.Second
+	const short, long = 200 * time.Millisecond, fetch.IdleTimeout + time.Second
 	for name, silently := range map[string]bool{"peers close": false, "peers forget": true} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

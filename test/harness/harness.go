@@ -16,9 +16,9 @@ import (
 	"testing"
 
 	"foura-mcp/shared/app"
-	"foura-mcp/shared/awsclient"
-	"foura-mcp/shared/calllog"
-	"foura-mcp/shared/netguard"
+	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/config/awsclient"
+	"foura-mcp/shared/fetch/netguard"
 	"foura-mcp/shared/tools"
 	"foura-mcp/test/mockapi"
 )

@@ -20,7 +20,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm/types"
 	"github.com/sivchari/kumo"
 
-	"foura-mcp/shared/awsclient"
+	"foura-mcp/shared/config/awsclient"
 )
 
 // Region is the region of every request.

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"foura-mcp/shared/app"
-	"foura-mcp/shared/calllog"
-	"foura-mcp/shared/funcurl"
+	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/server/funcurl"
 	"foura-mcp/shared/tools"
 	"foura-mcp/test/harness"
 	"foura-mcp/test/mockapi"

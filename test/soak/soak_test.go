@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"foura-mcp/shared/backend"
+	"foura-mcp/shared/fetch"
 	"foura-mcp/test/mockapi"
 )
 
@@ -79,7 +79,7 @@ func (c *caller) work(t *testing.T, until int64) {
 
 // settle waits for pooled connections to expire, after which no goroutine or descriptor may be left over.
 func settle(t *testing.T, idle usage) usage {
-	for deadline := time.Now().Add(backend.IdleTimeout + time.Minute); ; time.Sleep(250 * time.Millisecond) {
+	for deadline := time.Now().Add(fetch.IdleTimeout + time.Minute); ; time.Sleep(250 * time.Millisecond) {
 		now := measure()
 		if now.goroutines <= idle.goroutines && now.descriptors <= idle.descriptors {
 			return now

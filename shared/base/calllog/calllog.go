@@ -1,0 +1,107 @@
+// Package calllog writes the one line that each tool call leaves behind.
+package calllog
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"time"
+
+	"github.com/aws/aws-lambda-go/lambdacontext"
+
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/version"
+	"foura-mcp/shared/toolerr"
+)
+
+// A Call is what may be logged about a tool call. It has no place for a URL, a header or a body.
+type Call struct {
+	Token     string
+	Tool      string
+	Host      string
+	Err       *toolerr.Error
+	Status    int
+	Duration  time.Duration
+	Bytes     int
+	Credits   float64
+	RequestID string
+}
+
+// Log is the server's log.
+type Log struct {
+	*slog.Logger
+	// function is the metrics' dimension. Empty means no metrics.
+	function string
+}
+
+// NewText returns a log for people to read.
+func NewText(w io.Writer) *Log { return &Log{Logger: slog.New(slog.NewTextHandler(w, nil))} }
+
+// NewLambda returns a JSON log whose call lines CloudWatch also reads as metrics of the named function.
+func NewLambda(w io.Writer, function string) *Log {
+	return &Log{Logger: slog.New(slog.NewJSONHandler(w, nil)), function: function}
+}
+
+// Call logs a finished call.
+func (l *Log) Call(ctx context.Context, call *Call) {
+	code, source := "ok", toolerr.Source("")
+	if call.Err != nil {
+		code, source = string(call.Err.Code), call.Err.Source
+	}
+	attrs := append(make([]slog.Attr, 0, 16),
+		slog.String("token", call.Token), slog.String("tool", call.Tool), slog.String("host", call.Host),
+		slog.String("code", code), slog.Int("status", call.Status), slog.Int64("duration_ms", call.Duration.Milliseconds()),
+		slog.Int("bytes", call.Bytes), slog.Any("credits", number(call.Credits)))
+	if source != "" {
+		attrs = append(attrs, slog.String("source", string(source)))
+	}
+	if call.RequestID != "" {
+		attrs = append(attrs, slog.String("request_id", call.RequestID))
+	}
+	if l.function != "" {
+		// A fault is the operator's to look into, unlike a missing page or a bad argument.
+		isFault := (source == toolerr.FromAPI || source == toolerr.FromServer) && call.Err.Reason != toolerr.ReasonCancelled
+		attrs = append(attrs, slog.String("function", l.function), slog.Int("calls", 1),
+			slog.Int("errors", count(call.Err != nil)), slog.Int("faults", count(isFault)), slog.Any("_aws", metadata(time.Now())))
+	}
+	l.write(ctx, slog.LevelInfo, "call", attrs)
+}
+
+// Refusal logs a request that was turned away before it reached a tool.
+func (l *Log) Refusal(ctx context.Context, status int, cause string) {
+	l.write(ctx, slog.LevelWarn, "refused", []slog.Attr{slog.Int("status", status), slog.String("cause", cause)})
+}
+
+func (l *Log) write(ctx context.Context, level slog.Level, message string, attrs []slog.Attr) {
+	if invocation, ok := lambdacontext.FromContext(ctx); ok {
+		attrs = append(attrs, slog.String("lambda_request_id", invocation.AwsRequestID))
+	}
+	// A record made by hand spares the stack walk that LogAttrs does on every call.
+	record := slog.NewRecord(time.Now(), level, message, 0)
+	record.AddAttrs(attrs...)
+	_ = l.Handler().Handle(ctx, record) // There is nowhere to report a broken log.
+}
+
+// number keeps whole amounts as integers, which slog writes without encoding/json.
+func number(f float64) slog.Value {
+	if whole := int64(f); float64(whole) == f {
+		return slog.Int64Value(whole)
+	}
+	return slog.Float64Value(f)
+}
+
+func count(happened bool) int {
+	if happened {
+		return 1
+	}
+	return 0
+}
+
+// metadata declares the metrics in CloudWatch's embedded metric format:
+// https://docs.aws.amazon.com/AmazonCloudWatch/latest/monitoring/CloudWatch_Embedded_Metric_Format_Specification.html
+func metadata(now time.Time) rawjson.Value {
+	const metrics = `[{"Namespace":"` + version.Name + `","Dimensions":[["function"]],"Metrics":[` +
+		`{"Name":"calls","Unit":"Count"},{"Name":"errors","Unit":"Count"},{"Name":"faults","Unit":"Count"},` +
+		`{"Name":"duration_ms","Unit":"Milliseconds"},{"Name":"credits","Unit":"Count"}]}]`
+	return rawjson.Value(`{"Timestamp":` + string(rawjson.Int(int(now.UnixMilli()))) + `,"CloudWatchMetrics":` + metrics + `}`)
+}

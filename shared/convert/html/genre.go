@@ -1,0 +1,101 @@
+package html
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+)
+
+// genre is the kind of page that a page says it is.
+type genre int
+
+const (
+	undeclared genre = iota
+	article
+	thread
+)
+
+func genreOf(doc *document, address *url.URL) genre {
+	schemas := []string{doc.root.attr("itemtype")}
+	for _, n := range doc.declarations {
+		if isLinkedData(n) && n.first != nil {
+			schemas = append(schemas, n.first.data)
+		}
+	}
+	doc.body.walk(unreadable, func(n *node) bool {
+		if itemType := n.attr("itemtype"); itemType != "" {
+			schemas = append(schemas, itemType+`"`)
+		}
+		return true
+	})
+	declares := func(schemaType string) bool {
+		return slices.ContainsFunc(schemas, func(s string) bool { return strings.Contains(s, schemaType) })
+	}
+	switch {
+	case declares("DiscussionForumPosting"), declares("QAPage"), isForumAddress(address):
+		return thread
+	case declares(`"Product"`), declares(`/Product"`):
+		return undeclared // Shops often call every page an article as well.
+	case declares(`Article"`), declares("BlogPosting"), doc.meta("og:type") == "article":
+		return article
+	}
+	return undeclared
+}
+
+func isForumAddress(address *url.URL) bool {
+	if address == nil {
+		return false
+	}
+	for part := range strings.FieldsFuncSeq(address.Host+address.Path, func(c rune) bool { return c == '.' || c == '/' }) {
+		switch part {
+		case "forum", "forums", "thread", "threads", "showthread", "viewtopic", "discussion", "discussions",
+			"comments", "questions", "issues":
+			return true
+		}
+	}
+	return false
+}
+
+// countPrices counts the amounts of money that stand as labels rather than in sentences or code.
+func countPrices(root *node, omit mark) int {
+	count := 0
+	root.walk(omit, func(n *node) bool {
+		if isPrice(n) {
+			count++
+		}
+		return mayHoldLabels(n)
+	})
+	return count
+}
+
+// keepFirstPrice saves a product's price from a box that calls itself a sidebar or a promotion.
+func keepFirstPrice(body *node) {
+	var price *node
+	afterHeadline := false
+	body.walk(unreadable|hidden, func(n *node) bool {
+		afterHeadline = afterHeadline || isHeadline(n)
+		if price == nil && afterHeadline && isPrice(n) {
+			price = n
+		}
+		return price == nil && !isLandmark(n) && mayHoldLabels(n)
+	})
+	for n := price; n != nil; n = n.parent {
+		n.marks &^= chrome
+	}
+}
+
+func mayHoldLabels(n *node) bool {
+	return !isCode(n) && (n.tag != atom.P || n.prose == 0)
+}
+
+func isPrice(text *node) bool {
+	const longestSign, longestPrice = 3, 30
+	return text.isText && text.chars <= longestPrice && strings.ContainsAny(text.data, "$€£¥₹₽₩") &&
+		(text.chars <= longestSign || strings.ContainsAny(text.data, "0123456789"))
+}
+
+func isCode(n *node) bool {
+	return n.tag == atom.Pre || n.tag == atom.Code
+}

@@ -1,0 +1,55 @@
+package html
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+const pageURL = "https://example.com/dir/page"
+
+func convert(t *testing.T, source string, opts Options) Result {
+	t.Helper()
+	result, err := FromHTML(t.Context(), []byte(source), opts)
+	if err != nil {
+		t.Fatalf("FromHTML(%.200q, %+v): %v", source, opts, err)
+	}
+	return result
+}
+
+func checkEqual(t *testing.T, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func checkParts(t *testing.T, got string, kept, dropped []string) {
+	t.Helper()
+	for _, part := range kept {
+		if !strings.Contains(got, part) {
+			t.Errorf("%q is missing from:\n%.2000s", part, got)
+		}
+	}
+	for _, part := range dropped {
+		if strings.Contains(got, part) {
+			t.Errorf("%q should not be in:\n%.2000s", part, got)
+		}
+	}
+}
+
+// paragraphs makes prose in which "topic 1" to "topic count" can be looked for.
+func paragraphs(topic string, count int) string {
+	var out strings.Builder
+	for i := range count {
+		fmt.Fprintf(&out, "<p>%s %d is explained here in a sentence that is long enough to count as running text.</p>", topic, i+1)
+	}
+	return out.String()
+}
+
+// site puts content between a menu and a footer.
+func site(head, content string) string {
+	return `<!doctype html><html><head><title>Site</title>` + head + `</head><body>
+		<nav><a href="/">Home</a> <a href="/about">About us</a></nav>` + content +
+		`<footer>All rights reserved</footer></body></html>`
+}

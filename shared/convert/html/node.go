@@ -1,0 +1,164 @@
+package html
+
+import (
+	"iter"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// node is an element or a run of text, with what survey has learnt about it.
+type node struct {
+	parent, first, next *node
+	// data is the tag name of an element, or the text.
+	data   string
+	attrs  []html.Attribute
+	tag    atom.Atom
+	isText bool
+	marks  mark
+	tally
+}
+
+// document is a parsed page.
+type document struct {
+	root, body *node
+	// declarations are the title, base, meta, link and script elements, wherever they stand.
+	declarations []*node
+}
+
+func (n *node) lookup(key string) (string, bool) {
+	for i := range n.attrs {
+		if n.attrs[i].Key == key {
+			return n.attrs[i].Val, true
+		}
+	}
+	return "", false
+}
+
+func (n *node) attr(key string) string {
+	value, _ := n.lookup(key)
+	return value
+}
+
+func (n *node) has(key string) bool {
+	_, found := n.lookup(key)
+	return found
+}
+
+func (n *node) is(k kind) bool {
+	return kindOf(n.tag)&k != 0
+}
+
+// children yields the children that carry no mark in omit.
+func (n *node) children(omit mark) iter.Seq[*node] {
+	return func(yield func(*node) bool) {
+		for child := n.first; child != nil; child = child.next {
+			if child.marks&omit == 0 && !yield(child) {
+				return
+			}
+		}
+	}
+}
+
+// walk visits n and its descendants in document order. It leaves out those with a mark in omit,
+// and does not go below a node for which visit returns false.
+func (n *node) walk(omit mark, visit func(*node) bool) {
+	if !visit(n) {
+		return
+	}
+	for child := range n.children(omit) {
+		child.walk(omit, visit)
+	}
+}
+
+// find returns the first node of a walk that is wanted, or nil.
+func (n *node) find(omit mark, wanted func(*node) bool) *node {
+	var found *node
+	n.walk(omit, func(n *node) bool {
+		if found == nil && wanted(n) {
+			found = n
+		}
+		return found == nil
+	})
+	return found
+}
+
+// rawText is the text below n with its white space kept, and a line for each block.
+func (n *node) rawText(omit mark) string {
+	var text strings.Builder
+	n.appendText(&text, omit)
+	return text.String()
+}
+
+func (n *node) appendText(text *strings.Builder, omit mark) {
+	switch {
+	case n.isText:
+		text.WriteString(n.data)
+	case n.tag == atom.Br:
+		text.WriteByte('\n')
+	}
+	endLine := func() {
+		if n.is(block) && text.Len() > 0 && !strings.HasSuffix(text.String(), "\n") {
+			text.WriteByte('\n')
+		}
+	}
+	endLine()
+	for child := range n.children(omit) {
+		child.appendText(text, omit)
+	}
+	endLine()
+}
+
+// kind is a set of facts about a tag.
+type kind uint16
+
+const (
+	block kind = 1 << iota
+	void
+	heading
+	tableCell
+	tableRowGroup
+	list
+	// declaration elements describe the page and are not part of its text.
+	declaration
+	// opaque elements hold nothing that a reader sees as text.
+	opaque
+	// barrier elements keep the tags inside them from closing those outside.
+	barrier
+)
+
+func kindOf(tag atom.Atom) kind {
+	switch tag {
+	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Body, atom.Center, atom.Dd,
+		atom.Details, atom.Dialog, atom.Div, atom.Dl, atom.Dt, atom.Fieldset, atom.Figcaption,
+		atom.Figure, atom.Footer, atom.Form, atom.Header, atom.Hgroup, atom.Legend, atom.Li,
+		atom.Main, atom.Nav, atom.P, atom.Pre, atom.Section, atom.Summary, atom.Tr, atom.Xmp:
+		return block
+	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		return block | heading
+	case atom.Ul, atom.Ol, atom.Menu:
+		return block | list
+	case atom.Table, atom.Caption:
+		return block | barrier
+	case atom.Td, atom.Th:
+		return block | barrier | tableCell
+	case atom.Thead, atom.Tbody, atom.Tfoot:
+		return block | tableRowGroup
+	case atom.Hr:
+		return block | void
+	case atom.Area, atom.Br, atom.Col, atom.Embed, atom.Frame, atom.Img, atom.Input, atom.Param,
+		atom.Source, atom.Track, atom.Wbr:
+		return void
+	case atom.Base, atom.Link, atom.Meta:
+		return void | declaration | opaque
+	case atom.Title, atom.Script:
+		return declaration | opaque
+	case atom.Template, atom.Object:
+		return opaque | barrier
+	case atom.Audio, atom.Canvas, atom.Datalist, atom.Head, atom.Iframe, atom.Noembed, atom.Noframes,
+		atom.Select, atom.Style, atom.Svg, atom.Textarea, atom.Video, atom.Annotation, atom.AnnotationXml:
+		return opaque
+	}
+	return 0
+}

@@ -1,0 +1,122 @@
+package html
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+)
+
+var formats = []Format{Markdown, Text, HTML, Links, Metadata}
+
+func TestHTMLFormat(t *testing.T) {
+	source := site("", `<main><p class="x" onclick="y()">a &lt; <a href="b">b</a><img alt="c" src="data:,AAAA"><script>z()</script></main>`)
+	checkEqual(t, convert(t, source, Options{Format: HTML, FullPage: true}).Text, source)
+	checkEqual(t, convert(t, source, Options{Format: HTML, URL: pageURL}).Text,
+		`<main><p>a &lt; <a href="https://example.com/dir/b">b</a><img alt="c"></p></main>`)
+}
+
+func TestLinksFormat(t *testing.T) {
+	source := site("", `<main><a href="a">One
+		line</a> <a href="a">again</a> <a href="/b"><img alt="Logo"></a> <a href="javascript:x()">no</a></main>`)
+	const content = "[One line](https://example.com/dir/a)\n[Logo](https://example.com/b)"
+	const menu = "[Home](https://example.com/)\n[About us](https://example.com/about)"
+	checkEqual(t, convert(t, source, Options{Format: Links, URL: "https://ann:secret@example.com/dir/"}).Text, content)
+	checkEqual(t, convert(t, source, Options{Format: Links, URL: pageURL, FullPage: true}).Text, menu+"\n"+content)
+	checkEqual(t, convert(t, site("", "<p>No links here"), Options{Format: Links, URL: pageURL}).Text, menu)
+}
+
+func TestMetadataFormat(t *testing.T) {
+	const source = `<html lang="en"><title> Tides &amp; moons </title><link rel="canonical" href="/tides">
+		<meta property="og:type" content="article"><script type="application/ld+json">{broken</script>
+		<script type="application/ld+json">{"@graph": [{"author": [{"name": "Ann"}], "datePublished": "2020-01-02"}]}</script>`
+	checkEqual(t, convert(t, source, Options{Format: Metadata, URL: pageURL}).Text,
+		`{"title":"Tides & moons","author":"Ann","date":"2020-01-02","language":"en","canonical":"https://example.com/tides",`+
+			`"openGraph":{"type":"article"},"jsonLd":[{"@graph":[{"author":[{"name":"Ann"}],"datePublished":"2020-01-02"}]}]}`)
+}
+
+func TestTitle(t *testing.T) {
+	for source, want := range map[string]string{
+		`<title>A</title><h1>B</h1>`:                       "A",
+		`<meta property="og:title" content="A"><h1>B</h1>`: "A",
+		`<svg><title>Icon</title></svg><h1>B</h1>`:         "B",
+	} {
+		checkEqual(t, convert(t, source, Options{}).Title, want)
+	}
+}
+
+func TestSelector(t *testing.T) {
+	const source = `<title>T</title><nav>n</nav><div data-x="a b"><p>1</p><p>2</p><div><p>3</p></div></div><table><tr><td>4</table>`
+	for selector, want := range map[string]string{
+		"nav":                     "n",
+		"div":                     "1 2 3",
+		`[data-x="a b"] > p`:      "1 2",
+		"p + p, nav":              "n 2",
+		"p ~ div p":               "3",
+		"table > tbody > tr > td": "4",
+		"div:not(:has(div))":      "3",
+	} {
+		checkEqual(t, oneLine(convert(t, source, Options{Format: Text, Selector: selector}).Text), want)
+	}
+	result, err := FromHTML(t.Context(), []byte(source), Options{Selector: "h6"})
+	if !errors.Is(err, ErrNoMatch) || result.Title != "T" {
+		t.Errorf("got %+v, %v; want the title and ErrNoMatch", result, err)
+	}
+}
+
+func TestCheckSelectorRefuses(t *testing.T) {
+	for _, selector := range []string{"", "p >", "[", ":has(a b c d)", strings.Repeat("a ", maxSelectorLength)} {
+		if CheckSelector(selector) == nil {
+			t.Errorf("%.40q was accepted", selector)
+		}
+	}
+}
+
+func TestDeepNestingKeepsText(t *testing.T) {
+	for _, opening := range []string{"<div>", "<b>", "<ul><li>", "<blockquote>", "<table><tr><td>"} {
+		source := "<p>first</p>" + strings.Repeat(opening, 2000) + "<p>deep</p><script>code()</script><p>last</p>"
+		checkParts(t, convert(t, source, Options{Format: Text}).Text, []string{"first", "deep", "last"}, []string{"deeplast", "code"})
+	}
+}
+
+func TestHugeSpansAddLittle(t *testing.T) {
+	source := "<table>" + strings.Repeat(`<tr><td colspan="999999999" rowspan="999999999">a<td>b`, 500)
+	if got := convert(t, source, Options{}).Text; len(got) > 2*len(source) {
+		t.Errorf("%d bytes became %d", len(source), len(got))
+	}
+}
+
+func TestResultOutlivesSource(t *testing.T) {
+	original := site("", `<p>Text and <a href="https://example.com/">a link</a>`)
+	for _, format := range formats {
+		opts := Options{Format: format, FullPage: true}
+		source := []byte(original)
+		got, err := FromHTML(t.Context(), source, opts)
+		if string(source) != original {
+			t.Errorf("%s changed the source", format)
+		}
+		clear(source)
+		if want := convert(t, original, opts); err != nil || got != want {
+			t.Errorf("%s: got %+v, %v; want %+v", format, got, err, want)
+		}
+	}
+}
+
+func TestEndedContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := FromHTML(ctx, []byte("<p>a"), Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("FromHTML: %v", err)
+	}
+	if _, err := FromPDF(ctx, reportPDF(t, nil), Options{}); !errors.Is(err, context.Canceled) || errors.Is(err, ErrUnreadable) {
+		t.Errorf("FromPDF: %v", err)
+	}
+}
+
+func TestUnknownFormat(t *testing.T) {
+	_, htmlErr := FromHTML(t.Context(), nil, Options{Format: "yaml"})
+	_, pdfErr := FromPDF(t.Context(), reportPDF(t, nil), Options{Format: "yaml"})
+	if htmlErr == nil || pdfErr == nil {
+		t.Errorf("got %v and %v, want two errors", htmlErr, pdfErr)
+	}
+}

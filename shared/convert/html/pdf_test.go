@@ -1,0 +1,95 @@
+package html
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"codeberg.org/go-pdf/fpdf"
+)
+
+const reportText = "Annual report\nCafé sales\n\nSecond page"
+
+func writePDF(t testing.TB, doc *fpdf.Fpdf) []byte {
+	t.Helper()
+	var out bytes.Buffer
+	if err := doc.Output(&out); err != nil {
+		t.Fatal(err)
+	}
+	return out.Bytes()
+}
+
+// reportPDF draws reportText, with the words of its first line placed apart and no space between.
+func reportPDF(t testing.TB, prepare func(*fpdf.Fpdf)) []byte {
+	t.Helper()
+	doc := fpdf.New("P", "pt", "A4", "")
+	if prepare != nil {
+		prepare(doc)
+	}
+	doc.SetTitle("Résumé", true)
+	doc.SetAuthor("Ann", false)
+	doc.SetCreationDate(time.Date(2020, 1, 2, 0, 0, 0, 0, time.UTC))
+	doc.SetFont("Helvetica", "", 12)
+	doc.AddPage()
+	doc.Text(50, 50, "Annual")
+	doc.Text(50+doc.GetStringWidth("Annual "), 50, "report")
+	doc.Text(50, 64, "Caf\xE9 sales")
+	doc.LinkString(50, 50, 10, 10, "https://example.com/more")
+	doc.AddPage()
+	doc.Text(50, 50, "Second page")
+	return writePDF(t, doc)
+}
+
+func TestPDFFormats(t *testing.T) {
+	source := reportPDF(t, nil)
+	for format, want := range map[Format]string{
+		Markdown: reportText, Text: reportText, HTML: reportText,
+		Links:    "[https://example.com/more](https://example.com/more)",
+		Metadata: `{"title":"Résumé","author":"Ann","date":"2020-01-02","pages":2}`,
+	} {
+		got, err := FromPDF(t.Context(), source, Options{Format: format})
+		if err != nil || got != (Result{Text: want, Title: "Résumé"}) {
+			t.Errorf("%s: got %+v, %v; want %q", format, got, err, want)
+		}
+	}
+}
+
+func TestUnreadablePDF(t *testing.T) {
+	drawing := fpdf.New("P", "pt", "A4", "")
+	drawing.AddPage()
+	drawing.Line(0, 0, 9, 9)
+	for reason, source := range map[string][]byte{
+		"not a PDF": []byte("<html>"),
+		"damaged":   []byte("%PDF-1.7\n\x00\x01"),
+		"no text":   writePDF(t, drawing),
+		"password":  reportPDF(t, func(doc *fpdf.Fpdf) { doc.SetProtection(0, "secret", "owner") }),
+	} {
+		_, err := FromPDF(t.Context(), source, Options{})
+		if !errors.Is(err, ErrUnreadable) || !strings.Contains(err.Error(), reason) {
+			t.Errorf("got %v, want ErrUnreadable and %q", err, reason)
+		}
+	}
+}
+
+func FuzzFromPDF(f *testing.F) {
+	f.Add(reportPDF(f, nil))
+	f.Add(reportPDF(f, func(doc *fpdf.Fpdf) { doc.SetCompression(false) }))
+	f.Add(reportPDF(f, func(doc *fpdf.Fpdf) { doc.SetProtection(0, "", "owner") }))
+	f.Add([]byte(`%PDF-1.7 1 0 obj<</Type/Catalog/Pages<</Contents 2 0 R/Resources<</XObject<</X 2 0 R>>/Font<<
+		/A<</ToUnicode 3 0 R/DescendantFonts[<</W[1 2 500 3[600]]>>]>>/B<</Encoding<</Differences[97/uni00E9/f_i]>>>>>>>>>>>>
+		2 0 obj<</Subtype/Form>>stream q BT/A 9 Tf[<0001>-300<0002>]TJ/B 9 Tf(ab\051)' ET/X Do Q BI ID x EI endstream
+		3 0 obj<<>>stream <0001><0009><0041>endbfrange <0002><0062>endbfchar endstream
+		4 0 obj<</Type/ObjStm/First 4>>stream
+5 0 <</Title(a)>>endstream trailer<</Info 5 0 R>>`))
+	f.Fuzz(func(t *testing.T, source []byte) {
+		for _, format := range []Format{Text, Links, Metadata} {
+			result, err := FromPDF(t.Context(), source, Options{Format: format})
+			checkInvariants(t, format, result, err)
+			if format == Text && err == nil && (result.Text == "" || strings.ContainsRune(result.Text, 0)) {
+				t.Errorf("got %q and no error", result.Text)
+			}
+		}
+	})
+}

@@ -1,0 +1,62 @@
+package html
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"codeberg.org/go-pdf/fpdf"
+)
+
+// benchmarkScaling converts sources of three sizes, each ten times the last.
+func benchmarkScaling(b *testing.B, smallest int, from func(context.Context, []byte, Options) (Result, error), build func(size int) string) {
+	for size := smallest; size <= 100*smallest; size *= 10 {
+		source := []byte(build(size))
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			b.SetBytes(int64(len(source)))
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := from(b.Context(), source, Options{URL: pageURL}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+func BenchmarkSections(b *testing.B) {
+	section := `<section class="part"><h2>Part</h2>` + paragraphs("Point", 3) + `<ul><li><a href="more">More</a></ul></section>`
+	benchmarkScaling(b, 100, FromHTML, func(size int) string { return site("", strings.Repeat(section, size)) })
+}
+
+// The first two sizes are within maxDepth and the last is past it.
+func BenchmarkNesting(b *testing.B) {
+	benchmarkScaling(b, 25, FromHTML, func(size int) string {
+		return site("", strings.Repeat(`<div class="level">`+paragraphs("Level", 1), size)+strings.Repeat("</div>", size))
+	})
+}
+
+func BenchmarkTableRows(b *testing.B) {
+	benchmarkScaling(b, 200, FromHTML, func(size int) string {
+		return "<table>" + strings.Repeat("<tr><td>a<br>b<td>12<td>Oslo", size)
+	})
+}
+
+func BenchmarkTableColumns(b *testing.B) {
+	benchmarkScaling(b, 200, FromHTML, func(size int) string {
+		return "<table>" + strings.Repeat("<tr>"+strings.Repeat("<td>Oslo", size), 3)
+	})
+}
+
+func BenchmarkPDFPages(b *testing.B) {
+	benchmarkScaling(b, 10, FromPDF, func(size int) string {
+		doc := fpdf.New("P", "pt", "A4", "")
+		doc.SetFont("Helvetica", "", 12)
+		for range size {
+			doc.AddPage()
+			doc.MultiCell(0, 14, strings.Repeat("A sentence of ordinary words. ", 80), "", "L", false)
+		}
+		return string(writePDF(b, doc))
+	})
+}

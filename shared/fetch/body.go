@@ -1,0 +1,136 @@
+package fetch
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/scratch"
+	"foura-mcp/shared/convert/media"
+)
+
+// A Body is a page, held as JSON, as bytes or as both. Each form is made only
+// when asked for, since most calls pass the first one straight on.
+type Body struct {
+	value rawjson.Value
+	bytes []byte
+	// undecoded bytes are the target's own, and travel as a Buffer. Others are UTF-8.
+	undecoded bool
+	decoded   []byte
+	// arena lends the room for bytes, if they are made from value.
+	arena *scratch.Arena
+}
+
+// JSONBody holds a string or a parsed JSON value.
+func JSONBody(arena *scratch.Arena, value rawjson.Value) *Body {
+	return &Body{value: value, arena: arena}
+}
+
+// TextBody holds valid UTF-8.
+func TextBody(text []byte) *Body { return &Body{bytes: text} }
+
+// BytesBody holds the target's bytes as they came.
+func BytesBody(raw []byte) *Body { return &Body{bytes: raw, undecoded: true} }
+
+// BufferBody holds the answer to returnBuffer. A value that is no Buffer is kept as it is.
+func BufferBody(arena *scratch.Arena, value rawjson.Value) *Body {
+	raw, ok := decodeBuffer(arena, value)
+	if !ok {
+		return JSONBody(arena, value)
+	}
+	return &Body{value: value, bytes: raw, undecoded: true}
+}
+
+// IsString reports whether the body's JSON form is a string.
+func (b *Body) IsString() bool {
+	return !b.undecoded && (b.value == nil || b.value.Kind() == rawjson.KindString)
+}
+
+// IsBuffer reports whether the body is the target's own bytes.
+func (b *Body) IsBuffer() bool { return b.undecoded }
+
+// Size is the content's length in bytes, with its escapes if it is held only as JSON.
+func (b *Body) Size() int {
+	switch {
+	case b.bytes != nil || b.value == nil || b.undecoded:
+		return len(b.bytes)
+	case b.IsString():
+		return len(b.value) - len(`""`)
+	}
+	return len(b.value)
+}
+
+// MinJSONSize is a lower bound on the JSON form's length that does not need that form.
+func (b *Body) MinJSONSize() int {
+	if b.value == nil && b.undecoded {
+		return 2 * len(b.bytes)
+	}
+	return max(len(b.value), len(b.bytes))
+}
+
+// JSON returns the body as it stands in a reply.
+func (b *Body) JSON(arena *scratch.Arena) rawjson.Value {
+	switch {
+	case b.value != nil:
+	case b.undecoded:
+		b.value = encodeBuffer(arena, b.bytes)
+	default:
+		b.value = rawjson.AppendQuoted(arena.Buffer(len(b.bytes)+len(b.bytes)/6+2), b.bytes)
+	}
+	return b.value
+}
+
+// Bytes returns the content: a Buffer's bytes, a string's text, or compact JSON.
+func (b *Body) Bytes() []byte {
+	switch {
+	case b == nil:
+		return nil
+	case b.bytes != nil || b.value == nil || b.undecoded:
+	case b.IsString():
+		b.bytes = b.value.AppendText(b.arena.Buffer(len(b.value)))
+	default:
+		var compact bytes.Buffer
+		_ = json.Compact(&compact, b.value) // A Value is valid, so this cannot fail.
+		b.bytes = compact.Bytes()
+	}
+	return b.bytes
+}
+
+// A Document is a body's content and what is needed to understand it.
+type Document struct {
+	Bytes []byte
+	Type  media.Type
+	// IsText is false for images, PDFs and other binary data.
+	IsText bool
+	// Undecoded is set when Bytes are the target's own, and ContentType may name their charset.
+	Undecoded   bool
+	ContentType string
+	// decoded is shared with the body, so that its text is made once.
+	decoded *[]byte
+}
+
+// Document identifies the content, given the target's Content-Type.
+func (b *Body) Document(contentType string) Document {
+	doc := Document{Bytes: b.Bytes(), Undecoded: b != nil && b.undecoded, ContentType: contentType}
+	doc.Type, doc.IsText = media.Of(contentType, doc.Bytes)
+	if doc.Undecoded {
+		doc.decoded = &b.decoded
+	} else if b != nil {
+		doc.IsText = true
+		if !b.IsString() {
+			doc.Type = media.JSON
+		}
+	}
+	return doc
+}
+
+// Text returns a text document as UTF-8.
+func (d Document) Text() []byte {
+	if !d.Undecoded {
+		return d.Bytes
+	}
+	if *d.decoded == nil {
+		*d.decoded = media.Decode(d.ContentType, d.Bytes)
+	}
+	return *d.decoded
+}

@@ -1,0 +1,77 @@
+package direct
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/html"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/ladder"
+)
+
+// autoSteps is the engine as auto's steps see it: every reply carries a session.
+type autoSteps struct{ *Engine }
+
+func (s autoSteps) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
+	return s.fetch(ctx, call, true)
+}
+
+type autoMeta struct {
+	Rung     string `json:"rung"`
+	Solved   bool   `json:"solved"`
+	Attempts int    `json:"attempts"`
+	Credits  int    `json:"credits"`
+}
+
+func (e *Engine) auto(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
+	request, steps := *call.Request, *call
+	steps.Request = &request
+	request.Method = cmp.Or(request.Method, http.MethodGet)
+	request.FollowRedirects = cmp.Or(request.FollowRedirects, new(5))
+	forceProxy := *cmp.Or(request.ForceProxy, new(len(call.Exits) > 0))
+	if forceProxy && len(call.Exits) == 0 {
+		return nil, errNoProxies()
+	}
+	got := ladder.Run(ctx, ladder.Plan{Backend: autoSteps{e}, Call: &steps, SkipDirect: forceProxy,
+		NeedsBrowser: func(ctx context.Context, reply *fetch.Reply) bool {
+			// A page that has the text that the caller named is the real one.
+			return (request.Validate == nil || len(request.Validate.Data.Accept) == 0) && isShell(ctx, reply)
+		}})
+
+	reply, step := fetch.NewReply(), cmp.Or(got.Reply, fetch.NewReply())
+	reply.Body, reply.URL = step.Body, step.URL
+	for _, name := range []string{"status", "headers", "defense", "attemptReport"} {
+		reply.Fields.Set(name, step.Fields.Get(name))
+	}
+	reply.Fields.SetText("note", got.Note)
+	meta := autoMeta{Rung: string(got.Service), Attempts: got.Attempts}
+	if got.Err != nil {
+		meta.Rung = "fail"
+		reply.Fields.Set("meta", rawjson.Of(meta))
+		reply.Fields.Set("attempts", rawjson.Int(got.Attempts))
+		return reply, got.Err
+	}
+	if got.Service == fetch.Single {
+		meta.Rung = "probe"
+	}
+	reply.Fields.Set("meta", rawjson.Of(meta))
+	if *cmp.Or(request.ReturnSession, new(true)) {
+		var session rawjson.Object
+		session.SetText("proxy", got.Exit)
+		session.Set("cookies", step.Fields.Get("cookies"))
+		session.Set("userAgent", step.Fields.Get("userAgent"))
+		reply.Fields.Set("session", session.Value())
+	}
+	return reply, nil
+}
+
+func isShell(ctx context.Context, reply *fetch.Reply) bool {
+	doc := reply.Document()
+	if !doc.Type.IsHTML() {
+		return false
+	}
+	result, _ := html.FromHTML(ctx, doc.Text(), html.Options{Format: html.Metadata}) // A page that cannot be read is no shell.
+	return result.Shell
+}

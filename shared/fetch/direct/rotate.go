@@ -1,0 +1,172 @@
+package direct
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/scratch"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/exits"
+	"foura-mcp/shared/toolerr"
+)
+
+const defaultMaxTries = 5
+
+func errNoProxies() error {
+	return toolerr.New(toolerr.ServiceDisabled, toolerr.FromServer, "The built-in engine has no proxies").
+		Then("The operator can add some with FOURA_MCP_PROXIES, a comma list such as http://user:password@host:8080#DE.")
+}
+
+// rotate tries each eligible exit once, until one gets an acceptable response.
+func (e *Engine) rotate(ctx context.Context, call *fetch.Call, withSession bool) (*fetch.Reply, error) {
+	if len(call.Exits) == 0 {
+		return nil, errNoProxies()
+	}
+	start, request := time.Now(), call.Request
+	candidates := e.health.order(eligible(call.Exits, request))
+	if len(candidates) == 0 {
+		return noneEligible(request, start), nil
+	}
+
+	report := attemptReport{counts: map[verdict]int{}}
+	unsent, failure := true, "No exit got an acceptable response"
+	for _, exit := range candidates[:min(len(candidates), cmp.Or(request.MaxTries, defaultMaxTries))] {
+		left := call.Timeout() - time.Since(start)
+		if left < time.Millisecond {
+			break
+		}
+		attempt := *request.Inner
+		attempt.TimeoutMS = fetch.MillisOf(min(left, attempt.TimeoutMS.Or(fetch.Single.DefaultTimeout())))
+		// Only the winner's body is needed, so a loser's goes back at once.
+		giveBack := scratch.Provisional(ctx)
+		reply, judged, err := e.send(ctx, &attempt, e.through(exit), withSession)
+		if err != nil {
+			return nil, err
+		}
+		e.health.record(exit, judged == accepted)
+		unsent = unsent && reply.Unsent
+		if judged == accepted || !unsent && !request.Idempotent() {
+			describeExit(reply, exit, request, start)
+			return reply, nil
+		}
+		report.add(judged, reply)
+		giveBack()
+	}
+	if time.Since(start) >= call.Timeout()-time.Millisecond {
+		failure = fmt.Sprintf("The rotation timed out after %d ms", call.Timeout().Milliseconds())
+	}
+	reply := failedRotation(failure, start)
+	reply.Unsent = unsent
+	reply.Fields.Set("attemptReport", report.value())
+	return reply, nil
+}
+
+func eligible(all []exits.Exit, request *fetch.Request) []exits.Exit {
+	ignored := map[string]bool{}
+	for _, entry := range request.IgnoreProxies {
+		ignored[strings.ToUpper(entry)] = true
+		if exit, err := exits.Parse(entry); err == nil {
+			ignored[exit.Name()] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(exit exits.Exit) bool {
+		withoutUser := exits.Exit{URL: &url.URL{Scheme: exit.URL.Scheme, Host: exit.URL.Host}}
+		return ignored[exit.ID] || ignored[exit.Name()] || ignored[withoutUser.Name()] ||
+			request.ExitCountries != nil && !slices.Contains(request.ExitCountries, exit.Country)
+	})
+}
+
+func describeExit(reply *fetch.Reply, exit exits.Exit, request *fetch.Request, start time.Time) {
+	reply.Fields.SetText("proxy", exit.ID)
+	reply.Fields.Set("total", secondsSince(start))
+	reply.Fields.SetText("exitClass", request.ExitClass)
+	if request.ExitCountries != nil {
+		reply.Fields.SetText("exitCountry", exit.Country)
+	}
+}
+
+func failedRotation(failure string, start time.Time) *fetch.Reply {
+	reply := fetch.NewReply()
+	reply.Fields.SetText("error", failure)
+	reply.Fields.Set("total", secondsSince(start))
+	return reply
+}
+
+func noneEligible(request *fetch.Request, start time.Time) *fetch.Reply {
+	reply := failedRotation("No configured proxy is left after exitCountries and ignoreProxies", start)
+	reply.Unsent = true
+	reply.Fields.SetText("code", string(toolerr.NoEligibleProxy))
+	if request.ExitCountries != nil {
+		reply.Fields.Set("details", rawjson.Object{{Name: "exitCountries", Value: rawjson.Of(request.ExitCountries)}}.Value())
+	}
+	return reply
+}
+
+type attemptReport struct {
+	total   int
+	counts  map[verdict]int
+	vendors []string
+	last    string
+}
+
+func (r *attemptReport) add(judged verdict, reply *fetch.Reply) {
+	r.total++
+	r.counts[judged]++
+	r.last = cmp.Or(reply.Failure(), fmt.Sprintf("HTTP %d", reply.Status()))
+	if vendor := reply.Fields.Get("defense").Members().Get("vendor").Text(); vendor != "" && !slices.Contains(r.vendors, vendor) {
+		r.vendors = append(r.vendors, vendor)
+	}
+}
+
+func (r *attemptReport) value() rawjson.Value {
+	report := rawjson.Object{{Name: "total", Value: rawjson.Int(r.total)}}
+	var summary []string
+	for _, kind := range []verdict{noResponse, defended, contentRejected, statusRejected, otherFailure} {
+		report.Set(string(kind), rawjson.Int(r.counts[kind]))
+		if r.counts[kind] > 0 {
+			summary = append(summary, fmt.Sprintf("%d %s", r.counts[kind], kind))
+		}
+	}
+	report.Set("vendors", rawjson.Of(append([]string{}, r.vendors...)))
+	report.SetText("summary", fmt.Sprintf("%d attempt(s): %s. The last: %s", r.total, strings.Join(summary, ", "), r.last))
+	return report.Value()
+}
+
+// health spreads calls over the exits, and remembers which ones just failed.
+type health struct {
+	mu       sync.Mutex
+	turn     int
+	failedAt map[string]time.Time
+}
+
+// order puts the exits that failed in the last minute at the end, the latest last.
+func (h *health) order(candidates []exits.Exit) []exits.Exit {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	now := time.Now().Round(0)
+	maps.DeleteFunc(h.failedAt, func(_ string, at time.Time) bool { return now.Sub(at) > time.Minute })
+	first := h.turn % max(1, len(candidates))
+	h.turn++
+	candidates = slices.Concat(candidates[first:], candidates[:first])
+	slices.SortStableFunc(candidates, func(a, b exits.Exit) int { return h.failedAt[a.ID].Compare(h.failedAt[b.ID]) })
+	return candidates
+}
+
+func (h *health) record(exit exits.Exit, worked bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.failedAt == nil {
+		h.failedAt = map[string]time.Time{}
+	}
+	if h.failedAt[exit.ID] = time.Now().Round(0); worked {
+		delete(h.failedAt, exit.ID)
+	}
+}

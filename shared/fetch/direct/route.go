@@ -1,0 +1,189 @@
+package direct
+
+import (
+	"bufio"
+	"context"
+	"crypto/tls"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/proxy"
+
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/exits"
+	"foura-mcp/shared/fetch/netguard"
+	"foura-mcp/shared/toolerr"
+)
+
+type dialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
+
+// A route is one way out: direct, or through one proxy. The guard checks every target on it.
+type route struct {
+	*Engine
+	// proxy is nil on the direct route.
+	proxy     *url.URL
+	dialProxy dialFunc
+}
+
+// through returns the route by one of the operator's proxies, whose address is trusted.
+func (e *Engine) through(exit exits.Exit) route { return route{e, exit.URL, e.guard.DialTrusted} }
+
+func (e *Engine) routeFor(call *fetch.Call) (route, error) {
+	name := call.Request.Proxy
+	if name == "" {
+		return route{Engine: e}, nil
+	}
+	if netguard.IsExitID(name) {
+		i := slices.IndexFunc(call.Exits, func(exit exits.Exit) bool { return strings.EqualFold(exit.ID, name) })
+		if i < 0 {
+			return route{}, toolerr.Invalid("proxy is not the id of one of this server's exits").Then("Call foura_proxy to get a current exit id.")
+		}
+		return e.through(call.Exits[i]), nil
+	}
+	exit, err := exits.Parse(name)
+	if err != nil {
+		return route{}, toolerr.Invalid("proxy %v", err)
+	}
+	return route{e, exit.URL, e.guard.DialContext}, nil
+}
+
+// RoundTrip sends one request, and follows no redirect.
+func (r route) RoundTrip(request *http.Request) (*http.Response, error) {
+	// net/http replays a request whose pooled connection turns out to be dead. Only these may be replayed.
+	isSafe := request.Method == http.MethodGet || request.Method == http.MethodHead
+	if r.proxy == nil && isSafe {
+		return r.pool.RoundTrip(request)
+	}
+	// net/http lets a dial outlive its request, for the next one. This transport has no next one.
+	ctx, dial := request.Context(), r.DialContext
+	transport := r.newTransport(func(_ context.Context, network, address string) (net.Conn, error) { return dial(ctx, network, address) })
+	transport.DisableKeepAlives = true
+	// An HTTP proxy would take a caller's own Host header for the target, which the guard never saw.
+	hasOwnHost := request.Host != "" && request.Host != request.URL.Host
+	if r.proxy == nil || r.proxy.Scheme == "socks5" || request.URL.Scheme != "http" || hasOwnHost {
+		return transport.RoundTrip(request)
+	}
+
+	// Proxies seldom open tunnels to port 80, so they get the name and resolve it once more themselves.
+	if _, err := r.guard.Lookup(ctx, request.URL.Hostname()); err != nil {
+		return nil, err
+	}
+	transport.Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: r.proxy.Host, User: r.proxy.User})
+	dial = func(ctx context.Context, _, _ string) (net.Conn, error) { return r.connectToProxy(ctx) }
+	response, err := transport.RoundTrip(request)
+	if err == nil && isProxysOwn(response) {
+		response.Body.Close()
+		return nil, proxyRefusal(response.StatusCode)
+	}
+	return response, err
+}
+
+// isProxysOwn tells a proxy's refusal from the target's, by the marks that common proxies leave.
+func isProxysOwn(response *http.Response) bool {
+	return response.StatusCode == http.StatusProxyAuthRequired || response.StatusCode >= 400 &&
+		(response.Header["X-Squid-Error"] != nil || strings.HasPrefix(response.Header.Get("Server"), "tinyproxy"))
+}
+
+// DialContext connects to a target, at the very address that the guard checked.
+func (r route) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
+	if r.proxy == nil {
+		return r.guard.DialContext(ctx, network, address)
+	}
+	return r.guard.DialThrough(ctx, address, r.tunnel)
+}
+
+func (r route) connectToProxy(ctx context.Context) (net.Conn, error) {
+	conn, err := r.dialProxy(ctx, "tcp", r.proxy.Host)
+	if err != nil || r.proxy.Scheme != "https" {
+		return conn, fromProxy(err)
+	}
+	secure := tls.Client(conn, &tls.Config{RootCAs: r.roots, ServerName: r.proxy.Hostname()})
+	if err := secure.HandshakeContext(ctx); err != nil {
+		conn.Close()
+		return nil, fromProxy(err)
+	}
+	return secure, nil
+}
+
+func (r route) tunnel(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := r.connectToProxy(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stop := context.AfterFunc(ctx, func() { conn.Close() })
+	defer stop()
+	if r.proxy.Scheme == "socks5" {
+		err = r.askSOCKS(conn, network, address)
+	} else {
+		err = r.askHTTP(conn, address)
+	}
+	if err != nil {
+		conn.Close()
+		return nil, fromProxy(err)
+	}
+	return conn, nil
+}
+
+// openConn hands the SOCKS library a connection that is already made.
+type openConn struct{ net.Conn }
+
+func (c openConn) Dial(string, string) (net.Conn, error) { return c.Conn, nil }
+
+func (r route) askSOCKS(conn net.Conn, network, address string) error {
+	dialer, err := proxy.FromURL(r.proxy, openConn{conn})
+	if err == nil {
+		_, err = dialer.Dial(network, address)
+	}
+	return err
+}
+
+func (r route) askHTTP(conn net.Conn, address string) error {
+	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{"User-Agent": {userAgent}}}
+	if r.proxy.User != nil {
+		request.Header.Set("Proxy-Authorization", basicAuth(r.proxy.User))
+	}
+	if err := request.Write(conn); err != nil {
+		return err
+	}
+	// Buffering loses nothing, because the target says nothing until it is spoken to.
+	response, err := http.ReadResponse(bufio.NewReader(io.LimitReader(conn, 64<<10)), request) //nolint:bodyclose // Its body is the tunnel.
+	if err != nil {
+		return err
+	}
+	if response.StatusCode/100 != 2 {
+		return proxyRefusal(response.StatusCode)
+	}
+	return nil
+}
+
+func basicAuth(user *url.Userinfo) string {
+	password, _ := user.Password()
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password))
+}
+
+// A proxyError is a failure on the way to the target. It names neither the proxy nor its password.
+type proxyError string
+
+func (e proxyError) Error() string { return "the proxy failed: " + string(e) }
+
+func proxyRefusal(status int) error {
+	return proxyError(fmt.Sprintf("it answered HTTP %d %s", status, http.StatusText(status)))
+}
+
+func fromProxy(err error) error {
+	_, isGuards := errors.AsType[*toolerr.Error](err)
+	if _, isKnown := errors.AsType[proxyError](err); err == nil || isKnown || isGuards {
+		return err
+	}
+	if _, isCertificate := errors.AsType[*tls.CertificateVerificationError](err); isCertificate {
+		return proxyError("its certificate is not trusted")
+	}
+	return proxyError(fetch.RootCause(err).Error())
+}

@@ -1,0 +1,183 @@
+package direct
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/net/publicsuffix"
+
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/version"
+	"foura-mcp/shared/base/weburl"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/toolerr"
+)
+
+const userAgent = version.Name + "/" + version.Number
+
+// A visit is one request on its way through redirects, with a cookie jar of its own.
+type visit struct {
+	method string
+	url    *url.URL
+	header http.Header
+	body   []byte
+	jar    *cookiejar.Jar
+	hops   []*response
+}
+
+func newVisit(request *fetch.Request) (*visit, error) {
+	address, err := weburl.Parse(nil, fetch.ExpandTimestamp(request.URL, time.Now()))
+	if err != nil {
+		return nil, toolerr.Invalid("url %v", err)
+	}
+	v := &visit{method: request.Method, url: address, header: http.Header{}}
+	for _, pair := range request.Headers {
+		v.header.Add(pair[0], pair[1])
+	}
+	fillIn := func(name, value string) {
+		if v.header[name] == nil {
+			v.header[name] = []string{value}
+		}
+	}
+	fillIn("User-Agent", userAgent)
+	if request.Unblocker == nil || *request.Unblocker {
+		fillIn("Accept", "*/*")
+		fillIn("Accept-Language", "en, *;q=0.5")
+		if v.header["Range"] == nil { // A range of a compressed body cannot be decoded.
+			fillIn("Accept-Encoding", "gzip, br, zstd")
+		}
+	}
+	if v.body = []byte(request.Data.Scalar()); request.Data != nil && request.Data.Kind() != rawjson.KindString {
+		fillIn("Content-Type", "application/json")
+	} else if len(v.body) > 0 {
+		fillIn("Content-Type", "application/x-www-form-urlencoded") // As curl does.
+	}
+	if address.User != nil {
+		fillIn("Authorization", basicAuth(address.User))
+	}
+	return v, nil
+}
+
+func (v *visit) request(ctx context.Context) *http.Request {
+	request := &http.Request{Method: v.method, URL: v.url, Host: v.header.Get("Host"), Header: v.header}
+	if v.jar != nil {
+		request.Header = v.header.Clone()
+		request.Header.Del("Cookie")
+		if pairs := v.cookiePairs(); len(pairs) > 0 {
+			request.Header.Set("Cookie", strings.Join(pairs, "; "))
+		}
+	}
+	if len(v.body) > 0 {
+		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(v.body)), int64(len(v.body))
+	}
+	return request.WithContext(ctx)
+}
+
+// cookiePairs joins the caller's cookies and those that the site set, which win.
+func (v *visit) cookiePairs() []string {
+	var pairs []string
+	fromSite := map[string]bool{}
+	if v.jar != nil {
+		for _, cookie := range v.jar.Cookies(v.url) {
+			pairs, fromSite[cookie.Name] = append(pairs, cookie.String()), true
+		}
+	}
+	for pair := range strings.SplitSeq(strings.Join(v.header["Cookie"], ";"), ";") {
+		pair = strings.TrimSpace(pair)
+		if name, _, _ := strings.Cut(pair, "="); pair != "" && !fromSite[name] {
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
+}
+
+type sessionCookie struct {
+	Name   string `json:"name"`
+	Value  string `json:"value"`
+	Domain string `json:"domain"`
+}
+
+// cookies are those that a next request to the current URL would carry.
+func (v *visit) cookies() []sessionCookie {
+	cookies := []sessionCookie{}
+	for _, pair := range v.cookiePairs() {
+		name, value, _ := strings.Cut(pair, "=")
+		cookies = append(cookies, sessionCookie{name, value, v.url.Hostname()})
+	}
+	return cookies
+}
+
+func (v *visit) record(answer *response) {
+	v.hops = append(v.hops, answer)
+	if answer.header["Set-Cookie"] == nil {
+		return
+	}
+	if v.jar == nil {
+		v.jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // It cannot fail.
+	}
+	v.jar.SetCookies(v.url, (&http.Response{Header: answer.header}).Cookies())
+}
+
+func (r *response) isRedirect() bool { return weburl.IsRedirect(r.status, r.header) }
+
+// harmlessHeaders may follow a redirect to another site. Any other could be a credential.
+var harmlessHeaders = []string{"Accept", "Accept-Encoding", "Accept-Language", "Cache-Control", "Content-Type", "Range", "User-Agent"}
+
+// redirect moves on as a browser would: https://fetch.spec.whatwg.org/#http-redirect-fetch
+func (v *visit) redirect(answer *response) error {
+	next, err := weburl.Parse(v.url, answer.header.Get("Location"))
+	if err != nil {
+		return toolerr.New(toolerr.UpstreamClientError, toolerr.FromTarget, "The target redirects to a URL that %v", err)
+	}
+	isUpgrade := next.Scheme == "https" && v.url.Port() == ""
+	if next.Host != v.url.Host || next.Scheme != v.url.Scheme && !isUpgrade {
+		v.header = v.header.Clone()
+		maps.DeleteFunc(v.header, func(name string, _ []string) bool { return !slices.Contains(harmlessHeaders, name) })
+	}
+	if answer.status == http.StatusSeeOther && v.method != http.MethodHead || answer.status < http.StatusSeeOther && v.method == http.MethodPost {
+		v.method, v.body, v.header = http.MethodGet, nil, v.header.Clone()
+		v.header.Del("Content-Type")
+	}
+	v.url = next
+	return nil
+}
+
+func (v *visit) hopsJSON() rawjson.Value {
+	hops := make([]rawjson.Value, len(v.hops))
+	for i, hop := range v.hops {
+		result := rawjson.Object{
+			{Name: "version", Value: rawjson.String(strings.Replace(hop.proto, "HTTP/2.0", "HTTP/2", 1))},
+			{Name: "code", Value: rawjson.Int(hop.status)},
+			{Name: "reason", Value: rawjson.String(strings.TrimSpace(strings.TrimPrefix(hop.statusLine, strconv.Itoa(hop.status))))},
+		}
+		members := headersJSON(hop.header)
+		members.Set("result", result.Value())
+		hops[i] = members.Value()
+	}
+	return rawjson.Array(hops...)
+}
+
+// headersJSON gives each header under its lower-case name, as an array if it is repeated.
+func headersJSON(header http.Header) rawjson.Object {
+	members := make(rawjson.Object, 0, len(header)+1)
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		values := make([]rawjson.Value, len(header[name]))
+		for i, value := range header[name] {
+			values[i] = rawjson.String(value)
+		}
+		if len(values) != 1 {
+			values = []rawjson.Value{rawjson.Array(values...)}
+		}
+		members = append(members, rawjson.Member{Name: strings.ToLower(name), Value: values[0]})
+	}
+	return members
+}

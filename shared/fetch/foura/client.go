@@ -1,0 +1,156 @@
+// Package foura is the client of the FourA scraping API.
+package foura
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/scratch"
+	"foura-mcp/shared/base/version"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/toolerr"
+)
+
+// DefaultBase is the address of the real API.
+const DefaultBase = "https://api.foura.ai/api"
+
+// MaxReplyBytes is the largest reply that is read.
+const MaxReplyBytes = 64 << 20
+
+// A Client sends each call once: FourA has no idempotency keys, and a repeat may be billed.
+type Client struct {
+	base       string
+	transport  http.RoundTripper
+	onRejected func(key string)
+}
+
+// New returns a client for the API at base, where empty means DefaultBase.
+// It tells onRejected about each key that the API turns down.
+func New(base string, onRejected func(key string)) *Client {
+	base = strings.TrimRight(cmp.Or(base, DefaultBase), "/")
+	return &Client{base: base, transport: newTransport(base), onRejected: onRejected}
+}
+
+func newTransport(base string) http.RoundTripper {
+	standard := fetch.NewTransport()
+	standard.Proxy = http.ProxyFromEnvironment
+	standard.TLSHandshakeTimeout = 10 * time.Second
+	// Calls are often further apart than a connection is kept.
+	standard.TLSClientConfig = &tls.Config{ClientSessionCache: tls.NewLRUClientSessionCache(1)}
+	if address, err := url.Parse(base); err == nil && canProbe {
+		if proxy, err := standard.Proxy(&http.Request{URL: address}); proxy == nil && err == nil {
+			return newPool(standard)
+		}
+	}
+	return standard
+}
+
+// Fetch implements fetch.Fetcher.
+func (c *Client) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
+	if call.Key == "" {
+		return nil, toolerr.New(toolerr.AuthFailed, toolerr.FromServer, "No FourA API key is configured").
+			Then("The operator must set FOURA_API_KEY or run `foura-mcp key set`, or choose FOURA_MCP_BACKEND=direct.")
+	}
+	var connected atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	request, err := c.newRequest(httptrace.WithClientTrace(ctx, trace), call)
+	if err != nil {
+		return nil, err
+	}
+	// The bare transport follows no redirect, which would carry the key elsewhere.
+	response, err := c.transport.RoundTrip(request)
+	if err != nil {
+		return nil, transportError(ctx, err, connected.Load())
+	}
+	defer response.Body.Close()
+	if response.StatusCode == http.StatusUnauthorized {
+		c.onRejected(call.Key)
+	}
+
+	reply := &fetch.Reply{APIStatus: response.StatusCode, APIHeader: response.Header}
+	text, err := scratch.From(ctx).ReadAll(response.Body, response.ContentLength, MaxReplyBytes)
+	if errors.Is(err, scratch.ErrTooLarge) {
+		return reply, toolerr.New(toolerr.OutputValidationFailed, toolerr.FromAPI,
+			"The FourA API's reply is over the limit of %d MiB", MaxReplyBytes>>20).Because(toolerr.ReasonTooLarge)
+	} else if err != nil {
+		return reply, transportError(ctx, err, true)
+	}
+	parse(scratch.From(ctx), reply, text, call)
+	return reply, nil
+}
+
+func (c *Client) newRequest(ctx context.Context, call *fetch.Call) (*http.Request, error) {
+	address := c.base + "/" + string(call.Service)
+	if call.Service != fetch.Auto {
+		address += "/"
+	}
+	wire := call.Wire
+	if wire == nil {
+		wire = rawjson.Of(call.Request)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(wire))
+	if err != nil {
+		return nil, err
+	}
+	request.Header = http.Header{
+		"Content-Type": {"application/json"},
+		"X-Api-Key":    {call.Key},
+		"User-Agent":   {version.Name + "/" + version.Number + " (" + string(call.Service) + ")"},
+	}
+	return request, nil
+}
+
+func transportError(ctx context.Context, err error, connected bool) error {
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case !connected:
+		return toolerr.New(toolerr.ServiceUnavailable, toolerr.FromAPI, "The FourA API cannot be reached: %v", fetch.RootCause(err))
+	}
+	lost := toolerr.New(toolerr.UpstreamError, toolerr.FromAPI, "The connection to the FourA API broke: %v", fetch.RootCause(err))
+	lost.Sent = true
+	return lost
+}
+
+func parse(arena *scratch.Arena, reply *fetch.Reply, text []byte, call *fetch.Call) {
+	_, reply.Fields, reply.Malformed = rawjson.Parse(text)
+	name := call.Service.BodyField()
+	body := reply.Fields.Get(name)
+	reply.Fields.Set(name, nil)
+	if reply.APIStatus != http.StatusOK {
+		body = withoutKey(body, call.Key)
+	}
+	for i, field := range reply.Fields {
+		reply.Fields[i].Value = withoutKey(field.Value, call.Key)
+	}
+	switch {
+	case body == nil:
+	case call.Request.Target().ReturnBuffer:
+		reply.Body = fetch.BufferBody(arena, body)
+	default:
+		reply.Body = fetch.JSONBody(arena, body)
+	}
+}
+
+// withoutKey hides the key where the API quotes it, since callers must not learn it.
+func withoutKey(value rawjson.Value, key string) rawjson.Value {
+	const shortestKey = 8 // Anything shorter is no real key, and would match ordinary text.
+	if len(key) < shortestKey || !bytes.Contains(value, []byte(key)) {
+		return value
+	}
+	hidden, err := rawjson.Validate(bytes.ReplaceAll(value, []byte(key), []byte("[key]")))
+	if err != nil {
+		return rawjson.String("[key]")
+	}
+	return hidden
+}

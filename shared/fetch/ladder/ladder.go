@@ -1,0 +1,201 @@
+// Package ladder gets a page by the cheapest route that works: it waits out passing
+// faults, and goes on to a proxy or a browser when the site asks for one.
+package ladder
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/toolerr"
+)
+
+// leastUsefulTime is the time below which a request is not worth starting.
+const leastUsefulTime = 100 * time.Millisecond
+
+// A Plan says what to get.
+type Plan struct {
+	Backend fetch.Fetcher
+	// Call holds the request as foura_single takes it, and the budget as its timeout.
+	Call *fetch.Call
+	// SkipDirect leaves out the steps that use no proxy.
+	SkipDirect bool
+	// NeedsBrowser reports whether a good reply is only a shell for scripts.
+	NeedsBrowser func(ctx context.Context, reply *fetch.Reply) bool
+}
+
+// An Attempt is one call's outcome.
+type Attempt struct {
+	Service fetch.Service
+	// Reply may be nil if Err is set.
+	Reply *fetch.Reply
+	Err   *toolerr.Error
+	// Exit is the proxy that it went through, if any.
+	Exit    string
+	isShell bool
+}
+
+// An Outcome is the best attempt, and what all of them took.
+type Outcome struct {
+	Attempt
+	// Via lists the steps taken, each once however often it was retried.
+	Via      []fetch.Service
+	Attempts int
+	Credits  float64
+	// Note says why a later step did not improve on this attempt.
+	Note string
+}
+
+// Run carries out the plan.
+func Run(ctx context.Context, plan Plan) Outcome {
+	l := &ladder{Plan: plan, deadline: time.Now().Add(plan.Call.Timeout())}
+	if deadline, ok := ctx.Deadline(); ok && deadline.Before(l.deadline) {
+		l.deadline = deadline
+	}
+	l.climb(ctx)
+	if l.outcome.Err == nil && !l.outcome.isShell {
+		l.outcome.Note = ""
+	}
+	if l.outcome.isBlocked() && l.outcome.Err.Source == toolerr.FromTarget && l.outcome.Err.Reason != toolerr.ReasonCheckFailed {
+		// The usual hint names the next step, which has been taken or cannot be.
+		l.outcome.Err.Hint = toolerr.HintEveryRouteRefused
+	}
+	return l.outcome
+}
+
+type ladder struct {
+	Plan
+	deadline time.Time
+	outcome  Outcome
+}
+
+func (l *ladder) climb(ctx context.Context) {
+	var last Attempt
+	if !l.SkipDirect {
+		last = l.step(ctx, l.single(), true)
+		// Once the target has seen such a request, it must not see it again.
+		if !last.isShell && !last.isBlocked() || !l.Call.Request.Idempotent() {
+			return
+		}
+	}
+	if !last.isShell {
+		if last = l.step(ctx, l.proxy(), true); last.isFinal() {
+			return
+		}
+	}
+	if request := l.Call.Request; request.Method != "" && request.Method != http.MethodGet || request.Data != nil {
+		return // A browser can only GET.
+	}
+
+	exit, hasProxies := last.Exit, last.Err == nil || last.Err.Code != toolerr.ServiceDisabled
+	// An exit that got the shell is the route most likely to get the page.
+	if !l.SkipDirect && (exit == "" || !last.isShell) {
+		if last = l.step(ctx, l.browser(""), true); !last.isBlocked() || !hasProxies {
+			return
+		}
+	}
+	if exit == "" {
+		if exit = l.step(ctx, l.anyExit(), false).Exit; exit == "" {
+			return
+		}
+	}
+	l.step(ctx, l.browser(exit), true)
+}
+
+// isBlocked reports whether the site turned the request away, so that another route may do better.
+func (a *Attempt) isBlocked() bool {
+	return a.Err != nil && (a.Err.Code == toolerr.Forbidden ||
+		a.Err.Reason == toolerr.ReasonBotCheck || a.Err.Reason == toolerr.ReasonExitsRejected)
+}
+
+// isAnswer reports whether the target itself replied.
+func (a *Attempt) isAnswer() bool {
+	return a.Err == nil || a.Err.Source == toolerr.FromTarget && a.Err.Status != 0
+}
+
+// improvesOn reports whether a later attempt is the better one to show. A shell beats a refusal,
+// but not a page that was rendered less a blocked subrequest.
+func (a *Attempt) improvesOn(earlier Attempt) bool {
+	return a.isAnswer() && (a.Err == nil || earlier.Err != nil || a.Err.Code == toolerr.SSRFBlocked)
+}
+
+// isFinal reports whether a browser could not change a proxy's outcome.
+func (a *Attempt) isFinal() bool {
+	if a.isShell || a.isBlocked() {
+		return false
+	}
+	if a.isAnswer() || a.Err.Code.IsPlanLimit() {
+		return true
+	}
+	code := a.Err.Code
+	return code == toolerr.BadRequest || code == toolerr.AuthFailed || code == toolerr.NotFound || code == toolerr.SSRFBlocked
+}
+
+// step makes a call, with its retries. Only a step that wants the page can become the outcome.
+func (l *ladder) step(ctx context.Context, call fetch.Call, wantsPage bool) Attempt {
+	isFirst := l.outcome.Attempts == 0
+	if !isFirst && (ctx.Err() != nil || time.Until(l.deadline) < leastUsefulTime) {
+		if l.outcome.Note == "" {
+			l.outcome.Note = fmt.Sprintf("No time was left for the %s step.", call.Service)
+		}
+		return Attempt{Err: toolerr.Classify(&call, nil, context.DeadlineExceeded)}
+	}
+	attempt := l.try(ctx, call)
+	for n := 1; attempt.Err != nil && !attempt.isBlocked() && pause(ctx, attempt.Err, n, time.Until(l.deadline)); n++ {
+		attempt = l.try(ctx, call)
+	}
+	if attempt.Err == nil && wantsPage && call.Service != fetch.Browser {
+		attempt.isShell = l.NeedsBrowser(ctx, attempt.Reply)
+	}
+
+	isOff := attempt.Err != nil && attempt.Err.Code == toolerr.ServiceDisabled
+	if !isOff || isFirst {
+		l.outcome.Via = append(l.outcome.Via, call.Service)
+	}
+	switch {
+	case isFirst, wantsPage && attempt.improvesOn(l.outcome.Attempt):
+		l.outcome.Attempt = attempt
+	case attempt.Err != nil:
+		l.note(call.Service, attempt.Err)
+	}
+	return attempt
+}
+
+func (l *ladder) note(service fetch.Service, failure *toolerr.Error) {
+	if l.outcome.Note != "" {
+		l.outcome.Note += " "
+	}
+	l.outcome.Note += fmt.Sprintf("The %s step failed (%v).", service, failure)
+	if failure.Code == toolerr.ServiceDisabled || failure.Code.IsPlanLimit() {
+		l.outcome.Note += " " + failure.Hint
+	}
+}
+
+func (l *ladder) try(ctx context.Context, call fetch.Call) Attempt {
+	request := *call.Request
+	request.TimeoutMS = fetch.MillisOf(l.timeFor(call.Service))
+	call.Request = &request
+	ctx, cancel := fetch.WithMargin(ctx, call.Timeout())
+	defer cancel()
+
+	reply, err := l.Backend.Fetch(ctx, &call)
+	attempt := Attempt{Service: call.Service, Reply: reply, Err: toolerr.Classify(&call, reply, err), Exit: request.Proxy}
+	l.outcome.Attempts++
+	if reply == nil {
+		return attempt
+	}
+	credits, _ := reply.Credits()
+	l.outcome.Credits += credits
+	if call.Service == fetch.Proxy {
+		attempt.Exit = reply.Exit()
+	}
+	// A check page is not the page, whatever its status, unless the caller's own rules passed it.
+	if reply.Challenged() && attempt.isAnswer() && (attempt.Err != nil || !request.HasChecks()) {
+		challenge := toolerr.New(toolerr.Forbidden, toolerr.FromTarget, "The site answered with a bot check that was not solved")
+		challenge.Status = reply.Status()
+		attempt.Err = toolerr.Classify(&call, reply, challenge.Because(toolerr.ReasonBotCheck))
+	}
+	return attempt
+}

@@ -1,0 +1,189 @@
+// Package fetch defines what the FourA client and the built-in engine have in
+// common: one request type and one reply shape, both FourA's.
+package fetch
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/fetch/exits"
+)
+
+// A Fetcher fetches pages. A failure that it can name is a *toolerr.Error, which
+// may come with a reply; every other outcome is a reply for toolerr to classify.
+type Fetcher interface {
+	Fetch(ctx context.Context, call *Call) (*Reply, error)
+}
+
+// Service names a tool without its prefix, and the API endpoint behind it.
+type Service string
+
+// The services. Read is ours alone, and runs on the others.
+const (
+	Single  Service = "single"
+	Proxy   Service = "proxy"
+	Browser Service = "browser"
+	Auto    Service = "auto"
+	Read    Service = "read"
+)
+
+// DefaultTimeout applies when a call gives no timeout_ms.
+func (s Service) DefaultTimeout() time.Duration {
+	switch s {
+	case Proxy:
+		return 45 * time.Second
+	case Browser:
+		return 30 * time.Second
+	case Auto:
+		return 120 * time.Second
+	case Read:
+		return 50 * time.Second // Clients give up at 60.
+	}
+	return 15 * time.Second
+}
+
+// BodyField is the name of the body in the service's replies.
+func (s Service) BodyField() string {
+	if s == Browser {
+		return "body"
+	}
+	return "data"
+}
+
+// A Call is one request to a backend, with what it needs from the current settings.
+type Call struct {
+	Service Service
+	Request *Request
+	// Wire is Request as the caller wrote it. Nil means encode Request.
+	Wire rawjson.Value
+	// Key is the FourA API key.
+	Key string
+	// Exits are the built-in engine's proxies.
+	Exits []exits.Exit
+}
+
+// Timeout is how long the call may take.
+func (c *Call) Timeout() time.Duration {
+	return c.Request.TimeoutMS.Or(c.Service.DefaultTimeout())
+}
+
+// Millis is a duration in milliseconds. Zero means the default.
+type Millis int
+
+// MillisOf converts a duration, to one millisecond at least.
+func MillisOf(d time.Duration) Millis { return Millis(max(1, d.Milliseconds())) }
+
+// Or returns the duration, or fallback for zero.
+func (m Millis) Or(fallback time.Duration) time.Duration {
+	if m == 0 {
+		return fallback
+	}
+	return time.Duration(m) * time.Millisecond
+}
+
+// Request holds the arguments of every endpoint.
+type Request struct {
+	Method                  string        `json:"method,omitempty"`
+	URL                     string        `json:"url,omitempty"`
+	Headers                 Headers       `json:"headers,omitempty"`
+	Data                    rawjson.Value `json:"data,omitempty"`
+	Proxy                   string        `json:"proxy,omitempty"`
+	Unblocker               *bool         `json:"unblocker,omitempty"`
+	Profile                 string        `json:"profile,omitempty"`
+	Browser                 string        `json:"browser,omitempty"`
+	OS                      string        `json:"os,omitempty"`
+	Version                 string        `json:"version,omitempty"`
+	TimeoutMS               Millis        `json:"timeout_ms,omitempty"`
+	ConnectTimeoutMS        Millis        `json:"connect_timeout_ms,omitempty"`
+	AcceptTimeoutMS         Millis        `json:"accept_timeout_ms,omitempty"`
+	ServerResponseTimeoutMS Millis        `json:"server_response_timeout_ms,omitempty"`
+	DNSCacheTimeoutSec      *int          `json:"dns_cache_timeout_sec,omitempty"`
+	FollowRedirects         *int          `json:"followRedirects,omitempty"`
+	TryJSONData             bool          `json:"tryJsonData,omitempty"`
+	ReturnBuffer            bool          `json:"returnBuffer,omitempty"`
+	Validate                *Validate     `json:"validate,omitempty"`
+
+	// Proxy.
+	Inner         *Request `json:"request,omitempty"`
+	MaxTries      int      `json:"maxTries,omitempty"`
+	IgnoreProxies []string `json:"ignoreProxies,omitempty"`
+	ExitCountries []string `json:"exitCountries,omitempty"`
+	ExitClass     string   `json:"exitClass,omitempty"`
+
+	// Browser.
+	Cookies     rawjson.Value `json:"cookies,omitempty"`
+	UserAgent   string        `json:"userAgent,omitempty"`
+	CheckStatus int           `json:"checkStatus,omitempty"`
+	CheckText   string        `json:"checkText,omitempty"`
+
+	// Auto.
+	ReturnSession *bool `json:"returnSession,omitempty"`
+	ForceProxy    *bool `json:"forceProxy,omitempty"`
+}
+
+// Target returns the part that describes the request to the target site.
+func (r *Request) Target() *Request {
+	if r.Inner != nil {
+		return r.Inner
+	}
+	return r
+}
+
+// Idempotent reports whether the target may safely see the request twice (RFC 9110, 9.2.2).
+func (r *Request) Idempotent() bool {
+	switch r.Target().Method {
+	case "", http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodTrace, http.MethodPut, http.MethodDelete:
+		return true
+	}
+	return false
+}
+
+// Accepts reports whether the caller asked for this status by name.
+func (r *Request) Accepts(status int) bool {
+	rules := r.Target().Validate
+	return status != 0 && r.CheckStatus == status || rules != nil && slices.Contains(rules.Status.Accept, status)
+}
+
+// HasChecks reports whether the caller set conditions on the response.
+func (r *Request) HasChecks() bool {
+	return r.Target().Validate != nil || r.CheckStatus != 0 || r.CheckText != ""
+}
+
+// ExpandTimestamp replaces {ts} in a URL with the Unix time.
+func ExpandTimestamp(address string, now time.Time) string {
+	return strings.ReplaceAll(address, "{ts}", strconv.FormatInt(now.Unix(), 10))
+}
+
+// Validate holds conditions on a response.
+type Validate struct {
+	Status  Rule[[]int]             `json:"status"`
+	Headers Rule[map[string]string] `json:"headers"`
+	Data    Rule[[]string]          `json:"data"`
+}
+
+// A Rule needs any one entry of Accept, if it has some, and none of Fail.
+type Rule[T any] struct {
+	Accept T `json:"accept,omitempty"`
+	Fail   T `json:"fail,omitempty"`
+}
+
+// Headers are name and value pairs.
+type Headers [][2]string
+
+// UnmarshalJSON reads pairs, or the object that the browser endpoint takes.
+func (h *Headers) UnmarshalJSON(text []byte) error {
+	for _, member := range rawjson.Value(text).Members() {
+		*h = append(*h, [2]string{member.Name, member.Value.Text()})
+	}
+	for _, element := range rawjson.Value(text).Elements() {
+		if pair := element.Elements(); len(pair) == 2 {
+			*h = append(*h, [2]string{pair[0].Text(), pair[1].Text()})
+		}
+	}
+	return nil
+}
