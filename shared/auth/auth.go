@@ -8,18 +8,18 @@ import (
 	"strings"
 )
 
-// A Caller is someone who was admitted.
-type Caller struct {
+// A Principal is someone who was admitted.
+type Principal struct {
 	// Name stands for the caller in logs.
 	Name string
-	// Owner is the same for each use of one credential, and owns what that credential stores.
-	Owner [sha256.Size]byte
+	// ID is the same on each of the principal's calls, and owns what they store.
+	ID [sha256.Size]byte
 	// OwnKey is the FourA key that a passthrough caller brought. Everyone else uses the stored one.
 	OwnKey string
 }
 
 // Local is the user who started the process, and needs no credential.
-var Local = Caller{Name: "local"}
+var Local = Principal{Name: "local"}
 
 // A Policy says which credentials are good.
 type Policy struct {
@@ -34,7 +34,7 @@ type Policy struct {
 func (p *Policy) AdmitsNobody() bool { return len(p.Tokens) == 0 && p.Key == "" && !p.Passthrough }
 
 // Admit identifies the sender of a request.
-func (p *Policy) Admit(header http.Header) (Caller, bool) {
+func (p *Policy) Admit(header http.Header) (Principal, bool) {
 	offered := credentials(header)
 	for _, credential := range offered {
 		if caller, ok := p.known(credential); ok {
@@ -42,16 +42,16 @@ func (p *Policy) Admit(header http.Header) (Caller, bool) {
 		}
 	}
 	if !p.Passthrough || len(offered) == 0 || strings.HasPrefix(offered[0], secretPrefix) {
-		return Caller{}, false
+		return Principal{}, false
 	}
-	return Caller{Name: "passthrough", Owner: sha256.Sum256([]byte(offered[0])), OwnKey: offered[0]}, true
+	return Principal{Name: "passthrough", ID: sha256.Sum256([]byte(offered[0])), OwnKey: offered[0]}, true
 }
 
 // known compares hashes, all of them, so that timing tells neither a length nor a position.
-func (p *Policy) known(credential string) (caller Caller, ok bool) {
-	caller.Owner = sha256.Sum256([]byte(credential))
+func (p *Policy) known(credential string) (caller Principal, ok bool) {
+	caller.ID = sha256.Sum256([]byte(credential))
 	compare := func(token Token) {
-		if subtle.ConstantTimeCompare(caller.Owner[:], token.Hash[:]) == 1 {
+		if subtle.ConstantTimeCompare(caller.ID[:], token.Hash[:]) == 1 {
 			caller.Name, ok = token.Name, true
 		}
 	}

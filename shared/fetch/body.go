@@ -6,6 +6,7 @@ import (
 
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/scratch"
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/media"
 )
 
@@ -16,7 +17,8 @@ type Body struct {
 	bytes []byte
 	// undecoded bytes are the target's own, and travel as a Buffer. Others are UTF-8.
 	undecoded bool
-	decoded   []byte
+	// source is kept so that the text is decoded once.
+	source *document.Source
 	// arena lends the room for bytes, if they are made from value.
 	arena *scratch.Arena
 }
@@ -96,41 +98,16 @@ func (b *Body) Bytes() []byte {
 	return b.bytes
 }
 
-// A Document is a body's content and what is needed to understand it.
-type Document struct {
-	Bytes []byte
-	Type  media.Type
-	// IsText is false for images, PDFs and other binary data.
-	IsText bool
-	// Undecoded is set when Bytes are the target's own, and ContentType may name their charset.
-	Undecoded   bool
-	ContentType string
-	// decoded is shared with the body, so that its text is made once.
-	decoded *[]byte
-}
-
-// Document identifies the content, given the target's Content-Type.
-func (b *Body) Document(contentType string) Document {
-	doc := Document{Bytes: b.Bytes(), Undecoded: b != nil && b.undecoded, ContentType: contentType}
-	doc.Type, doc.IsText = media.Of(contentType, doc.Bytes)
-	if doc.Undecoded {
-		doc.decoded = &b.decoded
-	} else if b != nil {
-		doc.IsText = true
-		if !b.IsString() {
-			doc.Type = media.JSON
+// Document identifies the content, given the target's Content-Type. A nil Body gives an empty source.
+func (b *Body) Document(contentType string) *document.Source {
+	if b == nil {
+		return document.NewSource(nil, contentType, false)
+	}
+	if b.source == nil || b.source.ContentType != contentType {
+		b.source = document.NewSource(b.Bytes(), contentType, b.undecoded)
+		if !b.undecoded && !b.IsString() {
+			b.source.Type = media.JSON
 		}
 	}
-	return doc
-}
-
-// Text returns a text document as UTF-8.
-func (d Document) Text() []byte {
-	if !d.Undecoded {
-		return d.Bytes
-	}
-	if *d.decoded == nil {
-		*d.decoded = media.Decode(d.ContentType, d.Bytes)
-	}
-	return *d.decoded
+	return b.source
 }

@@ -7,6 +7,7 @@ import (
 
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/weburl"
+	"foura-mcp/shared/convert/document"
 )
 
 // A Reply is an answer in the FourA API's shape. Any field may be missing or oddly typed.
@@ -116,4 +117,4 @@ func (r *Reply) FinalURL(start string) string {
 }
 
 // Document returns the body as something to read or store.
-func (r *Reply) Document() Document { return r.Body.Document(r.Header("content-type")) }
+func (r *Reply) Document() *document.Source { return r.Body.Document(r.Header("content-type")) }

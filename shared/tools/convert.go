@@ -2,23 +2,19 @@ package tools
 
 import (
 	"context"
-	"errors"
 
 	"foura-mcp/shared/base/chars"
-	"foura-mcp/shared/convert/html"
+	"foura-mcp/shared/convert"
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/store/payload"
-	"foura-mcp/shared/toolerr"
 )
 
 // formatRaw leaves a body as it is.
 const formatRaw = "raw"
 
-// largestHTML keeps a conversion, which takes several times its input, within a Lambda's memory.
-const largestHTML = 32 << 20
-
-var pageFormats = []string{string(html.Markdown), string(html.Text), string(html.HTML), string(html.Links), string(html.Metadata)}
+var pageFormats = []string{string(document.Markdown), string(document.Text), string(document.HTML), string(document.Links), string(document.Metadata)}
 
 // A rendition is a document as text to read.
 type rendition struct {
@@ -28,67 +24,16 @@ type rendition struct {
 	title     string
 	isShell   bool
 	// source is what the text was converted from, or nil if it passed through unchanged.
-	source *fetch.Document
+	source *document.Source
 }
 
-// convert renders a document. Title and isShell are set even when a selector matches nothing.
-func convert(ctx context.Context, doc fetch.Document, view payload.View, address string) (*rendition, error) {
-	r := &rendition{view: view, mediaType: doc.Type}
-	options := html.Options{Format: html.Format(view.Format), FullPage: view.FullPage, Selector: view.Selector, URL: address}
-	var result html.Result
-	var err error
-	switch {
-	case view.Format == formatRaw && doc.IsText:
-		r.text = doc.Text()
-		return r, nil
-	case doc.Type.IsBinary() && !doc.Undecoded && len(doc.Bytes) > 0:
-		return r, unsupported("The %s body was fetched as text, which damages it", doc.Type).
-			Then("Call foura_read with the original URL, or fetch it again with returnBuffer.")
-	case doc.Type == media.PDF && len(doc.Bytes) > 0:
-		result, err = html.FromPDF(ctx, doc.Bytes, options)
-	case !doc.IsText && len(doc.Bytes) > 0:
-		return r, unsupported("The body is binary data of type %s, which has no text", doc.Type).
-			Then("If you need the bytes, read offloaded_resource_uri as a resource.")
-	case doc.Type.IsHTML() && len(doc.Text()) > largestHTML:
-		return r, toolerr.New(toolerr.OutputValidationFailed, toolerr.FromTarget, "The page is over the limit of %d MiB for conversion", largestHTML>>20).
-			Because(toolerr.ReasonTooLarge).Then("Its source is at offloaded_resource_uri, to be read as a resource or downloaded.")
-	case doc.Type.IsHTML():
-		result, err = html.FromHTML(ctx, media.WithoutBOM(doc.Text()), options)
-	default:
-		r.text = doc.Text()
-		return r, nil
+func render(ctx context.Context, doc *document.Source, view payload.View, address string) (*rendition, error) {
+	result, err := convert.Convert(ctx, doc, document.Options{Format: document.Format(view.Format), FullPage: view.FullPage, Selector: view.Selector, URL: address})
+	r := &rendition{view: view, text: result.Text, mediaType: result.Type, title: result.Title, isShell: result.Shell}
+	if !result.Unchanged && result.Type != "" {
+		r.source = doc
 	}
-	r.text, r.title, r.isShell, r.source = []byte(result.Text), chars.Clip(result.Title, 500), result.Shell, &doc
-	r.mediaType = renditionType(options.Format, doc.Type)
-	return r, conversionError(err)
-}
-
-func renditionType(format html.Format, source media.Type) media.Type {
-	switch {
-	case format == html.Metadata:
-		return media.JSON
-	case format == html.Text || source == media.PDF:
-		return media.Plain
-	case format == html.HTML:
-		return media.HTML
-	}
-	return "text/markdown"
-}
-
-func unsupported(format string, args ...any) *toolerr.Error {
-	return toolerr.New(toolerr.UpstreamUnknown, toolerr.FromTarget, format, args...).Because(toolerr.ReasonUnsupportedContent)
-}
-
-func conversionError(err error) error {
-	switch {
-	case errors.Is(err, html.ErrNoMatch):
-		return toolerr.New(toolerr.NotFound, toolerr.FromRequest, "The selector matches nothing on this page").Because(toolerr.ReasonNoMatch).
-			Then("Call foura_read with offloaded_resource_uri as url, and another selector or full_page.")
-	case errors.Is(err, html.ErrUnreadable):
-		return toolerr.New(toolerr.UpstreamUnknown, toolerr.FromTarget, "%v", err).Because(toolerr.ReasonUnreadableContent).
-			Then("Look for another version of the document; the bytes are at offloaded_resource_uri.")
-	}
-	return err
+	return r, err
 }
 
 // reshape applies format and max_chars to the body of one of the four fetch tools.
@@ -108,7 +53,7 @@ func (c *call) reshape(ctx context.Context) error {
 		}
 		return nil
 	}
-	r, err := convert(ctx, doc, view, c.finalURL())
+	r, err := render(ctx, doc, view, c.finalURL())
 	if err != nil {
 		return c.unconverted(ctx, err)
 	}

@@ -6,8 +6,8 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/media"
-	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/store/payload"
 )
 
@@ -17,7 +17,7 @@ const (
 	previewChars     = 2000
 )
 
-func contentOf(doc fetch.Document) payload.Content {
+func contentOf(doc *document.Source) payload.Content {
 	return payload.Content{Type: string(doc.Type), Undecoded: doc.Undecoded, ContentType: doc.ContentType}
 }
 
@@ -31,7 +31,7 @@ func (c *call) store(ctx context.Context) bool {
 	} else {
 		about.Body, about.View, body = payload.Content{Type: string(r.mediaType)}, &r.view, r.text
 		if r.source != nil {
-			about.Source, source = new(contentOf(*r.source)), r.source.Bytes
+			about.Source, source = new(contentOf(r.source)), r.source.Bytes
 		}
 	}
 	c.stored = c.put(ctx, about, body, source)
@@ -43,7 +43,7 @@ func (c *call) put(ctx context.Context, about payload.About, body, source []byte
 	if slices.Contains(c.notes, failed) {
 		return nil // Waiting for the store once is enough.
 	}
-	stored, err := c.config.Payloads.Put(ctx, c.Caller.Owner, about, body, source)
+	stored, err := c.config.Payloads.Put(ctx, c.Caller.ID, about, body, source)
 	if err != nil {
 		c.config.Log.Warn("a payload cannot be stored", "error", err)
 		c.addNote(failed)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/toolerr"
@@ -30,7 +31,7 @@ type outcome struct {
 	stored *payload.Payload
 	// preview stands in for a body that was stored instead of sent.
 	preview []byte
-	image   *fetch.Document
+	image   *document.Source
 
 	url       string
 	title     string

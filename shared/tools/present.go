@@ -8,6 +8,7 @@ import (
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/scratch"
 	"foura-mcp/shared/base/splice"
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/fetch"
 )
@@ -34,12 +35,12 @@ type Link struct {
 const largestImage = 3_750_000
 
 // showImage reports whether doc is a picture, and adds it to the result if a model can take it.
-func (c *call) showImage(doc fetch.Document) bool {
+func (c *call) showImage(doc *document.Source) bool {
 	if !doc.Undecoded || doc.IsText || !doc.Type.IsViewableImage() {
 		return false
 	}
 	if len(doc.Bytes) <= min(largestImage, c.Limit.Bytes*2/3) {
-		c.image = &doc
+		c.image = doc
 	}
 	return true
 }

@@ -9,6 +9,7 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html"
 	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/fetch"
@@ -73,7 +74,7 @@ func (c *call) read(ctx context.Context) error {
 	convertOnce := func(ctx context.Context, reply *fetch.Reply) bool {
 		if converted != reply {
 			converted = reply
-			r, conversionErr = convert(ctx, reply.Document(), view, reply.FinalURL(c.upstream.Request.URL))
+			r, conversionErr = render(ctx, reply.Document(), view, reply.FinalURL(c.upstream.Request.URL))
 		}
 		return r.isShell
 	}
@@ -126,7 +127,7 @@ func (c *call) view(earlier payload.View) payload.View {
 	if view != earlier && view.Format == formatRaw {
 		view.Format = ""
 	}
-	view.Format = cmp.Or(c.arguments.Get("format").Text(), view.Format, string(html.Markdown))
+	view.Format = cmp.Or(c.arguments.Get("format").Text(), view.Format, string(document.Markdown))
 	return view
 }
 
@@ -147,7 +148,7 @@ func (c *call) showErrorPage(ctx context.Context, view payload.View) error {
 		return nil
 	}
 	view.Selector = ""
-	r, err := convert(ctx, c.body.Document(c.contentType), view, c.finalURL())
+	r, err := render(ctx, c.body.Document(c.contentType), view, c.finalURL())
 	if err != nil {
 		return c.unconverted(ctx, err)
 	}

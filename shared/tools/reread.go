@@ -15,7 +15,7 @@ import (
 
 // readStored reads a payload, converting it again only if another view of it is wanted.
 func (c *call) readStored(ctx context.Context) error {
-	stored, err := c.config.Payloads.Open(ctx, c.Caller.Owner, c.upstream.Request.URL)
+	stored, err := c.config.Payloads.Open(ctx, c.Caller.ID, c.upstream.Request.URL)
 	if err != nil {
 		return c.storeError(err)
 	}
@@ -37,7 +37,7 @@ func (c *call) readStored(ctx context.Context) error {
 	if c.body, c.size = fetch.TextBody(bytes), len(bytes); source.Undecoded {
 		c.body = fetch.BytesBody(bytes)
 	}
-	r, err := convert(ctx, c.body.Document(c.contentType), view, c.url)
+	r, err := render(ctx, c.body.Document(c.contentType), view, c.url)
 	if err != nil {
 		c.stored = stored
 	}

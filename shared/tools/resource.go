@@ -58,7 +58,7 @@ func (t *Toolbox) unreadableStore(cause error) error {
 }
 
 func (t *Toolbox) readResource(ctx context.Context, session Session, uri string) (*Resource, error) {
-	stored, err := t.config.Payloads.Open(ctx, session.Caller.Owner, uri)
+	stored, err := t.config.Payloads.Open(ctx, session.Caller.ID, uri)
 	if err != nil {
 		return nil, err
 	}

@@ -75,7 +75,7 @@ func New(config Config) *Toolbox { return &Toolbox{config: config} }
 
 // A Session is who is calling, under which settings, and how much their transport can carry.
 type Session struct {
-	Caller   auth.Caller
+	Caller   auth.Principal
 	Settings *config.Settings
 	Limit    Limit
 }

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"time"
 
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html"
 )
 
@@ -76,13 +77,13 @@ func scoreFile(path string) ([]outcome, error) {
 func score(s sample) (outcome, error) {
 	source := []byte(s.HTML)
 	start := time.Now()
-	_, markdownErr := html.FromHTML(context.Background(), source, html.Options{URL: s.URL})
+	_, markdownErr := html.FromHTML(context.Background(), source, document.Options{URL: s.URL})
 	elapsed := time.Since(start)
-	result, err := html.FromHTML(context.Background(), source, html.Options{URL: s.URL, Format: html.Text})
+	result, err := html.FromHTML(context.Background(), source, document.Options{URL: s.URL, Format: document.Text})
 	return outcome{
 		pageType: s.Type,
-		shingles: compare(shingles(result.Text), shingles(s.Text)),
-		words:    compare(lowerWords(result.Text), lowerWords(s.Text)),
+		shingles: compare(shingles(string(result.Text)), shingles(s.Text)),
+		words:    compare(lowerWords(string(result.Text)), lowerWords(s.Text)),
 		elapsed:  elapsed,
 		shell:    result.Shell,
 	}, errors.Join(markdownErr, err)

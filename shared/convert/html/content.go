@@ -8,7 +8,7 @@ import (
 
 // mainContent gives an article's running text, and of any other page the region that holds its
 // substance. In doubt it gives the region, since lost content costs more than clutter.
-func mainContent(doc *document, address *url.URL) scope {
+func mainContent(doc *page, address *url.URL) scope {
 	body, genre := doc.body, genreOf(doc, address)
 	revealContent(body)
 	markPurposes(body)

@@ -3,6 +3,8 @@ package html
 import (
 	"strings"
 	"testing"
+
+	"foura-mcp/shared/convert/document"
 )
 
 func TestMainContent(t *testing.T) {
@@ -109,7 +111,7 @@ func TestMainContent(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			got := convert(t, site(test.head, test.content), Options{URL: test.url})
+			got := convert(t, site(test.head, test.content), document.Options{URL: test.url})
 			checkParts(t, got.Text, test.kept, append(test.dropped, "About us", "All rights reserved"))
 		})
 	}
@@ -119,11 +121,11 @@ func TestArticleOfCodeKeepsEveryBlock(t *testing.T) {
 	block := "<pre><code class=\"language-go\">func f() {\n\t<span class=\"comment\">// why</span>\n\treturn\n}</code></pre>"
 	source := site("", `<article><h1>Go</h1><p>First.</p>`+strings.Repeat(block, 10)+`<p>Last.</p></article>`)
 	want := "# Go\n\nFirst.\n\n" + strings.Repeat("```go\nfunc f() {\n\t// why\n\treturn\n}\n```\n\n", 10) + "Last."
-	checkEqual(t, convert(t, source, Options{}).Text, want)
+	checkEqual(t, convert(t, source, document.Options{}).Text, want)
 }
 
 func TestPageOfOnlyNavigationIsNotEmpty(t *testing.T) {
-	checkEqual(t, convert(t, `<nav><a href="/a">Archive</a></nav>`, Options{Format: Text}).Text, "Archive")
+	checkEqual(t, convert(t, `<nav><a href="/a">Archive</a></nav>`, document.Options{Format: document.Text}).Text, "Archive")
 }
 
 func TestNamePurpose(t *testing.T) {

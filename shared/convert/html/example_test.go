@@ -4,15 +4,16 @@ import (
 	"context"
 	"fmt"
 
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html"
 )
 
 func ExampleFromHTML() {
 	source := `<title>Tides</title><nav><a href="/">Home</a></nav>
 		<main><h1>Why tides turn</h1><p>The <a href="moon">Moon</a> pulls the sea.</p></main>`
-	result, err := html.FromHTML(context.Background(), []byte(source), html.Options{URL: "https://example.com/sea/"})
+	result, err := html.FromHTML(context.Background(), []byte(source), document.Options{URL: "https://example.com/sea/"})
 	fmt.Println(result.Title, err)
-	fmt.Println(result.Text)
+	fmt.Println(string(result.Text))
 	// Output:
 	// Tides <nil>
 	// # Why tides turn
@@ -22,7 +23,7 @@ func ExampleFromHTML() {
 
 func ExampleFromHTML_selector() {
 	source := `<h1>Kettle</h1><span class="price">$24.99</span>`
-	result, err := html.FromHTML(context.Background(), []byte(source), html.Options{Format: html.Text, Selector: ".price"})
-	fmt.Println(result.Text, err)
+	result, err := html.FromHTML(context.Background(), []byte(source), document.Options{Format: document.Text, Selector: ".price"})
+	fmt.Println(string(result.Text), err)
 	// Output: $24.99 <nil>
 }

@@ -17,7 +17,7 @@ const (
 	thread
 )
 
-func genreOf(doc *document, address *url.URL) genre {
+func genreOf(doc *page, address *url.URL) genre {
 	schemas := []string{doc.root.attr("itemtype")}
 	for _, n := range doc.declarations {
 		if isLinkedData(n) && n.first != nil {

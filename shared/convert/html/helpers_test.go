@@ -4,17 +4,25 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"foura-mcp/shared/convert/document"
 )
 
 const pageURL = "https://example.com/dir/page"
 
-func convert(t *testing.T, source string, opts Options) Result {
+// converted is a result with its text as a string.
+type converted struct {
+	document.Result
+	Text string
+}
+
+func convert(t *testing.T, source string, opts document.Options) converted {
 	t.Helper()
 	result, err := FromHTML(t.Context(), []byte(source), opts)
 	if err != nil {
 		t.Fatalf("FromHTML(%.200q, %+v): %v", source, opts, err)
 	}
-	return result
+	return converted{result, string(result.Text)}
 }
 
 func checkEqual(t *testing.T, got, want string) {

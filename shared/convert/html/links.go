@@ -13,7 +13,7 @@ import (
 const maxBaseLength = 2048
 
 // baseURL is the address that the page's links are relative to, or nil.
-func (d *document) baseURL(pageURL string) *url.URL {
+func (d *page) baseURL(pageURL string) *url.URL {
 	base := parseBase(nil, pageURL)
 	for _, n := range d.declarations {
 		if n.tag == atom.Base && n.has("href") {

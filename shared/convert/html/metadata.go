@@ -35,7 +35,7 @@ func isLinkedData(n *node) bool {
 	return n.tag == atom.Script && strings.Contains(n.attr("type"), "ld+json")
 }
 
-func (d *document) title() string {
+func (d *page) title() string {
 	for _, n := range d.declarations {
 		if n.tag == atom.Title && n.first != nil {
 			if title := oneLine(n.first.data); title != "" {
@@ -60,7 +60,7 @@ func metaName(n *node) string {
 }
 
 // meta returns the content of the first of names that the page declares.
-func (d *document) meta(names ...string) string {
+func (d *page) meta(names ...string) string {
 	for _, name := range names {
 		for _, n := range d.declarations {
 			if metaName(n) == name && n.attr("content") != "" {
@@ -71,7 +71,7 @@ func (d *document) meta(names ...string) string {
 	return ""
 }
 
-func (d *document) metadata(base *url.URL) pageMetadata {
+func (d *page) metadata(base *url.URL) pageMetadata {
 	data := pageMetadata{
 		Title:       d.title(),
 		Description: d.meta("description", "og:description", "twitter:description"),

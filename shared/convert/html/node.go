@@ -20,8 +20,8 @@ type node struct {
 	tally
 }
 
-// document is a parsed page.
-type document struct {
+// page is a parsed page.
+type page struct {
 	root, body *node
 	// declarations are the title, base, meta, link and script elements, wherever they stand.
 	declarations []*node

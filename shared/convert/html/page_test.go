@@ -5,14 +5,16 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"foura-mcp/shared/convert/document"
 )
 
-var formats = []Format{Markdown, Text, HTML, Links, Metadata}
+var formats = []document.Format{document.Markdown, document.Text, document.HTML, document.Links, document.Metadata}
 
 func TestHTMLFormat(t *testing.T) {
 	source := site("", `<main><p class="x" onclick="y()">a &lt; <a href="b">b</a><img alt="c" src="data:,AAAA"><script>z()</script></main>`)
-	checkEqual(t, convert(t, source, Options{Format: HTML, FullPage: true}).Text, source)
-	checkEqual(t, convert(t, source, Options{Format: HTML, URL: pageURL}).Text,
+	checkEqual(t, convert(t, source, document.Options{Format: document.HTML, FullPage: true}).Text, source)
+	checkEqual(t, convert(t, source, document.Options{Format: document.HTML, URL: pageURL}).Text,
 		`<main><p>a &lt; <a href="https://example.com/dir/b">b</a><img alt="c"></p></main>`)
 }
 
@@ -21,16 +23,16 @@ func TestLinksFormat(t *testing.T) {
 		line</a> <a href="a">again</a> <a href="/b"><img alt="Logo"></a> <a href="javascript:x()">no</a></main>`)
 	const content = "[One line](https://example.com/dir/a)\n[Logo](https://example.com/b)"
 	const menu = "[Home](https://example.com/)\n[About us](https://example.com/about)"
-	checkEqual(t, convert(t, source, Options{Format: Links, URL: "https://ann:secret@example.com/dir/"}).Text, content)
-	checkEqual(t, convert(t, source, Options{Format: Links, URL: pageURL, FullPage: true}).Text, menu+"\n"+content)
-	checkEqual(t, convert(t, site("", "<p>No links here"), Options{Format: Links, URL: pageURL}).Text, menu)
+	checkEqual(t, convert(t, source, document.Options{Format: document.Links, URL: "https://ann:secret@example.com/dir/"}).Text, content)
+	checkEqual(t, convert(t, source, document.Options{Format: document.Links, URL: pageURL, FullPage: true}).Text, menu+"\n"+content)
+	checkEqual(t, convert(t, site("", "<p>No links here"), document.Options{Format: document.Links, URL: pageURL}).Text, menu)
 }
 
 func TestMetadataFormat(t *testing.T) {
 	const source = `<html lang="en"><title> Tides &amp; moons </title><link rel="canonical" href="/tides">
 		<meta property="og:type" content="article"><script type="application/ld+json">{broken</script>
 		<script type="application/ld+json">{"@graph": [{"author": [{"name": "Ann"}], "datePublished": "2020-01-02"}]}</script>`
-	checkEqual(t, convert(t, source, Options{Format: Metadata, URL: pageURL}).Text,
+	checkEqual(t, convert(t, source, document.Options{Format: document.Metadata, URL: pageURL}).Text,
 		`{"title":"Tides & moons","author":"Ann","date":"2020-01-02","language":"en","canonical":"https://example.com/tides",`+
 			`"openGraph":{"type":"article"},"jsonLd":[{"@graph":[{"author":[{"name":"Ann"}],"datePublished":"2020-01-02"}]}]}`)
 }
@@ -41,7 +43,7 @@ func TestTitle(t *testing.T) {
 		`<meta property="og:title" content="A"><h1>B</h1>`: "A",
 		`<svg><title>Icon</title></svg><h1>B</h1>`:         "B",
 	} {
-		checkEqual(t, convert(t, source, Options{}).Title, want)
+		checkEqual(t, convert(t, source, document.Options{}).Title, want)
 	}
 }
 
@@ -56,10 +58,10 @@ func TestSelector(t *testing.T) {
 		"table > tbody > tr > td": "4",
 		"div:not(:has(div))":      "3",
 	} {
-		checkEqual(t, oneLine(convert(t, source, Options{Format: Text, Selector: selector}).Text), want)
+		checkEqual(t, oneLine(convert(t, source, document.Options{Format: document.Text, Selector: selector}).Text), want)
 	}
-	result, err := FromHTML(t.Context(), []byte(source), Options{Selector: "h6"})
-	if !errors.Is(err, ErrNoMatch) || result.Title != "T" {
+	result, err := FromHTML(t.Context(), []byte(source), document.Options{Selector: "h6"})
+	if !errors.Is(err, document.ErrNoMatch) || result.Title != "T" {
 		t.Errorf("got %+v, %v; want the title and ErrNoMatch", result, err)
 	}
 }
@@ -75,13 +77,13 @@ func TestCheckSelectorRefuses(t *testing.T) {
 func TestDeepNestingKeepsText(t *testing.T) {
 	for _, opening := range []string{"<div>", "<b>", "<ul><li>", "<blockquote>", "<table><tr><td>"} {
 		source := "<p>first</p>" + strings.Repeat(opening, 2000) + "<p>deep</p><script>code()</script><p>last</p>"
-		checkParts(t, convert(t, source, Options{Format: Text}).Text, []string{"first", "deep", "last"}, []string{"deeplast", "code"})
+		checkParts(t, convert(t, source, document.Options{Format: document.Text}).Text, []string{"first", "deep", "last"}, []string{"deeplast", "code"})
 	}
 }
 
 func TestHugeSpansAddLittle(t *testing.T) {
 	source := "<table>" + strings.Repeat(`<tr><td colspan="999999999" rowspan="999999999">a<td>b`, 500)
-	if got := convert(t, source, Options{}).Text; len(got) > 2*len(source) {
+	if got := convert(t, source, document.Options{}).Text; len(got) > 2*len(source) {
 		t.Errorf("%d bytes became %d", len(source), len(got))
 	}
 }
@@ -89,14 +91,14 @@ func TestHugeSpansAddLittle(t *testing.T) {
 func TestResultOutlivesSource(t *testing.T) {
 	original := site("", `<p>Text and <a href="https://example.com/">a link</a>`)
 	for _, format := range formats {
-		opts := Options{Format: format, FullPage: true}
+		opts := document.Options{Format: format, FullPage: true}
 		source := []byte(original)
 		got, err := FromHTML(t.Context(), source, opts)
 		if string(source) != original {
 			t.Errorf("%s changed the source", format)
 		}
 		clear(source)
-		if want := convert(t, original, opts); err != nil || got != want {
+		if want := convert(t, original, opts); err != nil || string(got.Text) != want.Text || got.Title != want.Title {
 			t.Errorf("%s: got %+v, %v; want %+v", format, got, err, want)
 		}
 	}
@@ -105,17 +107,17 @@ func TestResultOutlivesSource(t *testing.T) {
 func TestEndedContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := FromHTML(ctx, []byte("<p>a"), Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := FromHTML(ctx, []byte("<p>a"), document.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("FromHTML: %v", err)
 	}
-	if _, err := FromPDF(ctx, reportPDF(t, nil), Options{}); !errors.Is(err, context.Canceled) || errors.Is(err, ErrUnreadable) {
+	if _, err := FromPDF(ctx, reportPDF(t, nil), document.Options{}); !errors.Is(err, context.Canceled) || errors.Is(err, document.ErrUnreadable) {
 		t.Errorf("FromPDF: %v", err)
 	}
 }
 
 func TestUnknownFormat(t *testing.T) {
-	_, htmlErr := FromHTML(t.Context(), nil, Options{Format: "yaml"})
-	_, pdfErr := FromPDF(t.Context(), reportPDF(t, nil), Options{Format: "yaml"})
+	_, htmlErr := FromHTML(t.Context(), nil, document.Options{Format: "yaml"})
+	_, pdfErr := FromPDF(t.Context(), reportPDF(t, nil), document.Options{Format: "yaml"})
 	if htmlErr == nil || pdfErr == nil {
 		t.Errorf("got %v and %v, want two errors", htmlErr, pdfErr)
 	}

@@ -26,7 +26,7 @@ const contextInterval = 1024
 // html.Parse, which refuses deep pages and whose repair of misnested tags can turn each few
 // bytes into hundreds of nodes. Here a token makes at most three.
 type treeBuilder struct {
-	doc    document
+	doc    page
 	head   *node
 	tokens *html.Tokenizer
 	// verbatim keeps every attribute, script and style, for a selector to match.
@@ -49,7 +49,7 @@ type openElement struct {
 	foreign bool
 }
 
-func parse(ctx context.Context, source []byte, verbatim bool) (*document, error) {
+func parse(ctx context.Context, source []byte, verbatim bool) (*page, error) {
 	source = bytes.TrimPrefix(source, []byte("\uFEFF"))
 	b := treeBuilder{tokens: html.NewTokenizer(bytes.NewReader(source)), verbatim: verbatim}
 	b.doc.root = &node{tag: atom.Html, data: "html"}

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"codeberg.org/go-pdf/fpdf"
+
+	"foura-mcp/shared/convert/document"
 )
 
 const reportText = "Annual report\nCafé sales\n\nSecond page"
@@ -44,13 +46,13 @@ func reportPDF(t testing.TB, prepare func(*fpdf.Fpdf)) []byte {
 
 func TestPDFFormats(t *testing.T) {
 	source := reportPDF(t, nil)
-	for format, want := range map[Format]string{
-		Markdown: reportText, Text: reportText, HTML: reportText,
-		Links:    "[https://example.com/more](https://example.com/more)",
-		Metadata: `{"title":"Résumé","author":"Ann","date":"2020-01-02","pages":2}`,
+	for format, want := range map[document.Format]string{
+		document.Markdown: reportText, document.Text: reportText, document.HTML: reportText,
+		document.Links:    "[https://example.com/more](https://example.com/more)",
+		document.Metadata: `{"title":"Résumé","author":"Ann","date":"2020-01-02","pages":2}`,
 	} {
-		got, err := FromPDF(t.Context(), source, Options{Format: format})
-		if err != nil || got != (Result{Text: want, Title: "Résumé"}) {
+		got, err := FromPDF(t.Context(), source, document.Options{Format: format})
+		if err != nil || string(got.Text) != want || got.Title != "Résumé" {
 			t.Errorf("%s: got %+v, %v; want %q", format, got, err, want)
 		}
 	}
@@ -66,8 +68,8 @@ func TestUnreadablePDF(t *testing.T) {
 		"no text":   writePDF(t, drawing),
 		"password":  reportPDF(t, func(doc *fpdf.Fpdf) { doc.SetProtection(0, "secret", "owner") }),
 	} {
-		_, err := FromPDF(t.Context(), source, Options{})
-		if !errors.Is(err, ErrUnreadable) || !strings.Contains(err.Error(), reason) {
+		_, err := FromPDF(t.Context(), source, document.Options{})
+		if !errors.Is(err, document.ErrUnreadable) || !strings.Contains(err.Error(), reason) {
 			t.Errorf("got %v, want ErrUnreadable and %q", err, reason)
 		}
 	}
@@ -84,10 +86,10 @@ func FuzzFromPDF(f *testing.F) {
 		4 0 obj<</Type/ObjStm/First 4>>stream
 5 0 <</Title(a)>>endstream trailer<</Info 5 0 R>>`))
 	f.Fuzz(func(t *testing.T, source []byte) {
-		for _, format := range []Format{Text, Links, Metadata} {
-			result, err := FromPDF(t.Context(), source, Options{Format: format})
+		for _, format := range []document.Format{document.Text, document.Links, document.Metadata} {
+			result, err := FromPDF(t.Context(), source, document.Options{Format: format})
 			checkInvariants(t, format, result, err)
-			if format == Text && err == nil && (result.Text == "" || strings.ContainsRune(result.Text, 0)) {
+			if format == document.Text && err == nil && (len(result.Text) == 0 || bytes.ContainsRune(result.Text, 0)) {
 				t.Errorf("got %q and no error", result.Text)
 			}
 		}

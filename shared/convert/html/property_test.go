@@ -11,6 +11,8 @@ import (
 	"testing"
 	"testing/quick"
 	"unicode/utf8"
+
+	"foura-mcp/shared/convert/document"
 )
 
 var (
@@ -19,22 +21,22 @@ var (
 	numbered   = regexp.MustCompile(`w\d+`)
 )
 
-func checkInvariants(t *testing.T, format Format, result Result, err error) {
+func checkInvariants(t *testing.T, format document.Format, result document.Result, err error) {
 	t.Helper()
 	if err != nil {
-		if !errors.Is(err, ErrUnreadable) && !errors.Is(err, ErrNoMatch) {
+		if !errors.Is(err, document.ErrUnreadable) && !errors.Is(err, document.ErrNoMatch) {
 			t.Errorf("%s: untyped error %v", format, err)
 		}
 		return
 	}
-	if !utf8.ValidString(result.Text) || !utf8.ValidString(result.Title) {
+	if !utf8.Valid(result.Text) || !utf8.ValidString(result.Title) {
 		t.Errorf("%s: invalid UTF-8 in %+v", format, result)
 	}
-	if format == Metadata && !json.Valid([]byte(result.Text)) {
+	if format == document.Metadata && !json.Valid(result.Text) {
 		t.Errorf("invalid JSON %q", result.Text)
 	}
-	for line := range strings.Lines(result.Text) {
-		if format == Links && !linkLine.MatchString(strings.TrimSuffix(line, "\n")) {
+	for line := range strings.Lines(string(result.Text)) {
+		if format == document.Links && !linkLine.MatchString(strings.TrimSuffix(line, "\n")) {
 			t.Errorf("%q is not one link", line)
 		}
 	}
@@ -82,8 +84,8 @@ func TestFullPageKeepsEachWordOnce(t *testing.T) {
 	forRandomPages(t, func(random *rand.Rand) {
 		source, want := tagSoup(random)
 		slices.Sort(want)
-		for _, format := range []Format{Markdown, Text} {
-			got := numbered.FindAllString(convert(t, source, Options{Format: format, FullPage: true}).Text, -1)
+		for _, format := range []document.Format{document.Markdown, document.Text} {
+			got := numbered.FindAllString(convert(t, source, document.Options{Format: format, FullPage: true}).Text, -1)
 			if slices.Sort(got); !slices.Equal(got, want) {
 				t.Errorf("%s of %q has %v", format, source, got)
 			}
@@ -94,7 +96,7 @@ func TestFullPageKeepsEachWordOnce(t *testing.T) {
 func TestPageWithWordsHasMainContent(t *testing.T) {
 	forRandomPages(t, func(random *rand.Rand) {
 		source, words := tagSoup(random)
-		if got := convert(t, source, Options{}).Text; len(words) > 0 && !numbered.MatchString(got) {
+		if got := convert(t, source, document.Options{}).Text; len(words) > 0 && !numbered.MatchString(got) {
 			t.Errorf("%q gave %q", source, got)
 		}
 	})
@@ -103,8 +105,8 @@ func TestPageWithWordsHasMainContent(t *testing.T) {
 func TestTextCannotLeaveALink(t *testing.T) {
 	forRandomPages(t, func(random *rand.Rand) {
 		source := `<a href="https://example.com/` + punctuation(random) + `">` + punctuation(random) + "</a>"
-		for _, format := range []Format{Markdown, Links} {
-			if got := convert(t, source, Options{Format: format}).Text; !linkLine.MatchString(got) {
+		for _, format := range []document.Format{document.Markdown, document.Links} {
+			if got := convert(t, source, document.Options{Format: format}).Text; !linkLine.MatchString(got) {
 				t.Errorf("%q gave %q", source, got)
 			}
 		}
@@ -114,7 +116,7 @@ func TestTextCannotLeaveALink(t *testing.T) {
 func TestTextCannotLeaveACell(t *testing.T) {
 	forRandomPages(t, func(random *rand.Rand) {
 		source := "<table><tr><td>" + punctuation(random) + "<td>b<tr><td><code>" + punctuation(random) + "</code><td>d</table>"
-		got := convert(t, source, Options{}).Text
+		got := convert(t, source, document.Options{}).Text
 		if bare := escapedOne.ReplaceAllString(got, ""); strings.Count(bare, "|") != 9 || strings.Count(bare, "\n") != 2 {
 			t.Errorf("%q gave %q", source, got)
 		}
@@ -124,7 +126,7 @@ func TestTextCannotLeaveACell(t *testing.T) {
 func TestTextCannotLeaveAFence(t *testing.T) {
 	forRandomPages(t, func(random *rand.Rand) {
 		source := "<pre>" + punctuation(random) + "</pre>"
-		got := convert(t, source, Options{}).Text
+		got := convert(t, source, document.Options{}).Text
 		if fence, _, _ := strings.Cut(got, "\n"); strings.Count(got, fence) != 2 || !strings.HasSuffix(got, "\n"+fence) {
 			t.Errorf("%q gave %q", source, got)
 		}
@@ -140,7 +142,7 @@ func FuzzFromHTML(f *testing.F) {
 			selector = ""
 		}
 		for _, format := range formats {
-			result, err := FromHTML(t.Context(), []byte(source), Options{Format: format, Selector: selector, URL: pageURL})
+			result, err := FromHTML(t.Context(), []byte(source), document.Options{Format: format, Selector: selector, URL: pageURL})
 			checkInvariants(t, format, result, err)
 		}
 	})

@@ -1,6 +1,10 @@
 package html
 
-import "testing"
+import (
+	"testing"
+
+	"foura-mcp/shared/convert/document"
+)
 
 func TestMarkdown(t *testing.T) {
 	tests := []struct{ name, source, want string }{
@@ -36,18 +40,18 @@ func TestMarkdown(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			checkEqual(t, convert(t, test.source, Options{FullPage: true, URL: pageURL}).Text, test.want)
+			checkEqual(t, convert(t, test.source, document.Options{FullPage: true, URL: pageURL}).Text, test.want)
 		})
 	}
 }
 
 func TestPageThatIsOneTable(t *testing.T) {
 	const source = `<table><tr><th>City<th>Address<tr><td>Oslo<td>1 Quay<br>0150</table>`
-	checkEqual(t, convert(t, source, Options{}).Text, "| City | Address |\n| --- | --- |\n| Oslo | 1 Quay<br>0150 |")
-	checkEqual(t, convert(t, source, Options{Format: Text}).Text, "City\tAddress\nOslo\t1 Quay 0150")
+	checkEqual(t, convert(t, source, document.Options{}).Text, "| City | Address |\n| --- | --- |\n| Oslo | 1 Quay<br>0150 |")
+	checkEqual(t, convert(t, source, document.Options{Format: document.Text}).Text, "City\tAddress\nOslo\t1 Quay 0150")
 }
 
 func TestTextHasNoMarkup(t *testing.T) {
 	const source = "<h1>A</h1><p><b>b</b> <a href=\"/c\">[c]</a> `d`</p><pre> e</pre>"
-	checkEqual(t, convert(t, source, Options{Format: Text}).Text, "A\n\nb [c] `d`\n\n e")
+	checkEqual(t, convert(t, source, document.Options{Format: document.Text}).Text, "A\n\nb [c] `d`\n\n e")
 }

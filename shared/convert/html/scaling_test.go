@@ -7,17 +7,19 @@ import (
 	"testing"
 
 	"codeberg.org/go-pdf/fpdf"
+
+	"foura-mcp/shared/convert/document"
 )
 
 // benchmarkScaling converts sources of three sizes, each ten times the last.
-func benchmarkScaling(b *testing.B, smallest int, from func(context.Context, []byte, Options) (Result, error), build func(size int) string) {
+func benchmarkScaling(b *testing.B, smallest int, from func(context.Context, []byte, document.Options) (document.Result, error), build func(size int) string) {
 	for size := smallest; size <= 100*smallest; size *= 10 {
 		source := []byte(build(size))
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			b.SetBytes(int64(len(source)))
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := from(b.Context(), source, Options{URL: pageURL}); err != nil {
+				if _, err := from(b.Context(), source, document.Options{URL: pageURL}); err != nil {
 					b.Fatal(err)
 				}
 			}

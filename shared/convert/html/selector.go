@@ -9,6 +9,8 @@ import (
 
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
+
+	"foura-mcp/shared/convert/document"
 )
 
 // Limits on a selector. Cascadia matches what stands in parentheses by backtracking and cannot be
@@ -154,7 +156,7 @@ func selectNodes(ctx context.Context, root *node, selector string) ([]*node, err
 		}
 	}
 	if !slices.Contains(selected, true) {
-		return nil, ErrNoMatch
+		return nil, document.ErrNoMatch
 	}
 	var outermost []*node
 	for place, c := range all {

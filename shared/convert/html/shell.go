@@ -16,7 +16,7 @@ const (
 )
 
 // isShell errs towards no, since a yes costs the user a browser call.
-func isShell(doc *document) bool {
+func isShell(doc *page) bool {
 	if !slices.ContainsFunc(doc.declarations, isProgram) {
 		return false
 	}

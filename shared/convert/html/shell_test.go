@@ -1,6 +1,10 @@
 package html
 
-import "testing"
+import (
+	"testing"
+
+	"foura-mcp/shared/convert/document"
+)
 
 func TestShell(t *testing.T) {
 	const script = `<script src="/app.js"></script>`
@@ -38,7 +42,7 @@ func TestShell(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			if got := convert(t, test.source, Options{}).Shell; got != test.want {
+			if got := convert(t, test.source, document.Options{}).Shell; got != test.want {
 				t.Errorf("Shell = %v, want %v", got, test.want)
 			}
 		})

@@ -38,7 +38,7 @@ func (t tally) unlinked() int32 {
 const shortestProse = 50
 
 // survey marks and measures the body.
-func survey(doc *document) {
+func survey(doc *page) {
 	doc.body.walk(0, func(n *node) bool {
 		switch {
 		case n.isText:

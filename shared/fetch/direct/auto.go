@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/ladder"
@@ -72,6 +73,6 @@ func isShell(ctx context.Context, reply *fetch.Reply) bool {
 	if !doc.Type.IsHTML() {
 		return false
 	}
-	result, _ := html.FromHTML(ctx, doc.Text(), html.Options{Format: html.Metadata}) // A page that cannot be read is no shell.
+	result, _ := html.FromHTML(ctx, doc.Text(), document.Options{Format: document.Metadata}) // A page that cannot be read is no shell.
 	return result.Shell
 }

@@ -1,0 +1,102 @@
+// Package document holds what every converter takes and gives.
+package document
+
+import (
+	"errors"
+
+	"foura-mcp/shared/convert/media"
+)
+
+// Format names a rendering of a document.
+type Format string
+
+// The formats. Raw leaves a text body as it is.
+const (
+	Markdown Format = "markdown"
+	Text     Format = "text"
+	HTML     Format = "html"
+	Links    Format = "links"
+	Metadata Format = "metadata"
+	Raw      Format = "raw"
+)
+
+// KeepURLs says which addresses stay in Markdown.
+type KeepURLs string
+
+// The choices. LinkURLs keeps the addresses of links that leave the page, and none of an image.
+const (
+	LinkURLs KeepURLs = "links"
+	AllURLs  KeepURLs = "all"
+	NoURLs   KeepURLs = "none"
+)
+
+// Options say which part of a document to give, and how.
+type Options struct {
+	// Format is Markdown when zero.
+	Format Format
+	// FullPage gives the whole page instead of its main content.
+	FullPage bool
+	// Selector gives the outermost matches of a CSS selector. It overrides FullPage.
+	Selector string
+	// KeepURLs is LinkURLs when zero.
+	KeepURLs KeepURLs
+	// PageRange picks pages, such as "1,4-6". Empty means all of them.
+	PageRange string
+	// URL is the document's final address. Without it, relative links stay relative.
+	URL string
+}
+
+// A Result is a converted document. It shares no memory with the source, unless Unchanged is set.
+type Result struct {
+	// Text is valid UTF-8, of the media type Type.
+	Text []byte
+	Type media.Type
+	// Unchanged is set if Text is the source's own text, as it is for JSON and CSV.
+	Unchanged bool
+	Title     string
+	// Notes are whole sentences that say what Text lacks, and how to get it.
+	Notes []string
+
+	// Headings and Anchors locate places in Markdown and plain text, in the order of their offsets.
+	Headings []Heading
+	Anchors  []Anchor
+	// NextPage is the absolute address of the page that continues this one.
+	NextPage string
+	// TotalPages counts the pages of a paged document, whatever PageRange picked.
+	TotalPages int
+	// Images are scanned pages, which a model has to look at.
+	Images []Image
+
+	// Shell reports that the page is empty until a browser runs its scripts.
+	Shell bool
+	// BotCheck reports that the page is a test for robots, served in place of the real one.
+	BotCheck bool
+	// Redirect is the absolute address of the real page, if this one is only a meta refresh or a frame around it.
+	Redirect string
+}
+
+// A Heading starts a section at a byte offset of the text.
+type Heading struct {
+	Level  int    `json:"level"`
+	Text   string `json:"text"`
+	Offset int    `json:"offset"`
+}
+
+// An Anchor is a fragment that leads to a byte offset of the text.
+type Anchor struct {
+	ID     string `json:"id"`
+	Offset int    `json:"offset"`
+}
+
+// An Image is a picture that a model can take.
+type Image struct {
+	Type  media.Type
+	Bytes []byte
+}
+
+var (
+	// ErrNoMatch means that Options.Selector matched nothing. The Result is still filled in, but for its text.
+	ErrNoMatch = errors.New("the selector matched nothing")
+	// ErrUnreadable wraps the reason why a document gives no text.
+	ErrUnreadable = errors.New("unreadable document")
+)

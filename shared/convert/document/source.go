@@ -1,0 +1,33 @@
+package document
+
+import "foura-mcp/shared/convert/media"
+
+// A Source is a fetched body and what is needed to understand it. It is not safe for concurrent use.
+type Source struct {
+	Bytes []byte
+	Type  media.Type
+	// IsText is false for images, PDFs and other binary data.
+	IsText bool
+	// Undecoded is set when Bytes are the target's own, and ContentType may name their charset. Other Bytes are UTF-8.
+	Undecoded   bool
+	ContentType string
+
+	decoded []byte
+}
+
+// NewSource identifies a body, given the target's Content-Type.
+func NewSource(body []byte, contentType string, undecoded bool) *Source {
+	mediaType, isText := media.Of(contentType, body)
+	return &Source{Bytes: body, Type: mediaType, IsText: isText || !undecoded, Undecoded: undecoded, ContentType: contentType}
+}
+
+// Text returns a text body as UTF-8. It decodes the body once, and only if it must.
+func (s *Source) Text() []byte {
+	if !s.Undecoded {
+		return s.Bytes
+	}
+	if s.decoded == nil {
+		s.decoded = media.Decode(s.ContentType, s.Bytes)
+	}
+	return s.decoded
+}
