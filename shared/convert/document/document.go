@@ -99,4 +99,8 @@ var (
 	ErrNoMatch = errors.New("the selector matched nothing")
 	// ErrUnreadable wraps the reason why a document gives no text.
 	ErrUnreadable = errors.New("unreadable document")
+	// ErrTooLarge wraps the name of a limit that a document is over.
+	ErrTooLarge = errors.New("document too large")
+	// ErrPageRange wraps what is wrong with Options.PageRange.
+	ErrPageRange = errors.New("invalid page_range")
 )

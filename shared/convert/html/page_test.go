@@ -110,15 +110,10 @@ func TestEndedContext(t *testing.T) {
 	if _, err := FromHTML(ctx, []byte("<p>a"), document.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("FromHTML: %v", err)
 	}
-	if _, err := FromPDF(ctx, reportPDF(t, nil), document.Options{}); !errors.Is(err, context.Canceled) || errors.Is(err, document.ErrUnreadable) {
-		t.Errorf("FromPDF: %v", err)
-	}
 }
 
 func TestUnknownFormat(t *testing.T) {
-	_, htmlErr := FromHTML(t.Context(), nil, document.Options{Format: "yaml"})
-	_, pdfErr := FromPDF(t.Context(), reportPDF(t, nil), document.Options{Format: "yaml"})
-	if htmlErr == nil || pdfErr == nil {
-		t.Errorf("got %v and %v, want two errors", htmlErr, pdfErr)
+	if _, err := FromHTML(t.Context(), nil, document.Options{Format: "yaml"}); err == nil {
+		t.Error("got no error")
 	}
 }

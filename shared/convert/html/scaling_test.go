@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"codeberg.org/go-pdf/fpdf"
-
 	"foura-mcp/shared/convert/document"
 )
 
@@ -48,17 +46,5 @@ func BenchmarkTableRows(b *testing.B) {
 func BenchmarkTableColumns(b *testing.B) {
 	benchmarkScaling(b, 200, FromHTML, func(size int) string {
 		return "<table>" + strings.Repeat("<tr>"+strings.Repeat("<td>Oslo", size), 3)
-	})
-}
-
-func BenchmarkPDFPages(b *testing.B) {
-	benchmarkScaling(b, 10, FromPDF, func(size int) string {
-		doc := fpdf.New("P", "pt", "A4", "")
-		doc.SetFont("Helvetica", "", 12)
-		for range size {
-			doc.AddPage()
-			doc.MultiCell(0, 14, strings.Repeat("A sentence of ordinary words. ", 80), "", "L", false)
-		}
-		return string(writePDF(b, doc))
 	})
 }

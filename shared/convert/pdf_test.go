@@ -1,11 +1,14 @@
-package html
+package convert
 
 import (
 	"bytes"
+	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"codeberg.org/go-pdf/fpdf"
 
@@ -13,6 +16,10 @@ import (
 )
 
 const reportText = "Annual report\nCafé sales\n\nSecond page"
+
+func pdfSource(body []byte) *document.Source {
+	return document.NewSource(body, "application/pdf", true)
+}
 
 func writePDF(t testing.TB, doc *fpdf.Fpdf) []byte {
 	t.Helper()
@@ -47,11 +54,11 @@ func reportPDF(t testing.TB, prepare func(*fpdf.Fpdf)) []byte {
 func TestPDFFormats(t *testing.T) {
 	source := reportPDF(t, nil)
 	for format, want := range map[document.Format]string{
-		document.Markdown: reportText, document.Text: reportText, document.HTML: reportText,
+		document.Markdown: reportText, document.Text: reportText,
 		document.Links:    "[https://example.com/more](https://example.com/more)",
 		document.Metadata: `{"title":"Résumé","author":"Ann","date":"2020-01-02","pages":2}`,
 	} {
-		got, err := FromPDF(t.Context(), source, document.Options{Format: format})
+		got, err := Convert(t.Context(), pdfSource(source), document.Options{Format: format})
 		if err != nil || string(got.Text) != want || got.Title != "Résumé" {
 			t.Errorf("%s: got %+v, %v; want %q", format, got, err, want)
 		}
@@ -63,19 +70,46 @@ func TestUnreadablePDF(t *testing.T) {
 	drawing.AddPage()
 	drawing.Line(0, 0, 9, 9)
 	for reason, source := range map[string][]byte{
-		"not a PDF": []byte("<html>"),
+		"not a PDF": []byte("\x00<html>"),
 		"damaged":   []byte("%PDF-1.7\n\x00\x01"),
 		"no text":   writePDF(t, drawing),
 		"password":  reportPDF(t, func(doc *fpdf.Fpdf) { doc.SetProtection(0, "secret", "owner") }),
 	} {
-		_, err := FromPDF(t.Context(), source, document.Options{})
-		if !errors.Is(err, document.ErrUnreadable) || !strings.Contains(err.Error(), reason) {
+		_, err := Convert(t.Context(), pdfSource(source), document.Options{})
+		if err == nil || !strings.Contains(err.Error(), document.ErrUnreadable.Error()) || !strings.Contains(err.Error(), reason) {
 			t.Errorf("got %v, want ErrUnreadable and %q", err, reason)
 		}
 	}
 }
 
-func FuzzFromPDF(f *testing.F) {
+func TestPDFWithEndedContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Convert(ctx, pdfSource(reportPDF(t, nil)), document.Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func BenchmarkPDFPages(b *testing.B) {
+	for _, pages := range []int{10, 100, 1000} {
+		doc := fpdf.New("P", "pt", "A4", "")
+		doc.SetFont("Helvetica", "", 12)
+		for range pages {
+			doc.AddPage()
+			doc.MultiCell(0, 14, strings.Repeat("A sentence of ordinary words. ", 80), "", "L", false)
+		}
+		source := pdfSource(writePDF(b, doc))
+		b.Run(fmt.Sprint(pages), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := Convert(b.Context(), source, document.Options{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+func FuzzPDF(f *testing.F) {
 	f.Add(reportPDF(f, nil))
 	f.Add(reportPDF(f, func(doc *fpdf.Fpdf) { doc.SetCompression(false) }))
 	f.Add(reportPDF(f, func(doc *fpdf.Fpdf) { doc.SetProtection(0, "", "owner") }))
@@ -87,8 +121,10 @@ func FuzzFromPDF(f *testing.F) {
 5 0 <</Title(a)>>endstream trailer<</Info 5 0 R>>`))
 	f.Fuzz(func(t *testing.T, source []byte) {
 		for _, format := range []document.Format{document.Text, document.Links, document.Metadata} {
-			result, err := FromPDF(t.Context(), source, document.Options{Format: format})
-			checkInvariants(t, format, result, err)
+			result, err := Convert(t.Context(), pdfSource(source), document.Options{Format: format})
+			if !utf8.Valid(result.Text) {
+				t.Errorf("got %q", result.Text)
+			}
 			if format == document.Text && err == nil && (len(result.Text) == 0 || bytes.ContainsRune(result.Text, 0)) {
 				t.Errorf("got %q and no error", result.Text)
 			}

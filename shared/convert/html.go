@@ -1,0 +1,81 @@
+package convert
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/html"
+	"foura-mcp/shared/convert/media"
+)
+
+const (
+	// largestHTML keeps a conversion within a Lambda's memory.
+	largestHTML = 32 << 20
+	// htmlMemoryFactor is the most memory that the HTML converter takes, in multiples of its input.
+	htmlMemoryFactor = 15
+	// maxMemory is the most that any conversion takes, since the HTML converter limits its tree and its output.
+	maxMemory = 300 << 20
+)
+
+func fromHTML(ctx context.Context, source *document.Source, options document.Options) (document.Result, error) {
+	if len(source.Text()) > largestHTML {
+		return document.Result{}, fmt.Errorf("%w: the page is over the limit of %d MiB for conversion", document.ErrTooLarge, largestHTML>>20)
+	}
+	return html.FromHTML(ctx, media.WithoutBOM(source.Text()), options)
+}
+
+func htmlMemory(source *document.Source) int {
+	return min(htmlMemoryFactor*len(source.Bytes), maxMemory)
+}
+
+// A markupReader restates a document as simple HTML.
+type markupReader func(context.Context, *document.Source, document.Options) (*document.Markup, error)
+
+// rendered makes a converter of a reader, by handing its output to the HTML converter.
+func rendered(read markupReader) func(context.Context, *document.Source, document.Options) (document.Result, error) {
+	return func(ctx context.Context, source *document.Source, options document.Options) (document.Result, error) {
+		markup, err := read(ctx, source, options)
+		switch {
+		case ctx.Err() != nil:
+			return document.Result{}, ctx.Err()
+		case err != nil:
+			return document.Result{}, err
+		}
+		return render(ctx, markup, options)
+	}
+}
+
+func render(ctx context.Context, markup *document.Markup, options document.Options) (document.Result, error) {
+	result := document.Result{Title: markup.Properties.Title, TotalPages: markup.TotalPages}
+	if options.Format == document.Metadata {
+		text, err := encodeProperties(markup)
+		result.Text = text
+		return result, err
+	}
+	if options.Format == document.Raw {
+		options.Format = document.Markdown
+	}
+	// A document has no boilerplate. What the HTML converter makes of it as a web page is not taken over.
+	options.FullPage, options.PageRange = true, ""
+	page, err := html.FromHTML(ctx, markup.Body.HTML(), options)
+	result.Text, result.Headings, result.Anchors = page.Text, page.Headings, page.Anchors
+	result.Notes, result.Images = markup.Notes, markup.Images
+	if markup.Body.Full() {
+		result.Notes = append(result.Notes, "The document is too long to convert whole, so its end is missing.")
+	}
+	return result, err
+}
+
+func encodeProperties(markup *document.Markup) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(struct {
+		document.Properties
+		Pages int `json:"pages,omitempty"`
+	}{markup.Properties, markup.TotalPages})
+	return bytes.TrimSpace(out.Bytes()), err
+}
