@@ -1,6 +1,6 @@
-// Command score-pages measures package page against pages whose main text is known.
+// Command score-pages measures the HTML converter against pages whose main text is known.
 //
-// Each argument is a gzipped file with one JSON object a line: type, url, html and text.
+// Each argument is a gzipped file with one JSON object a line: id, type, url, html and text.
 package main
 
 import (
@@ -9,10 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"os"
-	"slices"
 	"time"
 
 	"foura-mcp/shared/convert/document"
@@ -20,6 +17,7 @@ import (
 )
 
 type sample struct {
+	ID   string `json:"id"`
 	Type string `json:"type"`
 	URL  string `json:"url"`
 	HTML string `json:"html"`
@@ -28,10 +26,14 @@ type sample struct {
 
 // outcome is how the conversion of one sample went.
 type outcome struct {
-	pageType        string
+	id, pageType    string
 	shingles, words overlap
-	elapsed         time.Duration
-	shell           bool
+	// elapsed is the time that the conversion to Markdown took.
+	elapsed                time.Duration
+	markdownSize, textSize int
+	hasNote                bool
+	// refetched is set if the page was taken for a shell, a bot check or a redirect, which costs another request.
+	refetched bool
 }
 
 func main() {
@@ -77,48 +79,18 @@ func scoreFile(path string) ([]outcome, error) {
 func score(s sample) (outcome, error) {
 	source := []byte(s.HTML)
 	start := time.Now()
-	_, markdownErr := html.FromHTML(context.Background(), source, document.Options{URL: s.URL})
+	markdown, markdownErr := html.FromHTML(context.Background(), source, document.Options{URL: s.URL})
 	elapsed := time.Since(start)
 	result, err := html.FromHTML(context.Background(), source, document.Options{URL: s.URL, Format: document.Text})
 	return outcome{
-		pageType: s.Type,
-		shingles: compare(shingles(string(result.Text)), shingles(s.Text)),
-		words:    compare(lowerWords(string(result.Text)), lowerWords(s.Text)),
-		elapsed:  elapsed,
-		shell:    result.Shell,
+		id:           s.ID,
+		pageType:     s.Type,
+		shingles:     compare(shingles(string(result.Text)), shingles(s.Text)),
+		words:        compare(lowerWords(string(result.Text)), lowerWords(s.Text)),
+		elapsed:      elapsed,
+		markdownSize: len(markdown.Text),
+		textSize:     len(result.Text),
+		hasNote:      len(result.Notes) > 0,
+		refetched:    result.Shell || result.BotCheck || result.Redirect != "",
 	}, errors.Join(markdownErr, err)
-}
-
-// report prints a row for the file, for each half of it, and for each type of page. Rules are
-// tuned on the even half, so the odd half shows how they do on pages they have not seen.
-func report(out io.Writer, path string, outcomes []outcome) {
-	var halves [2][]outcome
-	byType := map[string][]outcome{}
-	for i, o := range outcomes {
-		halves[i%2] = append(halves[i%2], o)
-		byType[o.pageType] = append(byType[o.pageType], o)
-	}
-	fmt.Fprintf(out, "%s\n%-15s %5s %10s %7s %7s %6s\n", path, "", "pages", "shingle F1", "word F1", "mean ms", "shells")
-	printRow(out, "all", outcomes)
-	printRow(out, "even half", halves[0])
-	printRow(out, "odd half", halves[1])
-	for _, pageType := range slices.Sorted(maps.Keys(byType)) {
-		printRow(out, pageType, byType[pageType])
-	}
-}
-
-func printRow(out io.Writer, name string, outcomes []outcome) {
-	var precision, recall, wordF1, milliseconds mean
-	shells := 0
-	for _, o := range outcomes {
-		precision.addRatio(o.shingles.shared, o.shingles.got)
-		recall.addRatio(o.shingles.shared, o.shingles.wanted)
-		wordF1.add(o.words.f1())
-		milliseconds.add(o.elapsed.Seconds() * 1000)
-		if o.shell {
-			shells++
-		}
-	}
-	fmt.Fprintf(out, "%-15s %5d %10.3f %7.3f %7.2f %6d\n", name, len(outcomes),
-		harmonicMean(precision.value(), recall.value()), wordF1.value(), milliseconds.value(), shells)
 }

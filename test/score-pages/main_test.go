@@ -33,6 +33,20 @@ func TestReport(t *testing.T) {
 	}
 }
 
+func TestReportNamesThePagesThatLoseMost(t *testing.T) {
+	var out strings.Builder
+	report(&out, "pages", []outcome{
+		{id: "whole", words: overlap{got: 4, wanted: 4, shared: 4}},
+		{id: "noted", words: overlap{got: 1, wanted: 4, shared: 1}, hasNote: true},
+		{id: "silent", words: overlap{wanted: 4}},
+	})
+	for _, row := range []string{`all +3 +\S+ +0.467 +0.417 +\S+ +\S+ +1 +1 +0\n`, `0.000 +no note +silent.*\n.*0.400 +note +noted.*\n.*whole`} {
+		if !regexp.MustCompile(row).MatchString(out.String()) {
+			t.Errorf("no row %q in:\n%s", row, out.String())
+		}
+	}
+}
+
 func TestRepeatedWordsMatchOnce(t *testing.T) {
 	got := compare(lowerWords("Été, été; été_2"), lowerWords("été hiver"))
 	if want := (overlap{got: 3, wanted: 2, shared: 1}); got != want || got.f1() != 0.4 {

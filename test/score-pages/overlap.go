@@ -34,6 +34,14 @@ func (o overlap) f1() float64 {
 	return 2 * float64(o.shared) / float64(o.got+o.wanted)
 }
 
+// recall is the share of the wanted items that were got.
+func (o overlap) recall() float64 {
+	if o.wanted == 0 {
+		return 1
+	}
+	return float64(o.shared) / float64(o.wanted)
+}
+
 func words(text string) []string {
 	return strings.FieldsFunc(text, func(c rune) bool {
 		return c != '_' && !unicode.IsLetter(c) && !unicode.IsNumber(c)
