@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,10 +12,12 @@ import (
 
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/ops/secrets"
+	"foura-mcp/shared/ops/template"
 )
 
 func newDeploy() *cobra.Command {
 	var t target
+	var anyRegion bool
 	command := &cobra.Command{
 		Use:   "deploy [Parameter=value...]",
 		Short: "Build and deploy the checkout with the SAM CLI, as `make deploy` does",
@@ -24,11 +25,11 @@ func newDeploy() *cobra.Command {
 			"Later runs change no secret, and a template parameter keeps its value until it is given again.",
 		Example: "  foura-mcp deploy --stage prod Backend=direct LogRetentionDays=7",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			template, err := os.ReadFile("template.yaml")
+			text, err := os.ReadFile("template.yaml")
 			if err != nil {
 				return fmt.Errorf("run this in a checkout of foura-mcp: %w", err)
 			}
-			overrides, err := parameterOverrides(string(template), args)
+			overrides, err := template.Overrides(text, args)
 			if err != nil {
 				return err
 			}
@@ -36,36 +37,16 @@ func newDeploy() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if !anyRegion && !template.HasFunctionURLs(s.store.Region()) {
+				return fmt.Errorf("the region %s has no Lambda Function URLs, which the server needs: choose another with AWS_REGION or --region. "+
+					"If AWS has added them since, run `%s deploy --any-region`", s.store.Region(), os.Args[0])
+			}
 			return deploy(s, &t, overrides)
 		},
 	}
 	t.addFlags(command)
+	command.Flags().BoolVar(&anyRegion, "any-region", false, "deploy even to a region that is listed as having no Function URLs")
 	return command
-}
-
-// parameterOverrides checks the names, because sam passes over an unknown one in silence.
-func parameterOverrides(template string, args []string) ([]string, error) {
-	var names, overrides []string
-	section := regexp.MustCompile(`(?m)^Parameters:.*\n(?:[ #\r].*\n|\n)*`).FindString(template)
-	for _, match := range regexp.MustCompile(`(?m)^  (\w+):`).FindAllStringSubmatch(section, -1) {
-		if match[1] != "Stage" {
-			names = append(names, match[1])
-		}
-	}
-	for _, arg := range args {
-		name, value, hasValue := strings.Cut(arg, "=")
-		i := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
-		switch {
-		case !hasValue:
-			return nil, errors.New("an argument must be Parameter=value; give the stage with --stage")
-		case i < 0:
-			return nil, fmt.Errorf("%s cannot be set here. The parameters are %s. With make, STAGE, AWS_PROFILE and AWS_REGION say where to deploy",
-				name, strings.Join(names, ", "))
-		}
-		// Unquoted, sam would cut a value at its first space and refuse an empty one.
-		overrides = append(overrides, fmt.Sprintf("%s=%q", names[i], value))
-	}
-	return overrides, nil
 }
 
 func deploy(s *stack, t *target, overrides []string) error {
@@ -100,7 +81,7 @@ func deploy(s *stack, t *target, overrides []string) error {
 	lacksKey := false
 	if !hasKey && config.Backend(outputs["Backend"]) != config.Direct {
 		err := setKey(s.cmd, s.store)
-		if lacksKey = errors.Is(err, secrets.ErrNoKey); err != nil && !lacksKey {
+		if lacksKey = errors.Is(err, secrets.ErrEmpty); err != nil && !lacksKey {
 			return fmt.Errorf("%w\nThe stack is deployed. Run this again to give the key and get a token", err)
 		}
 	}

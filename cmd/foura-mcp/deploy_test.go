@@ -107,6 +107,8 @@ func TestDeployStopsEarly(t *testing.T) {
 	deploy(o.in(t.TempDir())).fails("in a checkout")
 	deploy(o.shell, "Backed=direct").fails("Backed cannot be set", "Backend, AllowedHosts", "AlarmEmail")
 	deploy(o.shell, "Stage=prod").fails("STAGE")
+	deploy(o.shell, "AllowedOrigins=app.example.com").fails("AllowedOrigins", "scheme://host")
+	deploy(o.shell, "--region", "eu-central-2").fails("eu-central-2 has no Lambda Function URLs")
 	deploy(o.shell, "prod").fails("--stage")
 	o.wantCalls()
 	deploy(o.with("SAM_FAILS=build")).fails("`sam build` failed", "told to fail")

@@ -39,7 +39,7 @@ func newKey(env getenv) *cobra.Command {
 func setKey(cmd *cobra.Command, store secrets.Store) error {
 	key, err := askSecret(cmd, "FourA API key")
 	if err == nil {
-		err = store.SetKey(cmd.Context(), key)
+		err = store.Set(cmd.Context(), config.APIKey, key)
 	}
 	if err == nil {
 		fmt.Fprintf(cmd.OutOrStdout(), "Stored the key as %s. %s\n", store.Where(config.APIKey), takesEffect)

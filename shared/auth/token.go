@@ -40,34 +40,43 @@ func CheckName(name string) error {
 	return nil
 }
 
-// ParseTokens reads entries of the form name:token or name:sha256:<hex>. Its errors quote no entry.
+// An Entry is one item of a token list.
+type Entry struct {
+	Token
+	// Plain is true of an entry that holds the secret itself, and not its hash.
+	Plain bool
+}
+
+// ParseTokens reads a whole list, and refuses it if any entry is malformed.
 func ParseTokens(entries []string) ([]Token, error) {
 	tokens := make([]Token, len(entries))
-	for i, entry := range entries {
-		var err error
-		if tokens[i], err = parseToken(entry); err != nil {
+	for i, text := range entries {
+		entry, err := ParseEntry(text)
+		if err != nil {
 			return nil, fmt.Errorf("entry %d %w", i+1, err)
 		}
+		tokens[i] = entry.Token
 	}
 	return tokens, nil
 }
 
-func parseToken(entry string) (Token, error) {
-	name, secret, _ := strings.Cut(entry, ":")
+// ParseEntry reads name:token or name:sha256:<hex>. Its errors quote no part of the text, which may be a secret.
+func ParseEntry(text string) (Entry, error) {
+	name, secret, _ := strings.Cut(text, ":")
 	name, secret = strings.TrimSpace(name), strings.TrimSpace(secret)
 	if !IsCredential(secret) {
-		return Token{}, errors.New("is not name:token or name:sha256:<hex>")
+		return Entry{}, errors.New("is not name:token or name:sha256:<hex>")
 	}
 	if err := CheckName(name); err != nil {
-		return Token{}, err
+		return Entry{}, err
 	}
 	digits, hashed := strings.CutPrefix(strings.ToLower(secret), hashLabel)
 	if !hashed {
-		return Token{name, sha256.Sum256([]byte(secret))}, nil
+		return Entry{Token: Token{Name: name, Hash: sha256.Sum256([]byte(secret))}, Plain: true}, nil
 	}
 	hash, err := hex.DecodeString(digits)
 	if err != nil || len(hash) != sha256.Size {
-		return Token{}, errors.New("needs 64 hexadecimal digits after sha256")
+		return Entry{}, errors.New("needs 64 hexadecimal digits after sha256")
 	}
-	return Token{name, [sha256.Size]byte(hash)}, nil
+	return Entry{Token: Token{Name: name, Hash: [sha256.Size]byte(hash)}}, nil
 }

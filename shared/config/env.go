@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"foura-mcp/shared/base/version"
 )
@@ -44,7 +45,7 @@ type Env struct {
 
 // ReadEnv reads and checks the environment variables.
 func ReadEnv(getenv func(string) string) (*Env, error) {
-	get := func(name string) string { return strings.TrimSpace(getenv(name)) }
+	get := func(name string) string { return Trim(getenv(name)) }
 	env := &Env{
 		Backend:        Backend(strings.ToLower(cmp.Or(get("FOURA_MCP_BACKEND"), string(FourA)))),
 		APIBase:        get("FOURA_API_BASE"),
@@ -99,13 +100,32 @@ func parseNetworks(entries []string) ([]netip.Prefix, error) {
 	return networks, nil
 }
 
-// SplitList splits at commas and line breaks, and drops spaces and empty items.
+// Trim drops the white space around a value, and the byte order mark of a file saved on Windows.
+func Trim(value string) string {
+	const byteOrderMark = '\uFEFF'
+	return strings.TrimFunc(value, func(r rune) bool { return unicode.IsSpace(r) || r == byteOrderMark })
+}
+
+// SplitList splits at commas and line breaks, trims each item and drops the empty ones.
 func SplitList(list string) []string {
 	var items []string
 	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' || r == '\r' }) {
-		if item = strings.TrimSpace(item); item != "" {
+		item = Trim(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}
 	return items
+}
+
+// CheckVariable returns the error that the server would give if this were the only variable set.
+func CheckVariable(name, value string) error {
+	for _, setting := range AllSettings {
+		if setting.Variable == name {
+			return setting.Check(value)
+		}
+	}
+	variables := map[string]string{name: value}
+	_, err := ReadEnv(func(name string) string { return variables[name] })
+	return err
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"strings"
 
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/fetch/exits"
@@ -25,9 +24,6 @@ var (
 	Proxies        = Setting{"FOURA_MCP_PROXIES", "proxies"}
 )
 
-// byteOrderMark starts a value that came from a file saved on Windows.
-const byteOrderMark = "\uFEFF"
-
 // AllSettings are all that SSM may hold.
 var AllSettings = []Setting{APIKey, ClientTokens, AllowedHosts, AllowedOrigins, Proxies}
 
@@ -42,54 +38,60 @@ type Settings struct {
 	Exits   []exits.Exit
 }
 
+// parsers has the one parser of each setting, which the server and the command line share.
+// Each gets a trimmed value, which may be empty. An error must not quote a secret.
+var parsers = map[Setting]func(into *Settings, value string) error{
+	APIKey: func(into *Settings, value string) error {
+		if value != "" && !auth.IsCredential(value) {
+			return errors.New("the key must be one word of ASCII characters")
+		}
+		into.Key = value
+		return nil
+	},
+	ClientTokens: func(into *Settings, value string) (err error) {
+		into.Tokens, err = auth.ParseTokens(SplitList(value))
+		return err
+	},
+	AllowedHosts: func(into *Settings, value string) (err error) {
+		into.Hosts, err = parseHosts(SplitList(value))
+		return err
+	},
+	AllowedOrigins: func(into *Settings, value string) (err error) {
+		into.Origins, err = parseOrigins(SplitList(value))
+		return err
+	},
+	Proxies: func(into *Settings, value string) (err error) {
+		into.Exits, err = exits.ParseList(SplitList(value))
+		return err
+	},
+}
+
+// Check returns the error that the server would give for this value.
+func (s Setting) Check(value string) error { return parsers[s](new(Settings), Trim(value)) }
+
+// uses reports whether this server has any need of a setting.
+func (e *Env) uses(setting Setting) bool { return setting != Proxies || e.Backend == Direct }
+
 // parse checks the values, given the stored parameters by their full names.
 func (e *Env) parse(stored map[string]string) (*Settings, error) {
 	settings := &Settings{Policy: auth.Policy{Passthrough: e.Passthrough}}
 	var problems []error
-	read := func(setting Setting, parse func(value string) error) {
+	for _, setting := range AllSettings {
+		if !e.uses(setting) {
+			continue
+		}
 		origin := setting.Variable
-		value, ok := e.overrides[setting]
-		if !ok {
+		value, overridden := e.overrides[setting]
+		if !overridden {
 			origin = "SSM parameter " + setting.Under(e.SSMPrefix)
 			value = stored[setting.Under(e.SSMPrefix)]
 		}
-		if err := parse(strings.TrimPrefix(value, byteOrderMark)); err != nil {
+		if err := parsers[setting](settings, Trim(value)); err != nil {
 			problems = append(problems, fmt.Errorf("%s: %w", origin, err))
 		}
 	}
-	read(APIKey, func(value string) (err error) {
-		settings.Key, err = ParseKey(value)
-		return err
-	})
-	read(ClientTokens, func(value string) (err error) {
-		settings.Tokens, err = auth.ParseTokens(SplitList(value))
-		return err
-	})
-	read(AllowedHosts, func(value string) (err error) {
-		settings.Hosts, err = parseHosts(SplitList(value))
-		return err
-	})
-	read(AllowedOrigins, func(value string) (err error) {
-		settings.Origins, err = parseOrigins(SplitList(value))
-		return err
-	})
-	read(Proxies, func(value string) (err error) {
-		if e.Backend == Direct {
-			settings.Exits, err = exits.ParseList(SplitList(value))
-		}
-		return err
-	})
 	if len(problems) > 0 {
 		return nil, errors.Join(problems...)
 	}
 	return settings, nil
-}
-
-// ParseKey trims a FourA key, which may be empty.
-func ParseKey(text string) (string, error) {
-	key := strings.TrimSpace(strings.TrimPrefix(text, byteOrderMark))
-	if key != "" && !auth.IsCredential(key) {
-		return "", errors.New("the key must be one word of ASCII characters")
-	}
-	return key, nil
 }

@@ -2,10 +2,14 @@ package config
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"sync"
 	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 
 	"foura-mcp/shared/auth"
 )
@@ -15,9 +19,12 @@ const (
 	MaxAge = time.Minute
 	// maxStaleness bounds how long a revoked token can outlive an SSM outage.
 	maxStaleness = 15 * time.Minute
-	// minReloadGap is the shortest time between two reads, whatever callers do.
+	// minReloadGap is the shortest time between two reads, whatever callers do, unless SSM's failure is transient.
 	minReloadGap = 5 * time.Second
 	loadTimeout  = 3 * time.Second
+	// firstRetryPause and maxRetryPause bound the backoff after a transient failure, while there are no settings to serve with.
+	firstRetryPause = 250 * time.Millisecond
+	maxRetryPause   = time.Second
 )
 
 // Parameters returns the values of those named parameters that exist.
@@ -46,7 +53,7 @@ func NewSource(env *Env, fetch Parameters, log *slog.Logger) (*Source, error) {
 	s := &Source{env: env, fetch: fetch, log: log}
 	for _, setting := range AllSettings {
 		_, overridden := env.overrides[setting]
-		if env.SSMPrefix != "" && !overridden && (setting != Proxies || env.Backend == Direct) {
+		if env.SSMPrefix != "" && !overridden && env.uses(setting) {
 			s.names = append(s.names, setting.Under(env.SSMPrefix))
 		}
 	}
@@ -82,8 +89,9 @@ func (s *Source) reload(ctx context.Context) {
 		return
 	}
 	s.loading = make(chan struct{})
+	hasFallback := wallClock().Sub(s.loadedAt) <= maxStaleness
 	s.mu.Unlock()
-	settings, err := s.load(ctx)
+	settings, err := s.load(ctx, hasFallback)
 	s.mu.Lock()
 	close(s.loading)
 
@@ -94,6 +102,9 @@ func (s *Source) reload(ctx context.Context) {
 		s.settings, s.loadedAt, s.dueAt = settings, s.triedAt, s.triedAt.Add(MaxAge)
 	case age > maxStaleness:
 		s.dueAt = s.triedAt.Add(minReloadGap)
+		if isTransient(err) {
+			s.dueAt = s.triedAt.Add(firstRetryPause)
+		}
 		s.log.Error("settings cannot be loaded; refusing calls", "error", err)
 	default:
 		s.dueAt = s.triedAt.Add(MaxAge / 4)
@@ -101,7 +112,9 @@ func (s *Source) reload(ctx context.Context) {
 	}
 }
 
-func (s *Source) load(ctx context.Context) (*Settings, error) {
+// load reads and parses the parameters. With no earlier settings to fall back on,
+// it waits out a transient failure, since a late answer serves the caller better than a 503.
+func (s *Source) load(ctx context.Context, hasFallback bool) (*Settings, error) {
 	// Others wait for this read, so one caller hanging up must not fail it.
 	timeout := loadTimeout
 	if deadline, ok := ctx.Deadline(); ok {
@@ -110,10 +123,27 @@ func (s *Source) load(ctx context.Context) (*Settings, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
 	stored, err := s.fetch(ctx, s.names)
+	for pause := firstRetryPause; !hasFallback && isTransient(err) && backOff(ctx, pause); pause = min(2*pause, maxRetryPause) {
+		stored, err = s.fetch(ctx, s.names)
+	}
 	if err != nil {
 		return nil, &UnreadableError{Prefix: s.env.SSMPrefix, Cause: err}
 	}
 	return s.env.parse(stored)
+}
+
+// isTransient reports whether SSM throttled the read, failed by itself or did not answer.
+func isTransient(err error) bool {
+	return err != nil && (errors.Is(err, context.DeadlineExceeded) || retry.IsErrorRetryables(retry.DefaultRetryables).IsErrorRetryable(err).Bool())
+}
+
+// backOff sleeps, and reports whether there is time left. The jitter spreads out instances that started together.
+func backOff(ctx context.Context, longest time.Duration) bool {
+	select {
+	case <-time.After(longest - rand.N(longest/2)):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
 }
 
 // AlsoAdmit adds a token for the life of the process. Call it before the Source is shared.
@@ -153,3 +183,5 @@ func (e *UnreadableError) Summary() string {
 }
 
 func (e *UnreadableError) Error() string { return e.Summary() + ": " + e.Cause.Error() }
+
+func (e *UnreadableError) Unwrap() error { return e.Cause }

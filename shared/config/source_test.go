@@ -5,12 +5,15 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"net"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/aws/smithy-go"
 )
 
 // store is SSM on a fake clock.
@@ -20,8 +23,10 @@ type store struct {
 	values map[string]string
 	err    error
 	delay  time.Duration
-	reads  [][]string
-	log    strings.Builder
+	// errEnds, if set, is when SSM stops answering with err.
+	errEnds time.Time
+	reads   [][]string
+	log     strings.Builder
 }
 
 func withStore(t *testing.T, given variables, test func(*store)) {
@@ -37,6 +42,9 @@ func withStore(t *testing.T, given variables, test func(*store)) {
 			s.reads = append(s.reads, names)
 			select {
 			case <-time.After(s.delay):
+				if !s.errEnds.IsZero() && !time.Now().Before(s.errEnds) {
+					return s.values, nil
+				}
 				return s.values, s.err
 			case <-ctx.Done():
 				return nil, ctx.Err()
@@ -141,4 +149,66 @@ func TestWithNoGoodSettingsItFailsClosed(t *testing.T) {
 		s.want("", 1)
 		s.want("", 1)
 	})
+}
+
+var transientFailures = []error{
+	&smithy.GenericAPIError{Code: "ThrottlingException"},
+	&net.OpError{Op: "dial", Err: errors.New("connection refused")},
+	context.DeadlineExceeded,
+}
+
+func TestAColdStartWaitsOutABriefOutage(t *testing.T) {
+	for _, failure := range transientFailures {
+		for _, outage := range []time.Duration{time.Millisecond, time.Second, 1900 * time.Millisecond} {
+			withStore(t, nil, func(s *store) {
+				s.err, s.errEnds = failure, time.Now().Add(outage)
+				_, err := s.Get(s.t.Context())
+				if late := time.Since(s.errEnds); err != nil || late > maxRetryPause {
+					t.Errorf("%v for %v: got %v, %v after it ended", failure, outage, err, late)
+				}
+			})
+		}
+	}
+}
+
+func TestRefusalsEndWithALongOutage(t *testing.T) {
+	const outage = 20 * time.Second
+	for _, failure := range transientFailures {
+		withStore(t, nil, func(s *store) {
+			s.err, s.errEnds = failure, time.Now().Add(outage)
+			for {
+				asked := time.Now()
+				_, err := s.Get(s.t.Context())
+				if err == nil {
+					break
+				}
+				if time.Since(asked) > loadTimeout || asked.Sub(s.errEnds) > firstRetryPause {
+					s.t.Fatalf("%v: refused after %v, %v past the outage", failure, time.Since(asked), asked.Sub(s.errEnds))
+				}
+				time.Sleep(10 * time.Millisecond)
+			}
+			if most := 3 * int(outage.Seconds()); len(s.reads) > most {
+				t.Errorf("%v: %d reads, want %d at most", failure, len(s.reads), most)
+			}
+		})
+	}
+}
+
+func TestAWarmServerDoesNotWaitOutAnOutage(t *testing.T) {
+	withStore(t, nil, func(s *store) {
+		s.want("first", 1)
+		s.err = transientFailures[0]
+		time.Sleep(MaxAge)
+		s.want("first", 2)
+	})
+}
+
+func TestEverySettingForgivesHowAFileWasSaved(t *testing.T) {
+	for _, setting := range AllSettings {
+		for _, blank := range []string{"", "\uFEFF", "\uFEFF \r\n", " \uFEFF\t"} {
+			if err := setting.Check(blank); err != nil {
+				t.Errorf("%s=%q: %v", setting.Variable, blank, err)
+			}
+		}
+	}
 }

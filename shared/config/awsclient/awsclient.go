@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
@@ -54,6 +55,8 @@ func New(options ...func(*config.LoadOptions) error) *Clients {
 func quickRetryer() aws.Retryer {
 	return retry.NewStandard(func(o *retry.StandardOptions) {
 		o.Backoff = retry.NewExponentialJitterBackoff(100 * time.Millisecond)
+		// Once the default quota of retries is spent, its error hides what the service said.
+		o.RateLimiter = ratelimit.None
 	})
 }
 

@@ -57,21 +57,21 @@ func (s Store) Has(ctx context.Context, setting config.Setting) (bool, error) {
 	return version != 0, err
 }
 
-// ErrNoKey is SetKey's answer to empty text.
-var ErrNoKey = errors.New("no key was given")
+// ErrEmpty is Set's answer to empty text.
+var ErrEmpty = errors.New("no key was given")
 
-// SetKey stores the FourA key, in place of any earlier one.
-func (s Store) SetKey(ctx context.Context, text string) error {
-	key, err := config.ParseKey(text)
-	switch {
+// Set stores a setting in place of any earlier value, unless the server would refuse it.
+func (s Store) Set(ctx context.Context, setting config.Setting, text string) error {
+	value := config.Trim(text)
+	switch err := setting.Check(value); {
 	case err != nil:
 		return err
-	case key == "":
-		return ErrNoKey
-	case len(key) > maxValueBytes:
-		return fmt.Errorf("this is %d bytes long, which is too long for a key", len(key))
+	case value == "":
+		return ErrEmpty
+	case len(value) > maxValueBytes:
+		return fmt.Errorf("this is %d bytes long, which is too long for an SSM parameter", len(value))
 	}
-	_, err = s.put(ctx, config.APIKey, key, true)
+	_, err := s.put(ctx, setting, value, true)
 	return err
 }
 

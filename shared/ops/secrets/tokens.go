@@ -42,12 +42,8 @@ type List []Entry
 func parseList(value string) List {
 	var list List
 	for _, text := range config.SplitList(value) {
-		entry := Entry{text: text}
-		if tokens, err := auth.ParseTokens([]string{text}); err == nil {
-			entry.Name = tokens[0].Name
-			entry.Plain = !strings.HasSuffix(strings.ToLower(text), auth.Token{Hash: tokens[0].Hash}.String()[1:])
-		}
-		list = append(list, entry)
+		parsed, _ := auth.ParseEntry(text) // A malformed entry is kept, with no name.
+		list = append(list, Entry{Name: parsed.Name, Plain: parsed.Plain, text: text})
 	}
 	return list
 }
