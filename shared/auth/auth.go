@@ -6,6 +6,8 @@ import (
 	"crypto/subtle"
 	"net/http"
 	"strings"
+
+	"foura-mcp/shared/auth/policy"
 )
 
 // A Principal is someone who was admitted.
@@ -13,9 +15,11 @@ type Principal struct {
 	// Name stands for the caller in logs.
 	Name string
 	// ID is the same on each of the principal's calls, and owns what they store.
-	ID [sha256.Size]byte
+	ID ID
 	// OwnKey is the FourA key that a passthrough caller brought. Everyone else uses the stored one.
 	OwnKey string
+	// Rules say what the caller may do.
+	Rules policy.Rules
 }
 
 // Local is the user who started the process, and needs no credential.
@@ -28,6 +32,8 @@ type Policy struct {
 	Key string
 	// Passthrough takes any other credential for the caller's own FourA key.
 	Passthrough bool
+	// Defaults are the limits of everyone who has none of their own.
+	Defaults policy.Limits
 }
 
 // AdmitsNobody reports whether every credential would be refused.
@@ -35,7 +41,7 @@ func (p *Policy) AdmitsNobody() bool { return len(p.Tokens) == 0 && p.Key == "" 
 
 // Admit identifies the sender of a request.
 func (p *Policy) Admit(header http.Header) (Principal, bool) {
-	offered := credentials(header)
+	offered := Credentials(header)
 	for _, credential := range offered {
 		if caller, ok := p.known(credential); ok {
 			return caller, true
@@ -47,22 +53,33 @@ func (p *Policy) Admit(header http.Header) (Principal, bool) {
 	return Principal{Name: "passthrough", ID: sha256.Sum256([]byte(offered[0])), OwnKey: offered[0]}, true
 }
 
-// known compares hashes, all of them, so that timing tells neither a length nor a position.
-func (p *Policy) known(credential string) (caller Principal, ok bool) {
-	caller.ID = sha256.Sum256([]byte(credential))
+func (p *Policy) known(credential string) (Principal, bool) {
+	id := sha256.Sum256([]byte(credential))
+	name, ok := p.configured(id)
+	return Principal{Name: name, ID: id}, ok
+}
+
+// KeyName stands for the holder of the stored FourA key.
+const KeyName = "api-key"
+
+// configured compares hashes, all of them, so that timing tells neither a length nor a position.
+func (p *Policy) configured(id ID) (name string, ok bool) {
 	compare := func(token Token) {
-		if subtle.ConstantTimeCompare(caller.ID[:], token.Hash[:]) == 1 {
-			caller.Name, ok = token.Name, true
+		if subtle.ConstantTimeCompare(id[:], token.Hash[:]) == 1 {
+			name, ok = token.Name, true
 		}
 	}
-	compare(Token{"api-key", sha256.Sum256([]byte(p.Key))}) // No credential is empty, as an unset key is.
+	if p.Key != "" {
+		compare(Token{Name: KeyName, Hash: sha256.Sum256([]byte(p.Key))})
+	}
 	for _, token := range p.Tokens {
 		compare(token)
 	}
-	return caller, ok
+	return name, ok
 }
 
-func credentials(header http.Header) []string {
+// Credentials returns those that a request offers, in the order in which to try them.
+func Credentials(header http.Header) []string {
 	var offered []string
 	words := strings.Fields(header.Get("Authorization"))
 	if len(words) > 0 && strings.EqualFold(words[0], "Bearer") {

@@ -1,4 +1,4 @@
-// Package localaws runs SSM and S3 on loopback for the real AWS SDK to talk to.
+// Package localaws runs SSM, S3 and DynamoDB on loopback for the real AWS SDK to talk to.
 package localaws
 
 import (
@@ -34,8 +34,12 @@ type AWS struct {
 	URL string
 	// Prefix is this test's own, for SSM parameters.
 	Prefix string
+	// Emulator answers as AWS does, for a fault that lets some requests through.
+	Emulator http.Handler
 	// SSMReads counts GetParameters requests.
 	SSMReads atomic.Int64
+	// TableRequests counts requests to DynamoDB.
+	TableRequests atomic.Int64
 
 	t     testing.TB
 	fault atomic.Pointer[http.HandlerFunc]
@@ -56,6 +60,9 @@ func Start(t testing.TB) *AWS {
 		if r.Header.Get("X-Amz-Target") == "AmazonSSM.GetParameters" {
 			a.SSMReads.Add(1)
 		}
+		if IsForTable(r) {
+			a.TableRequests.Add(1)
+		}
 		if fault := a.fault.Load(); fault != nil && *fault != nil {
 			(*fault)(w, r)
 			return
@@ -63,7 +70,7 @@ func Start(t testing.TB) *AWS {
 		forward.ServeHTTP(w, r)
 	}))
 	t.Cleanup(front.Close)
-	a.URL = front.URL
+	a.URL, a.Emulator = front.URL, forward
 	return a
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/aws/smithy-go/logging"
@@ -21,8 +22,9 @@ import (
 
 // Clients are made on first use, so a process that needs no AWS pays nothing for it.
 type Clients struct {
-	SSM func() (*ssm.Client, error)
-	S3  func() (*s3.Client, error)
+	SSM      func() (*ssm.Client, error)
+	S3       func() (*s3.Client, error)
+	DynamoDB func() (*dynamodb.Client, error)
 }
 
 // New follows the AWS CLI's conventions for credentials, region and endpoint. Options adjust them.
@@ -38,6 +40,10 @@ func New(options ...func(*config.LoadOptions) error) *Clients {
 		SSM: sync.OnceValues(func() (*ssm.Client, error) {
 			cfg, err := load()
 			return ssm.NewFromConfig(cfg), err
+		}),
+		DynamoDB: sync.OnceValues(func() (*dynamodb.Client, error) {
+			cfg, err := load()
+			return dynamodb.NewFromConfig(cfg), err
 		}),
 		S3: sync.OnceValues(func() (*s3.Client, error) {
 			cfg, err := load()

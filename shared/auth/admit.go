@@ -1,0 +1,130 @@
+package auth
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"net/http"
+	"strings"
+
+	"foura-mcp/shared/auth/policy"
+)
+
+// ErrUnknown means that the credential is missing, or is nobody's.
+var ErrUnknown = errors.New("the credential is not known")
+
+// An EndedError means that the caller is known, but may no longer call.
+type EndedError struct {
+	Name string
+	// How is "revoked" or "expired".
+	How string
+}
+
+func (e *EndedError) Error() string { return "the token " + e.Name + " is " + e.How }
+
+// Admit identifies the sender of a request. Like the other ways to find a
+// Principal, it fails with ErrUnknown, an *EndedError or an *UnavailableError.
+func (d *Directory) Admit(ctx context.Context, p *Policy, header http.Header) (Principal, error) {
+	offered := Credentials(header)
+	for _, credential := range offered {
+		caller, err := d.Identify(ctx, p, credential)
+		if !errors.Is(err, ErrUnknown) {
+			return caller, err
+		}
+	}
+	if !p.Passthrough || len(offered) == 0 || strings.HasPrefix(offered[0], SecretPrefix) {
+		return Principal{}, ErrUnknown
+	}
+	// Anyone can be this caller, so no rule may apply that needs the state.
+	return Principal{Name: "passthrough", ID: sha256.Sum256([]byte(offered[0])), OwnKey: offered[0],
+		Rules: policy.Rules{ServerSites: p.Defaults.Sites}}, nil
+}
+
+// Identify returns the holder of a client token or of the stored key.
+// Once the server's secret is known, a stranger's guess causes no read of a table.
+func (d *Directory) Identify(ctx context.Context, p *Policy, credential string) (Principal, error) {
+	if !IsCredential(credential) {
+		return Principal{}, ErrUnknown
+	}
+	id := sha256.Sum256([]byte(credential))
+	_, configured := p.configured(id)
+	person, _ := d.cached(id)
+	if configured || person.Kind == Issued {
+		return d.Lookup(ctx, p, id)
+	}
+	if _, looksIssued := cutTag(credential); !looksIssued {
+		return Principal{}, ErrUnknown
+	}
+	if d.isFile || d.knownSecret() == nil {
+		if err := d.refresh(ctx); err != nil {
+			return Principal{}, err
+		}
+	}
+	secret := d.knownSecret()
+	// The first token of all comes with the secret, and both may be newer than the copy.
+	mayBeFirst := d.isFile && secret == nil
+	if !isSigned(secret, credential) && !mayBeFirst {
+		return Principal{}, ErrUnknown
+	}
+	return d.Lookup(ctx, p, id)
+}
+
+// Lookup returns the principal with an ID, as of a minute ago at most.
+// It may read the state, so the ID must come from something that a stranger cannot forge.
+func (d *Directory) Lookup(ctx context.Context, p *Policy, id ID) (Principal, error) {
+	person, found := d.cached(id)
+	// A revocation is final, so its subject is as much a stranger as anyone.
+	if !person.IsRevoked() {
+		if err := d.refresh(ctx); err != nil {
+			return Principal{}, err
+		}
+		person, found = d.cached(id)
+	}
+	name, configured := p.configured(id)
+	if configured {
+		person.ID, person.Name = id, name
+		return person.principal(p)
+	}
+	if !found {
+		var err error
+		person, err = d.readOne(ctx, id)
+		if err != nil {
+			return Principal{}, err
+		}
+	}
+	if person.Kind == Configured && !person.IsRevoked() {
+		return Principal{}, ErrUnknown // It has been taken out of the settings.
+	}
+	return person.principal(p)
+}
+
+// Enroll records someone whom an identity provider vouched for, under a SignInID and their current name.
+// A newcomer gets the default limits. Someone who was revoked stays so.
+func (d *Directory) Enroll(ctx context.Context, p *Policy, id ID, name string) (Principal, error) {
+	person, err := d.People.Update(ctx, Person{ID: id, Kind: SignedIn}, func(person *Person) { person.Name = name })
+	if err != nil && !person.IsRevoked() {
+		return Principal{}, &UnavailableError{err}
+	}
+	d.remember(person)
+	return person.principal(p)
+}
+
+// AdmitsNobody reports whether every credential would be refused. Until the people have been read, that is not known.
+func (d *Directory) AdmitsNobody(p *Policy) bool {
+	if len(p.Tokens) > 0 || p.Key != "" || p.Passthrough {
+		return false
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return !d.loadedAt.IsZero() && len(d.people) == 0
+}
+
+func (p *Person) principal(settings *Policy) (Principal, error) {
+	switch {
+	case p.IsRevoked():
+		return Principal{}, &EndedError{Name: p.Name, How: "revoked"}
+	case p.IsExpired():
+		return Principal{}, &EndedError{Name: p.Name, How: "expired"}
+	}
+	return Principal{Name: p.Name, ID: p.ID, Rules: p.Limits.Over(settings.Defaults)}, nil
+}

@@ -1,0 +1,47 @@
+package localaws
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
+	"foura-mcp/shared/store/state"
+)
+
+// IsForTable reports whether a request is DynamoDB's.
+func IsForTable(r *http.Request) bool {
+	return strings.HasPrefix(r.Header.Get("X-Amz-Target"), "DynamoDB_")
+}
+
+// NewTable creates a state table like the template's.
+func (a *AWS) NewTable() state.Table {
+	a.t.Helper()
+	name := uniqueName()
+	client, err := a.admin.DynamoDB()
+	if err == nil {
+		_, err = client.CreateTable(a.t.Context(), &dynamodb.CreateTableInput{TableName: &name, BillingMode: types.BillingModePayPerRequest,
+			AttributeDefinitions: []types.AttributeDefinition{
+				{AttributeName: new("kind"), AttributeType: types.ScalarAttributeTypeS}, {AttributeName: new("id"), AttributeType: types.ScalarAttributeTypeS}},
+			KeySchema: []types.KeySchemaElement{
+				{AttributeName: new("kind"), KeyType: types.KeyTypeHash}, {AttributeName: new("id"), KeyType: types.KeyTypeRange}}})
+	}
+	if err != nil {
+		a.t.Fatal(err)
+	}
+	return state.Table{Name: name, Client: a.Clients().DynamoDB}
+}
+
+// EachStore runs a test on a new file and on a new table. Each call of open stands for another process.
+func EachStore(t *testing.T, test func(t *testing.T, open func() state.Store)) {
+	t.Run("file", func(t *testing.T) {
+		dir := t.TempDir()
+		test(t, func() state.Store { return &state.File{Dir: dir} })
+	})
+	t.Run("table", func(t *testing.T) {
+		table := Start(t).NewTable()
+		test(t, func() state.Store { return table })
+	})
+}
