@@ -1,0 +1,195 @@
+package passage
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	// mostWords is how many different words of a query count.
+	mostWords = 48
+	// pairReach is how many words apart two neighbours of the query may be in a text, and still count as a pair.
+	pairReach = 2
+	// cachedWords bounds the memory that a text of endless different words takes.
+	cachedWords = 100_000
+)
+
+// Weights of a query's terms, against a plain word's 1.
+const (
+	pairWeight      = 0.4
+	partWeight      = 0.35
+	characterWeight = 0.25
+)
+
+// What a word counts for when it is not the query's own.
+const (
+	synonymStrength = 0.4
+	prefixStrength  = 0.4
+)
+
+// A Query is a question, or some keywords, as terms to look for. It is not safe for concurrent use.
+type Query struct {
+	// words come first among the terms, then pairs.
+	words []queryWord
+	pairs []pair
+
+	scanner wordScanner
+	// initials has the first bytes of the words that may match, so that no other is stemmed.
+	initials [256]bool
+	cache    map[string][]hit
+	lastSeen []int
+}
+
+type queryWord struct {
+	stem     string
+	synonyms []string
+	weight   float64
+}
+
+// A pair is two words that are neighbours in the query.
+type pair struct {
+	first, second int
+	weight        float64
+}
+
+// A hit is a word of the query that a word of a text stands for.
+type hit struct {
+	word     int
+	strength float32
+}
+
+// NewQuery reads a query. Stop words count only if it has nothing else, or has them in capitals or backticks.
+func NewQuery(text string) *Query {
+	q := &Query{cache: map[string][]hit{}}
+	q.addWords(text, func(word string) bool {
+		isStressed := len(word) > 1 && text != strings.ToUpper(text) && slices.Contains(strings.Fields(text), strings.ToUpper(word))
+		return !isStopWord(word) || isStressed || strings.Contains(text, "`"+word+"`")
+	})
+	if len(q.words) == 0 {
+		q.addWords(text, func(string) bool { return true })
+	}
+	for _, w := range q.words {
+		for _, form := range append([]string{w.stem}, w.synonyms...) {
+			q.initials[form[0]] = true
+		}
+	}
+	q.lastSeen = make([]int, len(q.words))
+	return q
+}
+
+func (q *Query) addWords(text string, counts func(word string) bool) {
+	previous, previousKind := -1, plainWord
+	q.scanner.scan([]byte(text), func(word []byte, kind wordKind) {
+		if kind == plainWord && !counts(string(word)) {
+			return
+		}
+		index := q.addWord(stem(string(word)), kind)
+		if kind == compound || index < 0 {
+			return
+		}
+		p := pair{previous, index, pairWeight}
+		if kind == character && previousKind == character {
+			p.weight = 1
+		}
+		if previous >= 0 && previous != index && len(q.pairs) < mostWords && !slices.Contains(q.pairs, p) {
+			q.pairs = append(q.pairs, p)
+		}
+		previous, previousKind = index, kind
+	})
+}
+
+// addWord returns the index of a word, or -1 if there is no room for it.
+func (q *Query) addWord(wordStem string, kind wordKind) int {
+	weight := [...]float64{plainWord: 1, compound: 1, part: partWeight, character: characterWeight}[kind]
+	index := slices.IndexFunc(q.words, func(w queryWord) bool { return w.stem == wordStem })
+	if index >= 0 {
+		q.words[index].weight = max(q.words[index].weight, weight)
+		return index
+	}
+	if len(q.words) == mostWords || wordStem == "" {
+		return -1
+	}
+	q.words = append(q.words, queryWord{wordStem, synonymsOf(wordStem), weight})
+	return len(q.words) - 1
+}
+
+// Terms returns how many terms the query has: its words, and the pairs of them that are neighbours.
+func (q *Query) Terms() int { return len(q.words) + len(q.pairs) }
+
+// Weight says how much a term matters, before its rarity is known.
+func (q *Query) Weight(term int) float64 {
+	if term < len(q.words) {
+		return q.words[term].weight
+	}
+	return q.pairs[term-len(q.words)].weight
+}
+
+// Count adds to counts, which has a place for each term, how often a text has it. It returns the number of words.
+func (q *Query) Count(text []byte, counts []float32) (length int) {
+	for i := range q.lastSeen {
+		q.lastSeen[i] = -pairReach - 1
+	}
+	q.scanner.scan(text, func(word []byte, kind wordKind) {
+		if kind != compound {
+			length++
+		}
+		for _, h := range q.hits(word) {
+			counts[h.word] += h.strength
+			q.countPairs(h, kind, length, counts[len(q.words):])
+			q.lastSeen[h.word] = length
+		}
+	})
+	return length
+}
+
+func (q *Query) countPairs(h hit, kind wordKind, position int, counts []float32) {
+	for i, p := range q.pairs {
+		switch {
+		case kind == character:
+			if p.second == h.word && position-q.lastSeen[p.first] == 1 {
+				counts[i]++
+			}
+		case p.second == h.word && position-q.lastSeen[p.first] <= pairReach:
+			counts[i] += h.strength
+		case p.first == h.word && position-q.lastSeen[p.second] <= pairReach:
+			counts[i] += h.strength / 2
+		}
+	}
+}
+
+func (q *Query) hits(word []byte) []hit {
+	if word[0] < utf8.RuneSelf && !q.initials[word[0]] {
+		return nil
+	}
+	hits, ok := q.cache[string(word)]
+	if ok {
+		return hits
+	}
+	wordStem := stem(string(word))
+	for i, w := range q.words {
+		switch {
+		case wordStem == w.stem:
+			hits = append(hits, hit{i, 1})
+		case slices.Contains(w.synonyms, wordStem):
+			hits = append(hits, hit{i, synonymStrength})
+		case sharePrefix(wordStem, w.stem):
+			hits = append(hits, hit{i, prefixStrength})
+		}
+	}
+	if len(q.cache) == cachedWords {
+		clear(q.cache)
+	}
+	q.cache[string(word)] = hits
+	return hits
+}
+
+// sharePrefix reports whether two stems differ only in their endings. It stands in for the stemmers of other languages.
+func sharePrefix(a, b string) bool {
+	const shortestPrefix, longestEnding = 5, 4
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return utf8.RuneCountInString(a[:n]) >= shortestPrefix && min(len(a), len(b))-n <= 1 && max(len(a), len(b))-n <= longestEnding && a[0] > '9'
+}

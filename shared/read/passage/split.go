@@ -1,0 +1,187 @@
+package passage
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+	"unicode/utf8"
+)
+
+// Sizes, in visible bytes.
+const (
+	// usualSize is as much as blocks are gathered to. One that is larger is a passage of its own.
+	usualSize = 600
+	// largestProse and largestWhole are the sizes above which a paragraph, and a code block or row, is cut up.
+	largestProse = 1400
+	largestWhole = 4000
+	// longestLead bounds what is repeated above each part of a definition, list item or table.
+	longestLead = 1200
+	mostLeads   = 3
+)
+
+// A piece is a passage before it is ranked.
+type piece struct {
+	span
+	// leads are the terms, table header or introduction that the piece cannot be understood without, outermost first.
+	leads []span
+	// term is the term that the piece itself starts with, if any.
+	term span
+	// fence closes a code block that the piece leaves open.
+	fence []byte
+}
+
+// pieces yields the passages of the document in order.
+func (d *Document) pieces() iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		for first := 0; first < len(d.blocks); {
+			if d.blocks[first].kind == heading && !d.isEmptySection(first) {
+				first++
+				continue
+			}
+			last := d.gather(first)
+			p := piece{span: span{d.blocks[first].start, d.blocks[last].end}, leads: d.leads(first)}
+			if d.isTerm(d.blocks[first]) {
+				p.term = d.blocks[first].span
+			}
+			if !d.cutUp(p, last, yield) {
+				return
+			}
+			first = last + 1
+		}
+	}
+}
+
+// isEmptySection reports whether a heading has nothing under it, so that it would be in no passage's path.
+func (d *Document) isEmptySection(index int) bool {
+	b := d.blocks[index]
+	if index+1 == len(d.blocks) {
+		return true
+	}
+	h := d.headingAt(b.start)
+	return d.blocks[index+1].kind == heading && h+1 < len(d.headings) && d.headings[h+1].Level <= d.headings[h].Level
+}
+
+// gather returns the index of the last block of the passage that starts at first.
+func (d *Document) gather(first int) int {
+	start := d.blocks[first]
+	limit := len(d.text)
+	if h := d.headingAt(start.start); h+1 < len(d.headings) {
+		limit = d.headings[h+1].Offset
+	}
+	size, last := d.size(start.span), first
+	for ; last+1 < len(d.blocks) && d.blocks[last+1].start < limit && size <= largestProse; last++ {
+		previous, next := d.blocks[last], d.blocks[last+1]
+		size += d.size(next.span)
+		leavesScope := next.parent < start.parent || d.isTerm(start) && int(next.parent) < first
+		switch {
+		case leavesScope:
+			return last
+		case previous.kind == tableHeader || d.isTerm(previous):
+		case d.isTerm(next):
+			return last
+		case next.kind == code || d.introduces(previous):
+		case next.kind == tableHeader || size > usualSize:
+			return last
+		case next.kind == tableRow && d.isLongTable(next):
+			return last
+		}
+	}
+	return last
+}
+
+// introduces reports whether a block leads up to the next, as "Run this:" does.
+func (d *Document) introduces(b block) bool {
+	words := bytes.TrimRight(d.visible[b.start:b.end], " \x00")
+	return b.kind <= definition && (bytes.HasSuffix(words, []byte(":")) || bytes.HasSuffix(words, []byte("：")))
+}
+
+// isLongTable reports whether a row's table is too long to be one passage.
+func (d *Document) isLongTable(row block) bool {
+	if row.parent < 0 || d.blocks[row.parent].kind != tableHeader {
+		return false
+	}
+	size := 0
+	for _, b := range d.blocks[row.parent+1:] {
+		if b.parent != row.parent || size > usualSize {
+			break
+		}
+		size += d.size(b.span) + 1
+	}
+	return size > usualSize
+}
+
+// leads returns what a passage that starts at a block needs above it.
+func (d *Document) leads(index int) []span {
+	var leads []span
+	b := d.blocks[index]
+	if b.kind == code && index > 0 && int(b.parent) != index-1 && d.blocks[index-1].kind <= definition {
+		leads = append(leads, d.lead(d.blocks[index-1]))
+	}
+	for ; b.parent >= 0 && len(leads) < mostLeads; b = d.blocks[b.parent] {
+		leads = append(leads, d.lead(d.blocks[b.parent]))
+	}
+	slices.Reverse(leads)
+	return leads
+}
+
+// lead returns a block, or the start of a long one.
+func (d *Document) lead(b block) span {
+	limit := longestLead
+	if b.kind == tableHeader {
+		limit = largestWhole
+	}
+	if b.end-b.start <= limit {
+		return b.span
+	}
+	return span{b.start, d.breakBefore(b.start, b.start+limit/2)}
+}
+
+// cutUp yields a piece, in parts if its last block is too large. It reports whether to go on.
+func (d *Document) cutUp(p piece, last int, yield func(piece) bool) bool {
+	b := d.blocks[last]
+	largest, step := largestProse, usualSize
+	if b.kind == code || b.kind == tableRow {
+		largest, step = largestWhole, largestProse
+	}
+	if d.size(b.span) <= largest {
+		return yield(p)
+	}
+	later := piece{leads: d.leads(last)}
+	if b.kind == code {
+		opening := readLine(d.text, b.start)
+		p.fence = openingFence(d.text[opening.content:opening.end])
+		later.leads, later.fence = append(later.leads, d.lead(block{span: opening.span})), p.fence
+	}
+	for from := b.start; b.end-from > step+step/2; from = p.start {
+		p.end = d.breakBefore(from, from+step)
+		if !yield(p) {
+			return false
+		}
+		later.start = p.end
+		p = later
+	}
+	p.end, p.fence = b.end, nil
+	return yield(p)
+}
+
+// breaks are the places to cut a long block at, best first. The second ends a record of JSON.
+var breaks = []string{".\n", "},", "\n", ". ", "。", "? ", "! ", "; ", " ", "，", ","}
+
+// breakBefore returns a good place to cut between two offsets, in the second half and outside any link's address.
+func (d *Document) breakBefore(start, limit int) int {
+	middle := (start + limit) / 2
+	for _, mark := range breaks {
+		if i := bytes.LastIndex(d.visible[middle:limit], []byte(mark)); i >= 0 {
+			return middle + i + len(mark)
+		}
+	}
+	return runeStart(d.text, limit)
+}
+
+// runeStart moves i forward to the start of a character.
+func runeStart(text []byte, i int) int {
+	for i < len(text) && !utf8.RuneStart(text[i]) {
+		i++
+	}
+	return i
+}

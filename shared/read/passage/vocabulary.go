@@ -1,0 +1,48 @@
+package passage
+
+import (
+	"slices"
+	"strings"
+)
+
+// stopWords frame a question without saying what it is about. In other languages, being common is what discounts them.
+const stopWords = `a about am an and any are as at be been being but by can could did do does doing for from get had has have
+how i if in into is it its me much many must my need of on one or our s shall should so some t tell than that the their them then
+there these they this those to us use used using want was way we were what when where whether which while who why will with would
+you your happen happens mean means please possible`
+
+// synonyms has a line for each set of everyday words that questions and answers use for one another.
+const synonyms = `price cost fee
+maximum max limit
+minimum min
+delete remove drop
+create make
+directory folder dir
+configuration config setting
+parameter argument option
+error exception failure
+stop prevent disable
+begin start
+change modify alter
+show display print
+length size long
+several multiple
+fast quick speed
+buy purchase
+shipping delivery`
+
+func isStopWord(word string) bool { return slices.Contains(strings.Fields(stopWords), word) }
+
+// synonymsOf returns the stems that can stand for a stem.
+func synonymsOf(wanted string) []string {
+	for line := range strings.Lines(synonyms) {
+		stems := strings.Fields(line)
+		for i, word := range stems {
+			stems[i] = stem(word)
+		}
+		if i := slices.Index(stems, wanted); i >= 0 {
+			return slices.Delete(stems, i, i+1)
+		}
+	}
+	return nil
+}
