@@ -4,32 +4,43 @@ package convert
 
 import (
 	"context"
-	"errors"
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/feed"
 	"foura-mcp/shared/convert/media"
-	"foura-mcp/shared/toolerr"
 )
 
-const longestTitle = 500
+const (
+	longestTitle = 500
+	// maxMemory is the most that any conversion takes, since each limits its trees and its output.
+	maxMemory = 300 << 20
+)
 
 // A converter reads one kind of document.
 type converter struct {
-	convert func(context.Context, *document.Source, document.Options) (document.Result, error)
-	// memory is the most that convert takes, in bytes.
+	convert convertFunc
+	// memory is the most that convert takes, in bytes, were there no limits.
 	memory func(*document.Source) int
-	// paged is set if convert applies Options.PageRange.
+	// paged is set if convert takes care of Options.PageRange.
 	paged bool
 }
 
+type convertFunc func(context.Context, *document.Source, document.Options) (document.Result, error)
+
 // converterFor is the table. A type that is not in it passes through if it is text, and is refused if not.
 func converterFor(mediaType media.Type) (_ converter, found bool) {
-	switch {
-	case mediaType.IsHTML():
+	switch mediaType {
+	case media.HTML, media.XHTML:
 		return converter{convert: fromHTML, memory: htmlMemory}, true
-	case mediaType == media.PDF:
+	case media.PDF:
 		return converter{convert: rendered(fromPDF), memory: pdfMemory, paged: true}, true
+	case media.RSS, media.Atom, media.Sitemap:
+		return converter{convert: rendered(feed.Read), memory: feed.Memory}, true
+	case media.Plain, media.Markdown, "text/x-markdown":
+		return converter{convert: fromProse, memory: proseMemory, paged: true}, true
+	case media.Gzip:
+		return converter{convert: fromGzip, memory: gzipMemory, paged: true}, true
 	}
 	return converter{}, false
 }
@@ -40,71 +51,34 @@ func Convert(ctx context.Context, source *document.Source, options document.Opti
 	switch {
 	case options.Format == document.Raw && source.IsText, len(source.Bytes) == 0 && !source.Type.IsHTML():
 		return unchanged(source), nil
-	case source.Type.IsBinary() && !source.Undecoded:
-		return document.Result{}, unsupported("The %s body was fetched as text, which damages it", source.Type).
-			Then("Call foura_read with the original URL, or fetch it again with returnBuffer.")
-	case !source.IsText && source.Type != media.PDF:
-		return document.Result{}, unsupported("The body is binary data of type %s, which has no text", source.Type).
-			Then("If you need the bytes, read offloaded_resource_uri as a resource.")
+	case !source.IsText && !found, source.Damaged():
+		return document.Result{}, refusal(source, found)
 	case !found:
-		return unchanged(source), nil
+		return passThrough(source, options), nil
 	}
 	result, err := format.convert(ctx, source, options)
 	if options.PageRange != "" && !format.paged {
-		result.Notes = append(result.Notes, "page_range was not applied, because this document has no pages. Use offset or find.")
+		result.Notes = append(result.Notes, noPagesNote)
 	}
-	result.Title, result.Type = chars.Clip(result.Title, longestTitle), resultType(options.Format)
+	result.Title = chars.Clip(result.Title, longestTitle)
 	return result, typed(err)
 }
 
 // MemoryNeeded is the most memory, in bytes, that converting a source may take. Callers reserve it first.
 func MemoryNeeded(source *document.Source) int {
-	if format, found := converterFor(source.Type); found {
-		return format.memory(source)
+	format, found := converterFor(source.Type)
+	switch {
+	case source.Damaged(), !source.IsText && !found:
+		return 0
+	case !found:
+		return min(decodingMemory(source), maxMemory)
 	}
-	return len(source.Bytes)
+	return min(format.memory(source), maxMemory)
 }
 
 // PassesThrough reports whether a source of this type reads the same whatever the options.
+// Unapplied has the notes that go with it.
 func PassesThrough(mediaType media.Type) bool {
 	_, found := converterFor(mediaType)
 	return !found && !mediaType.IsBinary()
-}
-
-func unchanged(source *document.Source) document.Result {
-	return document.Result{Text: source.Text(), Type: source.Type, Unchanged: true}
-}
-
-func resultType(format document.Format) media.Type {
-	switch format {
-	case document.Metadata:
-		return media.JSON
-	case document.Text:
-		return media.Plain
-	case document.HTML:
-		return media.HTML
-	}
-	return "text/markdown"
-}
-
-func unsupported(format string, args ...any) *toolerr.Error {
-	return toolerr.New(toolerr.UpstreamUnknown, toolerr.FromTarget, format, args...).Because(toolerr.ReasonUnsupportedContent)
-}
-
-// typed gives a converter's error its code and hint.
-func typed(err error) error {
-	switch {
-	case errors.Is(err, document.ErrNoMatch):
-		return toolerr.New(toolerr.NotFound, toolerr.FromRequest, "The selector matches nothing on this page").Because(toolerr.ReasonNoMatch).
-			Then("Call foura_read with offloaded_resource_uri as url, and another selector or full_page.")
-	case errors.Is(err, document.ErrPageRange):
-		return toolerr.Invalid("%v", err).Then("Call foura_read with offloaded_resource_uri as url, and another page_range.")
-	case errors.Is(err, document.ErrTooLarge):
-		return toolerr.New(toolerr.OutputValidationFailed, toolerr.FromTarget, "%v", err).Because(toolerr.ReasonTooLarge).
-			Then("Its source is at offloaded_resource_uri, to be read as a resource or downloaded.")
-	case errors.Is(err, document.ErrUnreadable):
-		return toolerr.New(toolerr.UpstreamUnknown, toolerr.FromTarget, "%v", err).Because(toolerr.ReasonUnreadableContent).
-			Then("Look for another version of the document; the bytes are at offloaded_resource_uri.")
-	}
-	return err
 }

@@ -16,26 +16,43 @@ const (
 	largestHTML = 32 << 20
 	// htmlMemoryFactor is the most memory that the HTML converter takes, in multiples of its input.
 	htmlMemoryFactor = 15
-	// maxMemory is the most that any conversion takes, since the HTML converter limits its tree and its output.
-	maxMemory = 300 << 20
 )
 
 func fromHTML(ctx context.Context, source *document.Source, options document.Options) (document.Result, error) {
 	if len(source.Text()) > largestHTML {
 		return document.Result{}, fmt.Errorf("%w: the page is over the limit of %d MiB for conversion", document.ErrTooLarge, largestHTML>>20)
 	}
-	return html.FromHTML(ctx, media.WithoutBOM(source.Text()), options)
+	result, err := html.FromHTML(ctx, media.WithoutBOM(source.Text()), options)
+	result.Type, result.Notes = resultType(options.Format), append(result.Notes, metadataNotes(options)...)
+	return result, err
 }
 
-func htmlMemory(source *document.Source) int {
-	return min(htmlMemoryFactor*len(source.Bytes), maxMemory)
+func htmlMemory(source *document.Source) int { return htmlMemoryFactor * len(source.Bytes) }
+
+func resultType(format document.Format) media.Type {
+	switch format {
+	case document.Metadata:
+		return media.JSON
+	case document.Text:
+		return media.Plain
+	case document.HTML:
+		return media.HTML
+	}
+	return media.Markdown
+}
+
+func metadataNotes(options document.Options) []string {
+	if options.Format == document.Metadata && options.Selector != "" {
+		return []string{"selector was not applied, because metadata describes the whole document."}
+	}
+	return nil
 }
 
 // A markupReader restates a document as simple HTML.
 type markupReader func(context.Context, *document.Source, document.Options) (*document.Markup, error)
 
 // rendered makes a converter of a reader, by handing its output to the HTML converter.
-func rendered(read markupReader) func(context.Context, *document.Source, document.Options) (document.Result, error) {
+func rendered(read markupReader) convertFunc {
 	return func(ctx context.Context, source *document.Source, options document.Options) (document.Result, error) {
 		markup, err := read(ctx, source, options)
 		switch {
@@ -49,10 +66,12 @@ func rendered(read markupReader) func(context.Context, *document.Source, documen
 }
 
 func render(ctx context.Context, markup *document.Markup, options document.Options) (document.Result, error) {
-	result := document.Result{Title: markup.Properties.Title, TotalPages: markup.TotalPages}
+	result := document.Result{
+		Type: resultType(options.Format), Title: markup.Properties.Title, TotalPages: markup.TotalPages, NextPage: markup.NextPage,
+	}
 	if options.Format == document.Metadata {
 		text, err := encodeProperties(markup)
-		result.Text = text
+		result.Text, result.Notes = text, metadataNotes(options)
 		return result, err
 	}
 	if options.Format == document.Raw {

@@ -1,8 +1,10 @@
 package document
 
 import (
+	"cmp"
 	"html"
 	"strconv"
+	"strings"
 )
 
 // Markup is a document of any format, restated as simple HTML. The HTML converter renders it, so that
@@ -10,8 +12,9 @@ import (
 type Markup struct {
 	Body       Builder
 	Properties Properties
-	// Notes, TotalPages and Images go into the Result as they are.
+	// The rest goes into the Result as they are.
 	Notes      []string
+	NextPage   string
 	TotalPages int
 	Images     []Image
 }
@@ -35,6 +38,9 @@ const (
 // A Builder writes HTML in which text stays text. Once it is full it drops whatever it is given, and the
 // Result gets a note that says so. The zero value is ready to use. It is not safe for concurrent use.
 type Builder struct {
+	// MaxBytes, if set, makes it full sooner than MaxMarkupBytes does.
+	MaxBytes int
+
 	out []byte
 	// open holds the tags to close. That of a dropped element is empty.
 	open  []string
@@ -88,6 +94,16 @@ func (b *Builder) Element(tag, text string, attributes ...string) {
 	b.Close()
 }
 
+// Lines writes text and keeps its line breaks.
+func (b *Builder) Lines(text string) {
+	for line := range strings.Lines(text) {
+		b.Text(strings.TrimRight(line, "\r\n"))
+		if strings.HasSuffix(line, "\n") {
+			b.Void("br")
+		}
+	}
+}
+
 // HeadingTag returns the tag for a heading, with the level brought within 1 to 6.
 func HeadingTag(level int) string { return "h" + strconv.Itoa(min(max(level, 1), 6)) }
 
@@ -117,6 +133,7 @@ func (b *Builder) startTag(tag string, attributes []string) bool {
 // take reports whether there is room for more, and counts the nodes.
 func (b *Builder) take(size, nodes int) bool {
 	b.nodes += nodes
-	b.full = b.full || len(b.out)+size > MaxMarkupBytes || b.nodes > MaxMarkupNodes
+	room := min(cmp.Or(b.MaxBytes, MaxMarkupBytes), MaxMarkupBytes) - len(b.out)
+	b.full = b.full || size > room || b.nodes > MaxMarkupNodes
 	return !b.full
 }

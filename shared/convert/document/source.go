@@ -6,7 +6,7 @@ import "foura-mcp/shared/convert/media"
 type Source struct {
 	Bytes []byte
 	Type  media.Type
-	// IsText is false for images, PDFs and other binary data.
+	// IsText is false for images, PDFs and other binary data, even if it came as text.
 	IsText bool
 	// Undecoded is set when Bytes are the target's own, and ContentType may name their charset. Other Bytes are UTF-8.
 	Undecoded   bool
@@ -18,8 +18,11 @@ type Source struct {
 // NewSource identifies a body, given the target's Content-Type.
 func NewSource(body []byte, contentType string, undecoded bool) *Source {
 	mediaType, isText := media.Of(contentType, body)
-	return &Source{Bytes: body, Type: mediaType, IsText: isText || !undecoded, Undecoded: undecoded, ContentType: contentType}
+	return &Source{Bytes: body, Type: mediaType, IsText: isText, Undecoded: undecoded, ContentType: contentType}
 }
+
+// Damaged reports whether the body is binary data that was decoded as text, which loses bytes for good.
+func (s *Source) Damaged() bool { return !s.IsText && !s.Undecoded && len(s.Bytes) > 0 }
 
 // Text returns a text body as UTF-8. It decodes the body once, and only if it must.
 func (s *Source) Text() []byte {

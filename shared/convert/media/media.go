@@ -1,26 +1,60 @@
 // Package media tells what kind of content a body is, and turns text into UTF-8.
 package media
 
-import (
-	"bytes"
-	"net/http"
-	"strings"
-
-	"github.com/segmentio/asm/utf8"
-	"golang.org/x/net/html/charset"
-)
+import "strings"
 
 // Type is a media type in lower case, without parameters.
 type Type string
 
-// The types that get their own treatment.
+// Types of text.
 const (
-	HTML   Type = "text/html"
-	Plain  Type = "text/plain"
-	JSON   Type = "application/json"
-	PDF    Type = "application/pdf"
-	Binary Type = "application/octet-stream"
+	HTML     Type = "text/html"
+	XHTML    Type = "application/xhtml+xml"
+	Plain    Type = "text/plain"
+	Markdown Type = "text/markdown"
+	JSON     Type = "application/json"
+	XML      Type = "application/xml"
+	// RSS is every version, those in RDF too.
+	RSS  Type = "application/rss+xml"
+	Atom Type = "application/atom+xml"
+	// Sitemap is a sitemap or an index of them, for which no type is registered.
+	Sitemap Type = "application/x-sitemap+xml"
 )
+
+// Types of binary data.
+const (
+	Binary Type = "application/octet-stream"
+	PDF    Type = "application/pdf"
+	Gzip   Type = "application/gzip"
+	Zip    Type = "application/zip"
+	DOCX   Type = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+	PPTX   Type = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
+	XLSX   Type = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+	ODT    Type = "application/vnd.oasis.opendocument.text"
+	ODP    Type = "application/vnd.oasis.opendocument.presentation"
+	ODS    Type = "application/vnd.oasis.opendocument.spreadsheet"
+	EPUB   Type = "application/epub+zip"
+	DOC    Type = "application/msword"
+	PPT    Type = "application/vnd.ms-powerpoint"
+	XLS    Type = "application/vnd.ms-excel"
+	XLSB   Type = "application/vnd.ms-excel.sheet.binary.macroenabled.12"
+	// EncryptedOffice is a DOCX, PPTX or XLSX with a password. Which of them cannot be told from outside.
+	EncryptedOffice Type = "application/x-ooxml-encrypted"
+)
+
+// binaryNames has the binary types outside the families of image, audio, video and font.
+var binaryNames = map[Type]string{
+	PDF: "a PDF", Gzip: "a gzip file", Zip: "a zip archive", EPUB: "an EPUB book",
+	DOCX: "a Word document", PPTX: "a PowerPoint presentation", XLSX: "an Excel workbook",
+	ODT: "an OpenDocument text", ODP: "an OpenDocument presentation", ODS: "an OpenDocument spreadsheet",
+	DOC: "a Word 97-2003 document (.doc)", PPT: "a PowerPoint 97-2003 presentation (.ppt)",
+	XLS: "an Excel 97-2003 workbook (.xls)", XLSB: "an Excel binary workbook (.xlsb)",
+	EncryptedOffice: "an encrypted Office file that needs a password",
+
+	"application/x-gzip": "a gzip file", "application/x-tar": "a tar archive",
+	"application/x-rar-compressed": "a RAR archive", "application/x-7z-compressed": "a 7z archive",
+	"application/ogg": "an Ogg recording", "application/wasm": "a WebAssembly program",
+}
 
 // Declared returns the type that a Content-Type header names.
 func Declared(contentType string) Type {
@@ -28,18 +62,19 @@ func Declared(contentType string) Type {
 	return Type(strings.ToLower(strings.TrimSpace(name)))
 }
 
-// Of returns a body's type, and whether the body is text. Servers often label
-// files vaguely or wrongly, so the first bytes count too.
-func Of(contentType string, body []byte) (_ Type, isText bool) {
-	declared, sniffed := Declared(contentType), Declared(http.DetectContentType(body))
-	looksLikeText := strings.HasPrefix(string(sniffed), "text/")
-	switch {
-	case declared == "" || strings.HasSuffix(string(declared), "/octet-stream") || sniffed == PDF || sniffed.IsViewableImage():
-		return sniffed, looksLikeText
-	case declared.isText():
-		return declared, looksLikeText || utf8.Valid(body) || strings.Contains(strings.ToLower(contentType), "charset=")
+// Name says in words what a binary type is, such as "a Word document".
+func (t Type) Name() string {
+	const longestType = 100
+	if name, found := binaryNames[t]; found {
+		return name
 	}
-	return declared, looksLikeText && utf8.Valid(body) && !declared.IsBinary()
+	return "binary data of type " + strings.ToValidUTF8(string(t[:min(len(t), longestType)]), "")
+}
+
+// IsBinary reports whether the type is one that text decoding would damage.
+func (t Type) IsBinary() bool {
+	family, _, _ := strings.Cut(string(t), "/")
+	return binaryNames[t] != "" || !t.isText() && (family == "image" || family == "audio" || family == "video" || family == "font")
 }
 
 func (t Type) isText() bool {
@@ -48,33 +83,13 @@ func (t Type) isText() bool {
 		strings.HasSuffix(name, "xml") || strings.HasSuffix(name, "script")
 }
 
-// IsBinary reports whether the type is one that text decoding would damage.
-func (t Type) IsBinary() bool {
-	family, _, _ := strings.Cut(string(t), "/")
-	return t == PDF || !t.isText() && (family == "image" || family == "audio" || family == "video" || family == "font")
-}
-
 // IsHTML reports whether the type is a web page.
-func (t Type) IsHTML() bool { return t == HTML || t == "application/xhtml+xml" }
+func (t Type) IsHTML() bool { return t == HTML || t == XHTML }
+
+// IsFeed reports whether the type is a feed or a sitemap.
+func (t Type) IsFeed() bool { return t == RSS || t == Atom || t == Sitemap }
 
 // IsViewableImage reports whether models accept the type. Others fail the model's whole request.
 func (t Type) IsViewableImage() bool {
 	return t == "image/png" || t == "image/jpeg" || t == "image/gif" || t == "image/webp"
 }
-
-// Decode returns a text body as valid UTF-8, without copying one that already is.
-func Decode(contentType string, body []byte) []byte {
-	encoding, name, certain := charset.DetermineEncoding(body, contentType)
-	// The library guesses windows-1252 after 1,024 bytes of ASCII.
-	if (name == "utf-8" || name == "windows-1252" && !certain) && utf8.Valid(body) {
-		return body
-	}
-	if name == "utf-8" {
-		return bytes.ToValidUTF8(body, []byte("\uFFFD"))
-	}
-	text, _ := encoding.NewDecoder().Bytes(body) // Decoders replace what they cannot read.
-	return text
-}
-
-// WithoutBOM drops a byte order mark, which a parser would take for content.
-func WithoutBOM(text []byte) []byte { return bytes.TrimPrefix(text, []byte("\uFEFF")) }

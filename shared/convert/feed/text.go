@@ -1,0 +1,85 @@
+package feed
+
+import (
+	"strings"
+	"time"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/convert/xmltree"
+)
+
+// plainText returns a title or a summary as one line without tags. Atom says whether a field holds HTML,
+// but RSS does not: there, only an end tag shows that "<b>" is markup and not part of the title.
+func plainText(field *xmltree.Node) string {
+	text := field.Line()
+	switch {
+	case field.Attr("type") == "text", field.Attr("type") == "xhtml":
+		return text
+	case field.Attr("type") != "html" && !strings.Contains(text, "</") && !strings.Contains(text, "/>"):
+		return unescaped(text)
+	}
+	var words strings.Builder
+	tokens := html.NewTokenizer(strings.NewReader(text))
+	for tokens.Next() != html.ErrorToken {
+		token := tokens.Token()
+		switch {
+		case token.Type == html.TextToken:
+			words.WriteString(token.Data)
+		case token.DataAtom == atom.P, token.DataAtom == atom.Br, token.DataAtom == atom.Li, token.DataAtom == atom.Div:
+			words.WriteByte(' ')
+		}
+	}
+	return (&xmltree.Node{Data: words.String()}).Line()
+}
+
+// unescaped resolves the entities that feeds escape twice. Without a semicolon, "&copy" is part of an address.
+func unescaped(text string) string {
+	if strings.Contains(text, ";") {
+		return html.UnescapeString(text)
+	}
+	return text
+}
+
+// dateLayouts are the forms of RFC 822 and ISO 8601 that feeds use, after the name of the day.
+var dateLayouts = []string{
+	time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700",
+	"2 Jan 2006 15:04:05 -0700", "2 Jan 2006 15:04:05 MST", "2 Jan 2006 15:04 -0700", "2 Jan 2006 15:04 MST",
+	"2 Jan 06 15:04:05 -0700", "2 Jan 06 15:04:05 MST", "2 January 2006 15:04:05 -0700", "2 January 2006 15:04:05 MST",
+}
+
+// reformat rewrites a date in its own time zone. One that it does not understand stays as it is.
+func reformat(date, layout string) string {
+	stamp := date
+	if comma := strings.Index(date, ", "); comma >= 0 {
+		stamp = date[comma+len(", "):]
+	}
+	for _, known := range dateLayouts {
+		parsed, err := time.ParseInLocation(known, stamp, time.UTC)
+		if err == nil {
+			return parsed.Format(layout)
+		}
+	}
+	return date
+}
+
+func day(date string) string { return reformat(date, time.DateOnly) }
+
+func minute(date string) string { return reformat(date, "2006-01-02 15:04 MST") }
+
+// appendXHTML writes the content of an element back as markup.
+func appendXHTML(out []byte, parent *xmltree.Node) []byte {
+	for _, n := range parent.Children {
+		if n.Name == "" {
+			out = append(out, html.EscapeString(n.Data)...)
+			continue
+		}
+		out = append(out, "<"+n.Name...)
+		for _, attribute := range n.Attrs {
+			out = append(out, " "+attribute.Name.Local+`="`+html.EscapeString(attribute.Value)+`"`...)
+		}
+		out = append(appendXHTML(append(out, '>'), n), "</"+n.Name+">"...)
+	}
+	return out
+}

@@ -1,0 +1,85 @@
+package media
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/segmentio/asm/utf8"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
+)
+
+// Decode returns a text body as valid UTF-8, without copying one that already is.
+func Decode(contentType string, body []byte) []byte {
+	decoder, name, certain := charset.DetermineEncoding(body, contentType)
+	isUTF8 := utf8.Valid(body)
+	// A page's own word counts only if its server is silent. Other XML knows better than its server.
+	if !certain || !Declared(contentType).IsHTML() {
+		own, ownName := declaredCharset(body)
+		switch {
+		case own == nil:
+		case isUTF8 && ownName != "iso-2022-jp":
+			return body
+		case ownName != "utf-8" && !strings.HasPrefix(ownName, "utf-16"):
+			decoder, name, certain = own, ownName, true
+		}
+	}
+	// The library guesses windows-1252 after 1,024 bytes of ASCII.
+	isGuess := name == "windows-1252" && !certain
+	switch {
+	case isUTF8 && (name == "utf-8" || isGuess):
+		return body
+	case isGuess:
+		decoder, name = lateCharset(body)
+	}
+	if name == "utf-8" {
+		return bytes.ToValidUTF8(body, []byte("\uFFFD"))
+	}
+	text, _ := decoder.NewDecoder().Bytes(body) // Decoders replace what they cannot read.
+	return text
+}
+
+// declaredCharset returns the charset that an XML declaration names or implies, or nil.
+func declaredCharset(body []byte) (encoding.Encoding, string) {
+	declaration, _ := cutDeclaration(body)
+	if declaration == nil {
+		return nil, ""
+	}
+	_, value, found := strings.Cut(string(declaration), "encoding")
+	if !found {
+		return charset.Lookup("utf-8")
+	}
+	value = strings.TrimLeft(value, "= \t\r\n\"'")
+	return charset.Lookup(value[:max(strings.IndexAny(value, `"'`), 0)])
+}
+
+// lateCharset finds a meta element beyond the 1,024 bytes that the library looks at, as browsers do.
+func lateCharset(body []byte) (encoding.Encoding, string) {
+	tokens := html.NewTokenizer(bytes.NewReader(body))
+	for tokens.Next() != html.ErrorToken {
+		tag := tokens.Raw()
+		if len(tag) > len("<meta") && bytes.EqualFold(tag[:len("<meta")], []byte("<meta")) && bytes.Contains(bytes.ToLower(tag), []byte("charset")) {
+			decoder, name, _ := charset.DetermineEncoding(tag, "")
+			return decoder, name
+		}
+	}
+	return charset.Lookup("windows-1252")
+}
+
+// WithoutBOM drops a byte order mark, which a parser would take for content.
+func WithoutBOM(text []byte) []byte { return bytes.TrimPrefix(text, []byte("\uFEFF")) }
+
+// WithoutDeclaration drops an XML declaration, which is wrong about the charset once the text is decoded.
+func WithoutDeclaration(text []byte) []byte {
+	_, rest := cutDeclaration(WithoutBOM(text))
+	return rest
+}
+
+func cutDeclaration(text []byte) (declaration, rest []byte) {
+	end := bytes.Index(head(text), []byte("?>"))
+	if end < 0 || !bytes.HasPrefix(bytes.TrimSpace(text[:end]), []byte("<?xml ")) {
+		return nil, text
+	}
+	return text[:end], text[end+len("?>"):]
+}
