@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -76,7 +77,7 @@ func readFields(path string, given rawjson.Object, fields []Field, ignore func(s
 		case i < 0 && ignore(member.Name):
 			continue
 		case i < 0:
-			return nil, toolerr.Invalid("Unknown argument %q. Did you mean %q?", path+chars.Clip(member.Name, longestName), path+nearest(member.Name, fields))
+			return nil, unknownName(path, member.Name, fields)
 		case object.Get(member.Name) != nil:
 			return nil, toolerr.Invalid("%s%s is given twice", path, member.Name)
 		}
@@ -100,34 +101,59 @@ func readFields(path string, given rawjson.Object, fields []Field, ignore func(s
 
 const longestName = 64
 
-// Distance counts the edits between two names, leaving case and underscores aside.
-func Distance(a, b string) int {
-	plain := func(name string) string {
-		return strings.ReplaceAll(strings.ToLower(chars.Clip(name, longestName)), "_", "")
+// unknownName suggests the field that was probably meant, or else lists them all.
+func unknownName(path, name string, fields []Field) error {
+	name = chars.Clip(name, longestName)
+	if meant := nearest(name, fields); meant != "" {
+		return toolerr.Invalid("Unknown argument %q. Did you mean %q?", path+name, path+meant)
 	}
-	return levenshtein.ComputeDistance(plain(a), plain(b))
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = path + field.Name
+	}
+	return toolerr.Invalid("Unknown argument %q. The valid names are: %s.", path+name, cmp.Or(strings.Join(names, ", "), "none"))
 }
 
-// nearest returns the field that was most likely meant, which may lie one level down.
+// Distance counts the edits between two names, leaving case and underscores aside.
+func Distance(a, b string) int { return levenshtein.ComputeDistance(plain(a), plain(b)) }
+
+func plain(name string) string {
+	return strings.ReplaceAll(strings.ToLower(chars.Clip(name, longestName)), "_", "")
+}
+
+// nearest returns the field that was most likely meant, which may lie one level down, or "" if none is near.
+// Of two that are equally near, the one at the top level wins.
 func nearest(name string, fields []Field) string {
-	best, least := "", 2*longestName
-	consider := func(prefix, known string, penalty int) {
-		distance := 2*Distance(name, known) + penalty
-		// "timeout" is nearer to "timeout_ms", and "country" to "exitCountries", than edits suggest.
-		if stem := strings.TrimRight(strings.ToLower(name), "sy"); len(stem) > 3 && strings.Contains(strings.ToLower(known), stem) {
-			distance = min(distance, 3+penalty+(len(known)-len(stem))/8)
-		}
-		if distance < least {
-			best, least = prefix+known, distance
+	best, least := "", math.MaxInt
+	consider := func(prefix, known string) {
+		if edits, near := nearness(plain(name), plain(known)); near && edits < least {
+			best, least = prefix+known, edits
 		}
 	}
 	for _, field := range fields {
-		consider("", field.Name, 0)
+		consider("", field.Name)
+	}
+	for _, field := range fields {
 		for _, inner := range field.Type.fields {
-			consider(field.Name+".", inner.Name, 1)
+			consider(field.Name+".", inner.Name)
 		}
 	}
 	return best
+}
+
+// nearness counts the edits between two plain names, and reports whether one could be a slip for the other.
+func nearness(name, known string) (edits int, near bool) {
+	// A name may have one wrong letter in this many. A shorter stem would turn up in unrelated names.
+	const lettersPerSlip, shortestStem = 4, 4
+	edits = levenshtein.ComputeDistance(name, known)
+	// Swapping two letters counts as two edits, but is one slip.
+	swapped := edits == 2 && slices.Equal(slices.Sorted(strings.SplitSeq(name, "")), slices.Sorted(strings.SplitSeq(known, "")))
+	if swapped || edits <= max(1, min(len(name), len(known))/lettersPerSlip) {
+		return edits, true
+	}
+	// "timeout" is part of "timeout_ms", and "country" of "exitCountries" once its ending is off.
+	stem := strings.TrimRight(name, "sy")
+	return edits, len(stem) >= shortestStem && strings.Contains(known, stem)
 }
 
 // MapOf is an object whose names are the caller's to choose.
