@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 )
 
 // An Endpoint is a server and a credential for it.
@@ -12,10 +13,15 @@ type Endpoint struct{ URL, Token string }
 
 const serverName = "foura"
 
+// callTimeout is how long a client is told to wait. It is above foura_auto's 180 s and the Lambda's own timeout.
+const callTimeout = 240 * time.Second
+
 type httpServer struct {
 	Type    string            `json:"type,omitempty"`
 	URL     string            `json:"url"`
 	Headers map[string]string `json:"headers"`
+	// TimeoutMS is Claude Code's. Without it, that client waits 60 s for an HTTP reply to begin.
+	TimeoutMS int64 `json:"timeout,omitempty"`
 }
 
 type localServer struct {
@@ -30,13 +36,25 @@ func (e Endpoint) server(kind string) httpServer {
 	return httpServer{Type: kind, URL: e.URL, Headers: map[string]string{"Authorization": e.bearer()}}
 }
 
+func (e Endpoint) claudeCodeServer() httpServer {
+	server := e.server("http")
+	server.TimeoutMS = callTimeout.Milliseconds()
+	return server
+}
+
+// claudeCodeCommand uses add-json, since that takes a whole entry, timeout included.
+func (e Endpoint) claudeCodeCommand() string {
+	entry, _ := json.Marshal(e.claudeCodeServer()) // Strings and numbers always encode.
+	return "claude mcp add-json --scope user " + serverName + " " + shellWord(string(entry))
+}
+
 func document[T any](section string, server T) string {
 	text, _ := json.MarshalIndent(map[string]map[string]T{section: {serverName: server}}, "", "  ") // Strings always encode.
 	return string(text)
 }
 
 // JSON is the form that Claude Code's .mcp.json and Cursor both read.
-func (e Endpoint) JSON() string { return document("mcpServers", e.server("http")) }
+func (e Endpoint) JSON() string { return document("mcpServers", e.claudeCodeServer()) }
 
 // A Client is one program's configuration, and where it goes.
 type Client struct{ Name, Where, Text string }
@@ -44,13 +62,12 @@ type Client struct{ Name, Where, Text string }
 // Clients returns the configuration for each client that we know.
 func (e Endpoint) Clients() []Client {
 	return []Client{
-		// The header comes last, because that option takes every word after it.
-		{"Claude Code", "run this", "claude mcp add --transport http --scope user " + serverName + " " + shellWord(e.URL) +
-			" --header " + shellWord("Authorization: "+e.bearer())},
+		{"Claude Code", "run this", e.claudeCodeCommand()},
 		{"Cursor", "add to ~/.cursor/mcp.json", document("mcpServers", e.server(""))},
 		{"VS Code", `add to the file that "MCP: Open User Configuration" opens`, document("servers", e.server("http"))},
 		{"Codex", "add to ~/.codex/config.toml",
-			fmt.Sprintf("[mcp_servers.%s]\nurl = %q\nhttp_headers = { Authorization = %q }", serverName, e.URL, e.bearer())},
+			fmt.Sprintf("[mcp_servers.%s]\nurl = %q\nhttp_headers = { Authorization = %q }\ntool_timeout_sec = %.0f",
+				serverName, e.URL, e.bearer(), callTimeout.Seconds())},
 		{"Claude Desktop", "add to claude_desktop_config.json (needs Node.js)", document("mcpServers", e.mcpRemote())},
 	}
 }

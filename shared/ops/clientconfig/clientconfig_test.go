@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -21,6 +24,20 @@ func TestClients(t *testing.T) {
 	}
 	if args := (Endpoint{URL: "http://10.0.0.2:3076/mcp"}).mcpRemote().Args; !slices.Contains(args, "--allow-http") {
 		t.Errorf("mcp-remote would refuse %q", args)
+	}
+}
+
+func TestClientsOutwaitTheFunction(t *testing.T) {
+	template, err := os.ReadFile(filepath.Join(testenv.Root(), "template.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	seconds, _ := strconv.ParseFloat(string(regexp.MustCompile(`\n +Timeout: (\d+)`).FindSubmatch(template)[1]), 64)
+	if callTimeout.Seconds() <= seconds {
+		t.Errorf("clients wait %v, and the function may run for %v s", callTimeout, seconds)
+	}
+	if text := (Endpoint{}).JSON(); !strings.Contains(text, fmt.Sprint(`"timeout": `, callTimeout.Milliseconds())) {
+		t.Errorf("what serve prints has no timeout: %s", text)
 	}
 }
 
