@@ -81,6 +81,8 @@ Resources:
           FOURA_MCP_ALLOWED_ORIGINS: ""
           FOURA_MCP_ALLOWED_NETWORKS: ""
           FOURA_MCP_PROXIES: ""
+          FOURA_MCP_SEARCH: ""
+          FOURA_MCP_SEARCH_BASE: ""
 
   McpRole:
     Type: AWS::IAM::Role

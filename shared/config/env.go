@@ -31,6 +31,7 @@ const defaultMaxConcurrency = 128
 type Env struct {
 	Backend         Backend
 	APIBase         string
+	SearchBase      string
 	Passthrough     bool
 	AllowedNetworks []netip.Prefix
 	PayloadsBucket  string
@@ -49,6 +50,7 @@ func ReadEnv(getenv func(string) string) (*Env, error) {
 	env := &Env{
 		Backend:        Backend(strings.ToLower(cmp.Or(get("FOURA_MCP_BACKEND"), string(FourA)))),
 		APIBase:        get("FOURA_API_BASE"),
+		SearchBase:     get("FOURA_MCP_SEARCH_BASE"),
 		PayloadsBucket: get("FOURA_MCP_PAYLOADS_BUCKET"),
 		PayloadsDir:    cmp.Or(get("FOURA_MCP_PAYLOADS_DIR"), defaultPayloadsDir()),
 		Chromium:       get("FOURA_MCP_CHROMIUM"),
@@ -64,8 +66,11 @@ func ReadEnv(getenv func(string) string) (*Env, error) {
 	if env.Backend != FourA && env.Backend != Direct {
 		return nil, fmt.Errorf("FOURA_MCP_BACKEND is %q, but must be %s or %s", env.Backend, FourA, Direct)
 	}
-	if base, err := url.Parse(env.APIBase); env.APIBase != "" && (err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "") {
-		return nil, errors.New("FOURA_API_BASE must be an http:// or https:// URL")
+	for _, name := range []string{"FOURA_API_BASE", "FOURA_MCP_SEARCH_BASE"} {
+		base, err := url.Parse(get(name))
+		if get(name) != "" && (err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "") {
+			return nil, fmt.Errorf("%s must be an http:// or https:// URL", name)
+		}
 	}
 	var err error
 	if env.Passthrough, err = strconv.ParseBool(strings.ToLower(cmp.Or(get("FOURA_MCP_PASSTHROUGH"), "false"))); err != nil {

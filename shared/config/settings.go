@@ -7,6 +7,7 @@ import (
 
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/fetch/exits"
+	"foura-mcp/shared/fetch/search"
 )
 
 // A Setting is a variable, and the SSM parameter that is read when it is empty.
@@ -22,10 +23,11 @@ var (
 	AllowedHosts   = Setting{"FOURA_MCP_ALLOWED_HOSTS", "allowed-hosts"}
 	AllowedOrigins = Setting{"FOURA_MCP_ALLOWED_ORIGINS", "allowed-origins"}
 	Proxies        = Setting{"FOURA_MCP_PROXIES", "proxies"}
+	Search         = Setting{"FOURA_MCP_SEARCH", "search"}
 )
 
 // AllSettings are all that SSM may hold.
-var AllSettings = []Setting{APIKey, ClientTokens, AllowedHosts, AllowedOrigins, Proxies}
+var AllSettings = []Setting{APIKey, ClientTokens, AllowedHosts, AllowedOrigins, Proxies, Search}
 
 // Under returns the parameter's full name.
 func (s Setting) Under(prefix string) string { return path.Join("/", prefix, s.Parameter) }
@@ -36,6 +38,8 @@ type Settings struct {
 	Hosts   Hosts
 	Origins Origins
 	Exits   []exits.Exit
+	// Search is nil when no provider is set.
+	Search *search.Provider
 }
 
 // parsers has the one parser of each setting, which the server and the command line share.
@@ -58,6 +62,10 @@ var parsers = map[Setting]func(into *Settings, value string) error{
 	},
 	AllowedOrigins: func(into *Settings, value string) (err error) {
 		into.Origins, err = parseOrigins(SplitList(value))
+		return err
+	},
+	Search: func(into *Settings, value string) (err error) {
+		into.Search, err = search.Parse(value)
 		return err
 	},
 	Proxies: func(into *Settings, value string) (err error) {

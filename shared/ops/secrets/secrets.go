@@ -75,6 +75,15 @@ func (s Store) Set(ctx context.Context, setting config.Setting, text string) err
 	return err
 }
 
+// Delete deletes one parameter, and reports whether it existed.
+func (s Store) Delete(ctx context.Context, setting config.Setting) (existed bool, err error) {
+	out, err := s.SSM.DeleteParameters(ctx, &ssm.DeleteParametersInput{Names: []string{setting.Under(s.Prefix)}})
+	if err != nil {
+		return false, fmt.Errorf("cannot delete %s: %w", s.Where(setting), err)
+	}
+	return len(out.DeletedParameters) > 0, nil
+}
+
 // Host returns the Function URL's host, which the stack puts first in its allowlist, or "" if there is no stack.
 func (s Store) Host(ctx context.Context) (string, error) {
 	value, _, err := s.get(ctx, config.AllowedHosts)

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"foura-mcp/shared/config"
+	"foura-mcp/shared/ops/secrets"
+)
+
+func newSearchProvider(env getenv) *cobra.Command {
+	var t target
+	withStore := func(run func(*cobra.Command, secrets.Store) error) func(*cobra.Command, []string) error {
+		return func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return errors.New("this takes no argument, since shell history and other users could see a key or password in one: " +
+					"`foura-mcp search-provider set` asks for the value. Nothing was changed")
+			}
+			store, _, err := t.open(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return run(cmd, store)
+		}
+	}
+	command := group("search-provider", "Manage the search provider in SSM", &cobra.Command{
+		Use:     "set",
+		Short:   "Store or replace the search provider",
+		Long:    "Store searxng:URL or brave:KEY. It is read from a hidden prompt or from standard input, never from an argument.",
+		Example: "  foura-mcp search-provider set --stage prod",
+		RunE:    withStore(setSearchProvider),
+	}, &cobra.Command{
+		Use:   "remove",
+		Short: "Switch searching off",
+		RunE:  withStore(removeSearchProvider),
+	})
+	t.addPrefixFlags(command, env)
+	return command
+}
+
+func setSearchProvider(cmd *cobra.Command, store secrets.Store) error {
+	value, err := askSecret(cmd, "searxng:URL or brave:KEY")
+	if err != nil {
+		return err
+	}
+	// The line may be copied from a .env file.
+	value = strings.TrimLeft(strings.TrimPrefix(value, config.Search.Variable+"="), `"'`)
+	if value == "" {
+		return errors.New("no provider was given")
+	}
+	if err := store.Set(cmd.Context(), config.Search, value); err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Stored the provider as %s. %s Reconnect each client so that it sees the tool.\n", store.Where(config.Search), takesEffect)
+	return nil
+}
+
+func removeSearchProvider(cmd *cobra.Command, store secrets.Store) error {
+	existed, err := store.Delete(cmd.Context(), config.Search)
+	if err != nil {
+		return err
+	}
+	if !existed {
+		return fmt.Errorf("there is no %s", store.Where(config.Search))
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Deleted %s. %s\n", store.Where(config.Search), takesEffect)
+	return nil
+}
