@@ -107,7 +107,7 @@ Resources:
                 Action: ssm:GetParameters
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/foura-mcp/${Stage}/*
               - Effect: Allow
-                Action: [s3:GetObject, s3:PutObject]
+                Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
                 Resource: !Sub ${Payloads.Arn}/*
               # Without this, S3 reports a missing payload as AccessDenied.
               - Effect: Allow

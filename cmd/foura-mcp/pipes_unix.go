@@ -4,31 +4,10 @@ package main
 
 import (
 	"errors"
-	"io"
-	"io/fs"
-	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
-
-// polled lets Go's poller wait on a client's pipe, since a blocked read would hold the only core in use.
-// It leaves alone what others share, such as a terminal, or a socket that is also an output.
-func polled(in io.Reader) (_ io.Reader, ok bool) {
-	info, err := os.Stdin.Stat()
-	if in != os.Stdin || err != nil || info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) == 0 {
-		return in, false
-	}
-	for _, output := range []*os.File{os.Stdout, os.Stderr} {
-		if other, err := output.Stat(); err != nil || os.SameFile(info, other) {
-			return in, false
-		}
-	}
-	if syscall.SetNonblock(syscall.Stdin, true) != nil {
-		return in, false
-	}
-	return os.NewFile(uintptr(syscall.Stdin), os.Stdin.Name()), true
-}
 
 // onHangUp calls then once nobody can read standard output. The end of input cannot tell that: its sender may still want replies.
 func onHangUp(then func()) {

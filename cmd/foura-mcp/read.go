@@ -14,9 +14,9 @@ import (
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/base/scratch"
 	"foura-mcp/shared/ops/clientconfig"
 	"foura-mcp/shared/server"
+	"foura-mcp/shared/tool"
 	"foura-mcp/shared/tools"
 )
 
@@ -82,7 +82,7 @@ func read(cmd *cobra.Command, env getenv, arguments rawjson.Object) error {
 	if err != nil {
 		return err
 	}
-	session := tools.Session{Caller: auth.Local, Settings: settings, Limit: server.StdioLimit}
+	session := tool.Session{Principal: auth.Local, Settings: settings, Limit: server.StdioLimit}
 	wantsAll := arguments.Get("max_chars") == nil
 	if wantsAll {
 		arguments.Set("max_chars", rawjson.Int(tools.MostChars))
@@ -92,7 +92,7 @@ func read(cmd *cobra.Command, env getenv, arguments rawjson.Object) error {
 	_, out.isTerminal = terminal(out.w)
 	defer out.endLine()
 	for {
-		fields, image := callRead(cmd.Context(), application.Tools, session, arguments)
+		fields, image := callRead(cmd.Context(), application, session, arguments)
 		note, uri, next := fields.Get("note").Text(), fields.Get("offloaded_resource_uri"), fields.Get("next_offset")
 		switch {
 		case fields.Get("code") != nil:
@@ -124,14 +124,15 @@ func read(cmd *cobra.Command, env getenv, arguments rawjson.Object) error {
 	}
 }
 
-func callRead(ctx context.Context, toolbox *tools.Toolbox, session tools.Session, arguments rawjson.Object) (fields rawjson.Object, image []byte) {
-	ctx, arena := scratch.With(ctx)
+func callRead(ctx context.Context, application *app.App, session tool.Session, arguments rawjson.Object) (fields rawjson.Object, image []byte) {
+	ctx, arena := application.Budget.NewArena(ctx)
 	defer arena.Release()
-	result := toolbox.Call(ctx, session, tools.Read, arguments.Value())
-	if result.Image != nil {
-		image, _ = base64.StdEncoding.DecodeString(rawjson.Value(slices.Concat(result.Image...)).Text()) // We encoded it.
+	result := application.Tools.Call(ctx, session, tools.Read, arguments.Value())
+	fields = rawjson.Value(slices.Concat(result.Structured...)).Members()
+	if len(result.Images) > 0 && strings.HasPrefix(fields.Get("content_type").Text(), "image/") {
+		image, _ = base64.StdEncoding.DecodeString(rawjson.Value(slices.Concat(result.Images[0].Data...)).Text()) // We encoded it.
 	}
-	return rawjson.Value(slices.Concat(result.Structured...)).Members(), image
+	return fields, image
 }
 
 type pageWriter struct {

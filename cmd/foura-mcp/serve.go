@@ -48,11 +48,12 @@ func newServe(env getenv) *cobra.Command {
 
 func serve(cmd *cobra.Command, env getenv, address string) error {
 	log := calllog.NewText(cmd.ErrOrStderr())
-	application, err := app.New(app.Config{Getenv: env, Log: log, OnOverlap: app.UseOneCore()})
+	application, err := app.New(app.Config{Getenv: env, Log: log})
 	if err != nil {
 		return err
 	}
 	defer application.Close()
+	application.Memory.LimitHeap()
 	settings, err := application.Settings.Get(cmd.Context())
 	if err != nil {
 		return err
@@ -81,7 +82,7 @@ func serve(cmd *cobra.Command, env getenv, address string) error {
 		ErrorLog:                     slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	stopped := make(chan error, 1)
-	go func() { stopped <- server.Serve(httpServer, listener) }()
+	go func() { stopped <- httpServer.Serve(listener) }()
 	printWelcome(cmd.OutOrStdout(), application.Env, settings, listener.Addr().(*net.TCPAddr), secret)
 	select {
 	case err := <-stopped:

@@ -18,22 +18,18 @@ func newStdio(env getenv) *cobra.Command {
 		Short: "Serve one desktop client over standard input and output",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config := app.Config{Getenv: env, Log: calllog.NewText(cmd.ErrOrStderr())}
-			in, isPolled := polled(cmd.InOrStdin())
-			if isPolled {
-				config.OnOverlap = app.UseOneCore()
-			}
-			application, err := app.New(config)
+			application, err := app.New(app.Config{Getenv: env, Log: calllog.NewText(cmd.ErrOrStderr())})
 			if err != nil {
 				return err
 			}
 			defer application.Close()
+			application.Memory.LimitHeap()
 			// A client that vanishes must not kill the process before the browser is stopped.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			ctx, cancel := context.WithCancel(cmd.Context())
 			defer cancel()
 			onHangUp(cancel)
-			return application.ServeStdio(ctx, in, cmd.OutOrStdout())
+			return application.ServeStdio(ctx, cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
 }

@@ -5,13 +5,14 @@ import (
 	"crypto/x509"
 
 	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/config/awsclient"
-	"foura-mcp/shared/fetch/direct"
-	"foura-mcp/shared/fetch/foura"
 	"foura-mcp/shared/fetch/netguard"
 	"foura-mcp/shared/server"
 	"foura-mcp/shared/store/payload"
+	"foura-mcp/shared/tool"
+	"foura-mcp/shared/tool/present"
 	"foura-mcp/shared/tools"
 )
 
@@ -20,15 +21,13 @@ type Config struct {
 	Getenv func(name string) string
 	Log    *calllog.Log
 	// Limit is the largest HTTP reply. Zero means the server's default.
-	Limit tools.Limit
+	Limit present.Limit
 	// AWS reaches SSM and S3. Zero means by the AWS CLI's conventions.
 	AWS *awsclient.Clients
-	// Network resolves and dials targets. Zero means the system's. Its Allowed is not used.
+	// Network resolves and dials targets, and dials the FourA API. Zero means the system's. Its Allowed is not used.
 	Network netguard.Config
-	// Roots are the certificate authorities that the built-in engine trusts. Zero means the system's.
+	// Roots are the certificate authorities to trust. Zero means the system's.
 	Roots *x509.CertPool
-	// OnOverlap is told of each tool call that starts while another runs. Zero means nobody is.
-	OnOverlap func()
 }
 
 // An App is the whole server.
@@ -36,8 +35,11 @@ type App struct {
 	*server.Server
 	Env      *config.Env
 	Settings *config.Source
-	Tools    *tools.Toolbox
-	engine   *direct.Engine
+	Tools    *tool.Registry
+	// Memory is what the process should stay within, and Budget the part of it that calls share.
+	Memory memory.Size
+	Budget *memory.Budget
+	backends
 }
 
 // New checks the environment and builds the server. It touches no network.
@@ -54,24 +56,22 @@ func New(c Config) (*App, error) {
 		return nil, err
 	}
 
-	// FourA fetches from its own network, so no private address is ever right for it.
-	c.Network.Allowed = nil
-	api := tools.Route{Backend: foura.New(env.APIBase, a.Settings.KeyRejected), Guard: netguard.New(c.Network)}
-	main := api
-	if env.Backend == config.Direct {
-		c.Network.Allowed = env.AllowedNetworks
-		main.Guard = netguard.New(c.Network)
-		a.engine = direct.New(direct.Config{Guard: main.Guard, Chromium: env.Chromium, Roots: c.Roots})
-		main.Backend = a.engine
+	a.backends = newBackends(c, env, a.Settings)
+	a.Memory = memory.Size(env.MemoryMB) << 20
+	if a.Memory == 0 {
+		a.Memory = memory.Available()
 	}
+	a.Budget = a.Memory.Budget()
 
-	var blobs payload.Blobs = &payload.Disk{Dir: env.PayloadsDir}
+	var payloads payload.Blobs = &payload.Disk{Dir: env.PayloadsDir}
 	if env.PayloadsBucket != "" {
-		blobs = payload.S3{Bucket: env.PayloadsBucket, Client: c.AWS.S3}
+		payloads = payload.S3{Bucket: env.PayloadsBucket, Client: c.AWS.S3}
 	}
-	a.Tools = tools.New(tools.Config{Main: main, Passthrough: api, Payloads: payload.Store{Blobs: blobs}, Log: c.Log,
-		MaxConcurrency: env.MaxConcurrency, OnOverlap: c.OnOverlap})
-	a.Server = server.New(server.Config{Settings: a.Settings, Tools: a.Tools, Log: c.Log, Limit: c.Limit})
+	a.Tools = &tool.Registry{Config: tool.Config{
+		Tools: tools.List(tools.Config{}), Instructions: tools.Instructions,
+		FetcherFor: a.fetcherFor, Payloads: payloads, Log: c.Log, MaxConcurrency: env.MaxConcurrency,
+	}}
+	a.Server = server.New(server.Config{Settings: a.Settings, Tools: a.Tools, Memory: a.Budget, Log: c.Log, Limit: c.Limit})
 	return a, nil
 }
 

@@ -25,7 +25,10 @@ const (
 	Direct Backend = "direct"
 )
 
-const defaultMaxConcurrency = 128
+const (
+	defaultMaxConcurrency       = 128
+	leastMemoryMB, mostMemoryMB = 128, 1 << 20
+)
 
 // Env is what stays the same for the life of the process.
 type Env struct {
@@ -38,7 +41,9 @@ type Env struct {
 	PayloadsDir     string
 	Chromium        string
 	MaxConcurrency  int
-	SSMPrefix       string
+	// MemoryMB is what the process should stay within. Zero means that it has to find out.
+	MemoryMB  int
+	SSMPrefix string
 
 	// overrides are the variables that win over their SSM parameters.
 	overrides map[Setting]string
@@ -78,6 +83,10 @@ func ReadEnv(getenv func(string) string) (*Env, error) {
 	}
 	if env.MaxConcurrency, err = strconv.Atoi(cmp.Or(get("FOURA_MCP_MAX_CONCURRENCY"), strconv.Itoa(defaultMaxConcurrency))); err != nil || env.MaxConcurrency < 1 {
 		return nil, errors.New("FOURA_MCP_MAX_CONCURRENCY must be a whole number, 1 or more")
+	}
+	env.MemoryMB, err = strconv.Atoi(cmp.Or(get("FOURA_MCP_MEMORY_MB"), get("AWS_LAMBDA_FUNCTION_MEMORY_SIZE"), "0"))
+	if err != nil || env.MemoryMB != 0 && (env.MemoryMB < leastMemoryMB || env.MemoryMB > mostMemoryMB) {
+		return nil, fmt.Errorf("FOURA_MCP_MEMORY_MB must be a whole number from %d to %d", leastMemoryMB, mostMemoryMB)
 	}
 	if env.AllowedNetworks, err = parseNetworks(SplitList(get("FOURA_MCP_ALLOWED_NETWORKS"))); err != nil {
 		return nil, fmt.Errorf("FOURA_MCP_ALLOWED_NETWORKS: %w", err)

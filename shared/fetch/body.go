@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/base/scratch"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/media"
 )
@@ -20,11 +20,13 @@ type Body struct {
 	// source is kept so that the text is decoded once.
 	source *document.Source
 	// arena lends the room for bytes, if they are made from value.
-	arena *scratch.Arena
+	arena *memory.Arena
+	// origin is the Arena's buffer that the body was read into, if that is known.
+	origin []byte
 }
 
 // JSONBody holds a string or a parsed JSON value.
-func JSONBody(arena *scratch.Arena, value rawjson.Value) *Body {
+func JSONBody(arena *memory.Arena, value rawjson.Value) *Body {
 	return &Body{value: value, arena: arena}
 }
 
@@ -35,13 +37,19 @@ func TextBody(text []byte) *Body { return &Body{bytes: text} }
 func BytesBody(raw []byte) *Body { return &Body{bytes: raw, undecoded: true} }
 
 // BufferBody holds the answer to returnBuffer. A value that is no Buffer is kept as it is.
-func BufferBody(arena *scratch.Arena, value rawjson.Value) *Body {
+func BufferBody(arena *memory.Arena, value rawjson.Value) *Body {
 	raw, ok := decodeBuffer(arena, value)
 	if !ok {
 		return JSONBody(arena, value)
 	}
 	return &Body{value: value, bytes: raw, undecoded: true}
 }
+
+// MadeFrom names the Arena's buffer that the body was read into, so that Free can give it back.
+func (b *Body) MadeFrom(buffer []byte) { b.origin = buffer }
+
+// Free gives back the memory of a body that will not be used again.
+func (b *Body) Free(arena *memory.Arena) { arena.Free(b.origin) }
 
 // IsString reports whether the body's JSON form is a string.
 func (b *Body) IsString() bool {
@@ -70,8 +78,19 @@ func (b *Body) MinJSONSize() int {
 	return max(len(b.value), len(b.bytes))
 }
 
+// EncodingMemory is the most that making the JSON form will borrow from an Arena.
+func (b *Body) EncodingMemory() int {
+	switch {
+	case b.value != nil:
+		return 0
+	case b.undecoded:
+		return bufferGrowth * len(b.bytes)
+	}
+	return len(b.bytes) + len(b.bytes)/6
+}
+
 // JSON returns the body as it stands in a reply.
-func (b *Body) JSON(arena *scratch.Arena) rawjson.Value {
+func (b *Body) JSON(arena *memory.Arena) rawjson.Value {
 	switch {
 	case b.value != nil:
 	case b.undecoded:

@@ -5,16 +5,19 @@ import (
 	"encoding/binary"
 	"strconv"
 
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/base/scratch"
 )
 
 // FourA sends bytes as Node.js writes a Buffer: {"type":"Buffer","data":[60,112,62]}.
 // The numbers' lengths are unpredictable, so neither direction branches on them.
 const bufferStart, bufferEnd = `{"type":"Buffer","data":[`, `]}`
 
+// bufferGrowth is the longest spelling of one byte: three digits and a comma.
+const bufferGrowth = 4
+
 // decodeBuffer returns a Buffer's bytes, or false for any other value.
-func decodeBuffer(arena *scratch.Arena, value rawjson.Value) ([]byte, bool) {
+func decodeBuffer(arena *memory.Arena, value rawjson.Value) ([]byte, bool) {
 	if numbers, isCompact := bytes.CutPrefix(value, []byte(bufferStart)); isCompact {
 		if raw, ok := decodeNumbers(arena, bytes.TrimSuffix(numbers, []byte(bufferEnd))); ok {
 			return raw, true
@@ -28,7 +31,7 @@ func decodeBuffer(arena *scratch.Arena, value rawjson.Value) ([]byte, bool) {
 	return decodeNumbers(arena, bytes.ReplaceAll(bytes.ReplaceAll(data[1:len(data)-1], []byte(" "), nil), []byte("\t"), nil))
 }
 
-func decodeNumbers(arena *scratch.Arena, numbers []byte) ([]byte, bool) {
+func decodeNumbers(arena *memory.Arena, numbers []byte) ([]byte, bool) {
 	if len(numbers) == 0 {
 		return []byte{}, true
 	}
@@ -65,8 +68,8 @@ var spellings = func() (table [256]uint64) {
 	return table
 }()
 
-func encodeBuffer(arena *scratch.Arena, raw []byte) rawjson.Value {
-	size := len(bufferStart) + 4*len(raw) + len(bufferEnd)
+func encodeBuffer(arena *memory.Arena, raw []byte) rawjson.Value {
+	size := len(bufferStart) + bufferGrowth*len(raw) + len(bufferEnd)
 	text := arena.Buffer(size)[:size]
 	n := copy(text, bufferStart)
 	for _, c := range raw {

@@ -25,6 +25,8 @@ type Reply struct {
 	URL string
 	// Unsent is set when the built-in engine knows that the target saw nothing.
 	Unsent bool
+	// Notes are whole sentences on what the body lacks, which every tool passes on.
+	Notes []string
 }
 
 // NewReply returns an empty reply with FourA's verdict "answered".
@@ -71,6 +73,9 @@ func (r *Reply) hops() []rawjson.Value {
 	}
 	return headers.Elements()
 }
+
+// Redirects counts those that were followed.
+func (r *Reply) Redirects() int { return max(0, len(r.hops())-1) }
 
 // Headers returns those of the target's final response.
 func (r *Reply) Headers() rawjson.Object {

@@ -14,22 +14,28 @@ import (
 	"foura-mcp/shared/fetch/exits"
 )
 
-// A Fetcher fetches pages. A failure that it can name is a *toolerr.Error, which
-// may come with a reply; every other outcome is a reply for toolerr to classify.
+// A Fetcher makes one upstream request, and is safe for concurrent use. A failure that it can name is a
+// *toolerr.Error, which may come with a reply. Every other outcome is a reply for toolerr to classify.
+// The reply's bytes belong to ctx's memory.Arena.
 type Fetcher interface {
 	Fetch(ctx context.Context, call *Call) (*Reply, error)
 }
 
-// Service names a tool without its prefix, and the API endpoint behind it.
+// A FetcherFunc is a Fetcher. It serves to put a check or a meter around another.
+type FetcherFunc func(ctx context.Context, call *Call) (*Reply, error)
+
+// Fetch implements Fetcher.
+func (f FetcherFunc) Fetch(ctx context.Context, call *Call) (*Reply, error) { return f(ctx, call) }
+
+// A Service is one of the ways to fetch that FourA offers, and the built-in engine imitates.
 type Service string
 
-// The services. Read is ours alone, and runs on the others.
+// The services.
 const (
 	Single  Service = "single"
 	Proxy   Service = "proxy"
 	Browser Service = "browser"
 	Auto    Service = "auto"
-	Read    Service = "read"
 )
 
 // DefaultTimeout applies when a call gives no timeout_ms.
@@ -41,8 +47,6 @@ func (s Service) DefaultTimeout() time.Duration {
 		return 30 * time.Second
 	case Auto:
 		return 120 * time.Second
-	case Read:
-		return 50 * time.Second // Clients give up at 60.
 	}
 	return 15 * time.Second
 }
@@ -55,16 +59,24 @@ func (s Service) BodyField() string {
 	return "data"
 }
 
-// A Call is one request to a backend, with what it needs from the current settings.
+// A Call is one upstream request.
 type Call struct {
 	Service Service
 	Request *Request
 	// Wire is Request as the caller wrote it. Nil means encode Request.
 	Wire rawjson.Value
-	// Key is the FourA API key.
-	Key string
-	// Exits are the built-in engine's proxies.
+	// Key is the FourA API key, and Exits are the built-in engine's proxies. WithAccess fills them in.
+	Key   string
 	Exits []exits.Exit
+}
+
+// WithAccess returns a Fetcher that sends each call with this key and these proxies.
+func WithAccess(next Fetcher, key string, proxies []exits.Exit) Fetcher {
+	return FetcherFunc(func(ctx context.Context, call *Call) (*Reply, error) {
+		withAccess := *call
+		withAccess.Key, withAccess.Exits = key, proxies
+		return next.Fetch(ctx, &withAccess)
+	})
 }
 
 // Timeout is how long the call may take.
@@ -107,6 +119,10 @@ type Request struct {
 	TryJSONData             bool          `json:"tryJsonData,omitempty"`
 	ReturnBuffer            bool          `json:"returnBuffer,omitempty"`
 	Validate                *Validate     `json:"validate,omitempty"`
+
+	// OriginOnly keeps Headers from every origin but the URL's. A backend that cannot do so
+	// on a redirect returns the redirect instead of following it.
+	OriginOnly bool `json:"-"`
 
 	// Proxy.
 	Inner         *Request `json:"request,omitempty"`
@@ -186,4 +202,25 @@ func (h *Headers) UnmarshalJSON(text []byte) error {
 		}
 	}
 	return nil
+}
+
+// Joined returns one pair for each name, with the values of a repeated header joined as HTTP does.
+func (h Headers) Joined() Headers {
+	var joined Headers
+	values := map[string][]string{}
+	for _, header := range h {
+		name := strings.ToLower(header[0])
+		if values[name] == nil {
+			joined = append(joined, header)
+		}
+		values[name] = append(values[name], header[1])
+	}
+	for i, header := range joined {
+		name, separator := strings.ToLower(header[0]), ", "
+		if name == "cookie" {
+			separator = "; "
+		}
+		joined[i][1] = strings.Join(values[name], separator)
+	}
+	return joined
 }

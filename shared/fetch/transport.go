@@ -12,7 +12,7 @@ import (
 // below the shortest common keep-alive of five seconds. It is checked by the wall clock.
 const IdleTimeout = 4 * time.Second
 
-// NewTransport returns a transport that leaves bodies as they are sent.
+// NewTransport returns a transport that leaves it to its user to ask for compression and undo it.
 func NewTransport() *http.Transport {
 	return &http.Transport{
 		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,

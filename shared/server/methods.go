@@ -5,13 +5,16 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/splice"
 	"foura-mcp/shared/store/payload"
-	"foura-mcp/shared/tools"
+	"foura-mcp/shared/tool"
+	"foura-mcp/shared/tool/present"
 	"foura-mcp/shared/tools/prompts"
 )
 
@@ -38,15 +41,16 @@ type rpcError struct {
 var methods = map[string]method{
 	"initialize": {}, "server/discover": {}, "ping": {}, "resources/list": {}, "resources/templates/list": {},
 
-	"tools/list":     {"tools", fixed(listTools)},
+	"tools/list":     {"tools", (*Server).listTools},
 	"tools/call":     {"content", (*Server).callTool},
-	"prompts/list":   {"prompts", fixed(listPrompts)},
+	"prompts/list":   {"prompts", (*Server).listPrompts},
 	"prompts/get":    {"messages", (*Server).getPrompt},
 	"resources/read": {"contents", (*Server).readPayload},
 }
 
 func (s *Server) dispatch(ctx context.Context, x *exchange, id rawjson.Value, name string, params rawjson.Object) reply {
 	method := methods[name]
+	params = lastOfEach(params)
 	frame := s.sdk.frame(x, name, params, method.member)
 	switch {
 	case frame.error != nil:
@@ -56,27 +60,51 @@ func (s *Server) dispatch(ctx context.Context, x *exchange, id rawjson.Value, na
 	}
 	filled := method.fill(s, ctx, x, params)
 	if e := filled.error; e != nil {
-		return failure(x.statusFor(e.code), id, e.code, e.message, e.data)
+		return x.methodError(id, e.code, e.message, e.data)
 	}
 	members := append([]splice.Member{{Name: method.member, Value: filled.value}}, filled.more...)
 	return respond(frame.status, id, "result", splice.Onto(frame.result, members...))
 }
 
-func fixed[T any](list func() T) func(*Server, context.Context, *exchange, rawjson.Object) filling {
-	encoded := sync.OnceValue(func() splice.Parts { return splice.Parts{rawjson.Of(list())} })
-	return func(*Server, context.Context, *exchange, rawjson.Object) filling { return filling{value: encoded()} }
+// lastOfEach drops all but the last member of each name. The SDK and we would otherwise read a repeated one differently.
+func lastOfEach(members rawjson.Object) rawjson.Object {
+	seen := make(map[string]bool, len(members))
+	var kept rawjson.Object
+	for _, member := range slices.Backward(members) {
+		if !seen[member.Name] {
+			seen[member.Name], kept = true, append(kept, member)
+		}
+	}
+	return kept
 }
 
-func listTools() (list []*mcp.Tool) {
-	for _, tool := range tools.All {
-		list = append(list, &mcp.Tool{
-			Name: tool.Name(), Title: tool.Title, Description: tool.Description,
-			InputSchema: tool.Input.Schema.Value(), OutputSchema: tool.Output.Schema(),
-			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, IdempotentHint: tool.ReadOnly,
-				DestructiveHint: new(!tool.ReadOnly), OpenWorldHint: new(true)},
-		})
+func unknown(kind, name string) filling {
+	return filling{error: &rpcError{code: codeInvalidParams, message: "Unknown " + kind + ": " + chars.Clip(name, longestName)}}
+}
+
+// describeTools returns a function that gives the tools' entries, which it encodes on first use.
+func describeTools(tools []*tool.Tool) func() []rawjson.Value {
+	return sync.OnceValue(func() (entries []rawjson.Value) {
+		for _, t := range tools {
+			entries = append(entries, rawjson.Of(&mcp.Tool{
+				Name: t.Name, Title: t.Title, Description: t.Description,
+				InputSchema: t.Input.Schema.Value(), OutputSchema: t.Output.Schema(),
+				Annotations: &mcp.ToolAnnotations{ReadOnlyHint: t.ReadOnly, IdempotentHint: t.ReadOnly,
+					DestructiveHint: new(!t.ReadOnly), OpenWorldHint: new(true)},
+			}))
+		}
+		return entries
+	})
+}
+
+func (s *Server) listTools(_ context.Context, x *exchange, _ rawjson.Object) filling {
+	var listed []splice.Parts
+	for i, entry := range s.toolEntries() {
+		if t := s.config.Tools.Tools[i]; t.Listed == nil || t.Listed(x.session.Settings) {
+			listed = append(listed, splice.Parts{entry})
+		}
 	}
-	return list
+	return filling{value: splice.Array(listed...)}
 }
 
 func text(content splice.Parts) splice.Parts {
@@ -85,25 +113,31 @@ func text(content splice.Parts) splice.Parts {
 
 func (s *Server) callTool(ctx context.Context, x *exchange, params rawjson.Object) filling {
 	name := params.Get("name").Text()
-	tool := tools.All[slices.IndexFunc(tools.All, func(tool *tools.Tool) bool { return tool.Name() == name })]
-	result := s.config.Tools.Call(ctx, x.session, tool, params.Get("arguments"))
+	called := s.config.Tools.Find(name)
+	if called == nil {
+		return unknown("tool", name)
+	}
+	result := s.config.Tools.Call(ctx, x.session, called, params.Get("arguments"))
 
-	var image, link, isError splice.Parts
-	if result.Image != nil {
-		image = splice.Onto([]byte(`{"type":"image"}`),
-			splice.Member{Name: "mimeType", Value: splice.Parts{rawjson.String(result.ImageType)}}, splice.Member{Name: "data", Value: result.Image})
+	content := []splice.Parts{text(result.Text)}
+	for _, image := range result.Images {
+		content = append(content, splice.Onto([]byte(`{"type":"image"}`),
+			splice.Member{Name: "mimeType", Value: splice.Parts{rawjson.String(image.Type)}}, splice.Member{Name: "data", Value: image.Data}))
 	}
-	if l := result.Link; l != nil {
-		link = splice.Parts{rawjson.Of(&mcp.ResourceLink{URI: l.URI, Name: l.Name, MIMEType: l.Type, Size: &l.Size})}
+	// Older versions have no such block. The text names the URI in any case.
+	if l := result.Link; l != nil && x.protocol() >= firstWithLinks {
+		content = append(content, splice.Parts{rawjson.Of(&mcp.ResourceLink{URI: l.URI, Name: l.Name, MIMEType: l.Type, Size: &l.Size})})
 	}
+	var isError splice.Parts
 	if result.IsError {
 		isError = splice.Parts{rawjson.Bool(true)}
 	}
-	return filling{value: splice.Array(text(result.Text), image, link),
+	return filling{value: splice.Array(content...),
 		more: []splice.Member{{Name: "structuredContent", Value: result.Structured}, {Name: "isError", Value: isError}}}
 }
 
-func listPrompts() (list []*mcp.Prompt) {
+func (s *Server) listPrompts(context.Context, *exchange, rawjson.Object) filling {
+	var list []*mcp.Prompt
 	for _, prompt := range prompts.All {
 		described := &mcp.Prompt{Name: prompt.Name, Title: prompt.Title, Description: prompt.Description}
 		for _, argument := range prompt.Arguments {
@@ -111,13 +145,16 @@ func listPrompts() (list []*mcp.Prompt) {
 		}
 		list = append(list, described)
 	}
-	return list
+	return filling{value: splice.Parts{rawjson.Of(list)}}
 }
 
 func (s *Server) getPrompt(_ context.Context, _ *exchange, params rawjson.Object) filling {
 	name := params.Get("name").Text()
-	prompt := prompts.All[slices.IndexFunc(prompts.All, func(prompt prompts.Prompt) bool { return prompt.Name == name })]
-	message, err := prompt.Message(params.Get("arguments").Members())
+	i := slices.IndexFunc(prompts.All, func(prompt prompts.Prompt) bool { return prompt.Name == name })
+	if i < 0 {
+		return unknown("prompt", name)
+	}
+	message, err := prompts.All[i].Message(params.Get("arguments").Members())
 	if err != nil {
 		return filling{error: &rpcError{code: codeInvalidParams, message: err.Error()}}
 	}
@@ -125,14 +162,19 @@ func (s *Server) getPrompt(_ context.Context, _ *exchange, params rawjson.Object
 	return filling{value: splice.Array(splice.Onto([]byte(`{"role":"user"}`), content))}
 }
 
+// longestResourceRead includes the wait for memory.
+const longestResourceRead = 50 * time.Second
+
 func (s *Server) readPayload(ctx context.Context, x *exchange, params rawjson.Object) filling {
 	uri := params.Get("uri")
 	about := rawjson.Object{{Name: "uri", Value: uri}}
-	resource, err := s.config.Tools.ReadResource(ctx, x.session, uri.Text())
+	ctx, cancel := context.WithTimeout(ctx, longestResourceRead)
+	defer cancel()
+	resource, err := s.config.Tools.Presenter(x.session).Resource(ctx, uri.Text())
 	if errors.Is(err, payload.ErrNotFound) {
-		return filling{error: &rpcError{codeInvalidParams, tools.PayloadNotFound(uri.Text()), about}}
+		return filling{error: &rpcError{x.protocol().missingResourceCode(), payload.NotFoundMessage(uri.Text()), about}}
 	} else if err != nil {
-		if tooLarge, ok := errors.AsType[*tools.TooLargeError](err); ok {
+		if tooLarge, ok := errors.AsType[*present.TooLargeError](err); ok {
 			about.Set("size_bytes", rawjson.Int(tooLarge.Size))
 			about.SetText("download_url", tooLarge.Link)
 		}

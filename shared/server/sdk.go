@@ -18,7 +18,7 @@ import (
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/store/payload"
-	"foura-mcp/shared/tools"
+	"foura-mcp/shared/tool"
 	"foura-mcp/shared/tools/prompts"
 )
 
@@ -51,9 +51,9 @@ const (
 	longestQuestion = 4096
 )
 
-func newSDK() *sdk {
+func newSDK(registry *tool.Registry) *sdk {
 	server := mcp.NewServer(&mcp.Implementation{Name: version.Name, Version: version.Number}, &mcp.ServerOptions{
-		Instructions: tools.Instructions,
+		Instructions: registry.Instructions,
 		// A client that is promised notifications holds a Lambda invocation open for them.
 		Capabilities: &mcp.ServerCapabilities{Tools: new(mcp.ToolCapabilities), Prompts: new(mcp.PromptCapabilities), Resources: new(mcp.ResourceCapabilities)},
 		SetCacheable: func(_ context.Context, request mcp.Request, cache *mcp.Cacheable) {
@@ -64,8 +64,8 @@ func newSDK() *sdk {
 			}
 		},
 	})
-	for _, tool := range tools.All {
-		server.AddTool(&mcp.Tool{Name: tool.Name(), InputSchema: json.RawMessage(`{"type":"object"}`)}, answerWith[*mcp.CallToolRequest](mcp.CallToolResult{}))
+	for _, t := range registry.Tools {
+		server.AddTool(&mcp.Tool{Name: t.Name, InputSchema: json.RawMessage(`{"type":"object"}`)}, answerWith[*mcp.CallToolRequest](mcp.CallToolResult{}))
 	}
 	for _, prompt := range prompts.All {
 		server.AddPrompt(&mcp.Prompt{Name: prompt.Name}, answerWith[*mcp.GetPromptRequest](mcp.GetPromptResult{Description: prompt.Description}))
@@ -96,8 +96,8 @@ func addOldestProtocol(next mcp.MethodHandler) mcp.MethodHandler {
 		case *mcp.DiscoverResult:
 			result.SupportedVersions = protocolVersions
 		case *mcp.InitializeResult:
-			if params, ok := request.GetParams().(*mcp.InitializeParams); ok && params != nil && params.ProtocolVersion == oldestProtocol {
-				result.ProtocolVersion = oldestProtocol
+			if params, ok := request.GetParams().(*mcp.InitializeParams); ok && params != nil && params.ProtocolVersion == string(oldestProtocol) {
+				result.ProtocolVersion = string(oldestProtocol)
 			}
 		}
 		return result, nil
@@ -106,8 +106,8 @@ func addOldestProtocol(next mcp.MethodHandler) mcp.MethodHandler {
 
 // frame returns the SDK's answer to a request, without the result's member called omit.
 func (s *sdk) frame(x *exchange, method string, params rawjson.Object, omit string) frame {
-	q := question{protocol: x.protocol, method: method, params: string(essentials(params))}
-	if x.protocol == statelessEra {
+	q := question{protocol: string(x.declared), method: method, params: string(essentials(params))}
+	if x.declared == statelessEra {
 		q.methodHeader, q.nameHeader = strings.Join(x.header["Mcp-Method"], ", "), strings.Join(x.header["Mcp-Name"], ", ")
 	}
 	s.mu.RLock()
@@ -119,7 +119,7 @@ func (s *sdk) frame(x *exchange, method string, params rawjson.Object, omit stri
 
 	answer := s.ask(q, omit)
 	if answer.status == 0 {
-		answer.status = x.statusFor(codeInvalidParams)
+		answer.status = x.declared.statusFor(codeInvalidParams)
 	}
 	if len(q.params)+len(q.methodHeader)+len(q.nameHeader) <= longestQuestion {
 		s.mu.Lock()
@@ -137,7 +137,7 @@ func essentials(params rawjson.Object) rawjson.Value {
 	params = slices.Clone(params)
 	params.Set("arguments", nil)
 	if meta := params.Get("_meta"); meta.Kind() == rawjson.KindObject {
-		params.Set("_meta", slices.DeleteFunc(meta.Members(), func(member rawjson.Member) bool {
+		params.Set("_meta", slices.DeleteFunc(lastOfEach(meta.Members()), func(member rawjson.Member) bool {
 			return !strings.HasPrefix(member.Name, "io.modelcontextprotocol/")
 		}).Value())
 	}
@@ -147,7 +147,7 @@ func essentials(params rawjson.Object) rawjson.Value {
 func (s *sdk) ask(q question, omit string) frame {
 	// The SDK insists on these, whatever the client sent.
 	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json", "text/event-stream"}}
-	for name, value := range map[string]string{"Mcp-Protocol-Version": strings.Replace(q.protocol, oldestProtocol, oldestInSDK, 1),
+	for name, value := range map[string]string{"Mcp-Protocol-Version": strings.Replace(q.protocol, string(oldestProtocol), string(oldestInSDK), 1),
 		"Mcp-Method": q.methodHeader, "Mcp-Name": q.nameHeader} {
 		if value != "" {
 			header.Set(name, value)

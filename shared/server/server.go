@@ -1,46 +1,84 @@
-// Package server speaks MCP over HTTP and stdio. Its gate checks each request, the
+// Package server speaks MCP over HTTP and stdio. Middleware checks each request, the
 // official SDK frames the answer, and the tools' output is spliced into that frame.
 package server
 
 import (
 	"context"
 	"net/http"
-	"strconv"
+	"path"
 	"strings"
 
+	"foura-mcp/shared/auth"
 	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/base/scratch"
 	"foura-mcp/shared/base/splice"
 	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/config"
-	"foura-mcp/shared/tools"
+	"foura-mcp/shared/tool"
+	"foura-mcp/shared/tool/present"
 )
 
 // MaxRequestBytes is the largest request, on any transport.
 const MaxRequestBytes = 256 << 10
 
+// defaultLimit is a reply that clients can still hold as one string.
+const defaultLimit = 256 << 20
+
 // Config sets up a Server.
 type Config struct {
 	Settings *config.Source
-	Tools    *tools.Toolbox
+	Tools    *tool.Registry
+	Memory   *memory.Budget
 	Log      *calllog.Log
-	// Limit is the largest HTTP reply. Zero means 256 MiB, which clients can still hold as one string.
-	Limit tools.Limit
+	// Limit is the largest HTTP reply. Zero means 256 MiB.
+	Limit present.Limit
 }
 
-// A Server is the handler behind Lambda, serve and stdio.
+// A Server is the handler behind Lambda, serve and stdio. It is safe for concurrent use.
 type Server struct {
 	config Config
 	sdk    *sdk
+	mux    *http.ServeMux
+	// toolEntries gives each tool's entry in tools/list.
+	toolEntries func() []rawjson.Value
 }
 
 // New returns a Server.
 func New(config Config) *Server {
 	if config.Limit.Bytes == 0 {
-		config.Limit.Bytes = 256 << 20
+		config.Limit.Bytes = defaultLimit
 	}
-	return &Server{config: config, sdk: newSDK()}
+	s := &Server{config: config, sdk: newSDK(config.Tools), mux: http.NewServeMux(), toolEntries: describeTools(config.Tools.Tools)}
+
+	// The checks run from the outside in, in the order that docs/errors.md gives.
+	mcp := s.route(s.withSettings(s.checkHost(s.checkOrigin(onlyPost(s.authenticate(s.serveMCP))))))
+	s.mux.Handle("/mcp", mcp)
+	s.mux.Handle("/mcp/{$}", mcp)
+	// These say nothing private, so they work for a load balancer's Host and without settings.
+	health := s.route(s.shareWithOrigin(healthy))
+	s.mux.Handle("GET /healthz", health)
+	s.mux.Handle("GET /healthz/{$}", health)
+	s.mux.Handle("/", s.route(s.shareWithOrigin(notFound)))
+	return s
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// The mux would answer an untidy path with a redirect in HTML.
+	if p := r.URL.Path; !strings.HasPrefix(p, "/") || path.Clean(p) != strings.TrimSuffix(p, "/") {
+		s.route(s.shareWithOrigin(notFound)).ServeHTTP(w, r)
+		return
+	}
+	s.mux.ServeHTTP(w, r)
+}
+
+// A request is an HTTP request, with what the middleware has found out about it.
+type request struct {
+	*http.Request
+	// replyHeader is the reply's.
+	replyHeader http.Header
+	settings    *config.Settings
+	principal   auth.Principal
 }
 
 // A reply is an HTTP status and a JSON body, which is nil for no body.
@@ -49,74 +87,46 @@ type reply struct {
 	body   splice.Parts
 }
 
-var healthy = reply{http.StatusOK, splice.Parts{[]byte(`{"ok":true,"name":"` + version.Name + `","version":"` + version.Number + `"}`)}}
+// A handler answers a request. Its context has the request's memory.Arena, which lasts until the reply is sent.
+type handler func(ctx context.Context, r *request) reply
+
+// route gives a handler its memory, and sends its reply.
+func (s *Server) route(handle handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, arena := s.config.Memory.NewArena(r.Context())
+		defer arena.Release()
+		sendHTTP(w, s.recovering(ctx, protocolOf(r), nil, func() reply {
+			return handle(ctx, &request{Request: r, replyHeader: w.Header()})
+		}), arena)
+	})
+}
+
+// recovering turns a panic into an error for the request with that id.
+func (s *Server) recovering(ctx context.Context, p protocol, id rawjson.Value, answer func() reply) (out reply) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.config.Log.Panic(ctx, cause)
+			out = p.failure(http.StatusInternalServerError, id, codeInternal, "The server hit a bug of its own", nil)
+		}
+	}()
+	return answer()
+}
+
+func healthy(context.Context, *request) reply {
+	return reply{http.StatusOK, splice.Parts{[]byte(`{"ok":true,"name":"` + version.Name + `","version":"` + version.Number + `"}`)}}
+}
 
 const howToConnect = "Not found. This is an MCP server: send POST /mcp with the header `Authorization: Bearer <token>`. " +
 	"It has no OAuth sign-in, so ask its operator for a token and put that header in your client's configuration."
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	ctx, arena := scratch.With(r.Context())
-	defer arena.Release()
-	out := s.route(ctx, w.Header(), r)
-
-	header := w.Header()
-	header["Cache-Control"] = []string{"no-store"}
-	if out.body == nil {
-		w.WriteHeader(out.status)
-		return
-	}
-	size := out.body.Len()
-	header["Content-Type"], header["Content-Length"] = []string{"application/json"}, []string{strconv.Itoa(size)}
-	announce(r, size)
-	w.WriteHeader(out.status)
-	_, _ = coalesce(arena, out.body).WriteTo(w) // A client that hung up needs no more.
-}
-
-// coalesce joins a text that is cheaper to copy than to write in several system calls.
-func coalesce(arena *scratch.Arena, parts splice.Parts) splice.Parts {
-	size := parts.Len()
-	if len(parts) == 1 || size > 256<<10 {
-		return parts
-	}
-	joined := arena.Buffer(size)
-	for _, part := range parts {
-		joined = append(joined, part...)
-	}
-	return splice.Parts{joined}
-}
-
-func (s *Server) route(ctx context.Context, header http.Header, r *http.Request) (out reply) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			out = s.bug(ctx, cause, nil)
-		}
-	}()
-	path := strings.TrimSuffix(r.URL.Path, "/")
-	if path == "/mcp" {
-		return s.gate(ctx, header, r)
-	}
-	// These two say nothing private, so they work for a load balancer's Host and without settings.
-	if origin := originOf(r); origin != "" {
-		if settings, err := s.config.Settings.Get(ctx); err == nil && settings.Origins.Allow(origin) {
-			allowOrigin(header, origin)
-		}
-	}
-	if path == "/healthz" && (r.Method == http.MethodGet || r.Method == http.MethodHead) {
-		return healthy
-	}
-	return failure(http.StatusNotFound, nil, codeRefused, howToConnect, nil)
-}
-
-func (s *Server) bug(ctx context.Context, cause any, id rawjson.Value) reply {
-	s.config.Log.Panic(ctx, cause)
-	return failure(http.StatusInternalServerError, id, codeInternal, "The server hit a bug of its own", nil)
+func notFound(_ context.Context, r *request) reply {
+	return protocolOf(r.Request).failure(http.StatusNotFound, nil, codeRefused, howToConnect, nil)
 }
 
 // Unavailable returns a handler that refuses everything, for a server that could not be set up.
 func Unavailable(cause error) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(http.StatusServiceUnavailable)
-		_, _ = w.Write(ErrorBody(notSetUp + cause.Error()))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		id, _ := skimBody(r)
+		sendHTTP(w, protocolOf(r).failure(http.StatusServiceUnavailable, id, codeRefused, notSetUp+cause.Error(), nil), nil)
 	})
 }

@@ -9,21 +9,21 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"slices"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sync/errgroup"
 
 	"foura-mcp/shared/auth"
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/base/scratch"
 	"foura-mcp/shared/convert/media"
-	"foura-mcp/shared/tools"
+	"foura-mcp/shared/tool"
+	"foura-mcp/shared/tool/present"
 )
 
 // StdioLimit is the longest line that clients read. They count what follows it in the same 64 KiB read too.
-var StdioLimit = tools.Limit{Bytes: 10<<20 - 64<<10}
+var StdioLimit = present.Limit{Bytes: 10<<20 - 64<<10}
 
 var errCancelledByClient = errors.New("cancelled by the client")
 
@@ -50,7 +50,9 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 			case ctx.Err() != nil:
 				err = io.EOF
 			case len(line) > MaxRequestBytes || errors.Is(err, bufio.ErrBufferFull):
-				calls.Go(func() error { return stream.write(ctx, failure(0, nil, codeInvalidRequest, tooLarge, nil)) })
+				calls.Go(func() error {
+					return stream.write(ctx, stream.protocol().failure(0, nil, codeInvalidRequest, tooLarge, nil))
+				})
 			case len(bytes.TrimSpace(line)) > 0:
 				calls.Go(stream.accept(ctx, parseBody(bytes.Clone(media.WithoutBOM(line)), nil)))
 			}
@@ -82,6 +84,34 @@ type stdio struct {
 
 	mu      sync.Mutex
 	running map[string]*context.CancelCauseFunc
+	// negotiated is the version that initialize settled on, or that the last message named.
+	negotiated protocol
+}
+
+func (s *stdio) protocol() protocol {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.negotiated
+}
+
+// negotiate notes the version that a message asks for. It is called with mu held.
+func (s *stdio) negotiate(message rawjson.Object) {
+	asked := declaredIn(message)
+	if message.Get("method").Text() == "initialize" {
+		// To a version that it does not know, the SDK answers with the last one that has initialize.
+		asked = min(protocol(message.Get("params").Members().Get("protocolVersion").Text()), firstOptionalID)
+		if !asked.isSupported() {
+			asked = firstOptionalID
+		}
+	}
+	if asked != "" && asked.isSupported() {
+		s.negotiated = asked
+	}
+}
+
+// declaredIn returns the version that a message of the stateless era names.
+func declaredIn(message rawjson.Object) protocol {
+	return protocol(message.Get("params").Members().Get("_meta").Members().Get(mcp.MetaKeyProtocolVersion).Text())
 }
 
 // accept notes a message in the order of arrival, so a cancellation cannot overtake its call, and returns the work.
@@ -90,6 +120,8 @@ func (s *stdio) accept(ctx context.Context, b body) func() error {
 	id := string(validID(b.members))
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.negotiate(b.members)
+	negotiated := s.negotiated
 	if b.members.Get("method").Text() == "notifications/cancelled" {
 		if cancelCall := s.running[string(b.members.Get("params").Members().Get("requestId"))]; cancelCall != nil {
 			(*cancelCall)(errCancelledByClient)
@@ -99,9 +131,9 @@ func (s *stdio) accept(ctx context.Context, b body) func() error {
 	}
 	return func() error {
 		defer cancel(nil)
-		ctx, arena := scratch.With(ctx)
+		ctx, arena := s.server.config.Memory.NewArena(ctx)
 		defer arena.Release()
-		out := s.answer(ctx, b)
+		out := s.answer(ctx, negotiated, b)
 		s.mu.Lock()
 		if s.running[id] == &cancel {
 			delete(s.running, id)
@@ -114,22 +146,21 @@ func (s *stdio) accept(ctx context.Context, b body) func() error {
 	}
 }
 
-func (s *stdio) answer(ctx context.Context, b body) reply {
+func (s *stdio) answer(ctx context.Context, negotiated protocol, b body) reply {
+	id := validID(b.members)
 	settings, err := s.server.config.Settings.Get(ctx)
-	if id := validID(b.members); err != nil && id != nil {
-		return failure(0, id, codeRefused, notSetUp+err.Error(), nil)
+	if err != nil && id != nil {
+		return negotiated.failure(0, id, codeRefused, notSetUp+err.Error(), nil)
 	} else if err != nil {
 		return reply{}
 	}
-	x := &exchange{session: tools.Session{Caller: auth.Local, Settings: settings, Limit: StdioLimit}}
-
+	x := &exchange{session: tool.Session{Principal: auth.Local, Settings: settings, Limit: StdioLimit}, declared: declaredIn(b.members), negotiated: negotiated}
+	if !x.declared.isSupported() && id != nil {
+		return x.declared.unsupported(id)
+	}
 	// The stateless era repeats parts of a message in HTTP headers, which the SDK checks.
-	params := b.members.Get("params").Members()
-	if x.protocol = params.Get("_meta").Members().Get(mcp.MetaKeyProtocolVersion).Text(); x.protocol != "" {
-		if id := validID(b.members); !slices.Contains(protocolVersions, x.protocol) && id != nil {
-			return unsupportedVersion(x.protocol, id)
-		}
-		x.header = http.Header{"Mcp-Method": {b.members.Get("method").Text()}, "Mcp-Name": {headerSafe(params)}}
+	if x.declared != "" {
+		x.header = http.Header{"Mcp-Method": {b.members.Get("method").Text()}, "Mcp-Name": {headerSafe(b.members.Get("params").Members())}}
 	}
 	return s.server.answer(ctx, x, b)
 }
@@ -143,9 +174,7 @@ func (s *stdio) write(ctx context.Context, out reply) error {
 	if out.body == nil {
 		return nil
 	}
-	line := coalesce(scratch.From(ctx), append(out.body, []byte{'\n'}))
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	_, err := line.WriteTo(s.out)
-	return err
+	return send(s.out, append(out.body, []byte{'\n'}), memory.From(ctx))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/fetch"
 )
@@ -29,9 +30,9 @@ func Classify(call *fetch.Call, reply *fetch.Reply, err error) *Error {
 		return nil
 	}
 	overloadedGateway := e.Code == UpstreamNonJSON && (e.Status == http.StatusTooManyRequests || e.Status >= 500)
-	passing := e.Code.IsPassing() || overloadedGateway
-	e.Retryable = passing && (!e.Sent || call.Request.Idempotent())
-	if passing && !e.Retryable {
+	transient := e.Code.IsTransient() || overloadedGateway
+	e.Retryable = transient && (!e.Sent || call.Request.Idempotent())
+	if transient && !e.Retryable {
 		e.Hint = "The target may already have acted on this request, so check its state before sending it again."
 	}
 	if e.Hint == "" {
@@ -40,12 +41,23 @@ func Classify(call *fetch.Call, reply *fetch.Reply, err error) *Error {
 	return e
 }
 
+// Of is Classify for a failure outside any one upstream request, in a call that only reads. It is nil for nil.
+func Of(err error) *Error {
+	if err == nil {
+		return nil
+	}
+	return Classify(&fetch.Call{Request: new(fetch.Request)}, nil, err)
+}
+
 func fromError(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return new(*known)
 	}
 	e := New(UpstreamUnknown, FromServer, "%v", err)
 	switch {
+	case errors.Is(err, memory.ErrExhausted):
+		e = New(AtCapacity, FromServer, "Other calls held the server's memory for all of this call's time")
+		e.RetryAfter = new(2.0)
 	case errors.Is(err, context.DeadlineExceeded):
 		e = New(UpstreamError, FromServer, "No answer within the time allowed").Because(ReasonTimeout)
 	case errors.Is(err, context.Canceled):

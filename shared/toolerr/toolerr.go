@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/fetch"
 )
 
 // Code is the stable name of a failure.
@@ -37,8 +36,8 @@ func (c Code) IsPlanLimit() bool {
 	return strings.HasPrefix(string(c), "plan_limit_") && strings.Trim(string(c), "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
 }
 
-// IsPassing reports whether waiting may clear the failure.
-func (c Code) IsPassing() bool {
+// IsTransient reports whether waiting may clear the failure.
+func (c Code) IsTransient() bool {
 	return c == RateLimited || c == AtCapacity || c == ServiceUnavailable || c == UpstreamError
 }
 
@@ -94,6 +93,9 @@ func New(code Code, source Source, format string, args ...any) *Error {
 // Invalid returns the error for a bad argument.
 func Invalid(format string, args ...any) *Error { return New(BadRequest, FromRequest, format, args...) }
 
+// Bug returns the error for a panic of ours.
+func Bug() *Error { return New(OutputValidationFailed, FromServer, "The server hit a bug of its own") }
+
 // Because sets the reason.
 func (e *Error) Because(reason string) *Error {
 	e.Reason = reason
@@ -109,8 +111,8 @@ func (e *Error) Then(hint string) *Error {
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }
 
 // AddTo writes the envelope over a reply's fields.
-func (e *Error) AddTo(fields *rawjson.Object, service fetch.Service) {
-	fields.SetText("service", string(service))
+func (e *Error) AddTo(fields *rawjson.Object, service string) {
+	fields.SetText("service", service)
 	fields.SetText("code", string(e.Code))
 	fields.SetText("error", e.Message)
 	if e.Status != 0 {

@@ -45,19 +45,33 @@ var requestBody = schema.Literal(`{"anyOf":[{"type":"string"},{"type":"object"}]
 	return schema.Verbatim.Read(path, value)
 })
 
-// requestObject is an object that may describe a request, where an empty body means something only to some methods.
+// requestObject is an object that may describe a request, whose body depends on its other fields.
 func requestObject(fields ...schema.Field) schema.Type {
 	return schema.ObjectOf(fields...).Then(func(_ string, value rawjson.Value) (rawjson.Value, error) {
-		if !bytes.Contains(value, []byte(`"data":""`)) {
+		if !bytes.Contains(value, []byte(`"data":`)) {
 			return value, nil
 		}
 		request := value.Members()
-		if method := request.Get("method").Text(); string(request.Get("data")) != `""` || method != "" && method != http.MethodGet && method != http.MethodHead {
-			return value, nil
+		data, method := request.Get("data"), request.Get("method").Text()
+		switch {
+		case data.Kind() == rawjson.KindArray:
+			// FourA takes only a string or an object.
+			request.Set("data", rawjson.String(string(data)))
+			request.Set("headers", withJSONType(request.Get("headers")))
+		case string(data) == `""` && (method == "" || method == http.MethodGet || method == http.MethodHead):
+			request.Set("data", nil)
 		}
-		request.Set("data", nil)
 		return request.Value(), nil
 	})
+}
+
+// withJSONType adds a Content-Type to header pairs that have none.
+func withJSONType(pairs rawjson.Value) rawjson.Value {
+	headers := pairs.Elements()
+	if slices.ContainsFunc(headers, func(pair rawjson.Value) bool { return strings.EqualFold(pair.Elements()[0].Text(), "Content-Type") }) {
+		return pairs
+	}
+	return rawjson.Array(append(headers, rawjson.Value(`["Content-Type","application/json"]`))...)
 }
 
 var validate = schema.ObjectOf(

@@ -24,7 +24,10 @@ func TestArgumentsReachTheAPIInTheFormThatItWants(t *testing.T) {
 		{"single", `{"timeout_ms":0,"method":"PROPFIND","url":"http://site.test/a b?t={ts}&é","data":{"z":12345678901234567890,"a":[1.0,null,""]}}`, ""},
 		{"single", `{U,"method":"POST","data":"{\"a\": 1}","proxy":"4DZ3VE","validate":{"data":{"fail":[" x "]},"headers":{"accept":{"etag":""}}}}`, ""},
 		{"single", `{U,"method":"POST","data":""}`, ""},
-		{"single", `{U,"method":"PUT","data":[1,2]}`, ""},
+		{"single", `{U,"method":"PUT","data":[1,2]}`, `{U,"method":"PUT","data":"[1,2]","headers":[["Content-Type","application/json"]]}`},
+		{"single", `{U,"method":"PUT","data":[],"headers":{"content-type":"text/x"}}`, `{U,"method":"PUT","data":"[]","headers":[["content-type","text/x"]]}`},
+		{"auto", `{U,"data":[{"n":12345678901234567890}]}`, `{U,"data":"[{\"n\":12345678901234567890}]","headers":[["Content-Type","application/json"]]}`},
+		{"proxy", `{"request":{U,"method":"PUT","data":[1]}}`, `{"request":{U,"method":"PUT","data":"[1]","headers":[["Content-Type","application/json"]]}}`},
 		{"single", `{U,"method":"GET","unblocker":false,"profile":"p","browser":"Edge","os":"Windows 10","version":"18.4","connect_timeout_ms":1,"accept_timeout_ms":2,` +
 			`"server_response_timeout_ms":3,"dns_cache_timeout_sec":0,"followRedirects":0,"tryJsonData":false,"returnBuffer":true}`, ""},
 		{"auto", `{U,"returnSession":false,"forceProxy":false,"ignoreProxies":["A"],"timeout_ms":180000}`, ""},

@@ -11,6 +11,9 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/read"
+	"foura-mcp/shared/tool"
+	"foura-mcp/shared/tool/present"
 	"foura-mcp/shared/tool/schema"
 	"foura-mcp/shared/toolerr"
 )
@@ -35,16 +38,15 @@ type match struct {
 }
 
 // showMatches presents the passages from offset on that contain a phrase, as many as limit allows.
-func (c *call) showMatches(ctx context.Context, r *rendition, phrase string, offset, limit int) error {
-	c.rendition = r
-	total := chars.Count(r.text)
-	w := &window{start: offset, end: total, total: total, isSearch: true}
-	skipped, _ := chars.Skip(r.text, offset)
-	text := r.text[skipped:]
+func showMatches(ctx context.Context, call *tool.Call, out *present.Output, page *read.Page, phrase string, offset, limit int) error {
+	total := chars.Count(page.Text)
+	w := window{start: offset, end: total, total: total, isSearch: true}
+	skipped, _ := chars.Skip(page.Text, offset)
+	text := page.Text[skipped:]
 
 	var data []byte
 	matches := []match{}
-	room, counted := c.charsThatFit(limit), 0
+	room, counted := call.Limit.Chars(limit), 0
 	for start, end := range passages(text, phrase) {
 		offset += chars.Count(text[counted:start])
 		counted = start
@@ -59,15 +61,15 @@ func (c *call) showMatches(ctx context.Context, r *rendition, phrase string, off
 		}
 		data, matches = append(data, passage...), append(matches, match{offset, chars.Count(text[start:end])})
 	}
-	c.own.Set("matches", rawjson.Of(matches))
+	out.Fields.Set("matches", rawjson.Of(matches))
 	switch {
 	case len(matches) > 0:
-	case r.view.FullPage || r.view.Selector != "":
-		c.addNote("The phrase was not found.")
+	case page.View.FullPage || page.View.Selector != "":
+		out.AddNote("The phrase was not found.")
 	default:
-		c.addNote("The phrase was not found in the main content; full_page searches everything.")
+		out.AddNote("The phrase was not found in the main content; full_page searches everything.")
 	}
-	return c.showWindow(ctx, data, w)
+	return showWindow(ctx, call, out, page, data, w)
 }
 
 // passages yields the byte range of each line that contains phrase, or of the words around it in a long line.

@@ -7,6 +7,7 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/tool/schema"
 	"foura-mcp/shared/toolerr"
 )
@@ -15,35 +16,17 @@ import (
 const headersSchema = `{"anyOf":[{"type":"object","additionalProperties":{"type":"string"}},` +
 	`{"type":"array","items":{"type":"array","items":{"type":"string"}}}]}`
 
-var headerPairs = headersAs(func(headers rawjson.Object) rawjson.Value {
-	pairs := make([]rawjson.Value, len(headers))
-	for i, header := range headers {
-		pairs[i] = rawjson.Array(rawjson.String(header.Name), header.Value)
-	}
-	return rawjson.Array(pairs...)
-})
+var headerPairs = headersAs(func(headers fetch.Headers) rawjson.Value { return rawjson.Of(headers) })
 
-var headerObject = headersAs(func(headers rawjson.Object) rawjson.Value {
+var headerObject = headersAs(func(headers fetch.Headers) rawjson.Value {
 	var object rawjson.Object
-	values := map[string][]string{}
-	for _, header := range headers {
-		name := strings.ToLower(header.Name)
-		if values[name] == nil {
-			object = append(object, header)
-		}
-		values[name] = append(values[name], header.Value.Text())
-	}
-	for i, header := range object {
-		name, separator := strings.ToLower(header.Name), ", "
-		if name == "cookie" {
-			separator = "; "
-		}
-		object[i].Value = rawjson.String(strings.Join(values[name], separator))
+	for _, header := range headers.Joined() {
+		object = append(object, rawjson.Member{Name: header[0], Value: rawjson.String(header[1])})
 	}
 	return object.Value()
 })
 
-func headersAs(encode func(headers rawjson.Object) rawjson.Value) schema.Type {
+func headersAs(encode func(headers fetch.Headers) rawjson.Value) schema.Type {
 	return schema.Literal(headersSchema, func(path string, value rawjson.Value) (rawjson.Value, error) {
 		if schema.IsBlank(value) {
 			return nil, nil
@@ -52,7 +35,7 @@ func headersAs(encode func(headers rawjson.Object) rawjson.Value) schema.Type {
 		if !ok {
 			return nil, schema.Mismatch(path, "an object, or an array of [name, value] pairs", value)
 		}
-		var headers rawjson.Object
+		headers := fetch.Headers{}
 		for _, header := range given {
 			name := strings.Trim(header.Name, " \t")
 			if !httpguts.ValidHeaderFieldName(name) {
@@ -65,7 +48,7 @@ func headersAs(encode func(headers rawjson.Object) rawjson.Value) schema.Type {
 				return nil, err
 			}
 			if text != nil {
-				headers = append(headers, rawjson.Member{Name: name, Value: text})
+				headers = append(headers, [2]string{name, text.Text()})
 			}
 		}
 		return encode(headers), nil

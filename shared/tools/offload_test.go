@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/tools"
+	"foura-mcp/shared/tool/present"
 	"foura-mcp/test/harness"
 	"foura-mcp/test/mockapi"
 )
@@ -76,7 +76,7 @@ func TestBinaryBodiesAreStoredAsBytes(t *testing.T) {
 	}
 }
 
-var tight = tools.Limit{Bytes: 200_000, Quoted: true}
+var tight = present.Limit{Bytes: 200_000, Quoted: true}
 
 func TestNoResultOutgrowsItsTransportAndNothingIsLost(t *testing.T) {
 	s, random := harness.Start(t, harness.Options{Limit: tight}), rand.New(rand.NewPCG(1, 2))

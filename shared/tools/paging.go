@@ -1,15 +1,24 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/base/scratch"
 	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/read"
+	"foura-mcp/shared/tool"
+	"foura-mcp/shared/tool/present"
 	"foura-mcp/shared/toolerr"
 )
+
+// defaultChars fits clients' limit of about 25,000 tokens even at one token a character.
+const defaultChars = 20_000
+
+func (e excerpt) limit() int { return cmp.Or(e.MaxChars, defaultChars) }
 
 // A window is the stretch of a text that a result covers, in characters.
 type window struct {
@@ -18,59 +27,73 @@ type window struct {
 	isSearch bool
 }
 
-// charsThatFit lowers limit where the transport is too small for it, as in a large batch.
-func (c *call) charsThatFit(limit int) int { return min(limit, c.Limit.Bytes/30) }
+func showExcerpt(ctx context.Context, call *tool.Call, out *present.Output, page *read.Page, wanted excerpt) error {
+	if wanted.Find != "" {
+		return showMatches(ctx, call, out, page, wanted.Find, wanted.Offset, wanted.limit())
+	}
+	return showPart(ctx, call, out, page, wanted.Offset, wanted.limit())
+}
 
-// showPart presents at most limit characters of a rendition.
-func (c *call) showPart(ctx context.Context, r *rendition, offset, limit int) error {
-	c.rendition = r
-	part := chars.Slice(r.text, offset, c.charsThatFit(limit))
-	return c.showWindow(ctx, part, &window{start: offset, end: offset + chars.Count(part), total: chars.Count(r.text)})
+// showPart presents at most limit characters of a page's text.
+func showPart(ctx context.Context, call *tool.Call, out *present.Output, page *read.Page, offset, limit int) error {
+	part, total, err := page.Part(ctx, offset, call.Limit.Chars(limit))
+	if err != nil {
+		return err
+	}
+	return showWindow(ctx, call, out, page, part, window{start: offset, end: offset + chars.Count(part), total: total})
 }
 
 // showWindow presents part of a text, and stores the whole if the caller may come back for more.
-func (c *call) showWindow(ctx context.Context, part []byte, w *window) error {
-	c.body, c.window = fetch.TextBody(part), w
-	c.own.Set("total_chars", rawjson.Int(w.total))
+func showWindow(ctx context.Context, call *tool.Call, out *present.Output, page *read.Page, part []byte, w window) error {
+	out.Body, out.IsConverted, out.Keep = fetch.TextBody(part), true, page.Store
+	out.Fields.Set("total_chars", rawjson.Int(w.total))
 	if w.end < w.total {
-		c.own.Set("next_offset", rawjson.Int(w.end))
+		out.Fields.Set("next_offset", rawjson.Int(w.end))
 	}
 	// Clients that show only the text get less of a long part than the others.
-	_, allShown := c.body.JSON(scratch.From(ctx)).EscapedPrefix(c.contentLimit() - longestLine)
-	if w.end != w.total || w.isSearch && w.total > 0 || !allShown && len(part) > 0 {
-		if c.stored != nil || c.store(ctx) {
-			c.own.SetText("offloaded_resource_uri", c.stored.URI)
+	_, textHasAll := out.Body.JSON(memory.From(ctx)).EscapedPrefix(call.Limit.TextRoom())
+	hasMore := w.end != w.total || w.isSearch && w.total > 0 || !textHasAll && len(part) > 0
+	// A note often names another way to read the page, which should not cost another fetch.
+	hasOtherViews := len(page.Notes) > 0 || page.View.PageRange != ""
+	uri := ""
+	if hasMore || hasOtherViews {
+		if stored := call.Store(ctx, out); stored != nil {
+			uri = stored.URI
 		}
 	}
 	if w.start > w.total {
-		c.body, c.window = nil, nil
+		out.Body = nil
 		return toolerr.Invalid("offset %d is past the end: the text has %d characters", w.start, w.total)
 	}
+	canRepeat := call.Service == "read"
+	out.GoOn = func(shown int, isAll bool) string { return w.howToGoOn(uri, canRepeat, shown, isAll) }
 	return nil
 }
 
 // howToGoOn tells the reader of the first shown characters of the window how to get the rest.
-func (c *call) howToGoOn(shown int, allShown bool) string {
-	w := c.window
+// The text is stored at uri, if that is not empty. Otherwise canRepeat says whether the same call takes an offset.
+func (w window) howToGoOn(uri string, canRepeat bool, shown int, isAll bool) string {
 	next := w.end
-	if !allShown {
+	if !isAll {
 		next = w.start + shown
 	}
 	source := "the same url"
-	if c.stored != nil {
-		source = fmt.Sprintf("url %q", c.stored.URI)
+	if uri != "" {
+		source = fmt.Sprintf("url %q", uri)
 	}
 	switch {
-	case w.isSearch && !allShown:
+	case w.isSearch && !isAll:
 		return fmt.Sprintf("Cut here. To see every match, call foura_read with %s, the same find and no max_chars.", source)
 	case w.isSearch && next < w.total:
 		return fmt.Sprintf("For more matches, call foura_read with %s, the same find and offset %d.", source, next)
 	case w.isSearch && w.total > 0:
 		return fmt.Sprintf("To read from an offset or search again, call foura_read with %s.", source)
-	case next < w.total && c.stored == nil && c.tool.Service != fetch.Read:
+	case next < w.total && uri == "" && !canRepeat:
 		return fmt.Sprintf("Cut after %d of %d characters. For more, raise max_chars or call foura_read.", next, w.total)
 	case next < w.total:
 		return fmt.Sprintf("Cut after %d of %d characters. For the rest, call foura_read with %s and offset %d.", next, w.total, source, next)
+	case uri != "":
+		return fmt.Sprintf("To read it another way without fetching it again, call foura_read with %s.", source)
 	}
 	return ""
 }

@@ -106,7 +106,7 @@ func (c *Client) Call(tool, arguments string, a ...any) *Result {
 	if len(a) > 0 {
 		arguments = fmt.Sprintf(arguments, a...)
 	}
-	response := c.Post(ToolCall(1, tool, arguments))
+	response := c.Post(ToolCall(1, tool, arguments), "MCP-Protocol-Version", "2025-11-25")
 	if response.Status != http.StatusOK || response.Result == nil {
 		c.t.Fatalf("%s gave no result: %d %.300s", tool, response.Status, response.Body)
 	}

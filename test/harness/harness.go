@@ -19,7 +19,7 @@ import (
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/config/awsclient"
 	"foura-mcp/shared/fetch/netguard"
-	"foura-mcp/shared/tools"
+	"foura-mcp/shared/tool/present"
 	"foura-mcp/test/mockapi"
 )
 
@@ -40,7 +40,7 @@ type Options struct {
 	// Site plays every public host.
 	Site http.Handler
 	// Limit is the largest reply. Zero means the default.
-	Limit tools.Limit
+	Limit present.Limit
 	// AWS is needed only if Env names an SSM prefix or a bucket.
 	AWS *awsclient.Clients
 	// Roots are the certificate authorities that the built-in engine trusts.

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -26,12 +27,20 @@ func (invoke FunctionURL) RoundTrip(r *http.Request) (*http.Response, error) {
 	for name, values := range r.Header {
 		event.Headers[strings.ToLower(name)] = strings.Join(values, ",")
 	}
+	delete(event.Headers, "cookie")
+	for _, cookie := range r.Cookies() {
+		event.Cookies = append(event.Cookies, cookie.String())
+	}
 	if r.Body != nil {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
 			return nil, err
 		}
 		event.Body = string(body)
+		// A Function URL encodes what is not text, and that includes forms.
+		if strings.Contains(r.Header.Get("Content-Type"), "x-www-form-urlencoded") {
+			event.Body, event.IsBase64Encoded = base64.StdEncoding.EncodeToString(body), true
+		}
 	}
 	text, err := json.Marshal(event)
 	if err != nil {
@@ -46,7 +55,14 @@ func (invoke FunctionURL) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err := json.Unmarshal(text, &reply); err != nil || reply.StatusCode == 0 || len(text) > 6_291_556 {
 		return nil, fmt.Errorf("the function gave %d bytes that are no reply: %.300s", len(text), text)
 	}
-	response := &http.Response{StatusCode: reply.StatusCode, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(reply.Body))}
+	var body io.Reader = strings.NewReader(reply.Body)
+	if reply.IsBase64Encoded {
+		body = base64.NewDecoder(base64.StdEncoding, body)
+	}
+	response := &http.Response{StatusCode: reply.StatusCode, Header: http.Header{}, Body: io.NopCloser(body)}
+	for _, cookie := range reply.Cookies {
+		response.Header.Add("Set-Cookie", cookie)
+	}
 	for name, value := range reply.Headers {
 		response.Header.Set(name, value)
 	}

@@ -37,11 +37,11 @@ type Result struct {
 
 var outputSchemas = sync.OnceValue(func() map[string]*jsonschema.Resolved {
 	schemas := map[string]*jsonschema.Resolved{}
-	for _, tool := range tools.All {
+	for _, tool := range tools.List(tools.Config{}) {
 		var schema jsonschema.Schema
 		err := json.Unmarshal(tool.Output.Schema(), &schema)
 		if err == nil {
-			schemas[tool.Name()], err = schema.Resolve(nil)
+			schemas[tool.Name], err = schema.Resolve(nil)
 		}
 		if err != nil {
 			panic(err)

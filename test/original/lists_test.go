@@ -70,7 +70,7 @@ func TestResources(t *testing.T) {
 		}
 		missing := s.ask(t, "resources/read", `{"uri":"foura-mcp://payload/00000000-0000-4000-8000-000000000000"}`)
 		seen.add("missing", decode[json.RawMessage](t, missing, "error"))
-	}, difference{missingPayload, "missing.code", "-32603", "-32602"})
+	}, difference{missingPayload, "missing.code", "-32603", "-32002"})
 }
 
 func TestAnnotations(t *testing.T) {

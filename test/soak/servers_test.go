@@ -11,7 +11,7 @@ import (
 	"foura-mcp/shared/app"
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/server/funcurl"
-	"foura-mcp/shared/tools"
+	"foura-mcp/shared/tool/present"
 	"foura-mcp/test/harness"
 	"foura-mcp/test/mockapi"
 )
@@ -35,7 +35,7 @@ func startServers(t *testing.T, api *mockapi.API) []target {
 		list = append(list, fmt.Sprintf("caller%d:%s", n, token(n)))
 	}
 	log, site := calllog.NewText(io.Discard), newSite()
-	build := func(backend string, limit tools.Limit) http.Handler {
+	build := func(backend string, limit present.Limit) http.Handler {
 		env := map[string]string{"FOURA_API_BASE": api.Base, "FOURA_API_KEY": mockapi.Key, "FOURA_MCP_BACKEND": backend,
 			"FOURA_MCP_TOKENS": strings.Join(list, ","), "FOURA_MCP_PAYLOADS_DIR": t.TempDir(), "FOURA_MCP_ALLOWED_NETWORKS": "127.0.0.1/32"}
 		application, err := app.New(app.Config{Getenv: func(name string) string { return env[name] }, Log: log, Limit: limit, Network: harness.Network(t, site)})
@@ -50,10 +50,10 @@ func startServers(t *testing.T, api *mockapi.API) []target {
 		t.Cleanup(server.Close)
 		return server.URL
 	}
-	function := funcurl.Handler{HTTP: build("foura", tools.Limit{Bytes: funcurl.MaxReplyBytes, Quoted: true}), Log: log}
+	function := funcurl.Handler{HTTP: build("foura", present.Limit{Bytes: funcurl.MaxReplyBytes, Quoted: true}), Log: log}
 	return []target{
-		{url: listen(build("foura", tools.Limit{})) + "/mcp", site: harness.Site, rotates: true},
+		{url: listen(build("foura", present.Limit{})) + "/mcp", site: harness.Site, rotates: true},
 		{url: listen(harness.FunctionURL(function.Invoke)) + "/mcp", site: harness.Site, rotates: true},
-		{url: listen(build("direct", tools.Limit{})) + "/mcp", site: listen(site)},
+		{url: listen(build("direct", present.Limit{})) + "/mcp", site: listen(site)},
 	}
 }

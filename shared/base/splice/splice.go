@@ -16,6 +16,14 @@ func (p Parts) Len() int {
 	return n
 }
 
+// AppendTo appends the whole text to a buffer.
+func (p Parts) AppendTo(buffer []byte) []byte {
+	for _, part := range p {
+		buffer = append(buffer, part...)
+	}
+	return buffer
+}
+
 // WriteTo writes the text piece by piece.
 func (p Parts) WriteTo(w io.Writer) (int64, error) {
 	var total int64

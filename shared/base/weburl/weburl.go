@@ -45,3 +45,9 @@ func IsRedirect(status int, header http.Header) bool {
 	}
 	return false
 }
+
+// StaysOnOrigin reports whether going from one address to another keeps to the origin, or only upgrades it to https.
+func StaysOnOrigin(from, to *url.URL) bool {
+	isUpgrade := to.Scheme == "https" && from.Port() == ""
+	return to.Host == from.Host && (to.Scheme == from.Scheme || isUpgrade)
+}

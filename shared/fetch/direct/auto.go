@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 
 	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert"
 	"foura-mcp/shared/convert/document"
-	"foura-mcp/shared/convert/html"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/ladder"
 )
@@ -27,26 +28,29 @@ type autoMeta struct {
 }
 
 func (e *Engine) auto(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
-	request, steps := *call.Request, *call
-	steps.Request = &request
+	request := *call.Request
 	request.Method = cmp.Or(request.Method, http.MethodGet)
 	request.FollowRedirects = cmp.Or(request.FollowRedirects, new(5))
 	forceProxy := *cmp.Or(request.ForceProxy, new(len(call.Exits) > 0))
 	if forceProxy && len(call.Exits) == 0 {
 		return nil, errNoProxies()
 	}
-	got := ladder.Run(ctx, ladder.Plan{Backend: autoSteps{e}, Call: &steps, SkipDirect: forceProxy,
-		NeedsBrowser: func(ctx context.Context, reply *fetch.Reply) bool {
-			// A page that has the text that the caller named is the real one.
-			return (request.Validate == nil || len(request.Validate.Data.Accept) == 0) && isShell(ctx, reply)
-		}})
+	got := ladder.Run(ctx, ladder.Plan{
+		Fetcher: fetch.WithAccess(autoSteps{e}, call.Key, call.Exits), Request: &request, Timeout: call.Timeout(), SkipDirect: forceProxy,
+		Inspect: func(ctx context.Context, reply *fetch.Reply) ladder.Finding {
+			if request.Validate != nil && len(request.Validate.Data.Accept) > 0 {
+				return ladder.RealPage // It has the text that the caller named.
+			}
+			return inspect(ctx, reply)
+		},
+	})
 
 	reply, step := fetch.NewReply(), cmp.Or(got.Reply, fetch.NewReply())
 	reply.Body, reply.URL = step.Body, step.URL
 	for _, name := range []string{"status", "headers", "defense", "attemptReport"} {
 		reply.Fields.Set(name, step.Fields.Get(name))
 	}
-	reply.Fields.SetText("note", got.Note)
+	reply.Notes = slices.Concat(step.Notes, got.Notes)
 	meta := autoMeta{Rung: string(got.Service), Attempts: got.Attempts}
 	if got.Err != nil {
 		meta.Rung = "fail"
@@ -68,11 +72,12 @@ func (e *Engine) auto(ctx context.Context, call *fetch.Call) (*fetch.Reply, erro
 	return reply, nil
 }
 
-func isShell(ctx context.Context, reply *fetch.Reply) bool {
-	doc := reply.Document()
-	if !doc.Type.IsHTML() {
-		return false
+// inspect tells a shell or a bot check from the page. One that cannot be read is neither.
+func inspect(ctx context.Context, reply *fetch.Reply) ladder.Finding {
+	source := reply.Document()
+	if !source.Type.IsHTML() {
+		return ladder.RealPage
 	}
-	result, _ := html.FromHTML(ctx, doc.Text(), document.Options{Format: document.Metadata}) // A page that cannot be read is no shell.
-	return result.Shell
+	result, _ := convert.InTurn(ctx, ctx, source, document.Options{Format: document.Metadata})
+	return ladder.FindingOf(result)
 }

@@ -2,6 +2,7 @@ package direct
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,8 +15,8 @@ import (
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/base/scratch"
 	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/toolerr"
@@ -27,11 +28,11 @@ func errTooLarge() error {
 }
 
 // readBody reads a response and undoes its Content-Encoding.
-func readBody(arena *scratch.Arena, answer *http.Response) ([]byte, error) {
+func readBody(ctx context.Context, answer *http.Response) ([]byte, error) {
 	if answer.Request.Method == http.MethodHead || answer.StatusCode == http.StatusSwitchingProtocols {
 		return nil, nil
 	}
-	body, err := arena.ReadAll(answer.Body, answer.ContentLength, MaxPageBytes)
+	body, err := memory.ReadAll(ctx, answer.Body, answer.ContentLength, MaxPageBytes)
 	codings := strings.Split(strings.ToLower(strings.Join(answer.Header["Content-Encoding"], ",")), ",")
 	const mostCodings = 3
 	if len(codings) > mostCodings {
@@ -39,16 +40,16 @@ func readBody(arena *scratch.Arena, answer *http.Response) ([]byte, error) {
 	}
 	for _, coding := range slices.Backward(codings) {
 		if err == nil && len(body) > 0 {
-			body, err = decompress(arena, strings.TrimSpace(coding), body)
+			body, err = decompress(ctx, strings.TrimSpace(coding), body)
 		}
 	}
-	if errors.Is(err, scratch.ErrTooLarge) {
+	if errors.Is(err, memory.ErrTooLarge) {
 		return nil, errTooLarge()
 	}
 	return body, err
 }
 
-func decompress(arena *scratch.Arena, coding string, body []byte) (_ []byte, err error) {
+func decompress(ctx context.Context, coding string, body []byte) (_ []byte, err error) {
 	var decoded io.Reader
 	switch compressed := bytes.NewReader(body); coding {
 	case "gzip", "x-gzip":
@@ -65,9 +66,10 @@ func decompress(arena *scratch.Arena, coding string, body []byte) (_ []byte, err
 	}
 	if err == nil {
 		const usualRatio = 6
-		body, err = arena.ReadAll(decoded, int64(min(usualRatio*len(body), MaxPageBytes/8)), MaxPageBytes)
+		defer memory.From(ctx).Free(body)
+		body, err = memory.ReadAll(ctx, decoded, int64(min(usualRatio*len(body), MaxPageBytes/8)), MaxPageBytes)
 	}
-	if err != nil && !errors.Is(err, scratch.ErrTooLarge) {
+	if err != nil && !errors.Is(err, memory.ErrTooLarge) && !errors.Is(err, memory.ErrExhausted) {
 		return nil, fmt.Errorf("the body is not valid %s", coding)
 	}
 	return body, err

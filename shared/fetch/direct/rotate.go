@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/base/scratch"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/exits"
 	"foura-mcp/shared/toolerr"
@@ -45,8 +45,6 @@ func (e *Engine) rotate(ctx context.Context, call *fetch.Call, withSession bool)
 		}
 		attempt := *request.Inner
 		attempt.TimeoutMS = fetch.MillisOf(min(left, attempt.TimeoutMS.Or(fetch.Single.DefaultTimeout())))
-		// Only the winner's body is needed, so a loser's goes back at once.
-		giveBack := scratch.Provisional(ctx)
 		reply, judged, err := e.send(ctx, &attempt, e.through(exit), withSession)
 		if err != nil {
 			return nil, err
@@ -58,7 +56,7 @@ func (e *Engine) rotate(ctx context.Context, call *fetch.Call, withSession bool)
 			return reply, nil
 		}
 		report.add(judged, reply)
-		giveBack()
+		reply.Body.Free(memory.From(ctx)) // Only the winner's body is needed.
 	}
 	if time.Since(start) >= call.Timeout()-time.Millisecond {
 		failure = fmt.Sprintf("The rotation timed out after %d ms", call.Timeout().Milliseconds())

@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"time"
 
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/base/scratch"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/toolerr"
 )
@@ -30,12 +30,15 @@ func (e *Engine) send(ctx context.Context, request *fetch.Request, route route, 
 	switch known, isKnown := errors.AsType[*toolerr.Error](err); {
 	case isKnown:
 		return nil, noResponse, onTheWay(known, reply)
+	case errors.Is(err, memory.ErrExhausted):
+		return nil, noResponse, err
 	case ctx.Err() != nil && clock.expiry() == nil:
 		return nil, noResponse, ctx.Err()
 	case err != nil:
 		failure, reply.Body = describe(err, clock), fetch.TextBody(nil)
 	default:
 		status, reply.Body = final.status, bodyOf(final, request)
+		reply.Body.MadeFrom(final.body)
 		judged, failure = judge(request, visit.hops)
 		if final.isRedirect() && hopLimit(request) > 0 {
 			judged, failure = otherFailure, fmt.Sprintf("Too many redirects: the limit is %d", hopLimit(request))
@@ -90,7 +93,7 @@ func follow(clock *clock, visit *visit, request *fetch.Request, route route) (*r
 		visit.record(hop)
 		isLast := len(visit.hops) > hopLimit(request) || !hop.isRedirect()
 		if isLast {
-			hop.body, err = readBody(scratch.From(clock.ctx), answer)
+			hop.body, err = readBody(clock.ctx, answer)
 		} else {
 			err = visit.redirect(hop)
 		}

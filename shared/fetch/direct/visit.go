@@ -138,8 +138,7 @@ func (v *visit) redirect(answer *response) error {
 	if err != nil {
 		return toolerr.New(toolerr.UpstreamClientError, toolerr.FromTarget, "The target redirects to a URL that %v", err)
 	}
-	isUpgrade := next.Scheme == "https" && v.url.Port() == ""
-	if next.Host != v.url.Host || next.Scheme != v.url.Scheme && !isUpgrade {
+	if !weburl.StaysOnOrigin(v.url, next) {
 		v.header = v.header.Clone()
 		maps.DeleteFunc(v.header, func(name string, _ []string) bool { return !slices.Contains(harmlessHeaders, name) })
 	}

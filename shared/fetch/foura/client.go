@@ -6,16 +6,19 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
+	"net"
 	"net/http"
 	"net/http/httptrace"
-	"net/url"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/klauspost/compress/gzhttp"
+
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/base/scratch"
 	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/toolerr"
@@ -24,7 +27,7 @@ import (
 // DefaultBase is the address of the real API.
 const DefaultBase = "https://api.foura.ai/api"
 
-// MaxReplyBytes is the largest reply that is read.
+// MaxReplyBytes is the largest reply that is read, after decompression.
 const MaxReplyBytes = 64 << 20
 
 // A Client sends each call once: FourA has no idempotency keys, and a repeat may be billed.
@@ -34,25 +37,33 @@ type Client struct {
 	onRejected func(key string)
 }
 
-// New returns a client for the API at base, where empty means DefaultBase.
-// It tells onRejected about each key that the API turns down.
-func New(base string, onRejected func(key string)) *Client {
-	base = strings.TrimRight(cmp.Or(base, DefaultBase), "/")
-	return &Client{base: base, transport: newTransport(base), onRejected: onRejected}
+// Config sets up a Client.
+type Config struct {
+	// Base is the API's address. Zero means DefaultBase.
+	Base string
+	// OnRejected is told of each key that the API turns down.
+	OnRejected func(key string)
+	// Dial connects to the API. Zero means TCP.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	// Roots are the trusted certificate authorities. Zero means the system's.
+	Roots *x509.CertPool
 }
 
-func newTransport(base string) http.RoundTripper {
-	standard := fetch.NewTransport()
-	standard.Proxy = http.ProxyFromEnvironment
-	standard.TLSHandshakeTimeout = 10 * time.Second
+// New returns a Client, which is safe for concurrent use.
+func New(config Config) *Client {
+	transport := fetch.NewTransport()
+	transport.Proxy = http.ProxyFromEnvironment
+	transport.TLSHandshakeTimeout = 10 * time.Second
 	// Calls are often further apart than a connection is kept.
-	standard.TLSClientConfig = &tls.Config{ClientSessionCache: tls.NewLRUClientSessionCache(1)}
-	if address, err := url.Parse(base); err == nil && canProbe {
-		if proxy, err := standard.Proxy(&http.Request{URL: address}); proxy == nil && err == nil {
-			return newPool(standard)
-		}
+	transport.TLSClientConfig = &tls.Config{RootCAs: config.Roots, ClientSessionCache: tls.NewLRUClientSessionCache(1)}
+	if config.Dial != nil {
+		transport.DialContext = config.Dial
 	}
-	return standard
+	return &Client{
+		base:       strings.TrimRight(cmp.Or(config.Base, DefaultBase), "/"),
+		transport:  gzhttp.Transport(transport, gzhttp.TransportEnableZstd(false)),
+		onRejected: config.OnRejected,
+	}
 }
 
 // Fetch implements fetch.Fetcher.
@@ -78,30 +89,30 @@ func (c *Client) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, err
 	}
 
 	reply := &fetch.Reply{APIStatus: response.StatusCode, APIHeader: response.Header}
-	text, err := scratch.From(ctx).ReadAll(response.Body, response.ContentLength, MaxReplyBytes)
-	if errors.Is(err, scratch.ErrTooLarge) {
+	text, err := memory.ReadAll(ctx, response.Body, response.ContentLength, MaxReplyBytes)
+	if errors.Is(err, memory.ErrTooLarge) {
 		return reply, toolerr.New(toolerr.OutputValidationFailed, toolerr.FromAPI,
 			"The FourA API's reply is over the limit of %d MiB", MaxReplyBytes>>20).Because(toolerr.ReasonTooLarge)
+	} else if errors.Is(err, memory.ErrExhausted) {
+		return reply, err
 	} else if err != nil {
 		return reply, transportError(ctx, err, true)
 	}
-	parse(scratch.From(ctx), reply, text, call)
+	parse(memory.From(ctx), reply, text, call)
 	return reply, nil
 }
 
 func (c *Client) newRequest(ctx context.Context, call *fetch.Call) (*http.Request, error) {
-	address := c.base + "/" + string(call.Service)
-	if call.Service != fetch.Auto {
-		address += "/"
-	}
-	wire := call.Wire
-	if wire == nil {
-		wire = rawjson.Of(call.Request)
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(wire))
+	body, err := encode(call)
 	if err != nil {
 		return nil, err
 	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.base+paths[call.Service], bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	// With a way to read the body again, HTTP/2 would repeat a request that the API reset after acting on it.
+	request.GetBody = nil
 	request.Header = http.Header{
 		"Content-Type": {"application/json"},
 		"X-Api-Key":    {call.Key},
@@ -122,7 +133,7 @@ func transportError(ctx context.Context, err error, connected bool) error {
 	return lost
 }
 
-func parse(arena *scratch.Arena, reply *fetch.Reply, text []byte, call *fetch.Call) {
+func parse(arena *memory.Arena, reply *fetch.Reply, text []byte, call *fetch.Call) {
 	_, reply.Fields, reply.Malformed = rawjson.Parse(text)
 	name := call.Service.BodyField()
 	body := reply.Fields.Get(name)
@@ -139,6 +150,11 @@ func parse(arena *scratch.Arena, reply *fetch.Reply, text []byte, call *fetch.Ca
 		reply.Body = fetch.BufferBody(arena, body)
 	default:
 		reply.Body = fetch.JSONBody(arena, body)
+	}
+	// Only a caller who wrote the request gets a Buffer's digits back, and they take four times the room of its bytes.
+	if call.Wire == nil && reply.Body != nil && reply.Body.IsBuffer() {
+		reply.Body, reply.Fields = fetch.BytesBody(reply.Body.Bytes()), reply.Fields.Value().Members()
+		arena.Free(text)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package ladder gets a page by the cheapest route that works: it waits out passing
+// Package ladder gets a page by the cheapest step that works. It waits out transient
 // faults, and goes on to a proxy or a browser when the site asks for one.
 package ladder
 
@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/toolerr"
 )
@@ -17,23 +18,52 @@ const leastUsefulTime = 100 * time.Millisecond
 
 // A Plan says what to get.
 type Plan struct {
-	Backend fetch.Fetcher
-	// Call holds the request as foura_single takes it, and the budget as its timeout.
-	Call *fetch.Call
+	Fetcher fetch.Fetcher
+	// Request is as foura_single takes it.
+	Request *fetch.Request
+	// Timeout is for all steps together.
+	Timeout time.Duration
+	// Start is the step to begin with, for a site that is known to need it. Zero means the cheapest.
+	Start Step
 	// SkipDirect leaves out the steps that use no proxy.
 	SkipDirect bool
-	// NeedsBrowser reports whether a good reply is only a shell for scripts.
-	NeedsBrowser func(ctx context.Context, reply *fetch.Reply) bool
+	// Inspect looks at the body of each successful reply.
+	Inspect func(ctx context.Context, reply *fetch.Reply) Finding
+}
+
+// A Step is a service, and the proxy exit that it goes through, if any.
+type Step struct {
+	Service fetch.Service
+	Exit    string
+}
+
+// A Finding is what a successful reply turns out to be.
+type Finding int
+
+// The findings. A Shell is empty until a browser runs its scripts.
+const (
+	RealPage Finding = iota
+	Shell
+	BotCheck
+)
+
+// FindingOf reads the finding from a converted page. One that leads on to another is taken as it is.
+func FindingOf(page document.Result) Finding {
+	switch {
+	case page.BotCheck:
+		return BotCheck
+	case page.Shell && page.Redirect == "":
+		return Shell
+	}
+	return RealPage
 }
 
 // An Attempt is one call's outcome.
 type Attempt struct {
-	Service fetch.Service
+	Step
 	// Reply may be nil if Err is set.
-	Reply *fetch.Reply
-	Err   *toolerr.Error
-	// Exit is the proxy that it went through, if any.
-	Exit    string
+	Reply   *fetch.Reply
+	Err     *toolerr.Error
 	isShell bool
 }
 
@@ -44,19 +74,22 @@ type Outcome struct {
 	Via      []fetch.Service
 	Attempts int
 	Credits  float64
-	// Note says why a later step did not improve on this attempt.
-	Note string
+	// Notes say why later steps did not improve on this attempt.
+	Notes []string
 }
 
 // Run carries out the plan.
 func Run(ctx context.Context, plan Plan) Outcome {
-	l := &ladder{Plan: plan, deadline: time.Now().Add(plan.Call.Timeout())}
+	l := &ladder{Plan: plan, deadline: time.Now().Add(plan.Timeout)}
 	if deadline, ok := ctx.Deadline(); ok && deadline.Before(l.deadline) {
 		l.deadline = deadline
 	}
 	l.climb(ctx)
-	if l.outcome.Err == nil && !l.outcome.isShell {
-		l.outcome.Note = ""
+	switch {
+	case l.outcome.isShell:
+		l.outcome.Notes = append([]string{"The page seems to need JavaScript, so this may not be all of it."}, l.outcome.Notes...)
+	case l.outcome.Err == nil:
+		l.outcome.Notes = nil
 	}
 	if l.outcome.isBlocked() && l.outcome.Err.Source == toolerr.FromTarget && l.outcome.Err.Reason != toolerr.ReasonCheckFailed {
 		// The usual hint names the next step, which has been taken or cannot be.
@@ -73,35 +106,49 @@ type ladder struct {
 
 func (l *ladder) climb(ctx context.Context) {
 	var last Attempt
-	if !l.SkipDirect {
+	switch {
+	case l.Start.Service == fetch.Browser:
+		last = l.step(ctx, l.browser(l.Start.Exit), true)
+		if last.isBlocked() {
+			l.browseThroughExit(ctx, "")
+		}
+		return
+	case l.Start.Service != fetch.Proxy && !l.SkipDirect:
 		last = l.step(ctx, l.single(), true)
 		// Once the target has seen such a request, it must not see it again.
-		if !last.isShell && !last.isBlocked() || !l.Call.Request.Idempotent() {
+		if !last.isShell && !last.isBlocked() || !l.Request.Idempotent() {
 			return
 		}
 	}
 	if !last.isShell {
-		if last = l.step(ctx, l.proxy(), true); last.isFinal() {
+		last = l.step(ctx, l.proxy(), true)
+		if last.isFinal() {
 			return
 		}
 	}
-	if request := l.Call.Request; request.Method != "" && request.Method != http.MethodGet || request.Data != nil {
+	if request := l.Request; request.Method != "" && request.Method != http.MethodGet || request.Data != nil {
 		return // A browser can only GET.
 	}
 
 	exit, hasProxies := last.Exit, last.Err == nil || last.Err.Code != toolerr.ServiceDisabled
 	// An exit that got the shell is the route most likely to get the page.
 	if !l.SkipDirect && (exit == "" || !last.isShell) {
-		if last = l.step(ctx, l.browser(""), true); !last.isBlocked() || !hasProxies {
+		last = l.step(ctx, l.browser(""), true)
+		if !last.isBlocked() || !hasProxies {
 			return
 		}
 	}
+	l.browseThroughExit(ctx, exit)
+}
+
+// browseThroughExit is the last step. If no exit is known yet, it finds one first.
+func (l *ladder) browseThroughExit(ctx context.Context, exit string) {
 	if exit == "" {
-		if exit = l.step(ctx, l.anyExit(), false).Exit; exit == "" {
-			return
-		}
+		exit = l.step(ctx, l.anyExit(), false).Exit
 	}
-	l.step(ctx, l.browser(exit), true)
+	if exit != "" {
+		l.step(ctx, l.browser(exit), true)
+	}
 }
 
 // isBlocked reports whether the site turned the request away, so that another route may do better.
@@ -115,8 +162,8 @@ func (a *Attempt) isAnswer() bool {
 	return a.Err == nil || a.Err.Source == toolerr.FromTarget && a.Err.Status != 0
 }
 
-// improvesOn reports whether a later attempt is the better one to show. A shell beats a refusal,
-// but not a page that was rendered less a blocked subrequest.
+// improvesOn reports whether a later attempt is the better one to show. A success always is.
+// A refusal replaces only another failure, unless the browser was led to a blocked address.
 func (a *Attempt) improvesOn(earlier Attempt) bool {
 	return a.isAnswer() && (a.Err == nil || earlier.Err != nil || a.Err.Code == toolerr.SSRFBlocked)
 }
@@ -137,8 +184,8 @@ func (a *Attempt) isFinal() bool {
 func (l *ladder) step(ctx context.Context, call fetch.Call, wantsPage bool) Attempt {
 	isFirst := l.outcome.Attempts == 0
 	if !isFirst && (ctx.Err() != nil || time.Until(l.deadline) < leastUsefulTime) {
-		if l.outcome.Note == "" {
-			l.outcome.Note = fmt.Sprintf("No time was left for the %s step.", call.Service)
+		if l.outcome.Notes == nil {
+			l.outcome.Notes = []string{fmt.Sprintf("No time was left for the %s step.", call.Service)}
 		}
 		return Attempt{Err: toolerr.Classify(&call, nil, context.DeadlineExceeded)}
 	}
@@ -146,8 +193,13 @@ func (l *ladder) step(ctx context.Context, call fetch.Call, wantsPage bool) Atte
 	for n := 1; attempt.Err != nil && !attempt.isBlocked() && pause(ctx, attempt.Err, n, time.Until(l.deadline)); n++ {
 		attempt = l.try(ctx, call)
 	}
-	if attempt.Err == nil && wantsPage && call.Service != fetch.Browser {
-		attempt.isShell = l.NeedsBrowser(ctx, attempt.Reply)
+	if attempt.Err == nil && wantsPage {
+		switch l.Inspect(ctx, attempt.Reply) {
+		case Shell:
+			attempt.isShell = call.Service != fetch.Browser
+		case BotCheck:
+			attempt.Err = unsolvedCheck(&call, attempt.Reply)
+		}
 	}
 
 	isOff := attempt.Err != nil && attempt.Err.Code == toolerr.ServiceDisabled
@@ -164,12 +216,9 @@ func (l *ladder) step(ctx context.Context, call fetch.Call, wantsPage bool) Atte
 }
 
 func (l *ladder) note(service fetch.Service, failure *toolerr.Error) {
-	if l.outcome.Note != "" {
-		l.outcome.Note += " "
-	}
-	l.outcome.Note += fmt.Sprintf("The %s step failed (%v).", service, failure)
+	l.outcome.Notes = append(l.outcome.Notes, fmt.Sprintf("The %s step failed (%v).", service, failure))
 	if failure.Code == toolerr.ServiceDisabled || failure.Code.IsPlanLimit() {
-		l.outcome.Note += " " + failure.Hint
+		l.outcome.Notes = append(l.outcome.Notes, failure.Hint)
 	}
 }
 
@@ -180,8 +229,8 @@ func (l *ladder) try(ctx context.Context, call fetch.Call) Attempt {
 	ctx, cancel := fetch.WithMargin(ctx, call.Timeout())
 	defer cancel()
 
-	reply, err := l.Backend.Fetch(ctx, &call)
-	attempt := Attempt{Service: call.Service, Reply: reply, Err: toolerr.Classify(&call, reply, err), Exit: request.Proxy}
+	reply, err := l.Fetcher.Fetch(ctx, &call)
+	attempt := Attempt{Step: Step{call.Service, request.Proxy}, Reply: reply, Err: toolerr.Classify(&call, reply, err)}
 	l.outcome.Attempts++
 	if reply == nil {
 		return attempt
@@ -193,9 +242,13 @@ func (l *ladder) try(ctx context.Context, call fetch.Call) Attempt {
 	}
 	// A check page is not the page, whatever its status, unless the caller's own rules passed it.
 	if reply.Challenged() && attempt.isAnswer() && (attempt.Err != nil || !request.HasChecks()) {
-		challenge := toolerr.New(toolerr.Forbidden, toolerr.FromTarget, "The site answered with a bot check that was not solved")
-		challenge.Status = reply.Status()
-		attempt.Err = toolerr.Classify(&call, reply, challenge.Because(toolerr.ReasonBotCheck))
+		attempt.Err = unsolvedCheck(&call, reply)
 	}
 	return attempt
+}
+
+func unsolvedCheck(call *fetch.Call, reply *fetch.Reply) *toolerr.Error {
+	check := toolerr.New(toolerr.Forbidden, toolerr.FromTarget, "The site answered with a bot check that was not solved")
+	check.Status = reply.Status()
+	return toolerr.Classify(call, reply, check.Because(toolerr.ReasonBotCheck))
 }

@@ -25,6 +25,7 @@ var answers = map[string]answer{
 	"page":         {200, `{"status":200,"data":"page"}`},
 	"page@X":       {200, `{"status":200,"data":"page","proxy":"X"}`},
 	"shell":        {200, `{"status":200,"data":"shell"}`},
+	"check":        {200, `{"status":200,"data":"check"}`},
 	"shell@X":      {200, `{"status":200,"data":"shell","proxy":"X"}`},
 	"challenge":    {200, `{"status":200,"data":"wait","defense":{"solved":false}}`},
 	"challenge503": {200, `{"status":503,"data":"wait","defense":{"solved":false}}`},
@@ -76,8 +77,10 @@ func run(ctx context.Context, t *testing.T, steps string, request fetch.Request,
 	scripted, start := &script{t, strings.Fields(steps)}, time.Now()
 	ctx, cancel := fetch.WithMargin(ctx, request.TimeoutMS.Or(50*time.Second))
 	defer cancel()
-	got := Run(ctx, Plan{Backend: scripted, Call: &fetch.Call{Service: fetch.Read, Request: &request}, SkipDirect: skipDirect,
-		NeedsBrowser: func(_ context.Context, reply *fetch.Reply) bool { return string(reply.Body.Bytes()) == "shell" }})
+	got := Run(ctx, Plan{Fetcher: scripted, Request: &request, Timeout: request.TimeoutMS.Or(50 * time.Second), SkipDirect: skipDirect,
+		Inspect: func(_ context.Context, reply *fetch.Reply) Finding {
+			return map[string]Finding{"shell": Shell, "check": BotCheck}[string(reply.Body.Bytes())]
+		}})
 	if len(scripted.steps) > 0 {
 		t.Errorf("calls not made: %v", scripted.steps)
 	}
@@ -126,6 +129,8 @@ func TestStrategy(t *testing.T) {
 		{steps: "single:403 proxy:full proxy:page@X", want: "page", least: 2 * s, most: 2 * s},
 		{steps: "single:403 proxy:404", want: "not_found"},
 		{steps: "single:shell browser:page", want: "page"},
+		{steps: "single:check proxy:off browser:page", want: "page"},
+		{steps: "single:check proxy:off browser:check", want: "forbidden", note: "proxy step"},
 		{steps: "single:shell browser:shell", want: "shell"},
 		{steps: "single:403 proxy:shell@X browser@X:page", want: "page"},
 		{steps: "single:403 proxy:rejected browser:page", want: "page"},
@@ -158,8 +163,9 @@ func TestStrategy(t *testing.T) {
 		t.Run(c.request.Method+c.steps, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				outcome, got, took := run(t.Context(), t, c.steps, c.request, c.skipDirect)
-				if got != c.want || took < c.least || took > c.most || !strings.Contains(outcome.Note, c.note) || (outcome.Note == "") != (c.note == "") {
-					t.Errorf("got %s after %v with note %q; want %s after %v to %v with %q", got, took, outcome.Note, c.want, c.least, c.most, c.note)
+				note := strings.Join(outcome.Notes, " ")
+				if got != c.want || took < c.least || took > c.most || !strings.Contains(note, c.note) || (note == "") != (c.note == "") {
+					t.Errorf("got %s after %v with note %q; want %s after %v to %v with %q", got, took, note, c.want, c.least, c.most, c.note)
 				}
 			})
 		})

@@ -16,7 +16,7 @@ const (
 
 // pause waits before another attempt. It reports false, at once, if that attempt should not be made.
 func pause(ctx context.Context, failure *toolerr.Error, attempts int, left time.Duration) bool {
-	if !failure.Retryable || !failure.Code.IsPassing() || attempts == maxAttempts {
+	if !failure.Retryable || !failure.Code.IsTransient() || attempts == maxAttempts {
 		return false
 	}
 	backoff := firstWait << (attempts - 1)

@@ -133,9 +133,9 @@ func (d *doctor) tools(ctx context.Context) (string, error) {
 	for _, tool := range result.Tools {
 		names = append(names, tool.Name)
 	}
-	for _, tool := range tools.All {
-		if !slices.Contains(names, tool.Name()) {
-			return "", &problem{tool.Name() + " is missing", "Deploy the same version as this program."}
+	for _, tool := range tools.List(tools.Config{}) {
+		if tool.Listed == nil && !slices.Contains(names, tool.Name) {
+			return "", &problem{tool.Name + " is missing", "Deploy the same version as this program."}
 		}
 	}
 	return strings.Join(names, ", "), nil
@@ -152,7 +152,7 @@ func (d *doctor) fetch(ctx context.Context) (string, error) {
 			TotalChars  int `json:"total_chars"`
 		}
 	}
-	params := fmt.Sprintf(`{"name":%q,"arguments":{"url":%s}}`, tools.Read.Name(), rawjson.String(d.Fetch))
+	params := fmt.Sprintf(`{"name":%q,"arguments":{"url":%s}}`, tools.Read.Name, rawjson.String(d.Fetch))
 	if err := d.call(ctx, "tools/call", params, &result); err != nil {
 		return "", err
 	}

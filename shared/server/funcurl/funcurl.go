@@ -3,13 +3,13 @@
 package funcurl
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,13 +18,15 @@ import (
 	"github.com/segmentio/encoding/json"
 
 	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/base/scratch"
-	"foura-mcp/shared/server"
 )
 
 // MaxReplyBytes is the most that Lambda takes from a function. One byte more kills the process.
 const MaxReplyBytes = 6_291_556
+
+// replyMemory only pools the encoded replies. Lambda sends one event at a time, so nothing waits for it.
+var replyMemory = memory.NewBudget(MaxReplyBytes)
 
 // Handler is a lambda.Handler.
 type Handler struct {
@@ -34,7 +36,8 @@ type Handler struct {
 
 // Invoke answers one event. The reply is valid until ctx ends, which the runtime does after sending it.
 func (h Handler) Invoke(ctx context.Context, event []byte) ([]byte, error) {
-	w := &writer{arena: new(scratch.Arena), header: http.Header{}}
+	_, arena := replyMemory.NewArena(ctx)
+	w := &writer{arena: arena, header: http.Header{}}
 	h.serve(ctx, w, event)
 	reply := w.finish()
 	if len(reply) > MaxReplyBytes {
@@ -91,56 +94,14 @@ func decode(text []byte) (*http.Request, bool) {
 	for name, value := range event.Headers {
 		request.Header.Add(name, strings.TrimSpace(value))
 	}
-	if request.Host = event.RequestContext.DomainName; request.Host == "" {
-		request.Host = request.Header.Get("Host")
+	// A Function URL takes the cookies out of their header.
+	if len(event.Cookies) > 0 {
+		request.Header.Set("Cookie", strings.Join(event.Cookies, "; "))
 	}
+	request.Host = cmp.Or(event.RequestContext.DomainName, request.Header.Get("Host"))
+	request.URL.RawQuery = event.RawQueryString
 	if event.IsBase64Encoded {
 		request.Body, request.ContentLength = io.NopCloser(base64.NewDecoder(base64.StdEncoding, request.Body)), -1
 	}
 	return request, true
-}
-
-// A writer encodes the reply as it is written, so a large body is copied once. Bodies must be UTF-8.
-type writer struct {
-	arena  *scratch.Arena
-	header http.Header
-	reply  []byte
-}
-
-func (w *writer) Header() http.Header { return w.header }
-
-func (w *writer) WriteHeader(status int) {
-	if w.reply != nil {
-		return
-	}
-	size, _ := strconv.Atoi(w.header.Get("Content-Length"))
-	w.header.Del("Content-Length") // Lambda sets its own.
-	headers := make(map[string]string, len(w.header))
-	for name, values := range w.header {
-		headers[name] = strings.Join(values, ", ")
-	}
-	w.reply = append(w.arena.Buffer(min(size, MaxReplyBytes)*5/4+1024), `{"statusCode":`...)
-	w.reply = append(strconv.AppendInt(w.reply, int64(status), 10), `,"headers":`...)
-	w.reply = append(append(w.reply, rawjson.Of(headers)...), `,"isBase64Encoded":false,"body":"`...)
-}
-
-func (w *writer) Write(text []byte) (int, error) {
-	w.WriteHeader(http.StatusOK)
-	if len(w.reply) <= MaxReplyBytes {
-		w.reply = rawjson.AppendEscaped(w.reply, text[:min(len(text), MaxReplyBytes)])
-	}
-	return len(text), nil
-}
-
-// replace discards what was written in favour of an error. CORS headers stay.
-func (w *writer) replace(status int, message string) {
-	w.reply = nil
-	w.header.Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = w.Write(server.ErrorBody(message))
-}
-
-func (w *writer) finish() []byte {
-	w.WriteHeader(http.StatusOK)
-	return append(w.reply, `"}`...)
 }

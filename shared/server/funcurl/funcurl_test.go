@@ -2,6 +2,7 @@ package funcurl
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -29,6 +30,7 @@ func invoke(ctx context.Context, t *testing.T, event string, handler http.Handle
 }
 
 func echo(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
 	body, err := io.ReadAll(r.Body)
 	fmt.Fprintf(w, "%q", []string{r.Method, r.Host, r.URL.Path, strings.Join(r.Header["Origin"], "|"), string(body), fmt.Sprint(err != nil)})
 }
@@ -46,6 +48,20 @@ func TestTheRequestArrivesAsSent(t *testing.T) {
 	}
 }
 
+func TestTheQueryCookiesAndBytesGetThrough(t *testing.T) {
+	const event = `{"rawPath":"/","rawQueryString":"a=1%2C2&a=3","cookies":["x=1","y=2"],"requestContext":{"http":{"method":"GET"}}}`
+	reply, _ := invoke(t.Context(), t, event, func(w http.ResponseWriter, r *http.Request) {
+		for _, cookie := range r.Cookies() {
+			w.Header().Add("Set-Cookie", cookie.String()+"; Expires=Fri, 01 Jan 2027 00:00:00 GMT")
+		}
+		fmt.Fprint(w, "\xff\x00", r.URL.Query()["a"])
+	})
+	body, _ := base64.StdEncoding.DecodeString(reply.Body)
+	if string(body) != "\xff\x00[1,2 3]" || !reply.IsBase64Encoded || len(reply.Cookies) != 2 || !strings.HasPrefix(reply.Cookies[1], "y=2;") || len(reply.Headers) > 0 {
+		t.Errorf("got %q in %+v", body, reply)
+	}
+}
+
 func TestAPanicIsA500ThatLogsNoText(t *testing.T) {
 	reply, log := invoke(t.Context(), t, get, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "half")
@@ -57,10 +73,13 @@ func TestAPanicIsA500ThatLogsNoText(t *testing.T) {
 }
 
 func TestTheSizeLimitCountsEscapes(t *testing.T) {
-	overhead := len(`{"statusCode":200,"headers":{},"isBase64Encoded":false,"body":""}`)
+	overhead := len(`{"statusCode":200,"headers":{"Content-Type":"application/json"},"isBase64Encoded":false,"body":""}`)
 	fits := strings.Repeat(`"`, 1000) + strings.Repeat("x", MaxReplyBytes-overhead-2000)
 	for body, want := range map[string]int{fits: 200, fits + "x": 500} {
-		if reply, _ := invoke(t.Context(), t, get, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) }); reply.StatusCode != want {
+		if reply, _ := invoke(t.Context(), t, get, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprint(w, body)
+		}); reply.StatusCode != want {
 			t.Errorf("%d bytes: got %d", len(body), reply.StatusCode)
 		}
 	}

@@ -1,64 +1,79 @@
 package payload
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"math"
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"foura-mcp/shared/base/scratch"
-)
-
-const (
-	defaultMaxBytes = 1 << 30
-	sweepInterval   = time.Minute
-	// blockSize is what even the smallest file takes up.
-	blockSize = 4096
+	"foura-mcp/shared/base/memory"
 )
 
 // Disk keeps blobs in a folder that only this user can read, and that may be deleted at any time.
+// It is safe for concurrent use, by several processes too.
 type Disk struct {
 	Dir string
-	// MaxBytes caps the folder: past it, the oldest blobs go. Zero means 1 GiB.
+	// MaxBytes caps the folder. Zero means 1 GiB.
 	MaxBytes int64
 
-	mu      sync.Mutex
-	used    int64
+	mu sync.Mutex
+	// used has the bytes on disk by owner's tag, as of the last sweep and this process's writes since.
+	used    map[string]int64
 	sweptAt time.Time
 }
 
-// Put implements Blobs.
-func (d *Disk) Put(_ context.Context, name string, data []byte) error {
-	if err := d.makeRoom(int64(len(data)) + blockSize); err != nil {
+// tagOf starts the names of an owner's files. It is a hash, since the owner's id is the hash of a credential.
+func tagOf(owner Owner) string {
+	const tagBytes = 8
+	hash := sha256.Sum256(owner[:])
+	return hex.EncodeToString(hash[:tagBytes]) + "-"
+}
+
+// Put implements Blobs. A reader never sees half of a blob, even one that is being replaced.
+func (d *Disk) Put(_ context.Context, owner Owner, name string, data []byte) error {
+	tag := tagOf(owner)
+	if err := d.makeRoom(tag, int64(len(data))+blockSize); err != nil {
 		return err
 	}
-	path := filepath.Join(d.Dir, name)
-	err := os.WriteFile(path, data, 0o600)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(d.Dir, 0o700); err == nil {
-			err = os.WriteFile(path, data, 0o600)
-		}
+	if err := os.MkdirAll(d.Dir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(d.Dir, tag+name+".*")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	err = errors.Join(err, file.Close())
+	if err == nil {
+		err = os.Rename(file.Name(), filepath.Join(d.Dir, tag+name))
 	}
 	if err != nil {
-		_ = os.Remove(path) // It may not have been made.
+		return errors.Join(err, os.Remove(file.Name()))
 	}
-	return err
+	return nil
+}
+
+// pathOf finds a blob. Those that 0.1.0 wrote have no tag.
+func (d *Disk) pathOf(owner Owner, name string) string {
+	path := filepath.Join(d.Dir, tagOf(owner)+name)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return filepath.Join(d.Dir, name)
+	}
+	return path
 }
 
 // Get implements Blobs.
-func (d *Disk) Get(ctx context.Context, name string, offset, length int) ([]byte, error) {
-	file, err := os.Open(filepath.Join(d.Dir, name))
+func (d *Disk) Get(ctx context.Context, owner Owner, name string, offset, length int) ([]byte, error) {
+	file, err := os.Open(d.pathOf(owner, name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNotFound
 	} else if err != nil {
@@ -69,55 +84,16 @@ func (d *Disk) Get(ctx context.Context, name string, offset, length int) ([]byte
 	if length >= 0 {
 		part = io.NewSectionReader(file, int64(offset), int64(length))
 	}
-	return scratch.From(ctx).ReadAll(part, int64(length), math.MaxInt32)
+	return memory.ReadAll(ctx, part, int64(length), math.MaxInt32)
+}
+
+// Delete implements Blobs.
+func (d *Disk) Delete(_ context.Context, owner Owner, name string) error {
+	return os.Remove(d.pathOf(owner, name))
 }
 
 // Link implements Blobs with the file's own URL, which serves a client on the same machine.
-func (d *Disk) Link(_ context.Context, name string, _ time.Duration) (string, error) {
-	path, err := filepath.Abs(filepath.Join(d.Dir, name))
+func (d *Disk) Link(_ context.Context, owner Owner, name string, _ time.Duration) (string, error) {
+	path, err := filepath.Abs(d.pathOf(owner, name))
 	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String(), err
-}
-
-func (d *Disk) makeRoom(size int64) error {
-	limit := cmp.Or(d.MaxBytes, defaultMaxBytes)
-	if size > limit {
-		return fmt.Errorf("%d bytes would not fit in the payloads folder's cap of %d", size, limit)
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.used+size > limit {
-		// Freeing a quarter at once keeps a full folder from being listed on every write.
-		d.sweep(limit*3/4 - size)
-	} else if time.Since(d.sweptAt) > sweepInterval {
-		d.sweep(limit - size)
-	}
-	d.used += size
-	return nil
-}
-
-// sweep deletes expired blobs, and then the oldest until the rest take up no more than keep.
-func (d *Disk) sweep(keep int64) {
-	entries, _ := os.ReadDir(d.Dir) // A missing folder is empty, and Put reports any other fault.
-	var blobs []fs.FileInfo
-	d.used, d.sweptAt = 0, time.Now().Round(0)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && isBlobName(entry.Name()) {
-			blobs = append(blobs, info)
-			d.used += info.Size() + blockSize
-		}
-	}
-	slices.SortFunc(blobs, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
-	for _, blob := range blobs {
-		if d.used <= keep && time.Since(blob.ModTime()) < Lifetime {
-			break
-		}
-		_ = os.Remove(filepath.Join(d.Dir, blob.Name())) // Another process may have been first.
-		d.used -= blob.Size() + blockSize
-	}
-}
-
-// isBlobName keeps the sweep away from other files in a folder that the user chose.
-func isBlobName(name string) bool {
-	suffix := strings.TrimLeft(name, "0123456789abcdef")
-	return len(name)-len(suffix) == 2*sha256.Size && (suffix == aboutSuffix || suffix == bodySuffix || suffix == sourceSuffix)
 }

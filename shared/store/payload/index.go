@@ -34,6 +34,6 @@ func (p *Payload) ReadChars(ctx context.Context, offset, limit int) ([]byte, err
 	stride, offsets := p.Index.Stride, p.Index.Offsets
 	first := min(offset/stride, len(offsets)-1)
 	last := min((offset+limit)/stride+1, len(offsets)-1)
-	text, err := p.get(ctx, bodySuffix, offsets[first], offsets[last]-offsets[first])
+	text, err := p.get(ctx, p.key+bodySuffix, offsets[first], offsets[last]-offsets[first])
 	return chars.Slice(text, offset-first*stride, limit), err
 }

@@ -2,17 +2,22 @@
 package payload
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
-	"golang.org/x/sync/errgroup"
+
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/base/rawjson"
 )
 
 const (
@@ -22,20 +27,23 @@ const (
 	Lifetime = time.Hour
 	// LinkLifetime is the longest that a download link works.
 	LinkLifetime = 15 * time.Minute
-
-	formatVersion = 1
 )
 
-// ErrNotFound is the one answer for a payload that is missing, expired or someone else's.
-var ErrNotFound = errors.New("payload not found")
+var (
+	// ErrNotFound is the one answer for a payload that is missing, expired or someone else's.
+	ErrNotFound = errors.New("payload not found")
+	// ErrUnavailable stands for any failure of the store itself.
+	ErrUnavailable = errors.New("the payload store cannot be read")
+)
 
-// Blobs is a place for named bytes.
+// Blobs is a place for named bytes. Each owner's are kept apart, so that a full place can tell whose to drop.
 type Blobs interface {
-	Put(ctx context.Context, name string, data []byte) error
+	Put(ctx context.Context, owner Owner, name string, data []byte) error
 	// Get reads length bytes at offset, or the whole blob if length is negative. A missing blob is ErrNotFound.
-	Get(ctx context.Context, name string, offset, length int) ([]byte, error)
+	Get(ctx context.Context, owner Owner, name string, offset, length int) ([]byte, error)
+	Delete(ctx context.Context, owner Owner, name string) error
 	// Link returns a URL that gives the whole blob without a credential.
-	Link(ctx context.Context, name string, lifetime time.Duration) (string, error)
+	Link(ctx context.Context, owner Owner, name string, lifetime time.Duration) (string, error)
 }
 
 // A payload is up to three blobs, named by its key and these endings.
@@ -45,89 +53,42 @@ const (
 	sourceSuffix = ".source"
 )
 
-// An Owner stands for one credential.
+// An Owner is the id of a principal.
 type Owner = [sha256.Size]byte
 
-// About is the stored description of a payload. Later releases must go on reading it.
-type About struct {
-	Version int       `json:"version"`
-	Expires time.Time `json:"expires"`
-	Body    Content   `json:"body"`
-	// View is set if the body was being paged through, and says how it was made.
-	View *View `json:"view,omitempty"`
-	// Source is set if the body was converted from something else.
-	Source *Content `json:"source,omitempty"`
-	URL    string   `json:"url,omitempty"`
-	Status int      `json:"status,omitempty"`
-	Title  string   `json:"title,omitempty"`
-	// Index is set if the body is text.
-	Index *Index `json:"index,omitempty"`
+// A Store keeps one owner's payloads. It is safe for concurrent use.
+type Store struct {
+	Blobs Blobs
+	Owner Owner
+	// Log is told why the store failed. The cause names the bucket or folder, so callers get only ErrUnavailable.
+	Log *slog.Logger
 }
-
-// Content describes one blob.
-type Content struct {
-	// Type is the media type, without parameters.
-	Type string `json:"type"`
-	// Undecoded bytes are the target's own, and ContentType is its header. Others are UTF-8.
-	Undecoded   bool   `json:"undecoded,omitempty"`
-	ContentType string `json:"content_type,omitempty"`
-	Size        int    `json:"size"`
-}
-
-// A View is a way to convert a page.
-type View struct {
-	Format   string `json:"format"`
-	FullPage bool   `json:"full_page,omitempty"`
-	Selector string `json:"selector,omitempty"`
-}
-
-// A Store keeps payloads in Blobs.
-type Store struct{ Blobs Blobs }
 
 // A Payload is a stored body.
 type Payload struct {
 	About
 	URI   string
-	blobs Blobs
+	store Store
 	key   string
 }
 
 // at mixes the owner into the blobs' names, so that nobody else can even find them.
-func (s Store) at(owner Owner, id uuid.UUID) *Payload {
-	key := sha256.Sum256(append(owner[:], id[:]...))
-	return &Payload{URI: URIPrefix + id.String(), blobs: s.Blobs, key: hex.EncodeToString(key[:])}
+func (s Store) at(id uuid.UUID) *Payload {
+	key := sha256.Sum256(append(s.Owner[:], id[:]...))
+	return &Payload{URI: URIPrefix + id.String(), store: s, key: hex.EncodeToString(key[:])}
 }
 
-// withTimeout gives a stalled store a few seconds, and a large transfer some more.
+func (s Store) failed(action string, cause error) error {
+	if errors.Is(cause, ErrNotFound) || errors.Is(cause, memory.ErrExhausted) {
+		return cause
+	}
+	s.Log.Warn("a payload cannot be "+action, "error", cause)
+	return ErrUnavailable
+}
+
+// withTimeout gives a stalled store five seconds, and one more for every 4 MiB.
 func withTimeout(ctx context.Context, size int) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(ctx, 5*time.Second+time.Duration(size>>22)*time.Second)
-}
-
-// Put stores a body, and its source if about describes one. It fills in the rest of about.
-func (s Store) Put(ctx context.Context, owner Owner, about About, body, source []byte) (*Payload, error) {
-	p := s.at(owner, uuid.New())
-	p.About = about
-	p.Version, p.Expires, p.Body.Size = formatVersion, time.Now().Add(Lifetime).UTC(), len(body)
-
-	ctx, cancel := withTimeout(ctx, len(body)+len(source))
-	defer cancel()
-	var writes errgroup.Group
-	writes.Go(func() error { return s.Blobs.Put(ctx, p.key+bodySuffix, body) })
-	if p.Source != nil {
-		p.Source.Size = len(source)
-		writes.Go(func() error { return s.Blobs.Put(ctx, p.key+sourceSuffix, source) })
-	}
-	if !p.Body.Undecoded {
-		p.Index = newIndex(body)
-	}
-	description, err := json.Marshal(p.About)
-	if err == nil {
-		err = s.Blobs.Put(ctx, p.key+aboutSuffix, description)
-	}
-	if err = errors.Join(err, writes.Wait()); err != nil {
-		return nil, err
-	}
-	return p, nil
 }
 
 // IsURI reports whether text is meant as a payload's URI.
@@ -135,8 +96,14 @@ func IsURI(text string) bool {
 	return len(text) >= len(URIPrefix) && strings.EqualFold(text[:len(URIPrefix)], URIPrefix)
 }
 
+// NotFoundMessage is the one message for a payload that is missing, expired or someone else's.
+func NotFoundMessage(uri string) string {
+	const longestID = 64
+	return "Payload not found: " + chars.Clip(strings.TrimPrefix(uri, URIPrefix), longestID)
+}
+
 // Open finds a payload without reading its body.
-func (s Store) Open(ctx context.Context, owner Owner, uri string) (*Payload, error) {
+func (s Store) Open(ctx context.Context, uri string) (*Payload, error) {
 	if !IsURI(uri) {
 		return nil, ErrNotFound
 	}
@@ -144,50 +111,80 @@ func (s Store) Open(ctx context.Context, owner Owner, uri string) (*Payload, err
 	if err != nil {
 		return nil, ErrNotFound
 	}
-	p := s.at(owner, id)
-	description, err := p.get(ctx, aboutSuffix, 0, -1)
+	return s.at(id).open(ctx)
+}
+
+// OpenView finds the payload that PutView made of this one's source.
+func (p *Payload) OpenView(ctx context.Context, view View) (*Payload, error) {
+	return p.store.at(p.viewID(view)).open(ctx)
+}
+
+// viewID is the same for each reading of one source in one way, so that its text is stored once too.
+func (p *Payload) viewID(view View) uuid.UUID {
+	const randomVersion = 4
+	return uuid.NewHash(sha256.New(), uuid.Nil, append([]byte(p.sourceBlob()), rawjson.Of(view)...), randomVersion)
+}
+
+func (p *Payload) open(ctx context.Context) (*Payload, error) {
+	description, err := p.get(ctx, p.key+aboutSuffix, 0, -1)
 	if err != nil {
 		return nil, err
 	}
+	defer memory.From(ctx).Free(description)
 	if err := json.Unmarshal(description, &p.About); err != nil {
-		return nil, fmt.Errorf("the payload's description is damaged: %w", err)
+		return nil, p.store.failed("read", fmt.Errorf("its description is damaged: %w", err))
 	}
 	switch {
 	case !time.Now().Before(p.Expires):
 		return nil, ErrNotFound
 	case p.Version != formatVersion:
-		return nil, fmt.Errorf("the payload has format version %d, which this release cannot read", p.Version)
+		return nil, p.store.failed("read", fmt.Errorf("it has format version %d, which this release does not know", p.Version))
 	}
 	return p, nil
 }
 
-func (p *Payload) get(ctx context.Context, suffix string, offset, length int) ([]byte, error) {
+func (p *Payload) get(ctx context.Context, name string, offset, length int) ([]byte, error) {
 	if length == 0 {
 		return []byte{}, nil // S3 has no empty range.
 	}
+	// Waiting for memory is not the store's fault, so it comes before the store's time limit starts.
+	arena := memory.From(ctx)
+	if err := arena.Reserve(ctx, length); err != nil {
+		return nil, err
+	}
 	ctx, cancel := withTimeout(ctx, max(length, 0))
 	defer cancel()
-	data, err := p.blobs.Get(ctx, p.key+suffix, offset, length)
+	data, err := p.store.Blobs.Get(ctx, p.store.Owner, name, offset, length)
 	if err == nil && length > 0 && len(data) != length {
-		return nil, fmt.Errorf("read %d of %d stored bytes", len(data), length)
+		err = fmt.Errorf("read %d of %d stored bytes", len(data), length)
 	}
-	return data, err
+	if err != nil {
+		return nil, p.store.failed("read", err)
+	}
+	return data, nil
 }
 
-// ReadBody returns the whole body.
+// ReadBody returns the whole body, in a buffer of ctx's Arena.
 func (p *Payload) ReadBody(ctx context.Context) ([]byte, error) {
-	return p.get(ctx, bodySuffix, 0, p.Body.Size)
+	return p.get(ctx, p.key+bodySuffix, 0, p.Body.Size)
 }
 
-// ReadSource returns what the body was converted from, or else the body.
-func (p *Payload) ReadSource(ctx context.Context) ([]byte, error) {
+// Origin describes what the body was converted from, or else the body.
+func (p *Payload) Origin() Content { return *cmp.Or(p.Source, &p.Body) }
+
+// ReadOrigin returns those bytes, in a buffer of ctx's Arena.
+func (p *Payload) ReadOrigin(ctx context.Context) ([]byte, error) {
+	return p.get(ctx, p.sourceBlob(), 0, p.Origin().Size)
+}
+
+func (p *Payload) sourceBlob() string {
 	if p.Source == nil {
-		return p.ReadBody(ctx)
+		return p.key + bodySuffix
 	}
-	return p.get(ctx, sourceSuffix, 0, p.Source.Size)
+	return cmp.Or(p.SourceBlob, p.key+sourceSuffix)
 }
 
 // Link returns a download link for the body that expires no later than the payload.
 func (p *Payload) Link(ctx context.Context) (string, error) {
-	return p.blobs.Link(ctx, p.key+bodySuffix, max(time.Second, min(LinkLifetime, time.Until(p.Expires))))
+	return p.store.Blobs.Link(ctx, p.store.Owner, p.key+bodySuffix, max(time.Second, min(LinkLifetime, time.Until(p.Expires))))
 }

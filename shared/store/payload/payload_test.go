@@ -2,8 +2,10 @@ package payload
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -19,14 +21,18 @@ import (
 
 var owner, stranger = Owner{1}, Owner{2}
 
+func storeOn(blobs Blobs) Store {
+	return Store{Blobs: blobs, Owner: owner, Log: slog.New(slog.DiscardHandler)}
+}
+
 func stores(t *testing.T) map[string]Store {
 	aws := localaws.Start(t)
-	return map[string]Store{"disk": {&Disk{Dir: t.TempDir()}}, "s3": {S3{Bucket: aws.NewBucket(), Client: aws.Clients().S3}}}
+	return map[string]Store{"disk": storeOn(&Disk{Dir: t.TempDir()}), "s3": storeOn(S3{Bucket: aws.NewBucket(), Client: aws.Clients().S3})}
 }
 
 func put(t *testing.T, store Store, body string) *Payload {
 	t.Helper()
-	stored, err := store.Put(t.Context(), owner, About{}, []byte(body), nil)
+	stored, err := store.Put(t.Context(), About{}, []byte(body), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +46,7 @@ func TestAnyRangeOfCharactersComesBack(t *testing.T) {
 		text[i] = []rune("a\né漢😀")[random.IntN(5)]
 	}
 	for name, store := range stores(t) {
-		stored, err := store.Open(t.Context(), owner, put(t, store, string(text)).URI)
+		stored, err := store.Open(t.Context(), put(t, store, string(text)).URI)
 		if err != nil || stored.Index.Chars != len(text) {
 			t.Fatalf("%s: %+v, %v", name, stored, err)
 		}
@@ -58,7 +64,8 @@ func TestSomeoneElsesPayloadLooksLikeNone(t *testing.T) {
 	for name, store := range stores(t) {
 		uri := put(t, store, "private").URI
 		for who, uri := range map[Owner]string{stranger: uri, owner: URIPrefix + "00000000-0000-4000-8000-000000000000", {3}: URIPrefix + "../../etc/passwd"} {
-			if _, err := store.Open(t.Context(), who, uri); !errors.Is(err, ErrNotFound) || err.Error() != ErrNotFound.Error() {
+			store.Owner = who
+			if _, err := store.Open(t.Context(), uri); !errors.Is(err, ErrNotFound) || err.Error() != ErrNotFound.Error() {
 				t.Errorf("%s: %s gave %v", name, uri, err)
 			}
 		}
@@ -67,7 +74,7 @@ func TestSomeoneElsesPayloadLooksLikeNone(t *testing.T) {
 
 func TestTheLinkGivesTheBytes(t *testing.T) {
 	store, body := stores(t)["s3"], []byte{0, 0xff, 0xfe, '\n'}
-	stored, err := store.Put(t.Context(), owner, About{Body: Content{Undecoded: true}}, body, nil)
+	stored, err := store.Put(t.Context(), About{Body: Content{Undecoded: true}}, body, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,13 +93,13 @@ func TestTheLinkGivesTheBytes(t *testing.T) {
 }
 
 func TestAPayloadExpiresAfterAnHour(t *testing.T) {
-	store := Store{&Disk{Dir: t.TempDir()}}
+	store := storeOn(&Disk{Dir: t.TempDir()})
 	synctest.Test(t, func(t *testing.T) {
 		uri := put(t, store, "text").URI
 		time.Sleep(Lifetime - time.Second)
-		_, before := store.Open(t.Context(), owner, uri)
+		_, before := store.Open(t.Context(), uri)
 		time.Sleep(time.Second)
-		if _, after := store.Open(t.Context(), owner, uri); before != nil || !errors.Is(after, ErrNotFound) {
+		if _, after := store.Open(t.Context(), uri); before != nil || !errors.Is(after, ErrNotFound) {
 			t.Errorf("before: %v, after: %v", before, after)
 		}
 	})
@@ -100,7 +107,7 @@ func TestAPayloadExpiresAfterAnHour(t *testing.T) {
 
 func TestTheFolderIsPrivateAndMayVanish(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "cache", "payloads")
-	store := Store{&Disk{Dir: dir}}
+	store := storeOn(&Disk{Dir: dir})
 	first := put(t, store, "first")
 	if err := os.RemoveAll(dir); err != nil {
 		t.Fatal(err)
@@ -127,7 +134,7 @@ func TestTheFolderLosesExpiredAndOldestPayloadsAndNothingElse(t *testing.T) {
 		}
 	}
 	const limit = 1 << 20
-	store := Store{&Disk{Dir: dir, MaxBytes: limit}}
+	store := storeOn(&Disk{Dir: dir, MaxBytes: limit})
 	var last *Payload
 	for range 40 {
 		last = put(t, store, strings.Repeat("x", 100_000))
@@ -138,7 +145,7 @@ func TestTheFolderLosesExpiredAndOldestPayloadsAndNothingElse(t *testing.T) {
 	if _, ownErr := os.Stat(usersOwn); len(bodies) > limit/100_000 || lastErr != nil || expiredErr == nil || ownErr != nil {
 		t.Errorf("%d bodies; the last: %v; the expired: %v; the user's: %v", len(bodies), lastErr, expiredErr, ownErr)
 	}
-	if _, err := store.Put(t.Context(), owner, About{}, make([]byte, limit), nil); err == nil {
+	if _, err := store.Put(t.Context(), About{}, make([]byte, limit), nil); err == nil {
 		t.Error("a body over the cap was stored")
 	}
 }
@@ -146,15 +153,82 @@ func TestTheFolderLosesExpiredAndOldestPayloadsAndNothingElse(t *testing.T) {
 // The files in testdata/v1 were written by format version 1, and must open in every later release.
 func TestFormatVersion1Opens(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		stored, err := Store{&Disk{Dir: "testdata/v1"}}.Open(t.Context(), owner, "foura-mcp://payload/68a1a120-57c5-4adc-a2bc-ac250e0f3671")
+		stored, err := storeOn(&Disk{Dir: "testdata/v1"}).Open(t.Context(), "foura-mcp://payload/68a1a120-57c5-4adc-a2bc-ac250e0f3671")
 		if err != nil {
 			t.Fatal(err)
 		}
 		part, _ := stored.ReadChars(t.Context(), 2, 4)
-		source, _ := stored.ReadSource(t.Context())
-		if string(part) != "Café" || string(source) != "<h1>Caf\xe9</h1>" || *stored.View != (View{"markdown", true, "h1"}) ||
+		source, _ := stored.ReadOrigin(t.Context())
+		if string(part) != "Café" || string(source) != "<h1>Caf\xe9</h1>" || *stored.View != (View{Format: "markdown", FullPage: true, Selector: "h1"}) ||
 			*stored.Source != (Content{"text/html", true, "text/html; charset=latin1", 13}) || stored.Title != "Café" || stored.URL != "https://example.com/" || stored.Status != 200 {
 			t.Errorf("got %q, %q, %+v", part, source, stored.About)
 		}
 	})
+}
+
+func TestNoCallerPushesOutAnothersPayloadOrLeavesItNoRoom(t *testing.T) {
+	const limit = 4 << 20
+	disk, random := &Disk{Dir: t.TempDir(), MaxBytes: limit}, rand.New(rand.NewPCG(1, 2))
+	modest := storeOn(disk)
+	var kept []*Payload
+	for i := range 300 {
+		greedy := storeOn(disk)
+		greedy.Owner = Owner{2, byte(random.IntN(3))}
+		put(t, greedy, strings.Repeat("x", random.IntN(150_000)))
+		if i%60 == 0 {
+			kept = append(kept, put(t, modest, "mine"))
+		}
+	}
+	for _, stored := range kept {
+		if body, err := stored.ReadBody(t.Context()); string(body) != "mine" {
+			t.Errorf("got %q, %v", body, err)
+		}
+	}
+	files, _ := os.ReadDir(disk.Dir)
+	total := int64(0)
+	for _, file := range files {
+		info, _ := file.Info()
+		total += info.Size()
+	}
+	if total > limit {
+		t.Errorf("the folder holds %d bytes", total)
+	}
+}
+
+// refusing fails to store the blobs with one ending.
+type refusing struct {
+	Blobs
+	suffix string
+}
+
+func (r refusing) Put(ctx context.Context, owner Owner, name string, data []byte) error {
+	if strings.HasSuffix(name, r.suffix) {
+		return errors.New("no room")
+	}
+	return r.Blobs.Put(ctx, owner, name, data)
+}
+
+func TestAFailedStoreLeavesNoFiles(t *testing.T) {
+	for _, suffix := range []string{aboutSuffix, bodySuffix, sourceSuffix} {
+		dir := t.TempDir()
+		_, err := storeOn(refusing{&Disk{Dir: dir}, suffix}).Put(t.Context(), About{Source: new(Content)}, []byte("text"), []byte("source"))
+		if files, _ := os.ReadDir(dir); !errors.Is(err, ErrUnavailable) || len(files) > 0 {
+			t.Errorf("without %s: got %v, and %v", suffix, err, files)
+		}
+	}
+}
+
+func TestViewsShareOneSource(t *testing.T) {
+	for name, store := range stores(t) {
+		first, _ := store.Put(t.Context(), About{View: &View{Format: "markdown"}, Source: new(Content)}, []byte("# a"), []byte("<h1>a"))
+		text, _ := first.PutView(t.Context(), About{View: &View{Format: "text"}}, []byte("a"))
+		links, _ := text.PutView(t.Context(), About{View: &View{Format: "links"}}, nil)
+		found, err := links.OpenView(t.Context(), View{Format: "text"})
+		if err != nil || found.URI != text.URI || !found.Expires.Equal(first.Expires) {
+			t.Fatalf("%s: got %+v, %v", name, found, err)
+		}
+		if source, err := links.ReadOrigin(t.Context()); string(source) != "<h1>a" || links.SourceBlob != first.key+sourceSuffix {
+			t.Errorf("%s: got %q, %v from %s", name, source, err, links.SourceBlob)
+		}
+	}
 }

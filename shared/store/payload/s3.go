@@ -12,17 +12,17 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
-	"foura-mcp/shared/base/scratch"
+	"foura-mcp/shared/base/memory"
 )
 
-// S3 keeps blobs in a bucket, whose lifecycle rule deletes them.
+// S3 keeps blobs in a bucket, whose lifecycle rule deletes them. It is never full, so owners do not matter to it.
 type S3 struct {
 	Bucket string
 	Client func() (*s3.Client, error)
 }
 
 // Put implements Blobs.
-func (b S3) Put(ctx context.Context, name string, data []byte) error {
+func (b S3) Put(ctx context.Context, _ Owner, name string, data []byte) error {
 	client, err := b.Client()
 	if err != nil {
 		return err
@@ -32,7 +32,7 @@ func (b S3) Put(ctx context.Context, name string, data []byte) error {
 }
 
 // Get implements Blobs. S3 says NoSuchKey only to a role that has s3:ListBucket.
-func (b S3) Get(ctx context.Context, name string, offset, length int) ([]byte, error) {
+func (b S3) Get(ctx context.Context, _ Owner, name string, offset, length int) ([]byte, error) {
 	client, err := b.Client()
 	if err != nil {
 		return nil, err
@@ -48,11 +48,21 @@ func (b S3) Get(ctx context.Context, name string, offset, length int) ([]byte, e
 		return nil, err
 	}
 	defer object.Body.Close()
-	return scratch.From(ctx).ReadAll(object.Body, aws.ToInt64(object.ContentLength), math.MaxInt32)
+	return memory.ReadAll(ctx, object.Body, aws.ToInt64(object.ContentLength), math.MaxInt32)
+}
+
+// Delete implements Blobs.
+func (b S3) Delete(ctx context.Context, _ Owner, name string) error {
+	client, err := b.Client()
+	if err != nil {
+		return err
+	}
+	_, err = client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &b.Bucket, Key: &name})
+	return err
 }
 
 // Link implements Blobs with a presigned URL.
-func (b S3) Link(ctx context.Context, name string, lifetime time.Duration) (string, error) {
+func (b S3) Link(ctx context.Context, _ Owner, name string, lifetime time.Duration) (string, error) {
 	client, err := b.Client()
 	if err != nil {
 		return "", err

@@ -1,0 +1,20 @@
+package convert
+
+import (
+	"context"
+
+	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/convert/document"
+)
+
+// InTurn is Convert within the memory budget. It waits for memory until patience ends, and then converts under ctx.
+// The result's text stays charged to ctx's Arena.
+func InTurn(ctx, patience context.Context, source *document.Source, options document.Options) (document.Result, error) {
+	arena := memory.From(ctx)
+	if err := arena.Reserve(patience, MemoryNeeded(source)); err != nil {
+		return document.Result{}, err
+	}
+	result, err := Convert(ctx, source, options)
+	arena.Settle(len(result.Text))
+	return result, err
+}

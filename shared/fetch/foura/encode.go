@@ -1,0 +1,58 @@
+package foura
+
+import (
+	"strings"
+
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/toolerr"
+)
+
+// paths are spelt as the original package spells them, since that is known to work.
+var paths = map[fetch.Service]string{fetch.Single: "/single/", fetch.Proxy: "/proxy/", fetch.Browser: "/browser/", fetch.Auto: "/auto"}
+
+// encode returns the request's body.
+func encode(call *fetch.Call) (rawjson.Value, error) {
+	if call.Wire != nil {
+		return call.Wire, nil
+	}
+	request, target := *call.Request, *call.Request.Target()
+	if !target.OriginOnly || len(target.Headers) == 0 {
+		return rawjson.Of(&request), nil
+	}
+
+	// FourA does not say where it sends headers after a redirect, or which of a page's requests get them.
+	if call.Service == fetch.Browser {
+		cookies, err := asCookies(target.Headers)
+		request.Headers, request.Cookies = nil, cookies
+		return rawjson.Of(&request), err
+	}
+	target.FollowRedirects = nil
+	if request.Inner == nil {
+		return rawjson.Of(&target), nil
+	}
+	request.Inner = &target
+	return rawjson.Of(&request), nil
+}
+
+type cookie struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// asCookies turns Cookie headers into cookies, which a browser keeps to the URL's host. It refuses any other header.
+func asCookies(headers fetch.Headers) (rawjson.Value, error) {
+	var cookies []cookie
+	for _, header := range headers {
+		if !strings.EqualFold(header[0], "Cookie") {
+			return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromRequest, "FourA's browser could send the %s header to other sites", header[0]).
+				Then("Pass only a Cookie header, or call foura_browser if the headers are no secret.")
+		}
+		for pair := range strings.SplitSeq(header[1], ";") {
+			if name, value, _ := strings.Cut(strings.TrimSpace(pair), "="); name != "" {
+				cookies = append(cookies, cookie{name, value})
+			}
+		}
+	}
+	return rawjson.Of(cookies), nil
+}

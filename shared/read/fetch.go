@@ -1,0 +1,129 @@
+package read
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"foura-mcp/shared/base/weburl"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/ladder"
+	"foura-mcp/shared/toolerr"
+)
+
+// mostRedirects counts HTTP redirects, meta refreshes and frames together.
+const mostRedirects = 10
+
+// fetch reads a URL, and then each address that the page only leads on to.
+func (r Reader) fetch(ctx, patience context.Context, request Request) *Page {
+	start, deadline := request.URL, time.Now().Add(request.Timeout)
+	var via, visited []string
+	credits, redirectsLeft := 0.0, mostRedirects
+	for {
+		page, reply := r.climb(ctx, patience, request, redirectsLeft)
+		via, credits = append(via, page.Via...), credits+page.Credits
+		page.Via, page.Credits = slices.Compact(via), credits
+		if len(visited) > 0 && page.Err != nil && page.Err.Source == toolerr.FromRequest && page.Err.Reason != toolerr.ReasonNoMatch {
+			page.Err.Source, page.Err.Message = toolerr.FromTarget, "A redirect cannot be followed: "+page.Err.Message
+		}
+		if reply == nil {
+			return page
+		}
+		visited = append(visited, page.URL)
+		redirectsLeft -= reply.Redirects() + 1
+
+		next, isHTTP := leadsTo(page, reply)
+		switch {
+		case next == "":
+			return page
+		// Unless it has headers to keep to their origin, the backend follows HTTP redirects for as long as it may.
+		case redirectsLeft < 0, isHTTP && request.Headers == nil, slices.Contains(visited, next):
+			page.Refusal = reply
+			page.Err = toolerr.Of(toolerr.New(toolerr.UpstreamClientError, toolerr.FromTarget, "Too many redirects: they did not end at a page").
+				Because(toolerr.ReasonTooManyRedirects))
+			return page
+		case !mayHaveHeaders(start, next):
+			request.Headers = nil
+		}
+		request.URL, request.Timeout = next, max(time.Millisecond, time.Until(deadline))
+	}
+}
+
+// leadsTo returns the address that a page stands in for, or "", and whether an HTTP redirect says so.
+func leadsTo(page *Page, reply *fetch.Reply) (next string, isHTTP bool) {
+	location := reply.Header("location")
+	isHTTP = page.Status/100 == 3 && location != ""
+	if !isHTTP {
+		location = page.Redirect
+	}
+	if location == "" {
+		return "", false
+	}
+	base, _ := url.Parse(page.URL) // Without a base, only an absolute address leads on.
+	address, err := weburl.Parse(base, location)
+	if err != nil {
+		return location, isHTTP // The guard says what is wrong with it.
+	}
+	return address.String(), isHTTP
+}
+
+// mayHaveHeaders reports whether headers that were given for one address may go to another.
+func mayHaveHeaders(given, other string) bool {
+	from, fromErr := weburl.Parse(nil, given)
+	to, toErr := weburl.Parse(nil, other)
+	return fromErr == nil && toErr == nil && weburl.StaysOnOrigin(from, to)
+}
+
+// climb gets one address by the ladder. It also returns the reply, if that was a success.
+func (r Reader) climb(ctx, patience context.Context, request Request, redirects int) (*Page, *fetch.Reply) {
+	// Telling whether a page needs a browser takes converting it, so that work is kept.
+	converted := map[*fetch.Reply]*Page{}
+	plan := ladder.Plan{
+		Fetcher: r.Fetcher, Timeout: request.Timeout, Start: request.Start,
+		// Bytes, because FourA's decoding would ruin a PDF or an image, and finding out would cost a second fetch.
+		Request: &fetch.Request{Method: http.MethodGet, URL: request.URL, Headers: request.Headers, OriginOnly: true,
+			FollowRedirects: &redirects, ReturnBuffer: true},
+		Inspect: func(_ context.Context, reply *fetch.Reply) ladder.Finding {
+			converted[reply] = r.Convert(ctx, patience, reply, request.URL, request.Options)
+			return ladder.FindingOf(converted[reply].Result)
+		},
+	}
+	got := ladder.Run(patience, plan)
+	if got.Err != nil && got.Err.Reason == toolerr.ReasonTooLarge && got.Err.Source == toolerr.FromAPI {
+		// FourA spells each byte in up to four, so the page may still fit as text.
+		plan.Request.ReturnBuffer = false
+		spent := got.Credits
+		got = ladder.Run(patience, plan)
+		got.Credits += spent
+	}
+
+	page, success := converted[got.Reply], got.Reply
+	if got.Err != nil {
+		page, success = r.failed(ctx, patience, request, got), nil
+	}
+	page.Step, page.Credits, page.FetchNotes = got.Step, got.Credits, slices.Concat(page.FetchNotes, got.Notes)
+	for _, service := range got.Via {
+		page.Via = append(page.Via, string(service))
+	}
+	return page, success
+}
+
+// failed makes the Page of a failed fetch. It has the text of the refusal, which often says what went wrong.
+func (r Reader) failed(ctx, patience context.Context, request Request, got ladder.Outcome) *Page {
+	reply := cmp.Or(got.Reply, fetch.NewReply())
+	var page *Page
+	if reply.Body == nil {
+		page = r.Describe(reply, request.URL)
+		page.Source = nil
+	} else {
+		options := request.Options
+		options.Selector, options.PageRange = "", ""
+		page = r.Convert(ctx, patience, reply, request.URL, options)
+		page.Notes, page.NextPage = nil, ""
+	}
+	page.Err, page.Refusal = got.Err, got.Reply
+	return page
+}

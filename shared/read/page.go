@@ -1,0 +1,106 @@
+package read
+
+import (
+	"context"
+	"slices"
+
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/convert"
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/ladder"
+	"foura-mcp/shared/store/payload"
+	"foura-mcp/shared/toolerr"
+)
+
+// A Page is the outcome of reading one URL. Its bytes are valid until Close, or else until the reply is written.
+// It is not safe for concurrent use.
+type Page struct {
+	// Err is why the page could not be fetched or converted. The other fields hold what is known even so.
+	Err *toolerr.Error
+	// Refusal is the backend's reply to a fetch that failed, if it gave one.
+	Refusal *fetch.Reply
+
+	// URL is the address after redirects, without a fragment.
+	URL         string
+	Status      int
+	ContentType string
+	// Via names the steps that were taken, and Step is the one that got the page.
+	Via       []string
+	Step      ladder.Step
+	Credits   float64
+	RequestID string
+	// FetchNotes say what the fetch fell short of. Result has the conversion's.
+	FetchNotes []string
+
+	// Source is the body as it was fetched. It is nil if there was none, or if Request.PartsOnly spared reading it.
+	Source *document.Source
+	// View is how the source was converted.
+	View payload.View
+	// HasText reports that the conversion worked. With Request.PartsOnly, the text may be reachable only by Part.
+	HasText bool
+	document.Result
+
+	arena    *memory.Arena
+	payloads payload.Store
+	// origin is the payload that the source came from, and stored is the one that holds this very text.
+	origin, stored *payload.Payload
+}
+
+// Close gives the page's memory back. A call that reads many pages closes each as soon as it has what it needs.
+func (p *Page) Close() { p.arena.Release() }
+
+// AllNotes returns what the fetch and the conversion fell short of.
+func (p *Page) AllNotes() []string { return slices.Concat(p.FetchNotes, p.Notes) }
+
+// convert fills in the text. It waits for memory until patience ends.
+func (p *Page) convert(ctx, patience context.Context) {
+	var err error
+	p.Result, err = convert.InTurn(ctx, patience, p.Source, conversionOf(p.View, p.URL))
+	p.HasText = err == nil
+	if p.Err == nil {
+		p.Err = toolerr.Of(err)
+	}
+}
+
+// Part returns at most limit characters of the text from offset on, and how many the whole text has.
+func (p *Page) Part(ctx context.Context, offset, limit int) (part []byte, total int, err error) {
+	if p.Source != nil {
+		return chars.Slice(p.Text, offset, limit), chars.Count(p.Text), nil
+	}
+	part, err = p.stored.ReadChars(p.arena.In(ctx), offset, limit)
+	return part, p.stored.Index.Chars, storeError(err, p.stored.URI)
+}
+
+// IsStored reports whether the page came from the store, or has been put there.
+func (p *Page) IsStored() bool { return p.stored != nil }
+
+// Store keeps the text with its source, or the source alone if it gave no text. Nothing is stored twice.
+func (p *Page) Store(ctx context.Context) (*payload.Payload, error) {
+	if p.stored != nil {
+		return p.stored, nil
+	}
+	about := payload.About{URL: p.URL, Status: p.Status, Title: p.Title, FetchNotes: p.FetchNotes}
+	source := payload.Content{Type: string(p.Source.Type), Undecoded: p.Source.Undecoded, ContentType: p.Source.ContentType}
+	if p.HasText {
+		about.Body, about.View = payload.Content{Type: string(p.Type)}, &p.View
+		about.ViewNotes, about.NextPage, about.TotalPages, about.HasImages = p.Notes, p.NextPage, p.TotalPages, len(p.Images) > 0
+	}
+	var err error
+	switch {
+	case p.origin != nil && !p.HasText:
+		p.stored = p.origin
+	case p.origin != nil:
+		p.stored, err = p.origin.PutView(ctx, about, p.Text)
+	case !p.HasText:
+		about.Body = source
+		p.stored, err = p.payloads.Put(ctx, about, p.Source.Bytes, nil)
+	case p.Unchanged:
+		p.stored, err = p.payloads.Put(ctx, about, p.Text, nil)
+	default:
+		about.Source = &source
+		p.stored, err = p.payloads.Put(ctx, about, p.Text, p.Source.Bytes)
+	}
+	return p.stored, err
+}

@@ -1,0 +1,74 @@
+// Package read turns one URL into one Page: it fetches by the ladder, follows the page to the real one, and converts it.
+package read
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/ladder"
+	"foura-mcp/shared/store/payload"
+)
+
+// DefaultTimeout is below the minute after which many clients give up.
+const DefaultTimeout = 50 * time.Second
+
+// A Reader reads pages for one caller. It is safe for concurrent use.
+type Reader struct {
+	Fetcher  fetch.Fetcher
+	Payloads payload.Store
+}
+
+// A Request says what to read.
+type Request struct {
+	// URL is an http(s) address or a payload's URI.
+	URL string
+	Options
+	// Headers go to the URL's origin only.
+	Headers fetch.Headers
+	// Timeout is for all steps together, and for waiting for memory. Zero means DefaultTimeout.
+	Timeout time.Duration
+	// Start is the ladder's step to begin with. Zero means the cheapest.
+	Start ladder.Step
+	// PartsOnly promises that only Page.Part will be used, so that a stored text need not be read whole.
+	PartsOnly bool
+}
+
+// Read gets a page. A failure is in the Page too. The Page has a memory.Arena of its own, forked from ctx's.
+func (r Reader) Read(ctx context.Context, request Request) *Page {
+	ctx, arena := memory.Fork(ctx)
+	request.Timeout = cmp.Or(request.Timeout, DefaultTimeout)
+	// Only fetching and waiting are held to the timeout, so that what has arrived is still converted.
+	patience, cancel := fetch.Within(ctx, request.Timeout)
+	defer cancel()
+
+	var page *Page
+	if payload.IsURI(request.URL) {
+		page = r.reopen(ctx, patience, request)
+	} else {
+		page = r.fetch(ctx, patience, request)
+	}
+	page.arena = arena
+	return page
+}
+
+// Describe makes a Page, as yet without text, of a reply that was fetched in some other way from address.
+// Its memory is the reply's.
+func (r Reader) Describe(reply *fetch.Reply, address string) *Page {
+	page := &Page{
+		URL: reply.FinalURL(address), Status: reply.Status(), ContentType: reply.Header("content-type"),
+		RequestID: reply.RequestID(), FetchNotes: reply.Notes, payloads: r.Payloads,
+	}
+	page.Source = reply.Body.Document(page.ContentType)
+	return page
+}
+
+// Convert is Describe with the text. It waits for memory until patience ends.
+func (r Reader) Convert(ctx, patience context.Context, reply *fetch.Reply, address string, options Options) *Page {
+	page := r.Describe(reply, address)
+	page.View = options.over(payload.View{})
+	page.convert(ctx, patience)
+	return page
+}

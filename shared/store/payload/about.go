@@ -1,0 +1,51 @@
+package payload
+
+import "time"
+
+const formatVersion = 1
+
+// About is the stored description of a payload. Later releases must go on reading it, so fields are only added.
+type About struct {
+	Version int       `json:"version"`
+	Expires time.Time `json:"expires"`
+	Body    Content   `json:"body"`
+	// View is set if the body was being paged through, and says how it was made.
+	View *View `json:"view,omitempty"`
+	// Source is set if the body was converted from something else.
+	Source *Content `json:"source,omitempty"`
+	// SourceBlob is set if the source is kept by an earlier payload, and names that blob.
+	SourceBlob string `json:"source_blob,omitempty"`
+	URL        string `json:"url,omitempty"`
+	Status     int    `json:"status,omitempty"`
+	Title      string `json:"title,omitempty"`
+	// Index is set if the body is text.
+	Index *Index `json:"index,omitempty"`
+
+	// FetchNotes say what the fetch fell short of, and ViewNotes what the conversion did.
+	FetchNotes []string `json:"fetch_notes,omitempty"`
+	ViewNotes  []string `json:"view_notes,omitempty"`
+	NextPage   string   `json:"next_page,omitempty"`
+	TotalPages int      `json:"total_pages,omitempty"`
+	// HasImages is set if the conversion gives images too, which are not stored.
+	HasImages bool `json:"has_images,omitempty"`
+}
+
+// Content describes one blob.
+type Content struct {
+	// Type is the media type, without parameters.
+	Type string `json:"type"`
+	// Undecoded bytes are the target's own, and ContentType is its header. Others are UTF-8.
+	Undecoded   bool   `json:"undecoded,omitempty"`
+	ContentType string `json:"content_type,omitempty"`
+	Size        int    `json:"size"`
+}
+
+// A View is a way to convert a page.
+type View struct {
+	Format   string `json:"format"`
+	FullPage bool   `json:"full_page,omitempty"`
+	Selector string `json:"selector,omitempty"`
+	// KeepURLs is empty for the default.
+	KeepURLs  string `json:"keep_urls,omitempty"`
+	PageRange string `json:"page_range,omitempty"`
+}

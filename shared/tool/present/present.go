@@ -1,0 +1,142 @@
+package present
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"unicode/utf8"
+
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/splice"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/store/payload"
+)
+
+// A Presenter makes results for one caller on one transport.
+type Presenter struct {
+	Limit    Limit
+	Payloads payload.Store
+	// Service is the tool's name in an error's envelope.
+	Service string
+}
+
+// A Result is a finished call. Its bytes belong to the request's memory.Arena.
+type Result struct {
+	IsError bool
+	// Text is a JSON string, and Structured a JSON object.
+	Text, Structured splice.Parts
+	Images           []Image
+	// Link is set if the body was stored instead of sent.
+	Link *Link
+}
+
+// An Image is a picture, with its bytes as a JSON string of base64.
+type Image struct {
+	Type string
+	Data splice.Parts
+}
+
+// A Link names a stored body.
+type Link struct {
+	URI, Name, Type string
+	Size            int64
+}
+
+// Present makes the result, giving up as little as it must to fit the transport.
+func (p Presenter) Present(ctx context.Context, out *Output) *Result {
+	if result := p.ifItFits(ctx, out); result != nil {
+		return result
+	}
+	p.offloadPassed(ctx, out)
+	if result := p.ifItFits(ctx, out); result != nil {
+		return result
+	}
+	// Beside pictures, a short text is not what takes the room.
+	if out.Body != nil && (out.Images == nil || out.Body.MinJSONSize() > p.Limit.Bytes/passedShare) && !p.Offload(ctx, out) {
+		if result := p.truncated(ctx, out); result != nil {
+			return result
+		}
+	}
+	for len(out.Images) > 0 {
+		if result := p.ifItFits(ctx, out); result != nil {
+			return result
+		}
+		out.Images = out.Images[:len(out.Images)-1]
+		out.AddNote("Not every image fits in this reply, so the last ones are left out.")
+	}
+	return p.result(ctx, out)
+}
+
+func (p Presenter) ifItFits(ctx context.Context, out *Output) *Result {
+	if out.Body != nil && out.Body.MinJSONSize() > p.Limit.Bytes {
+		return nil
+	}
+	result := p.result(ctx, out)
+	texts := []splice.Parts{result.Text, result.Structured}
+	for _, image := range result.Images {
+		texts = append(texts, image.Data)
+	}
+	if !p.Limit.fits(texts...) {
+		return nil
+	}
+	return result
+}
+
+// truncated is the last resort for a body that can be neither sent nor stored.
+func (p Presenter) truncated(ctx context.Context, out *Output) *Result {
+	source := out.Body.Document(out.ContentType)
+	out.Fields.Set("size_bytes", rawjson.Int(len(source.Bytes)))
+	out.Fields.Set("truncated", rawjson.Bool(true))
+	out.AddNote("It is too large to send, so the body is cut short or left out.")
+	if source.IsText {
+		text := source.Text()
+		for end := min(len(text), p.Limit.Bytes) * 3 / 4; end > 0; end = end * 3 / 4 {
+			for end > 0 && !utf8.RuneStart(text[end]) {
+				end--
+			}
+			out.Body = fetch.TextBody(text[:end])
+			if result := p.ifItFits(ctx, out); result != nil {
+				return result
+			}
+		}
+	}
+	out.Body = nil
+	return nil
+}
+
+func (p Presenter) result(ctx context.Context, out *Output) *Result {
+	result := &Result{IsError: out.Err != nil, Text: p.text(ctx, out), Structured: p.Structured(ctx, out).Parts()}
+	for _, image := range out.Images {
+		result.Images = append(result.Images, Image{Type: string(image.Type), Data: quotedBase64(ctx, image.Bytes)})
+	}
+	if out.isLinked {
+		body := out.stored.Body
+		result.Link = &Link{URI: out.stored.URI, Name: cmp.Or(out.StoredName, "response-body"), Type: body.Type, Size: int64(body.Size)}
+	}
+	return result
+}
+
+// Structured returns the Output as structured content.
+func (p Presenter) Structured(ctx context.Context, out *Output) rawjson.Object {
+	fields := append(make(rawjson.Object, 0, len(out.Passed)+len(out.Fields)+2), out.Passed...)
+	if out.Status != 0 && fields.Get("status") == nil {
+		fields = slices.Insert(fields, 0, rawjson.Member{Name: "status", Value: rawjson.Int(out.Status)})
+	}
+	for _, field := range out.Fields {
+		fields.Set(field.Name, field.Value)
+	}
+	fields.SetText("note", chars.Clip(out.note(), LongestMessage))
+	if out.Err != nil {
+		err := *out.Err
+		err.Message = chars.Clip(err.Message, LongestMessage)
+		err.AddTo(&fields, p.Service)
+	}
+	// The body comes last, so that a client that cuts a long result keeps everything else.
+	fields.SetText("preview", string(out.preview))
+	if out.Body != nil {
+		fields.Set(cmp.Or(out.BodyName, "data"), out.Body.JSON(memory.From(ctx)))
+	}
+	return fields
+}

@@ -1,0 +1,105 @@
+package tool
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/store/payload"
+	"foura-mcp/shared/tool/present"
+	"foura-mcp/shared/tool/schema"
+	"foura-mcp/shared/toolerr"
+)
+
+// Config sets up a Registry.
+type Config struct {
+	// Tools are in the order that clients show them.
+	Tools []*Tool
+	// Instructions tell a model how the tools fit together.
+	Instructions string
+	// FetcherFor makes the caller's one way out.
+	FetcherFor func(session Session) fetch.Fetcher
+	Payloads   payload.Blobs
+	Log        *calllog.Log
+	// MaxConcurrency is the number of calls that may run at once.
+	MaxConcurrency int
+}
+
+// A Registry holds a server's tools and runs them. It is safe for concurrent use.
+type Registry struct {
+	Config
+	running atomic.Int64
+}
+
+// Find returns the tool of that name, or nil.
+func (r *Registry) Find(name string) *Tool {
+	i := slices.IndexFunc(r.Tools, func(tool *Tool) bool { return tool.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return r.Tools[i]
+}
+
+// Presenter returns the one for a session, which reaches only that caller's payloads.
+func (r *Registry) Presenter(session Session) present.Presenter {
+	return present.Presenter{Limit: session.Limit, Payloads: payload.Store{Blobs: r.Payloads, Owner: session.Principal.ID, Log: r.Log.Logger}}
+}
+
+// Call runs a tool. Every failure is a Result too.
+func (r *Registry) Call(ctx context.Context, session Session, tool *Tool, arguments rawjson.Value) (result *present.Result) {
+	start := time.Now()
+	fetched := &tally{next: r.FetcherFor(session)}
+	call := &Call{Principal: session.Principal, Settings: session.Settings, Fetcher: fetched, Presenter: r.Presenter(session)}
+	call.Service = tool.service()
+	var out *present.Output
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.Log.Panic(ctx, cause)
+			out = &present.Output{Err: toolerr.Of(toolerr.Bug())}
+			result = call.Present(ctx, out)
+		}
+		r.Log.Call(ctx, fetched.logLine(session, tool, out, time.Since(start)))
+	}()
+	running := r.running.Add(1)
+	defer r.running.Add(-1)
+
+	err := call.readArguments(tool, arguments)
+	work, cancel := context.WithTimeout(ctx, call.Timeout+fetch.Margin(call.Timeout)+fetch.FinishingTime)
+	defer cancel()
+	switch {
+	case err != nil:
+	case running > int64(r.MaxConcurrency):
+		out = atCapacity(r.MaxConcurrency)
+	default:
+		out, err = tool.Run(work, call)
+	}
+	if err != nil {
+		out = &present.Output{Err: toolerr.Of(err)}
+	}
+	tool.Output.conform(out.Passed)
+	return call.Present(work, out)
+}
+
+func (c *Call) readArguments(tool *Tool, given rawjson.Value) error {
+	if schema.IsBlank(given) {
+		given = rawjson.Value("{}")
+	}
+	canonical, err := tool.Input.Read("", given)
+	c.Arguments = canonical.Members()
+	milliseconds, _ := c.Arguments.Get("timeout_ms").Float()
+	c.Timeout = fetch.Millis(milliseconds).Or(tool.Timeout)
+	return err
+}
+
+func atCapacity(limit int) *present.Output {
+	err := toolerr.New(toolerr.AtCapacity, toolerr.FromServer, "The server is already running its limit of %d calls", limit)
+	err.RetryAfter = new(1.0)
+	return &present.Output{Err: toolerr.Of(err), Fields: rawjson.Object{
+		{Name: "current", Value: rawjson.Object{{Name: "concurrency", Value: rawjson.Int(limit)}}.Value()},
+		{Name: "limits", Value: rawjson.Object{{Name: "maxConcurrency", Value: rawjson.Int(limit)}}.Value()},
+	}}
+}

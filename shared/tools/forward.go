@@ -1,0 +1,177 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/media"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/read"
+	"foura-mcp/shared/store/payload"
+	"foura-mcp/shared/tool"
+	"foura-mcp/shared/tool/present"
+	"foura-mcp/shared/tool/schema"
+	"foura-mcp/shared/toolerr"
+)
+
+// offloadThreshold is the size in bytes from which offload_large stores a body.
+const offloadThreshold = 50_000
+
+// forwardedArguments are a request for the backend, and presentationFields.
+type forwardedArguments struct {
+	fetch.Request
+	Format       document.Format `json:"format"`
+	MaxChars     int             `json:"max_chars"`
+	OffloadLarge bool            `json:"offload_large"`
+}
+
+// forwardTo is the handler of a tool that is one request to the backend, with the caller's arguments as they were written.
+func forwardTo(service fetch.Service) tool.Handler {
+	return tool.Typed(func(ctx context.Context, call *tool.Call, arguments forwardedArguments) (*present.Output, error) {
+		forwarded := slices.DeleteFunc(slices.Clone(call.Arguments), func(argument rawjson.Member) bool {
+			return slices.ContainsFunc(presentationFields, func(field schema.Field) bool { return field.Name == argument.Name })
+		})
+		upstream := &fetch.Call{Service: service, Request: &arguments.Request, Wire: forwarded.Value()}
+		patience, cancel := fetch.Within(ctx, call.Timeout)
+		defer cancel()
+
+		reply, err := call.Fetcher.Fetch(patience, upstream)
+		out := &present.Output{Err: toolerr.Classify(upstream, reply, err), BodyName: service.BodyField()}
+		if reply == nil {
+			return out, nil
+		}
+		passReply(out, reply)
+		if reply.Body != nil {
+			if err := showBody(ctx, patience, call, out, reply, arguments); err != nil && out.Err == nil {
+				out.Err = toolerr.Classify(upstream, nil, err)
+			}
+		}
+		if service == fetch.Browser && media.Declared(cmp.Or(out.ContentType, string(media.HTML))).IsHTML() && !out.IsConverted {
+			out.StoredName = "rendered-page.html"
+		}
+		describeRoute(out, reply)
+		credits, isKnown := reply.Credits()
+		if isKnown {
+			showCredits(out, credits)
+		}
+		return out, nil
+	})
+}
+
+// passReply starts an Output with all that a backend said, but for the body.
+func passReply(out *present.Output, reply *fetch.Reply) {
+	out.Status, out.Passed, out.ContentType = reply.Status(), reply.Fields, reply.Header("content-type")
+	out.Fields.SetText("request_id", reply.RequestID())
+	out.Fields.SetText("exitClass", reply.APIHeader.Get("X-Foura-Exit-Class"))
+	out.AddNote(reply.Notes...)
+	if reply.Challenged() {
+		out.Facts.Add("", "unsolved bot check: the body may be the check and not the page")
+	}
+	if out.Status/100 == 3 {
+		out.Facts.AddLong("redirects to ", reply.Header("location"))
+	}
+	out.Facts.Add("", string(media.Declared(out.ContentType)))
+	if reply.Body == nil || reply.Body.Size() == 0 {
+		out.Text = listHeaders(reply)
+	}
+}
+
+// showBody adds the reply's body as format, max_chars and offload_large want it.
+func showBody(ctx, patience context.Context, call *tool.Call, out *present.Output, reply *fetch.Reply, arguments forwardedArguments) error {
+	reader, address := readerFor(call), arguments.Target().URL
+	out.Body = reply.Body
+	out.Keep = func(ctx context.Context) (*payload.Payload, error) { return reader.Describe(reply, address).Store(ctx) }
+	format, limit := cmp.Or(arguments.Format, document.Raw), arguments.MaxChars
+	isRaw, isBytes := format == document.Raw, reply.Body.IsBuffer()
+
+	switch {
+	case isBytes && (showImage(call, out, reply.Document()) || isRaw):
+		// Bytes cannot be cut by character.
+		if limit != 0 && reply.Body.Size() > limit {
+			call.Offload(ctx, out)
+		}
+	case !isRaw || limit != 0:
+		page := reader.Convert(ctx, patience, reply, address, read.Options{Format: format})
+		if !page.HasText {
+			call.Withhold(ctx, out)
+			return page.Err
+		}
+		describeDocument(out, page)
+		out.Images = page.Images
+		switch {
+		case limit != 0 && (!page.Unchanged || chars.Count(page.Text) > limit):
+			return showPart(ctx, call, out, page, 0, limit)
+		case !page.Unchanged || isBytes:
+			out.Body, out.IsConverted, out.Keep = fetch.TextBody(page.Text), true, page.Store
+		}
+	}
+
+	if out.Body != nil && arguments.OffloadLarge && out.Err == nil && len(out.Body.Bytes()) >= offloadThreshold {
+		call.Offload(ctx, out)
+	}
+	if out.Body == nil || out.Body.MinJSONSize() > call.Limit.Bytes {
+		return nil
+	}
+	err := memory.From(ctx).Reserve(patience, out.Body.EncodingMemory())
+	if err != nil {
+		call.Withhold(ctx, out)
+	}
+	return err
+}
+
+// describeRoute repeats in the status line what the reply's fields say of how it was got.
+func describeRoute(out *present.Output, reply *fetch.Reply) {
+	field := reply.Fields.Get
+	session := field("session").Members()
+	out.Facts.Add("rung ", field("meta").Members().Get("rung").Text())
+	out.Facts.Add("exit ", cmp.Or(field("proxy").Text(), session.Get("proxy").Text()))
+	out.Facts.Add("country ", field("exitCountry").Text())
+	out.Facts.Add("exit class ", cmp.Or(out.Fields.Get("exitClass").Text(), field("exitClass").Text()))
+	if seconds, ok := field("total_time").Float(); ok && seconds > 0 {
+		out.Facts.Add("", strconv.FormatFloat(seconds, 'f', 3, 64)+" s")
+	}
+	out.Facts.Add("", field("attemptReport").Members().Get("summary").Text())
+	describeSession(out, append(session, reply.Fields...))
+}
+
+// describeSession gives what it takes to replay a browser's visit, from fields that have its cookies and userAgent.
+func describeSession(out *present.Output, fields rawjson.Object) {
+	var pairs []string
+	for _, cookie := range fields.Get("cookies").Elements() {
+		members := cookie.Members()
+		pairs = append(pairs, members.Get("name").Text()+"="+members.Get("value").Text())
+	}
+	cookies := strings.Join(pairs, "; ")
+	if cookies == "" {
+		return
+	}
+	// Half a cookie is of no use.
+	if len(cookies) > present.LongestMessage {
+		cookies = "too long to show here; see structuredContent"
+	}
+	out.Trailer.Add("user agent: ", fields.Get("userAgent").Text())
+	out.Trailer.AddLong("cookies: ", cookies)
+}
+
+// listHeaders gives the last response's headers, which are all there is to see when it has no body.
+func listHeaders(reply *fetch.Reply) []byte {
+	var lines []string
+	for _, header := range reply.Headers() {
+		for _, value := range append(header.Value.Elements(), header.Value) {
+			if value.Kind() == rawjson.KindString {
+				lines = append(lines, present.OneLine(header.Name+": "+value.Text()))
+			}
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	return []byte("[No body. The response headers were:]\n" + strings.Join(lines, "\n"))
+}

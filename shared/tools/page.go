@@ -1,0 +1,139 @@
+package tools
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/media"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/read"
+	"foura-mcp/shared/tool"
+	"foura-mcp/shared/tool/present"
+	"foura-mcp/shared/toolerr"
+)
+
+// errorChars is how much of a refusal's text is shown.
+const errorChars = 4000
+
+// An excerpt says which part of a page's text to show.
+type excerpt struct {
+	Find     string `json:"find"`
+	MaxChars int    `json:"max_chars"`
+	Offset   int    `json:"offset"`
+}
+
+// isPart reports whether showing the excerpt takes only one stretch of the text.
+func (e excerpt) isPart() bool { return e.Find == "" }
+
+func readerFor(call *tool.Call) read.Reader {
+	return read.Reader{Fetcher: call.Fetcher, Payloads: call.Payloads}
+}
+
+// showPage makes the Output for a page, whatever came of reading it.
+func showPage(ctx context.Context, call *tool.Call, page *read.Page, wanted excerpt) *present.Output {
+	out := describePage(page)
+	switch {
+	case page.Source == nil && !page.HasText:
+	case page.Refusal != nil && page.HasText:
+		_ = showPart(ctx, call, out, page, 0, min(errorChars, wanted.limit())) // The refusal is the failure to report.
+	case page.HasText:
+		if wanted.Offset == 0 {
+			out.Images = page.Images
+		}
+		out.Err = toolerr.Of(showExcerpt(ctx, call, out, page, wanted))
+	case page.Refusal == nil && showImage(call, out, page.Source):
+		out.Err = nil
+		describeImage(ctx, call, out, page)
+	default:
+		withholdSource(ctx, call, out, page)
+	}
+	return out
+}
+
+// describePage starts an Output with where a page came from, and what it is.
+func describePage(page *read.Page) *present.Output {
+	out := &present.Output{Err: page.Err, Status: page.Status, ContentType: page.ContentType, Keep: page.Store}
+	if page.Refusal != nil {
+		passReply(out, page.Refusal)
+	} else {
+		out.Fields.SetText("request_id", page.RequestID)
+		out.Facts.Add("", string(media.Declared(page.ContentType)))
+	}
+	out.AddNote(page.FetchNotes...)
+	if page.Via == nil {
+		return out
+	}
+	out.Fields.SetText("url", page.URL)
+	out.Facts.Add("", page.URL)
+	out.Fields.SetText("content_type", string(media.Declared(page.ContentType)))
+	if page.Refusal == nil && (page.Source != nil || page.HasText) {
+		out.Fields.Set("title", rawjson.String(""))
+		describeDocument(out, page)
+	}
+	out.Fields.Set("via", rawjson.Of(page.Via))
+	out.Facts.Add("via ", strings.Join(page.Via, ", "))
+	out.Fields.SetText("proxy", page.Step.Exit)
+	if page.Refusal != nil {
+		describeRoute(out, page.Refusal)
+	} else {
+		out.Facts.Add("exit ", page.Step.Exit)
+	}
+	showCredits(out, page.Credits)
+	return out
+}
+
+// describeDocument adds what converting a page found out.
+func describeDocument(out *present.Output, page *read.Page) {
+	out.Fields.SetText("title", page.Title)
+	out.Facts.Add("title: ", page.Title)
+	if page.TotalPages > 0 {
+		out.Fields.Set("total_pages", rawjson.Int(page.TotalPages))
+		out.Facts.Add("pages: ", strconv.Itoa(page.TotalPages))
+	}
+	out.Fields.SetText("next_page", page.NextPage)
+	out.Facts.AddLong("next page: ", page.NextPage)
+	out.AddNote(page.Notes...)
+}
+
+func showCredits(out *present.Output, credits float64) {
+	out.Fields.Set("credits", rawjson.Float(credits))
+	if credits != 0 {
+		out.Facts.Add("credits ", string(rawjson.Float(credits)))
+	}
+}
+
+// showImage reports whether a source is a picture, and adds it to the Output if a model can take it.
+func showImage(call *tool.Call, out *present.Output, source *document.Source) bool {
+	if !source.Undecoded || source.IsText || !source.Type.IsViewableImage() {
+		return false
+	}
+	if call.Limit.TakesImage(len(source.Bytes)) {
+		out.Images = []document.Image{{Type: source.Type, Bytes: source.Bytes}}
+	}
+	return true
+}
+
+// describeImage says what became of a page that is a picture.
+func describeImage(ctx context.Context, call *tool.Call, out *present.Output, page *read.Page) {
+	if out.Images == nil {
+		out.AddNote("The image is too large to show.")
+		withholdSource(ctx, call, out, page)
+		return
+	}
+	out.Fields.Set("total_chars", rawjson.Int(0))
+	out.Fields.Set("size_bytes", rawjson.Int(len(page.Source.Bytes)))
+	out.AddNote("The image is in the result's image block.")
+	out.Body = fetch.TextBody(nil)
+}
+
+// withholdSource stores a body that gave no text, so that it need not be fetched again.
+func withholdSource(ctx context.Context, call *tool.Call, out *present.Output, page *read.Page) {
+	out.Body = fetch.TextBody(page.Source.Bytes)
+	if page.Source.Undecoded {
+		out.Body = fetch.BytesBody(page.Source.Bytes)
+	}
+	call.Withhold(ctx, out)
+}
