@@ -91,6 +91,11 @@ func serve(cmd *cobra.Command, env getenv, address string) error {
 	}
 
 	log.Info("finishing the calls under way; signal again to stop at once")
+	return drain(httpServer, cancelCalls)
+}
+
+// drain stops a server once its calls have ended, and cancels those that outlast drainTime.
+func drain(httpServer *http.Server, cancelCalls func()) error {
 	// Cancelled calls still get their envelope, so the server waits a little longer than they may run.
 	defer time.AfterFunc(drainTime, cancelCalls).Stop()
 	deadline, cancel := context.WithTimeout(context.Background(), drainTime+2*time.Second)

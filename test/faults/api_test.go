@@ -3,7 +3,6 @@
 package faults
 
 import (
-	"cmp"
 	"io"
 	"net"
 	"net/http"
@@ -16,12 +15,15 @@ import (
 	"foura-mcp/test/mockapi"
 )
 
-func TestBrokenAPI(t *testing.T) {
+type brokenAPI struct {
+	name, code string
+	api        http.HandlerFunc
+}
+
+// brokenAPIs are answers that hold no reply. Reset ends a connection abruptly, which only a socket can do.
+func brokenAPIs(reset func(net.Conn)) []brokenAPI {
 	const head, start = "HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n", `{"status":200,"data":"half a pa`
-	faults := []struct {
-		name, code string
-		api        http.HandlerFunc
-	}{
+	return []brokenAPI{
 		{"reset at once", "upstream_error", onTheWire("", reset)},
 		{"closed at once", "upstream_error", onTheWire("", closeCleanly)},
 		{"reset in the headers", "upstream_error", onTheWire(head, reset)},
@@ -34,23 +36,27 @@ func TestBrokenAPI(t *testing.T) {
 		{"a megabyte of headers", "upstream_error", onTheWire(head+strings.Repeat("X-Filler: 12345\r\n", 1<<16), closeCleanly)},
 		{"half the JSON", "upstream_non_json", mockapi.Reply(200, start)},
 		{"no body", "upstream_non_json", mockapi.Reply(200, "")},
-		{"binary", "upstream_non_json", mockapi.Reply(200, "\x1f\x8b\x08\x00\xff\xfe", "Content-Encoding", "gzip")},
+		{"binary", "upstream_non_json", mockapi.Reply(200, "\x1f\x8b\x08\x00\xff\xfe")},
+		{"half a gzip stream", "upstream_error", mockapi.Reply(200, "\x1f\x8b\x08\x00\xff\xfe", "Content-Encoding", "gzip")},
 		{"two values", "upstream_non_json", mockapi.Reply(200, `{"status":200,"data":"a"}{"status":200}`)},
 		{"a line break in a string", "upstream_non_json", mockapi.Reply(200, start+"\nge\"}")},
 		{"a redirect", "upstream_non_json", mockapi.Reply(307, "", "Location", "/api/single/")},
 		{"null", "output_validation_failed", mockapi.Reply(200, "null")},
 		{"an empty object", "output_validation_failed", mockapi.Reply(200, "{}")},
 	}
+}
+
+func TestBrokenAPI(t *testing.T) {
 	onEach(t, func(t *testing.T, transport launch.Transport) {
 		api := startAPI(t, nil)
 		server := transport.Start(t, launch.Env(t, api))
-		for _, fault := range faults {
+		for _, fault := range brokenAPIs(reset) {
 			t.Run(fault.name, func(t *testing.T) {
 				client := server.For(t)
 				api.Script(fault.api)
 				api.Requests()
 				for _, tool := range harness.FetchTools {
-					check := within(t, 0)
+					check := mustNotHang(t)
 					result := client.Call(tool, harness.Target(tool, launch.Site)).Fails(fault.code, "source", "api", "data", "", "body", "")
 					if check(); fault.code == "upstream_error" {
 						result.Want("retryable", "true")
@@ -95,8 +101,7 @@ func TestAPIDown(t *testing.T) {
 		}
 		defer conn.Close()
 		client := transport.Start(t, launch.Env(t, api, "FOURA_API_BASE=http://"+conn.LocalAddr().String()+"/api"))
-		defer within(t, 5*time.Second)() // foura_read waits twice.
-		for _, tool := range append([]string{"foura_read"}, harness.FetchTools...) {
+		for _, tool := range everyFetchTool {
 			client.Call(tool, harness.Target(tool, launch.Site)).Fails("service_unavailable", "source", "api", "retryable", "true")
 		}
 		// It cannot have reached the target.
@@ -111,69 +116,38 @@ func trickle(w http.ResponseWriter, r *http.Request) {
 	for text := `{"status":200,"data":"`; r.Context().Err() == nil; text = "x" {
 		_, _ = io.WriteString(w, text)
 		_ = http.NewResponseController(w).Flush()
-		time.Sleep(50 * time.Millisecond)
+		select {
+		case <-time.After(50 * time.Millisecond):
+		case <-r.Context().Done():
+		}
 	}
 }
 
-func TestSlowAPI(t *testing.T) {
-	calls := []struct {
-		tool, arguments string
-		timeout         time.Duration
-		api             http.HandlerFunc
-	}{
-		{tool: "foura_single", api: hang},
-		{tool: "foura_single", api: trickle},
-		{tool: "foura_browser", api: hang},
-		{tool: "foura_read", api: trickle},
-		{tool: "foura_proxy", api: trickle, arguments: `{"timeout_ms":1000,"request":` + page + "}"},
-		{tool: "foura_auto", api: hang, arguments: harness.Target("foura_auto", launch.Site, `"timeout_ms":5000,`), timeout: 5 * time.Second},
-	}
+func TestTimeoutClosesTheSocket(t *testing.T) {
 	onEach(t, func(t *testing.T, transport launch.Transport) {
 		api := startAPI(t, nil)
 		client := transport.Start(t, launch.Env(t, api))
-		for _, call := range calls {
-			ended := make(chan struct{}, 3)
+		for _, slow := range []http.HandlerFunc{hang, trickle} {
+			ended := make(chan struct{}, 1)
 			api.Script(func(w http.ResponseWriter, r *http.Request) {
-				call.api(w, r)
+				slow(w, r)
 				ended <- struct{}{}
 			})
-			timeout, start := cmp.Or(call.timeout, time.Second), time.Now()
-			check := within(t, timeout)
-			client.Call(call.tool, cmp.Or(call.arguments, harness.Target(call.tool, launch.Site, `"timeout_ms":1000,`))).
-				Fails("upstream_error", "reason", "timeout", "retryable", "true")
+			client.Call("foura_single", argumentsWithTimeout("foura_single", time.Second)).Fails("upstream_error", "reason", "timeout", "retryable", "true")
 			receive(t, "the request to the API is dropped", ended)
-			if check(); time.Since(start) < timeout {
-				t.Errorf("%s gave up before its timeout", call.tool)
-			}
 		}
 	})
 }
 
+// AWS's emulator ends an invocation at its deadline, so any answer came before it.
 func TestLambdaDeadlineBeatsTimeout(t *testing.T) {
 	t.Parallel()
-	const deadline = 8 * time.Second
-	read := harness.ToolCall(1, "foura_read", harness.Target("foura_read", launch.Site, patient))
-	var batch []string
-	for id := range 20 { // More than run at once, so some start after the deadline.
-		batch = append(batch, patientCall(id, launch.Site))
+	api := startAPI(t, hang)
+	function := launch.Lambda(t, launch.Env(t, api, "AWS_LAMBDA_FUNCTION_TIMEOUT=8"))
+	// More calls than run at once, so some start after the deadline.
+	for _, answer := range answersIn(t, begin(t.Context(), t, function, patientBatch(20))()) {
+		resultIn(t, "foura_single", answer).Fails("upstream_error", "reason", "timeout")
 	}
-	for _, c := range []struct{ name, tool, message string }{
-		{"single", "foura_single", patientCall(1, launch.Site)},
-		{"read", "foura_read", read},
-		{"batch", "foura_single", "[" + strings.Join(batch, ",") + "]"},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			t.Parallel()
-			api := startAPI(t, hang)
-			function := launch.Lambda(t, launch.Env(t, api, "AWS_LAMBDA_FUNCTION_TIMEOUT=8"))
-			check := within(t, deadline)
-			reply := begin(t.Context(), t, function, c.message)()
-			check()
-			for _, answer := range answersIn(t, reply) {
-				resultIn(t, c.tool, answer).Fails("upstream_error", "reason", "timeout")
-			}
-			api.Script(healthy)
-			function.Call("foura_single", page).OK("data", "fine")
-		})
-	}
+	api.Script(healthy)
+	function.Call("foura_single", page).OK("data", "fine")
 }

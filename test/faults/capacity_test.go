@@ -26,8 +26,8 @@ func TestPastTheBoundIsAtCapacity(t *testing.T) {
 			receive(t, "the fetch starts", upstream.arrived)
 		}
 
-		check := within(t, 0)
-		for _, tool := range append([]string{"foura_read"}, harness.FetchTools...) {
+		check := mustNotHang(t)
+		for _, tool := range everyFetchTool {
 			server.Call(tool, harness.Target(tool, launch.Site)).Fails("at_capacity", "source", "server", "retryable", "true",
 				"retryAfter", "1", "current.concurrency", strconv.Itoa(bound), "limits.maxConcurrency", strconv.Itoa(bound))
 		}

@@ -93,7 +93,7 @@ func callAfterFreeze(t *testing.T, server *launch.Server, length time.Duration, 
 	reply := begin(t.Context(), t, server, harness.ToolCall(1, tool, arguments))
 	time.Sleep(length)
 	signal(t, server, syscall.SIGCONT)
-	defer within(t, time.Second)()
+	defer mustNotHang(t)()
 	return resultIn(t, tool, reply())
 }
 

@@ -18,7 +18,7 @@ import (
 // awaitFreeSlot checks that a server limited to one call is not still busy with an abandoned one.
 func awaitFreeSlot(t *testing.T, server *launch.Server, url string) {
 	t.Helper()
-	defer within(t, 0)()
+	defer mustNotHang(t)()
 	launch.Until(t, "a call is served", func() bool { return !server.Call("foura_single", harness.Target("foura_single", url)).IsError })
 }
 
@@ -49,7 +49,7 @@ func TestHangingUpCancelsTheFetch(t *testing.T) {
 				defer hangUp()
 				begin(ctx, t, server, message, headers...)
 				receive(t, "the fetch starts", upstream.arrived)
-				check := within(t, 0)
+				check := mustNotHang(t)
 				hangUp()
 				receive(t, "the fetch is cancelled", upstream.abandoned)
 				launch.Until(t, "the call is logged", func() bool { return server.Logged("msg=call") })
@@ -121,7 +121,7 @@ func stdioInACall(t *testing.T) (*launch.Server, *gate) {
 func TestStdioCancellation(t *testing.T) {
 	t.Parallel()
 	server, upstream := stdioInACall(t)
-	defer within(t, 0)()
+	defer mustNotHang(t)()
 	write(t, server, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":7}}`)
 	receive(t, "the fetch is cancelled", upstream.abandoned)
 	server.Pipe.In.Close()
@@ -143,7 +143,7 @@ func TestStdioAnswersAfterItsInputEnds(t *testing.T) {
 func TestStdioClientVanishes(t *testing.T) {
 	t.Parallel()
 	server, upstream := stdioInACall(t)
-	defer within(t, 0)()
+	defer mustNotHang(t)()
 	server.Pipe.Out.Close()
 	server.Pipe.In.Close()
 	receive(t, "the fetch is cancelled", upstream.abandoned)

@@ -56,7 +56,7 @@ func TestRequestSize(t *testing.T) {
 	}
 	aloneOnEach(t, func(t *testing.T, transport launch.Transport) {
 		server := capMemory(t, transport.Start(t, launch.Env(t, startAPI(t, healthy))))
-		defer within(t, 0)()
+		defer mustNotHang(t)()
 		over := []io.Reader{strings.NewReader(sized(requestLimit + 1)), io.MultiReader(strings.NewReader(sized(requestLimit + 1)))} // The second is chunked.
 		switch transport.Name {
 		case "lambda":
@@ -96,7 +96,7 @@ func TestNesting(t *testing.T) {
 	aloneOnEach(t, func(t *testing.T, transport launch.Transport) {
 		api := startAPI(t, reply(nestingLimit))
 		server := capMemory(t, transport.Start(t, launch.Env(t, api)))
-		defer within(t, 0)()
+		defer mustNotHang(t)()
 		server.Call("foura_single", request(nestingLimit)).OK("data", nested(nestingLimit-1))
 		for _, depth := range []int{nestingLimit + 1, 100_000} {
 			wantRefusal(t, []byte(server.Post(harness.ToolCall(1, "foura_single", request(depth))).Body), nestingLimit)

@@ -1,7 +1,8 @@
 //go:build linux
 
 // Package faults breaks what the built server depends on, and takes it to its limits.
-// Its time bounds are generous: they catch a hang, and say nothing of speed.
+// How long things take is checked on a fake clock, in timing_test.go. The other tests use real
+// processes and sockets, and their time bounds only catch a hang.
 package faults
 
 import (
@@ -29,8 +30,8 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// slack is what a loaded machine may add to a wait. Every default timeout is longer.
-const slack = 12 * time.Second
+// hangLimit is more than a loaded machine adds to a step with no wait in it, and less than every default timeout.
+const hangLimit = 12 * time.Second
 
 // patient is the argument of a call that must not time out before the test does.
 const patient = `"timeout_ms":120000,`
@@ -80,13 +81,13 @@ func withBucket(aws *localaws.AWS) []string {
 // directEngine are the variables of a server that fetches from loopback by itself.
 var directEngine = []string{"FOURA_MCP_BACKEND=direct", "FOURA_MCP_ALLOWED_NETWORKS=127.0.0.1/32"}
 
-// within fails the test if what follows it, up to the returned function, takes longer than wait.
-func within(t *testing.T, wait time.Duration) (check func()) {
+// mustNotHang fails the test if what follows it, up to the returned function, sits out a timeout.
+func mustNotHang(t *testing.T) (check func()) {
 	start := time.Now()
 	return func() {
 		t.Helper()
-		if took := time.Since(start); took > wait+slack {
-			t.Errorf("took %v, where %v was due", took, wait)
+		if took := time.Since(start); took > hangLimit {
+			t.Errorf("took %v, with nothing to wait for", took)
 		}
 	}
 }

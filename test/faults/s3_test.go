@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"foura-mcp/shared/tools"
 	"foura-mcp/test/clients/launch"
@@ -30,7 +29,6 @@ func numbered(size int) string {
 }
 
 func TestS3Outage(t *testing.T) {
-	const storeTimeout = 7 * time.Second
 	tooBig := numbered(7 << 20)
 	onEachOutage(t, s3Throttles, func(t *testing.T, outage http.HandlerFunc) {
 		api, aws := startAPI(t, textReply(longPage)), localaws.Start(t)
@@ -40,7 +38,6 @@ func TestS3Outage(t *testing.T) {
 		aws.Fail(outage)
 
 		t.Run("a page that fits is sent instead", func(t *testing.T) {
-			defer within(t, storeTimeout)()
 			function.For(t).Call("foura_single", offloadPage).OK("data", longPage, "offloaded_resource_uri", "").Says("could not be stored")
 		})
 		t.Run("a page that does not fit is cut", func(t *testing.T) {
@@ -51,7 +48,6 @@ func TestS3Outage(t *testing.T) {
 			}
 		})
 		t.Run("a stored page is not reported missing", func(t *testing.T) {
-			defer within(t, 2*storeTimeout)()
 			function.For(t).Call("foura_read", reread).Fails("service_unavailable", "source", "server", "retryable", "true")
 			if reply := function.For(t).Request("resources/read", `{"uri":"`+uri+`"}`); reply.Error == nil || reply.Error.Code != -32603 {
 				t.Errorf("want an internal error, got %.300s", reply.Body)

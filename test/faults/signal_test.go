@@ -7,7 +7,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"foura-mcp/test/clients/launch"
 	"foura-mcp/test/harness"
@@ -44,7 +43,7 @@ func draining(t *testing.T) (server *launch.Server, upstream *gate, reply func()
 func TestSIGTERMLetsCallsFinish(t *testing.T) {
 	t.Parallel()
 	server, upstream, reply := draining(t)
-	defer within(t, 0)()
+	defer mustNotHang(t)()
 	close(upstream.opened)
 	resultIn(t, "foura_single", reply()).OK("data", "fine")
 	wantExit(t, server, 0)
@@ -53,7 +52,6 @@ func TestSIGTERMLetsCallsFinish(t *testing.T) {
 func TestSIGTERMEndsALongCallWithAnEnvelope(t *testing.T) {
 	t.Parallel()
 	server, upstream, reply := draining(t)
-	defer within(t, 25*time.Second)()
 	resultIn(t, "foura_single", reply()).Fails("upstream_error", "reason", "cancelled", "retryable", "true")
 	receive(t, "the fetch is cancelled", upstream.abandoned)
 	wantExit(t, server, 0)
@@ -62,7 +60,7 @@ func TestSIGTERMEndsALongCallWithAnEnvelope(t *testing.T) {
 func TestSecondSIGTERMStopsAtOnce(t *testing.T) {
 	t.Parallel()
 	server, _, _ := draining(t)
-	defer within(t, 0)()
+	defer mustNotHang(t)()
 	signal(t, server, syscall.SIGTERM)
 	const killedBySignal = -1
 	wantExit(t, server, killedBySignal)
@@ -71,7 +69,7 @@ func TestSecondSIGTERMStopsAtOnce(t *testing.T) {
 func TestSIGTERMOnStdio(t *testing.T) {
 	t.Parallel()
 	server, upstream := stdioInACall(t)
-	defer within(t, 0)()
+	defer mustNotHang(t)()
 	signal(t, server, syscall.SIGTERM)
 	resultIn(t, "foura_single", read(t, server)).Fails("upstream_error", "reason", "cancelled")
 	receive(t, "the fetch is cancelled", upstream.abandoned)

@@ -49,9 +49,8 @@ func TestColdStartWithoutSSMFailsClosed(t *testing.T) {
 		aws.Fail(outage)
 		function := launch.Lambda(t, env)
 
-		check := within(t, 3*time.Second)
 		refusal := function.Post(harness.ToolCall(1, "foura_single", page))
-		if check(); refusal.Status != http.StatusServiceUnavailable || !strings.Contains(refusal.Body, aws.Prefix) || len(api.Requests()) > 0 {
+		if refusal.Status != http.StatusServiceUnavailable || !strings.Contains(refusal.Body, aws.Prefix) || len(api.Requests()) > 0 {
 			t.Fatalf("want a 503 that names the parameters, and no fetch: %d %s", refusal.Status, refusal.Body)
 		}
 
@@ -78,7 +77,6 @@ func TestWarmFunctionOutlastsSSM(t *testing.T) {
 		aws.Fail(outage)
 		api.Script(healthy)
 		launch.Until(t, "a read of SSM fails", func() bool {
-			defer within(t, 3*time.Second)()
 			function.Call("foura_single", page).OK("data", "fine")
 			return function.Logged("keeping the last good")
 		})
@@ -133,9 +131,7 @@ func TestKeyRotatedUnderLoad(t *testing.T) {
 		launch.Until(t, "the old key is refused", func() bool { return refused.Load() > 0 })
 		aws.Set("client-tokens", "tester:"+harness.Token)
 		aws.Set("api-key", newKey)
-		check := within(t, 5*time.Second)
 		launch.Until(t, "the new key is in use", func() bool { return servedAgain.Load() > 5*callers })
-		check()
 
 		for name, revoked := range map[string]string{"token": harness.OtherToken, "key": mockapi.Key} {
 			if status := server.As(revoked).Request("ping", "{}").Status; status != http.StatusUnauthorized {
