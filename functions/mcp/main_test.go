@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -34,6 +35,8 @@ const (
 
 var site = harness.Page(200, "text/html", "<title>Example</title><main><h1>Example</h1><p>A page for the tests.</p></main>")
 
+var payloadURI = regexp.MustCompile(`foura-mcp://payload/[0-9a-f-]{36}`)
+
 // golden is a reply with its body unquoted, so that it can be read and compared.
 type golden struct {
 	StatusCode int               `json:"statusCode"`
@@ -57,6 +60,9 @@ func checkEvents(t *testing.T, invoke harness.FunctionURL, host string) {
 			var reply events.LambdaFunctionURLResponse
 			if err != nil || json.Unmarshal(text, &reply) != nil {
 				t.Fatalf("got %s, %v", text, err)
+			}
+			if !payloadURI.Match(event) {
+				reply.Body = payloadURI.ReplaceAllString(reply.Body, "foura-mcp://payload/ID")
 			}
 			var got bytes.Buffer
 			encoder := json.NewEncoder(&got)

@@ -39,17 +39,28 @@ func (r Reader) fetch(ctx, patience context.Context, request Request) *Page {
 		switch {
 		case next == "":
 			return page
-		// Unless it has headers to keep to their origin, the backend follows HTTP redirects for as long as it may.
-		case redirectsLeft < 0, isHTTP && request.Headers == nil, slices.Contains(visited, next):
+		// Unless each redirect has to be looked at, the backend follows HTTP redirects for as long as it may.
+		case redirectsLeft < 0, isHTTP && request.Headers == nil && request.MayFollow == nil, slices.Contains(visited, next):
 			page.Refusal = reply
 			page.Err = toolerr.Of(toolerr.New(toolerr.UpstreamClientError, toolerr.FromTarget, "Too many redirects: they did not end at a page").
 				Because(toolerr.ReasonTooManyRedirects))
+			return page
+		case !request.follows(next):
+			page.Redirect = next
 			return page
 		case !mayHaveHeaders(start, next):
 			request.Headers = nil
 		}
 		request.URL, request.Timeout = next, max(time.Millisecond, time.Until(deadline))
 	}
+}
+
+func (r Request) follows(next string) bool {
+	if r.MayFollow == nil {
+		return true
+	}
+	address, err := url.Parse(next)
+	return err == nil && r.MayFollow(address)
 }
 
 // leadsTo returns the address that a page stands in for, or "", and whether an HTTP redirect says so.
@@ -90,6 +101,9 @@ func (r Reader) climb(ctx, patience context.Context, request Request, redirects 
 			converted[reply] = r.Convert(ctx, patience, reply, request.URL, request.Options)
 			return ladder.FindingOf(converted[reply].Result)
 		},
+	}
+	if request.MayFollow != nil {
+		plan.Request.FollowRedirects = nil
 	}
 	got := ladder.Run(patience, plan)
 	if got.Err != nil && got.Err.Reason == toolerr.ReasonTooLarge && got.Err.Source == toolerr.FromAPI {

@@ -51,6 +51,9 @@ type Page struct {
 // Close gives the page's memory back. A call that reads many pages closes each as soon as it has what it needs.
 func (p *Page) Close() { p.arena.Release() }
 
+// In returns ctx with the page's memory.Arena, for further work on the page.
+func (p *Page) In(ctx context.Context) context.Context { return p.arena.In(ctx) }
+
 // AllNotes returns what the fetch and the conversion fell short of.
 func (p *Page) AllNotes() []string { return slices.Concat(p.FetchNotes, p.Notes) }
 
@@ -70,7 +73,7 @@ func (p *Page) Part(ctx context.Context, offset, limit int) (part []byte, total 
 		return chars.Slice(p.Text, offset, limit), chars.Count(p.Text), nil
 	}
 	part, err = p.stored.ReadChars(p.arena.In(ctx), offset, limit)
-	return part, p.stored.Index.Chars, storeError(err, p.stored.URI)
+	return part, p.stored.Index.Chars, StoreError(err, p.stored.URI)
 }
 
 // IsStored reports whether the page came from the store, or has been put there.

@@ -4,6 +4,7 @@ package read
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"time"
 
 	"foura-mcp/shared/base/memory"
@@ -32,6 +33,9 @@ type Request struct {
 	Timeout time.Duration
 	// Start is the ladder's step to begin with. Zero means the cheapest.
 	Start ladder.Step
+	// MayFollow, if set, is asked about each redirect but those that a browser follows by itself.
+	// If it declines, the Page has that address as its Redirect.
+	MayFollow func(next *url.URL) bool
 	// PartsOnly promises that only Page.Part will be used, so that a stored text need not be read whole.
 	PartsOnly bool
 }

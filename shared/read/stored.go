@@ -19,7 +19,7 @@ const viaPayload = "payload"
 func (r Reader) reopen(ctx, patience context.Context, request Request) *Page {
 	origin, err := r.Payloads.Open(patience, request.URL)
 	if err != nil {
-		return &Page{Err: toolerr.Of(storeError(err, request.URL))}
+		return &Page{Err: toolerr.Of(StoreError(err, request.URL))}
 	}
 	content := origin.Origin()
 	page := &Page{
@@ -37,7 +37,7 @@ func (r Reader) reopen(ctx, patience context.Context, request Request) *Page {
 
 	bytes, err := origin.ReadOrigin(patience)
 	if err != nil {
-		page.Err = toolerr.Of(storeError(err, request.URL))
+		page.Err = toolerr.Of(StoreError(err, request.URL))
 		return page
 	}
 	page.Source = document.NewSource(bytes, page.ContentType, content.Undecoded)
@@ -63,8 +63,8 @@ func storedText(ctx context.Context, origin *payload.Payload, view payload.View)
 	return text
 }
 
-// storeError gives a failure to read a payload its code and hint. It is nil for nil.
-func storeError(err error, uri string) error {
+// StoreError gives a failure to read a payload its code and hint. It is nil for nil.
+func StoreError(err error, uri string) error {
 	switch {
 	case errors.Is(err, payload.ErrNotFound):
 		return toolerr.New(toolerr.NotFound, toolerr.FromRequest, "%s", payload.NotFoundMessage(uri)).

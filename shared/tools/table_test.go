@@ -64,7 +64,7 @@ func TestRulesForEveryTool(t *testing.T) {
 			t.Errorf("%s does not point to foura_read", name)
 		}
 	}
-	if want := append([]string{"foura_read"}, harness.FetchTools...); !slices.Equal(names, want) {
+	if want := append([]string{"foura_read", "foura_crawl"}, harness.FetchTools...); !slices.Equal(names, want) {
 		t.Errorf("the tools are %v", names)
 	}
 }

@@ -13,5 +13,5 @@ type Config struct{}
 
 // List returns the tools, the one to try first at the top.
 func List(Config) []*tool.Tool {
-	return []*tool.Tool{Read, single, proxy, browser, auto}
+	return []*tool.Tool{Read, Crawl, single, proxy, browser, auto}
 }

@@ -87,8 +87,8 @@ func checkToolList(t *testing.T, list json.RawMessage) {
 			t.Errorf("%s lacks a schema", tool.Name)
 		}
 	}
-	if !slices.Equal(names, allTools) {
-		t.Errorf("the tools are %v, want %v", names, allTools)
+	if want := slices.Insert(slices.Clone(allTools), 1, "foura_crawl"); !slices.Equal(names, want) {
+		t.Errorf("the tools are %v, want %v", names, want)
 	}
 }
 

@@ -15,33 +15,45 @@ type link struct {
 // A Link is a link of a Markdown text, with the words that say where it leads.
 type Link struct {
 	// Address is as written, so it may be relative.
-	Address string
-	Label   string
-	// Context is the text around the link, and that of the list item or term that it is under.
-	Context string
+	Address string `json:"address"`
+	Label   string `json:"label,omitempty"`
+	// Context is the text around the link on its line, and that of the list item or term that it is under.
+	Context string `json:"context,omitempty"`
 	// Heading is that of the link's section.
-	Heading string
+	Heading string `json:"heading,omitempty"`
 }
 
 // contextReach is how many bytes on each side of a link, and of its parent, go into its Context.
 const contextReach = 160
 
 // Links yields the document's links in order, without its images.
-func (d *Document) Links() iter.Seq[Link] {
+func (d *Document) Links() iter.Seq[Link] { return d.eachLink(true) }
+
+// BareLinks is Links without Context and Heading, for a text in which a link's neighbours say nothing about it.
+func (d *Document) BareLinks() iter.Seq[Link] { return d.eachLink(false) }
+
+func (d *Document) eachLink(withContext bool) iter.Seq[Link] {
 	return func(yield func(Link) bool) {
-		for i, l := range d.links {
+		for _, l := range d.links {
 			if d.text[l.start] == '!' {
 				continue
 			}
-			found := Link{Address: d.address(l), Label: d.plain(span{l.start, l.labelEnd}), Context: d.context(i)}
-			if h := d.headingAt(l.start); h >= 0 {
-				found.Heading = d.headings[h].Text
+			found := Link{Address: d.address(l), Label: d.plain(span{l.start, runeStart(d.text, min(l.labelEnd, l.start+longestLead))})}
+			if withContext {
+				found.Context, found.Heading = d.context(l), d.headingOver(l.start)
 			}
 			if !yield(found) {
 				return
 			}
 		}
 	}
+}
+
+func (d *Document) headingOver(offset int) string {
+	if h := d.headingAt(offset); h >= 0 {
+		return d.headings[h].Text
+	}
+	return ""
 }
 
 func (d *Document) address(l link) string {
@@ -53,11 +65,14 @@ func (d *Document) address(l link) string {
 	return string(bytes.ReplaceAll(bytes.Trim(address, "<>"), []byte(`\`), nil))
 }
 
-func (d *Document) context(index int) string {
-	l := d.links[index]
+func (d *Document) context(l link) string {
 	b := d.blocks[d.blockAt(l.start)]
 	before := span{runeStart(d.text, max(b.start, l.start-contextReach)), l.start}
 	after := span{l.end, runeStart(d.text, min(b.end, l.end+contextReach))}
+	before.start += bytes.LastIndexByte(d.text[before.start:before.end], '\n') + 1
+	if i := bytes.IndexByte(d.text[after.start:after.end], '\n'); i >= 0 {
+		after.end = after.start + i
+	}
 	context := d.plain(before) + " " + d.plain(after)
 	if b.parent >= 0 && b.kind != tableRow {
 		parent := d.blocks[b.parent]

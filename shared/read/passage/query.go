@@ -117,6 +117,18 @@ func (q *Query) addWord(wordStem string, kind wordKind) int {
 // Terms returns how many terms the query has: its words, and the pairs of them that are neighbours.
 func (q *Query) Terms() int { return len(q.words) + len(q.pairs) }
 
+// Words returns how many of the terms are words. They come first.
+func (q *Query) Words() int { return len(q.words) }
+
+// Initials returns the first letters of the query's words.
+func (q *Query) Initials() string {
+	var initials []rune
+	for _, w := range q.words {
+		initials = append(initials, []rune(w.stem)[0])
+	}
+	return string(initials)
+}
+
 // Weight says how much a term matters, before its rarity is known.
 func (q *Query) Weight(term int) float64 {
 	if term < len(q.words) {

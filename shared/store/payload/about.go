@@ -28,6 +28,8 @@ type About struct {
 	TotalPages int      `json:"total_pages,omitempty"`
 	// HasImages is set if the conversion gives images too, which are not stored.
 	HasImages bool `json:"has_images,omitempty"`
+	// CrawlArchive is set if the body is a crawl's map, and is the URI of the payload that has its pages.
+	CrawlArchive string `json:"crawl_archive,omitempty"`
 }
 
 // Content describes one blob.

@@ -1,0 +1,98 @@
+package crawl
+
+import (
+	"cmp"
+	"context"
+	"hash/maphash"
+	"net/url"
+	"slices"
+
+	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/read/passage"
+)
+
+// keep archives a record and takes it in. The document is the record's, if that has been parsed.
+func (c *crawl) keep(ctx context.Context, r *record, d *passage.Document) {
+	// Most of a site's navigation is the same on every page.
+	if r.isPage() {
+		r.Links = slices.DeleteFunc(r.Links, func(link passage.Link) bool { return !c.isNew(link) })
+	}
+	c.archive.add(r)
+	c.absorb(ctx, r, d)
+}
+
+// absorb adds what a record says to the frontier and the ranking.
+func (c *crawl) absorb(ctx context.Context, r *record, d *passage.Document) {
+	defer c.chargeMemory(ctx)
+	base, err := url.Parse(r.URL)
+	if err != nil {
+		return
+	}
+	f, known := c.frontier, len(c.frontier.targets)
+	from := &target{series: new(series)}
+	if r.Kind == pageRecord {
+		from = f.settle(cmp.Or(r.Asked, r.URL), base)
+		from.isGone = !r.isPage()
+	}
+	if r.isPage() {
+		if d == nil {
+			d = r.parse()
+		}
+		c.absorbText(ctx, r, d, from, base)
+	}
+	for _, link := range r.Links {
+		if ctx.Err() != nil {
+			break
+		}
+		t := f.add(from, base, link)
+		switch {
+		case r.Kind == listRecord && t != nil:
+			t.isListed = true
+		case from.isGone && t != nil:
+			t.takeOver(from)
+		case from.isGone:
+			c.ledAway++
+		}
+	}
+	c.barren++
+	if len(f.targets) > known {
+		c.barren = 0
+	}
+}
+
+func (c *crawl) absorbText(ctx context.Context, r *record, d *passage.Document, t *target, base *url.URL) {
+	t.setTitle(d.Title())
+	t.series.note(r.Text)
+	c.pages++
+	if len(r.Notes) > 0 {
+		c.warnings[t.url] = r.Notes
+	}
+	if c.ranking != nil {
+		c.ranking.Add(d, t.url)
+	}
+	for link := range d.Links() {
+		if ctx.Err() != nil {
+			return
+		}
+		c.frontier.add(t, base, link)
+	}
+}
+
+// isNew reports whether no page's navigation has had this link before.
+func (c *crawl) isNew(link passage.Link) bool {
+	const mostRemembered = 200_000
+	key := maphash.String(hashSeed, link.Address+" "+link.Label)
+	isNew := !c.navigation[key]
+	if len(c.navigation) < mostRemembered {
+		c.navigation[key] = true
+	}
+	return isNew
+}
+
+// chargeMemory tells the budget what the crawl has grown to. It cannot wait for memory, since it holds open pages.
+func (c *crawl) chargeMemory(ctx context.Context) {
+	const bytesPerTarget = 600
+	size := c.archive.Cap() + bytesPerTarget*len(c.frontier.targets)
+	memory.From(ctx).Settle(size - c.charged)
+	c.charged = size
+}

@@ -1,0 +1,257 @@
+// Package crawl reads the pages of one site, the most promising first, to answer a query or to map the site.
+package crawl
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"time"
+
+	"foura-mcp/shared/base/weburl"
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/read/passage"
+	"foura-mcp/shared/store/payload"
+	"foura-mcp/shared/toolerr"
+)
+
+const (
+	// patience is how long the crawl waits for an earlier page before it chooses further ones without its links.
+	patience = 1500 * time.Millisecond
+	// mostBarren pages in a row without a new link end a map.
+	mostBarren = 8
+	// mostRateLimited pages in a row that stay refused with 429 end a crawl.
+	mostRateLimited = 3
+)
+
+// A Plan says what to crawl, and within which limits.
+type Plan struct {
+	// Fetcher is the caller's way out, and Costs are the most credits that a request to each service is expected to take.
+	Fetcher fetch.Fetcher
+	Costs   map[fetch.Service]float64
+	// Allows reports whether the caller may fetch an address. Nil allows all.
+	Allows func(address string) bool
+
+	Payloads payload.Store
+
+	// URL is where to start, or the URI of a stored crawl.
+	URL string
+	// Query is empty for a map of the site.
+	Query string
+	// Filter is the earlier crawl's if it is zero.
+	Filter   Filter
+	KeepURLs document.KeepURLs
+
+	// MaxPages counts the pages that this call asks for, whether it gets them or not.
+	MaxPages   int
+	MaxChars   int
+	MaxCredits float64
+	Timeout    time.Duration
+}
+
+// A Progress is told how many pages are done, and the address of the latest.
+type Progress func(done int, address string)
+
+type progressKey struct{}
+
+// WithProgress has a crawl under ctx report each page.
+func WithProgress(ctx context.Context, progress Progress) context.Context {
+	return context.WithValue(ctx, progressKey{}, progress)
+}
+
+// A crawl is the state of one call. Only the gate, and what never changes, is shared with the goroutines that fetch.
+type crawl struct {
+	Plan
+	deadline time.Time
+	gate     *gate
+	robots   *robots
+	route    route
+
+	start    string
+	frontier *frontier
+	// ranking is nil for a map.
+	ranking    *passage.Ranking
+	archive    archive
+	navigation map[uint64]bool
+	// warnings are the notes of pages, by URL.
+	warnings map[string][]string
+	charged  int
+
+	// pages counts those of earlier calls too.
+	asked, pagesRead, pages int
+	failed                  []Failure
+	redirects, ledAway      int
+	listsMissed             int
+	// barren and rateLimited count the latest pages in a row.
+	barren, rateLimited int
+}
+
+// Run crawls. It returns an error only if there is nothing to show, and even then the Result has the credits.
+func Run(ctx context.Context, plan Plan) (Result, error) {
+	fetching, cancel := fetch.Within(ctx, plan.Timeout)
+	defer cancel()
+	fetching, cancelAtTimeout := context.WithTimeout(fetching, plan.Timeout)
+	defer cancelAtTimeout()
+
+	c := &crawl{Plan: plan, gate: newGate(plan.Fetcher, plan.MaxCredits, plan.Costs), navigation: map[uint64]bool{}, warnings: map[string][]string{}}
+	c.deadline, _ = fetching.Deadline()
+	if plan.Query != "" {
+		c.ranking = passage.NewRanking(passage.NewQuery(plan.Query))
+		c.ranking.NoAddresses = plan.KeepURLs == document.NoURLs
+	}
+	var err error
+	if payload.IsURI(plan.URL) {
+		err = c.resume(ctx)
+	} else {
+		err = c.begin(fetching)
+	}
+	if err != nil {
+		return Result{Credits: c.gate.credits()}, err
+	}
+	return c.result(c.explore(fetching)), nil
+}
+
+// begin reads robots.txt, the start page and the site's lists. The start's redirects decide which site that is.
+func (c *crawl) begin(ctx context.Context) error {
+	start, err := weburl.Parse(nil, c.URL)
+	if err != nil {
+		return toolerr.Invalid("The URL %v", err)
+	}
+	if c.MaxPages == 0 {
+		return toolerr.Invalid("max_pages can be 0 only if url is a stored crawl")
+	}
+	if err := c.admit(ctx, start); err != nil {
+		return err
+	}
+	var v visit
+	c.read(ctx, &v, start.String(), c.route, func(next *url.URL) bool {
+		err = c.admit(ctx, next)
+		return err == nil
+	})
+	defer v.page.Close()
+	if err != nil {
+		return err
+	}
+	if v.page.Err != nil {
+		return v.page.Err
+	}
+	c.route.step = v.page.Step
+	start, err = url.Parse(v.page.URL)
+	if err != nil {
+		return err
+	}
+	// Reading robots.txt again may wait for memory, so the page lets go of its own.
+	v.page.Close()
+	if c.robots.origin != originOf(start) || c.robots.wasRefused && c.route.step.Service != fetch.Single {
+		if err := c.loadRobots(ctx, start); err != nil {
+			return err
+		}
+	}
+
+	c.open(start)
+	c.archive.add(&record{Kind: siteRecord, URL: c.start, Text: c.robots.text, Step: c.route.step, Filter: c.Filter})
+	c.asked, c.pagesRead = 1, 1
+	c.keep(ctx, v.record, nil)
+	c.report(ctx, c.start)
+	if c.MaxPages > 1 || c.ranking == nil {
+		c.readLists(ctx)
+	}
+	return nil
+}
+
+// admit checks an address on the way to the start page against the robots.txt of its origin.
+func (c *crawl) admit(ctx context.Context, address *url.URL) error {
+	if c.robots == nil || c.robots.origin != originOf(address) {
+		if err := c.loadRobots(ctx, address); err != nil {
+			return err
+		}
+	}
+	if !c.robots.allows(address) {
+		return toolerr.New(toolerr.Forbidden, toolerr.FromTarget, "The site's robots.txt does not allow this address to be crawled").
+			Because("robots_txt").Then("Start from a part of the site that it allows, or read the one page with foura_read.")
+	}
+	return nil
+}
+
+func (c *crawl) open(start *url.URL) {
+	passes := c.Filter.compile()
+	c.start = start.String()
+	c.frontier = newFrontier(newScope(start), c.Query, func(address *url.URL) refusal {
+		switch {
+		case c.Allows != nil && !c.Allows(address.String()):
+			return bySiteRules
+		case !passes(address):
+			return byFilter
+		case !c.robots.allows(address):
+			return byRobots
+		}
+		return ""
+	})
+}
+
+// explore reads pages until something stops it, and then waits for those in flight.
+func (c *crawl) explore(ctx context.Context) Stop {
+	done := make(chan *visit)
+	// started are the visits from the oldest unfinished one on. Choosing far ahead of a slow page, which is
+	// often a large index, would spend a small crawl's pages before it had seen the best links.
+	var started []*visit
+	lookahead, running := max(mostAtOnce, c.MaxPages/5), 0
+	for {
+		stop := c.reasonToStop(ctx)
+		var impatient <-chan time.Time
+		if stop == "" && running < mostAtOnce {
+			if len(started) >= lookahead {
+				impatient = time.After(time.Until(started[0].started.Add(patience)))
+			} else if t := c.frontier.next(); t != nil {
+				v, by, mayFollow := &visit{target: t, started: time.Now()}, c.route, c.mayFollow(t)
+				started, running, c.asked = append(started, v), running+1, c.asked+1
+				go func(address string) {
+					c.read(ctx, v, address, by, mayFollow)
+					done <- v
+				}(t.url)
+				continue
+			}
+		}
+		if running == 0 {
+			return stop
+		}
+		select {
+		case v := <-done:
+			c.finish(ctx, v)
+			c.report(ctx, v.target.url)
+			v.isFinished, running = true, running-1
+		case <-impatient:
+			started = started[1:]
+		}
+		unfinished := slices.IndexFunc(started, func(v *visit) bool { return !v.isFinished })
+		if unfinished < 0 {
+			unfinished = len(started)
+		}
+		started = started[unfinished:]
+	}
+}
+
+func (c *crawl) report(ctx context.Context, address string) {
+	if progress, ok := ctx.Value(progressKey{}).(Progress); ok {
+		progress(c.pagesRead+len(c.failed), address)
+	}
+}
+
+func (c *crawl) reasonToStop(ctx context.Context) Stop {
+	stop, _ := c.gate.stopped(c.deadline)
+	switch {
+	case c.asked >= c.MaxPages:
+		return MaxPages
+	case stop != "":
+		return stop
+	case ctx.Err() != nil:
+		return Deadline
+	case c.rateLimited >= mostRateLimited:
+		return RateLimited
+	case c.archive.Len() >= largestArchive:
+		return TooLarge
+	case c.ranking == nil && (c.barren >= mostBarren || !payload.IsURI(c.URL) && c.frontier.isMostlyListed()):
+		return Mapped
+	}
+	return ""
+}

@@ -1,0 +1,221 @@
+package crawl
+
+import (
+	"cmp"
+	"net/url"
+	"strings"
+
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/read/passage"
+)
+
+const (
+	// mostTargets bounds the frontier's memory. The last quarter is kept for links that fit the query.
+	mostTargets  = 40_000
+	longestLabel = 120
+)
+
+// A target is a page that the crawl knows of.
+type target struct {
+	url, key string
+	// path is the part of it whose words say what the page is about.
+	path string
+	// title is the page's own once it is read, and until then the label of a link to it.
+	title      string
+	isTitled   bool
+	depth      int
+	preference float64
+	series     *series
+	// isChained is set while only the pages of an endless series link to it.
+	isChained bool
+	evidence  *evidence
+	// listed and inherited are the parts of its promise that do not depend on the query's words.
+	listed, inherited float64
+	// isTaken is set once it has been asked for, and isGone if that failed or led elsewhere.
+	isTaken, isGone bool
+	// isListed is set if llms.txt or a sitemap has it.
+	isListed bool
+	refusal  refusal
+}
+
+func (t *target) setTitle(title string) {
+	if title != "" {
+		t.title = chars.Clip(strings.Join(strings.Fields(title), " "), longestLabel)
+	}
+}
+
+// takeOver gives a target the promise of one that redirects to it.
+func (t *target) takeOver(from *target) {
+	if !t.isTaken {
+		t.evidence, t.title = cmp.Or(from.evidence, t.evidence), cmp.Or(t.title, from.title)
+		t.depth, t.listed, t.isListed = min(t.depth, from.depth), max(t.listed, from.listed), t.isListed || from.isListed
+	}
+}
+
+// A refusal is why a link is left out. Each completes the sentence "Links left out ...".
+type refusal string
+
+const (
+	byRobots    refusal = "because robots.txt disallows them"
+	byFilter    refusal = "by include and exclude"
+	bySiteRules refusal = "by this server's site rules"
+	asEndless   refusal = "because they continue a series, such as a calendar, that had stopped saying anything new"
+	forRoom     refusal = "because the site has more pages than a crawl keeps track of"
+)
+
+// A frontier knows the pages of a site, and which to read next. It is not safe for concurrent use.
+type frontier struct {
+	scope scope
+	judge *judge
+	// refuse says why an address must not be fetched, or nothing.
+	refuse func(*url.URL) refusal
+
+	targets []*target
+	byKey   map[string]*target
+	series  map[string]*series
+	// overflow counts the links that there was no room for.
+	overflow int
+}
+
+func newFrontier(s scope, query string, refuse func(*url.URL) refusal) *frontier {
+	return &frontier{scope: s, judge: newJudge(query), refuse: refuse, byKey: map[string]*target{}, series: map[string]*series{}}
+}
+
+// target returns the target for a clean address, which it adds if need be.
+func (f *frontier) target(address *url.URL, depth int) *target {
+	key := keyOf(address)
+	if f.byKey[key] != nil {
+		return f.byKey[key]
+	}
+	shape, mayBeEndless := shapeOf(address)
+	if f.series[shape] == nil {
+		f.series[shape] = &series{mayBeEndless: mayBeEndless}
+	}
+	t := &target{url: address.String(), key: key, depth: depth, preference: f.scope.preference(address), series: f.series[shape],
+		isChained: mayBeEndless, refusal: f.refuse(address)}
+	t.path = strings.TrimPrefix(key, "/"+strings.Join(f.scope.folder, "/"))
+	if !strings.HasPrefix(key, address.Path) && !strings.HasSuffix(address.Path, ".md") {
+		t.listed = folderPromise
+	}
+	f.byKey[key], f.targets = t, append(f.targets, t)
+	return t
+}
+
+// add notes a link on the page from, whose address is base. It returns the link's target, if it has one.
+func (f *frontier) add(from *target, base *url.URL, link passage.Link) *target {
+	parsed, err := base.Parse(strings.TrimSpace(link.Address))
+	if err != nil {
+		return nil
+	}
+	address := f.scope.clean(parsed)
+	if address == nil {
+		return nil
+	}
+	if f.byKey[keyOf(address)] == nil && !f.hasRoomFor(address, link) {
+		f.overflow++
+		return nil
+	}
+	t := f.target(address, from.depth+1)
+	if t.isTaken || t.refusal != "" {
+		return t
+	}
+	t.depth = min(t.depth, from.depth+1)
+	t.isChained = t.isChained && from.series.mayBeEndless
+	t.inherited = max(t.inherited, from.inherited)
+	if parsed.Fragment == "" {
+		t.listed = max(t.listed, f.judge.listPromise(link.Label))
+	}
+	// The label of a link to a part of a page serves until there is a better one.
+	isTitle := parsed.Fragment == "" && !isListed(" next prev previous up home back here more ", strings.ToLower(link.Label))
+	if link.Label != "" && link.Label != link.Address && !t.isTitled && (isTitle || t.title == "") {
+		t.setTitle(link.Label)
+		t.isTitled = isTitle
+	}
+	f.judge.note(t, link, parsed.Fragment)
+	return t
+}
+
+func (f *frontier) hasRoomFor(address *url.URL, link passage.Link) bool {
+	if len(f.targets) < mostTargets*3/4 {
+		return true
+	}
+	clear(f.judge.strong)
+	f.judge.read(address.Path+" "+link.Label, 1)
+	return len(f.targets) < mostTargets && f.judge.share(f.judge.strong) > 0
+}
+
+// next takes the most promising target, or returns nil if none is left.
+func (f *frontier) next() *target {
+	f.judge.reweigh(len(f.targets))
+	var best *target
+	var most float64
+	for _, t := range f.targets {
+		if t.isTaken || f.refusalOf(t) != "" {
+			continue
+		}
+		promise := f.judge.relevance(t) + t.listed + t.inherited + basePromise/float64(1+t.depth)
+		promise *= t.preference / (1 + seriesPenalty*float64(t.series.taken))
+		if promise > most {
+			best, most = t, promise
+		}
+	}
+	if best != nil {
+		f.take(best)
+	}
+	return best
+}
+
+// settle marks as taken the address that was asked for and the one that answered, and returns the target of the latter.
+func (f *frontier) settle(asked string, answered *url.URL) *target {
+	address := cmp.Or(f.scope.clean(answered), answered)
+	t := f.target(address, 0)
+	t.url = address.String()
+	if first, err := url.Parse(asked); err == nil && f.scope.hasHost(first) && keyOf(first) != t.key {
+		alias := f.target(first, t.depth)
+		t.takeOver(alias)
+		alias.isTaken, alias.isGone = true, true
+	}
+	f.take(t)
+	return t
+}
+
+// take marks a target as asked for. From then on, inherited is what it passes on to its links.
+func (f *frontier) take(t *target) {
+	if !t.isTaken {
+		t.isTaken, t.inherited = true, inherited*f.judge.relevance(t)
+		t.series.taken++
+	}
+}
+
+func (f *frontier) refusalOf(t *target) refusal {
+	if t.refusal == "" && t.isChained && t.series.isSpent() {
+		return asEndless
+	}
+	return t.refusal
+}
+
+// unread counts the targets that could still be read, and those that are left out for each reason.
+func (f *frontier) unread() (open int, refused map[refusal]int) {
+	refused = map[refusal]int{forRoom: f.overflow}
+	for _, t := range f.targets {
+		if !t.isTaken {
+			refused[f.refusalOf(t)]++
+		}
+	}
+	return refused[""], refused
+}
+
+// isMostlyListed reports whether the site's lists have most of the known pages in the start's folder and language.
+func (f *frontier) isMostlyListed() bool {
+	const leastListed = 2
+	listed, all := 0, 0
+	for _, t := range f.targets {
+		if t.preference == 1 && t.refusal == "" {
+			all++
+			if t.isListed {
+				listed++
+			}
+		}
+	}
+	return listed >= leastListed && 2*listed >= all
+}

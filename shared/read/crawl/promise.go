@@ -1,0 +1,198 @@
+package crawl
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"foura-mcp/shared/read/passage"
+)
+
+// What a word of the query counts for in each place, against 1 in a link's label.
+const (
+	inPath     = 0.9
+	inFragment = 0.9
+	inContext  = 0.55
+	inHeading  = 0.3
+)
+
+// The parts of a link's promise. The best mention of it gives up to 1.
+const (
+	// allMentions weighs the words that any mention has, and manyMentions how often the site points there for them.
+	allMentions  = 0.5
+	manyMentions = 0.1
+	// inherited is the share of its promise that a page passes on to its links.
+	inherited = 0.2
+	// indexPromise is for a link to a table of contents or an index, and sectionPromise for one to a main part of a site.
+	indexPromise   = 0.6
+	sectionPromise = 0.2
+	// folderPromise is for the page of a folder, which usually lists what is in it.
+	folderPromise = 0.05
+	// basePromise orders the links that say nothing, nearest first.
+	basePromise = 0.05
+	// seriesPenalty lowers a link's promise for each page that was taken from its series.
+	seriesPenalty = 0.2
+)
+
+const (
+	// keptMentions is more than one because the rarity of words, and so which mention is best, changes during a crawl.
+	keptMentions = 3
+	// A label's words count for less as it grows beyond shortLabel words.
+	shortLabel   = 4
+	labelPenalty = 0.03
+)
+
+// evidence is what the links to a page say of the query. Each list has a strength from 0 to 1 for each term.
+type evidence struct {
+	best  [][]float32
+	union []float32
+	total []float32
+}
+
+// A judge weighs links against a query. It is not safe for concurrent use.
+type judge struct {
+	query *passage.Query
+	// having counts the targets whose evidence has each term, and weights are the terms' shares of the query.
+	having  []int
+	weights []float64
+	// initials are the first letters of the query's words, under which an index files them.
+	initials       string
+	counts, strong []float32
+}
+
+func newJudge(query string) *judge {
+	q := passage.NewQuery(query)
+	j := &judge{query: q, having: make([]int, q.Terms()), weights: make([]float64, q.Terms()), initials: q.Initials()}
+	j.counts, j.strong = make([]float32, q.Terms()), make([]float32, q.Terms())
+	j.reweigh(0)
+	return j
+}
+
+// reweigh works out the weights from how many of all targets have each term.
+func (j *judge) reweigh(targets int) {
+	// On a small site, a word that most links have may still be what the question is about.
+	const leastTargets = 100
+	var sum float64
+	for term, having := range j.having {
+		j.weights[term] = j.query.Weight(term) * passage.Rarity(max(having, 1), targets+leastTargets)
+		if term < j.query.Words() {
+			sum += j.weights[term]
+		}
+	}
+	for term := range j.weights {
+		j.weights[term] /= sum
+	}
+}
+
+func (j *judge) share(strengths []float32) float64 {
+	var sum float64
+	for term, strength := range strengths {
+		sum += j.weights[term] * float64(strength)
+	}
+	return sum
+}
+
+// note adds a mention of a target to its evidence.
+func (j *judge) note(t *target, link passage.Link, fragment string) {
+	clear(j.strong)
+	j.read(link.Label, 1)
+	j.read(t.path, inPath)
+	j.read(fragment, inFragment)
+	j.read(link.Context, inContext)
+	j.read(link.Heading, inHeading)
+	share := j.share(j.strong)
+	if share == 0 {
+		return
+	}
+	if t.evidence == nil {
+		t.evidence = &evidence{union: make([]float32, len(j.strong)), total: make([]float32, len(j.strong))}
+	}
+	e := t.evidence
+	if slices.ContainsFunc(e.best, func(known []float32) bool { return slices.Equal(known, j.strong) }) && fragment == "" {
+		return
+	}
+	for term, strength := range j.strong {
+		if strength > 0 && e.union[term] == 0 {
+			j.having[term]++
+		}
+		e.union[term] = max(e.union[term], strength)
+		e.total[term] += strength
+	}
+	if len(e.best) < keptMentions {
+		e.best = append(e.best, slices.Clone(j.strong))
+		return
+	}
+	worst := slices.MinFunc(e.best, func(a, b []float32) int { return cmp.Compare(j.share(a), j.share(b)) })
+	if share > j.share(worst) {
+		copy(worst, j.strong)
+	}
+}
+
+// read raises the strengths of the terms that a text has.
+func (j *judge) read(text string, strength float32) {
+	clear(j.counts)
+	length := j.query.Count([]byte(text), j.counts)
+	if strength > inContext {
+		strength /= 1 + labelPenalty*float32(max(0, length-shortLabel))
+	}
+	for term, count := range j.counts {
+		j.strong[term] = max(j.strong[term], min(count, 1)*strength)
+	}
+}
+
+// relevance says how well the links to a target fit the query.
+func (j *judge) relevance(t *target) float64 {
+	e := t.evidence
+	if e == nil {
+		return 0
+	}
+	var best, many float64
+	for _, mention := range e.best {
+		best = max(best, j.share(mention))
+	}
+	const halfway = 4
+	for term, total := range e.total {
+		many += j.weights[term] * float64(total/(total+halfway))
+	}
+	return best + allMentions*j.share(e.union) + manyMentions*many
+}
+
+// Words of the labels of links that lead to lists of pages, with a space on each side of every word.
+const (
+	indexWords = " index contents toc sitemap inhalt inhaltsverzeichnis stichwortverzeichnis sommaire matières índice indice contenido" +
+		" inhoud содержание оглавление указатель 目次 索引 目录 目錄 목차 "
+	sectionWords = " documentation docs reference manual manuals guide guides handbook faq faqs help support glossary topics map" +
+		" dokumentation documentación документация ドキュメント 文档 "
+	qualifiers = " a z all alphabetical and api complete de des document full general global keyword language library list main master" +
+		" of on one page pages permuted quick s site table the user users website "
+)
+
+// listPromise judges from its label how likely a link is to lead to many others.
+func (j *judge) listPromise(label string) float64 {
+	words := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if utf8.RuneCountInString(label) == 1 && len(words) == 1 && strings.Contains(j.initials, words[0]) {
+		return sectionPromise
+	}
+	var promise float64
+	unknown := 0
+	for _, word := range words {
+		switch {
+		case isListed(indexWords, word):
+			promise = indexPromise
+		case isListed(sectionWords, word):
+			promise = max(promise, sectionPromise)
+		case !isListed(qualifiers, word):
+			unknown++
+		}
+	}
+	// "Module index" may be a list, but "Index types" is a subject.
+	switch {
+	case unknown == 0:
+		return promise
+	case unknown == 1 && (isListed(indexWords, words[len(words)-1]) || isListed(sectionWords, words[len(words)-1])):
+		return promise / 2
+	}
+	return 0
+}

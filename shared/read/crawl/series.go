@@ -1,0 +1,66 @@
+package crawl
+
+import (
+	"hash/maphash"
+	"net/url"
+	"strings"
+	"unicode"
+)
+
+const (
+	// A page is stale if it has fewer than leastNewWords that the earlier pages of its series lack.
+	leastNewWords = 5
+	// mostStalePages in a row show that a series has nothing more to say.
+	mostStalePages = 3
+	// wordsCompared bounds the words remembered for a series.
+	wordsCompared = 5000
+)
+
+// A series is the pages whose addresses differ only in their numbers and parameters.
+type series struct {
+	// mayBeEndless is set if the addresses have dates or parameters, which a server can make up for ever.
+	mayBeEndless bool
+	taken, stale int
+	words        map[uint64]bool
+}
+
+var hashSeed = maphash.MakeSeed()
+
+// shapeOf names an address's series.
+func shapeOf(address *url.URL) (shape string, mayBeEndless bool) {
+	isDigit := func(r rune) bool { return '0' <= r && r <= '9' }
+	shape = strings.Join(strings.FieldsFunc(address.Path+" ", isDigit), "#")
+	if address.RawQuery != "" {
+		return shape + "?", true
+	}
+	for _, number := range strings.FieldsFunc(address.Path, func(r rune) bool { return !isDigit(r) }) {
+		isDate := len(number) == len("2006") || len(number) == len("200601") || len(number) == len("20060102")
+		if isDate && (strings.HasPrefix(number, "19") || strings.HasPrefix(number, "20")) {
+			return shape, true
+		}
+	}
+	return shape, false
+}
+
+// note takes in the text of one of the series' pages.
+func (s *series) note(text string) {
+	if !s.mayBeEndless {
+		return
+	}
+	if s.words == nil || len(s.words) >= wordsCompared {
+		s.words = map[uint64]bool{}
+	}
+	before := len(s.words)
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		s.words[maphash.String(hashSeed, word)] = true
+		if len(s.words) >= before+wordsCompared {
+			break
+		}
+	}
+	s.stale++
+	if len(s.words)-before >= leastNewWords {
+		s.stale = 0
+	}
+}
+
+func (s *series) isSpent() bool { return s.stale >= mostStalePages }

@@ -1,0 +1,145 @@
+package crawl
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"time"
+
+	"foura-mcp/shared/convert"
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/ladder"
+	"foura-mcp/shared/read"
+	"foura-mcp/shared/read/passage"
+	"foura-mcp/shared/toolerr"
+)
+
+// A route is what a crawl has learnt about getting the site's pages.
+type route struct {
+	// step is where the ladder starts. candidate is another step that the last page needed.
+	step, candidate ladder.Step
+	// isFutile is set once a page was refused at every step, as one behind a login is.
+	isFutile bool
+}
+
+// learn adopts a step that two pages in a row needed. One odd page must not make all the others dear.
+func (r *route) learn(step ladder.Step) {
+	if step.Service == r.candidate.Service {
+		r.step = step
+	}
+	r.candidate = step
+}
+
+// fetcher returns the Fetcher for one page. Where climbing has been futile, a refusal is taken as final.
+func (r route) fetcher(next fetch.Fetcher) fetch.Fetcher {
+	if !r.isFutile {
+		return next
+	}
+	current := next
+	return fetch.FetcherFunc(func(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
+		reply, err := current.Fetch(ctx, call)
+		if failure := toolerr.Classify(call, reply, err); failure != nil && failure.Code == toolerr.Forbidden {
+			current = only(next, "")
+		}
+		return reply, err
+	})
+}
+
+// A visit is the reading of one target. Its page stays open until the crawl has taken it in.
+type visit struct {
+	target     *target
+	started    time.Time
+	isFinished bool
+	page       *read.Page
+	// record and document are nil unless the page was read.
+	record   *record
+	document *passage.Document
+}
+
+// read gets a page. It touches none of the crawl's changing state, so that several can run at once.
+func (c *crawl) read(ctx context.Context, v *visit, address string, by route, mayFollow func(*url.URL) bool) {
+	// A page that hangs must not use up the whole crawl's time.
+	const longestPage = 30 * time.Second
+	request := read.Request{URL: address, Start: by.step, MayFollow: mayFollow, Timeout: max(time.Millisecond, min(longestPage, time.Until(c.deadline)))}
+	if c.KeepURLs == document.AllURLs {
+		request.KeepURLs = c.KeepURLs
+	}
+	page := read.Reader{Fetcher: by.fetcher(c.gate)}.Read(ctx, request)
+	v.page = page
+	if page.Err != nil || page.Redirect != "" {
+		return
+	}
+	links := navigation(page.In(ctx), page)
+	v.record = &record{
+		Kind: pageRecord, URL: page.URL, Asked: address, Step: page.Step, Title: page.Title, Type: page.Type, Text: string(page.Text),
+		Unchanged: page.Unchanged, Headings: page.Headings, Anchors: page.Anchors, Notes: page.AllNotes(), Links: links,
+	}
+	v.document = passage.Parse(page.Result)
+}
+
+// navigation returns all the links of an HTML page, most of which its main content does not have.
+func navigation(ctx context.Context, page *read.Page) []passage.Link {
+	if !page.Source.Type.IsHTML() {
+		return nil
+	}
+	// Without them, the main content's links still lead on.
+	list, _ := convert.InTurn(ctx, ctx, page.Source, document.Options{Format: document.Links, FullPage: true, URL: page.URL})
+	return slices.Collect(passage.Parse(document.Result{Text: list.Text}).BareLinks())
+}
+
+// mayFollow lets a redirect be followed at once if it leads to another spelling of the same address.
+// Any other goes back to the frontier, which knows what has been read.
+func (c *crawl) mayFollow(t *target) func(*url.URL) bool {
+	s, robots := c.frontier.scope, c.robots
+	return func(next *url.URL) bool { return s.hasHost(next) && keyOf(next) == t.key && robots.allows(next) }
+}
+
+// finish takes in a visit's outcome.
+func (c *crawl) finish(ctx context.Context, v *visit) {
+	defer v.page.Close()
+	t, page := v.target, v.page
+	stop, _ := c.gate.stopped(c.deadline)
+	switch {
+	case page.Err != nil && (ctx.Err() != nil || stop != "" && page.Err.Source != toolerr.FromTarget):
+		// The crawl's own limits cut it short, so it is still to be read.
+		t.isTaken = false
+		c.asked--
+	case page.Err != nil:
+		c.fail(ctx, v)
+	case page.Redirect != "":
+		c.redirect(ctx, t, page.Redirect)
+	default:
+		address, err := url.Parse(page.URL)
+		if err != nil || !c.frontier.scope.hasHost(address) {
+			c.redirect(ctx, t, page.URL) // A browser follows redirects by itself.
+			return
+		}
+		c.route.learn(page.Step)
+		c.pagesRead, c.rateLimited = c.pagesRead+1, 0
+		c.keep(ctx, v.record, v.document)
+	}
+}
+
+func (c *crawl) fail(ctx context.Context, v *visit) {
+	code := v.page.Err.Code
+	v.target.isGone = true
+	c.failed = append(c.failed, Failure{URL: v.target.url, Code: code})
+	c.route.isFutile = c.route.isFutile || code == toolerr.Forbidden && v.page.Err.Reason != toolerr.ReasonBotCheck
+	if code == toolerr.RateLimited {
+		c.rateLimited++
+	}
+	if v.page.Err.Source == toolerr.FromTarget && !code.IsTransient() {
+		c.keep(ctx, &record{Kind: pageRecord, URL: v.target.url, Code: code}, nil)
+	}
+}
+
+// redirect puts the address that a target leads to in its place.
+func (c *crawl) redirect(ctx context.Context, t *target, location string) {
+	// A redirect is no page, but a site that has nothing else must not keep the crawl going.
+	if c.redirects < c.MaxPages {
+		c.asked--
+	}
+	c.redirects++
+	c.keep(ctx, &record{Kind: pageRecord, URL: t.url, Links: []passage.Link{{Address: location}}}, nil)
+}

@@ -1,0 +1,138 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/read"
+	"foura-mcp/shared/read/crawl"
+	"foura-mcp/shared/tool"
+	"foura-mcp/shared/tool/present"
+	"foura-mcp/shared/tool/schema"
+	"foura-mcp/shared/toolerr"
+)
+
+const (
+	defaultCrawlPages   = 20
+	mostCrawlPages      = 200
+	defaultCrawlCredits = 100
+	defaultAnswerChars  = 6000
+	// failuresInLine is how many failed pages the status line names.
+	failuresInLine = 5
+)
+
+// Crawl is foura_crawl.
+var Crawl = &tool.Tool{
+	Name:  "foura_crawl",
+	Title: "Search or map a site",
+	Description: "Answer a question from one site when you do not know the page: follows the most promising links " +
+		"and returns the best passages, each with its URL. Without query, lists the site's URLs and titles. Obeys robots.txt. For one page, use foura_read.",
+	ReadOnly: true,
+	Input: schema.ObjectOf(
+		schema.Field{Name: "url", Type: schema.Word, Required: true, Doc: "Start page, or an earlier crawl's offloaded_resource_uri to reuse its pages."},
+		schema.Field{Name: "query", Type: phrase, Doc: "A question or keywords, in the site's language."},
+		schema.Field{Name: "max_pages", Type: schema.Integer(0, mostCrawlPages), Doc: "New pages to fetch. Default 20."},
+		schema.Field{Name: "max_chars", Type: maxChars, Doc: "Default 6000 with query, else 20000."},
+		schema.Field{Name: "max_credits", Type: schema.UnpublishedRange(1, 1_000_000), Doc: "Default 100."},
+		schema.Field{Name: "include", Type: schema.ListOf(phrase), Doc: "Path prefixes to stay in, such as /docs/. * matches anything."},
+		schema.Field{Name: "exclude", Type: schema.ListOf(phrase)},
+		schema.Field{Name: keepURLsField.Name, Type: keepURLsField.Type},
+		schema.Field{Name: "timeout_ms", Type: schema.Integer(0, 180_000), Doc: "Default 50000."},
+	),
+	Output: tool.OutputSchema{
+		Doc: "Also has passages (url, heading), failed (url, code), pages_stored, pages_unread, and foura_read's error fields.",
+		Fields: []schema.Field{
+			{Name: "data", Type: tool.String},
+			{Name: "pages_read", Type: tool.Integer},
+			{Name: "stopped", Type: tool.String},
+			{Name: "credits", Type: tool.Number},
+			{Name: "offloaded_resource_uri", Type: tool.String},
+			{Name: "note", Type: tool.String},
+			{Name: "code", Type: tool.String},
+			{Name: "error", Type: tool.String},
+		},
+	},
+	Timeout: read.DefaultTimeout,
+	Run:     tool.Typed(runCrawl),
+}
+
+type crawlArguments struct {
+	URL        string            `json:"url"`
+	Query      string            `json:"query"`
+	MaxPages   *int              `json:"max_pages"`
+	MaxChars   int               `json:"max_chars"`
+	MaxCredits float64           `json:"max_credits"`
+	KeepURLs   document.KeepURLs `json:"keep_urls"`
+	crawl.Filter
+}
+
+func runCrawl(ctx context.Context, call *tool.Call, arguments crawlArguments) (*present.Output, error) {
+	const mostPatterns = 50
+	if len(arguments.Include)+len(arguments.Exclude) > mostPatterns {
+		return nil, toolerr.Invalid("include and exclude have more than the limit of %d patterns", mostPatterns)
+	}
+	limit := defaultAnswerChars
+	if arguments.Query == "" {
+		limit = defaultChars
+	}
+	result, err := crawl.Run(ctx, crawl.Plan{
+		Fetcher: call.Fetcher, Payloads: call.Payloads,
+		URL: arguments.URL, Query: arguments.Query, Filter: arguments.Filter, KeepURLs: arguments.KeepURLs,
+		MaxPages:   *cmp.Or(arguments.MaxPages, new(defaultCrawlPages)),
+		MaxChars:   call.Limit.Chars(cmp.Or(arguments.MaxChars, limit)),
+		MaxCredits: cmp.Or(arguments.MaxCredits, defaultCrawlCredits),
+		Timeout:    call.Timeout,
+	})
+	if err != nil {
+		out := &present.Output{Err: toolerr.Of(err)}
+		showCredits(out, result.Credits)
+		return out, nil
+	}
+	out := &present.Output{Body: fetch.TextBody(result.Text), IsConverted: true, Keep: result.Store}
+	out.SetFields(result)
+	describeCrawl(out, result)
+	out.AddNote(result.Notes...)
+	uri := ""
+	if stored := call.Store(ctx, out); stored != nil {
+		uri = stored.URI
+	}
+	if result.NextOffset > 0 && uri != "" {
+		out.AddNote(fmt.Sprintf("For the rest of the list, call foura_read with the stored URI and offset %d, or with find.", result.NextOffset))
+	}
+	out.GoOn = func(_ int, isAll bool) string { return howToCrawlOn(uri, isAll) }
+	return out, nil
+}
+
+func describeCrawl(out *present.Output, result crawl.Result) {
+	out.Facts.Add("", result.URL)
+	out.Facts.Add("pages read: ", fmt.Sprint(result.PagesRead))
+	if result.PagesStored > result.PagesRead {
+		out.Facts.Add("reused: ", fmt.Sprint(result.PagesStored-result.PagesRead))
+	}
+	out.Facts.Add("known but unread: ", fmt.Sprint(result.PagesUnread))
+	out.Facts.Add("stopped: ", string(result.Stopped))
+	var failures []string
+	for _, failure := range result.Failed[:min(len(result.Failed), failuresInLine)] {
+		failures = append(failures, fmt.Sprintf("%s (%s)", failure.URL, failure.Code))
+	}
+	if more := len(result.Failed) - len(failures); more > 0 {
+		failures = append(failures, fmt.Sprintf("and %d more", more))
+	}
+	out.Facts.AddLong("failed: ", strings.Join(failures, ", "))
+	showCredits(out, result.Credits)
+}
+
+func howToCrawlOn(uri string, isAll bool) string {
+	remark := ""
+	if !isAll {
+		remark = "Cut here, since this client shows no more. "
+	}
+	if uri != "" {
+		remark += fmt.Sprintf("To crawl further or ask something else, call foura_crawl with url %q; max_pages 0 fetches nothing.", uri)
+	}
+	return strings.TrimSpace(remark)
+}
