@@ -84,3 +84,14 @@ func TestReadGivesATerminalOnlyText(t *testing.T) {
 		t.Errorf("showed %q", shown)
 	}
 }
+
+func TestCrawlShowsProgressOnATerminal(t *testing.T) {
+	user, program := openTerminal(t)
+	site := millSite(t)
+	p := newShell(t).command(testenv.Command(t), "crawl", site)
+	p.Stderr = program
+	p.start().wait().passes("Hoist")
+	if shown := screen(user, program); !strings.Contains(shown, "\r\x1b[KPage 1: "+site) || !strings.Contains(shown, "\r\x1b[K\r\nPages read: 3") {
+		t.Errorf("showed %q", shown)
+	}
+}

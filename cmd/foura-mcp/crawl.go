@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/ops/clientconfig"
+	"foura-mcp/shared/read/crawl"
+	"foura-mcp/shared/tools"
+)
+
+func newCrawl(env getenv) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "crawl URL",
+		Short: "Answer a question from a site, or list its pages",
+		Long: "Print the passages of a site that best answer --query, as the foura_crawl tool does. Without it, list the site's pages.\n" +
+			"What was read, what failed and why the crawl stopped go to standard error.",
+		Example: "  foura-mcp crawl --query 'How do I reset my password?' https://example.com/help/\n  foura-mcp crawl --include /docs/ https://example.com",
+		Args:    oneArgument("the URL to start from"),
+	}
+	flags := addToolFlags(command, tools.Crawl, "url")
+	command.Flag("exclude").Usage = "Path prefixes to leave out. May be repeated."
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		local, err := startLocal(cmd, env)
+		if err != nil {
+			return err
+		}
+		defer local.Close()
+		arguments := flags.arguments()
+		arguments.SetText("url", clientconfig.WithScheme(args[0]))
+		if arguments.Get("query") == nil && arguments.Get("max_chars") == nil {
+			arguments.Set("max_chars", rawjson.Int(tools.MostChars))
+		}
+		ctx, endProgress := showProgress(cmd)
+		fields, _ := local.call(ctx, tools.Crawl, arguments)
+		endProgress()
+		if fields.Get("code") != nil {
+			return failureOf(fields)
+		}
+		out := newPageWriter(cmd)
+		err = out.print(fields.Get("data").Text())
+		out.endLine()
+		summariseCrawl(cmd, fields)
+		return err
+	}
+	return command
+}
+
+// showProgress keeps one line of a terminal up to date with the crawl, until end erases it.
+func showProgress(cmd *cobra.Command) (_ context.Context, end func()) {
+	const eraseLine, usualWidth = "\r\x1b[K", 80
+	fd, isTerminal := terminal(cmd.ErrOrStderr())
+	if !isTerminal {
+		return cmd.Context(), func() {}
+	}
+	width, _, err := term.GetSize(fd)
+	if err != nil || width == 0 {
+		width = usualWidth
+	}
+	return crawl.WithProgress(cmd.Context(), func(done int, address string) {
+		cmd.PrintErr(eraseLine + chars.Clip(printable(fmt.Sprintf("Page %d: %s", done, address)), width-len("… ")))
+	}), func() { cmd.PrintErr(eraseLine) }
+}
+
+func summariseCrawl(cmd *cobra.Command, fields rawjson.Object) {
+	cmd.PrintErrf("\nPages read: %s. Known but unread: %s. Credits: %s. Stopped: %s.\n",
+		fields.Get("pages_read"), fields.Get("pages_unread"), fields.Get("credits"), fields.Get("stopped").Text())
+	for _, failure := range fields.Get("failed").Elements() {
+		cmd.PrintErrln(printable(fmt.Sprintf("Failed: %s (%s)", failure.Members().Get("url").Text(), failure.Members().Get("code").Text())))
+	}
+	if note := fields.Get("note").Text(); note != "" {
+		cmd.PrintErrln(printable(note))
+	}
+	if uri := fields.Get("offloaded_resource_uri").Text(); uri != "" {
+		cmd.PrintErrf("To go on, or to ask another --query: foura-mcp crawl %s\n", uri)
+	}
+}
