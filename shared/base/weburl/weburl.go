@@ -19,15 +19,11 @@ var parser = whatwg.NewParser(whatwg.WithPercentEncodeSinglePercentSign())
 // Parse reads an http or https URL, relative to base unless that is nil, and drops its fragment.
 // Its errors complete the sentence "The URL ...", and do not quote it.
 func Parse(base *url.URL, reference string) (*url.URL, error) {
-	against := ""
-	if base != nil {
-		against = base.String()
-	}
-	if max(len(reference), len(against)) > maxLength {
-		return nil, fmt.Errorf("is over the limit of %d bytes", maxLength)
-	}
 	var address *url.URL
-	parsed, err := parser.ParseRef(against, reference)
+	parsed, err := parseAgainst(parser, base, reference)
+	if errors.Is(err, errTooLong) {
+		return nil, err
+	}
 	if err == nil {
 		address, err = url.Parse(parsed.Href(true))
 	}
@@ -35,6 +31,19 @@ func Parse(base *url.URL, reference string) (*url.URL, error) {
 		return nil, errors.New("is not a valid http:// or https:// one")
 	}
 	return address, nil
+}
+
+var errTooLong = fmt.Errorf("is over the limit of %d bytes", maxLength)
+
+func parseAgainst(p whatwg.Parser, base *url.URL, reference string) (*whatwg.Url, error) {
+	against := ""
+	if base != nil {
+		against = base.String()
+	}
+	if max(len(reference), len(against)) > maxLength {
+		return nil, errTooLong
+	}
+	return p.ParseRef(against, reference)
 }
 
 // IsRedirect reports whether a response leads on to another URL.

@@ -1,12 +1,16 @@
 package html
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"net/url"
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/base/weburl"
 )
 
 // maxBaseLength bounds what each relative link can add to the output.
@@ -24,57 +28,52 @@ func (d *page) baseURL(pageURL string) *url.URL {
 }
 
 func parseBase(outer *url.URL, reference string) *url.URL {
-	base, err := url.Parse(resolve(outer, reference))
-	if err != nil || !base.IsAbs() || len(base.Host)+len(base.Path) > maxBaseLength {
+	base, err := weburl.Parse(outer, reference)
+	if err != nil || len(base.Host)+len(base.Path) > maxBaseLength {
 		return nil
 	}
 	// A password in the page's address must not spread to every link.
-	base.User, base.Fragment = nil, ""
+	base.User = nil
 	return base
 }
 
-// resolve makes a reference absolute. It returns "" for one that leads nowhere an agent can go.
+// resolve makes a reference absolute, as a browser does. Without a base, a relative one stays as it is.
+// It returns "" for one that leads nowhere an agent can go.
 func resolve(base *url.URL, reference string) string {
-	reference = strings.TrimSpace(reference)
-	if strings.ContainsAny(reference, "\t\r\n") {
-		reference = strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(reference)
-	}
-	if reference == "" || reference == "#" || hasScheme(reference, "data:") ||
-		hasScheme(reference, "javascript:") || hasScheme(reference, "blob:") {
+	reference = strings.TrimFunc(reference, func(c rune) bool { return c <= ' ' })
+	if reference == "" || reference == "#" || leadsNowhere(reference) {
 		return ""
 	}
-	if base == nil || hasScheme(reference, "https://") || hasScheme(reference, "http://") {
-		return reference
+	address := weburl.Resolve(base, reference)
+	if address == "" && base == nil {
+		return oneLine(reference)
 	}
-	target, err := base.Parse(reference)
-	if err != nil {
-		// Browsers take a stray percent sign literally.
-		if target, err = base.Parse(strings.ReplaceAll(reference, "%", "%25")); err != nil {
-			return ""
-		}
+	if leadsNowhere(address) {
+		return ""
 	}
-	return target.String()
+	return address
+}
+
+func leadsNowhere(address string) bool {
+	return hasScheme(address, "data:") || hasScheme(address, "javascript:") || hasScheme(address, "blob:") || hasScheme(address, "vbscript:")
 }
 
 func hasScheme(reference, scheme string) bool {
 	return len(reference) >= len(scheme) && strings.EqualFold(reference[:len(scheme)], scheme)
 }
 
-// linkTarget writes an address so that it cannot end a Markdown link early.
-func linkTarget(address string) string {
-	unsafe := "\\<>`"
-	if !hasBalancedParentheses(address) {
-		unsafe += "()"
-	}
-	target := make([]byte, 0, len(address))
+// appendTarget writes an address in parentheses, so that it cannot end a Markdown link early.
+func appendTarget(out []byte, address string) []byte {
+	out = append(roomFor(out, len(address)+len("()")), '(')
+	escapesParentheses := !hasBalancedParentheses(address)
 	for _, c := range []byte(address) {
-		if c <= ' ' || strings.IndexByte(unsafe, c) >= 0 {
-			target = fmt.Appendf(target, "%%%02X", c)
+		if c <= ' ' || c == '\\' || c == '<' || c == '>' || c == '`' || escapesParentheses && (c == '(' || c == ')') {
+			out = fmt.Appendf(out, "%%%02X", c)
 		} else {
-			target = append(target, c)
+			out = append(out, c)
 		}
 	}
-	return string(target)
+	return append(out, ')')
 }
 
 var labelEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "`", "\\`", "<", `\<`)
@@ -97,56 +96,59 @@ func hasBalancedParentheses(text string) bool {
 	return depth == 0
 }
 
-// linkList holds each address once, in order of first appearance, with the first label it was given.
-type linkList struct {
-	addresses []string
-	labels    map[string]string
-	size      int
-}
-
-func (l *linkList) add(label, address string) {
-	if address == "" || l.size > maxOutput {
-		return
+// listLinks gives each address once, in order of first appearance, with the first label that it has.
+func (d *page) listLinks(ctx context.Context, part scope, base *url.URL) ([]byte, error) {
+	type link struct{ label, address string }
+	var links []link
+	places := map[string]int{}
+	size := 0
+	add := func(n *node, address string) {
+		place, seen := places[address]
+		if !seen {
+			place, places[address] = len(links), len(links)
+			links = append(roomFor(links, 1), link{address: address})
+			size += len(address) + len("[]()\n")
+		}
+		if links[place].label == "" {
+			links[place].label = linkLabel(oneLine(anchorLabel(n)))
+			size += len(links[place].label)
+		}
 	}
-	known, seen := l.labels[address]
-	if !seen {
-		l.addresses = append(l.addresses, address)
-		l.size += len(address)
-	}
-	if l.labels == nil {
-		l.labels = map[string]string{}
-	}
-	if known == "" {
-		l.labels[address] = oneLine(label)
-	}
-}
-
-func (l *linkList) lines() (string, error) {
-	if l.size > maxOutput {
-		return "", errOutputLimit
-	}
-	var out strings.Builder
-	for _, address := range l.addresses {
-		out.WriteString("[" + linkLabel(cmp.Or(l.labels[address], address)) + "](" + linkTarget(address) + ")\n")
-	}
-	return strings.TrimSuffix(out.String(), "\n"), nil
-}
-
-func listLinks(part scope, base *url.URL) (string, error) {
-	var links linkList
 	for _, root := range part.roots {
-		root.walk(part.omit, func(n *node) bool {
-			if (n.tag == atom.A || n.tag == atom.Area) && links.size <= maxOutput {
-				links.add(anchorLabel(n), resolve(base, n.attr("href")))
+		// Frames are unreadable, but their addresses are wanted.
+		root.walk(part.omit&^unreadable, func(n *node) bool {
+			address := frameAddress(n, base)
+			if (n.tag == atom.A || n.tag == atom.Area) && size <= maxOutput && ctx.Err() == nil {
+				address = resolve(base, n.attr("href"))
 			}
-			return true
+			if address != "" && size <= maxOutput {
+				add(n, address)
+			}
+			return n == root || !n.is(opaque)
 		})
 	}
-	return links.lines()
+	if size > maxOutput {
+		d.note(outputLimitNote)
+	}
+	out := make([]byte, 0, size)
+	for _, l := range links {
+		if len(out) > maxOutput {
+			break
+		}
+		if l.label == "" {
+			l.label = linkLabel(l.address)
+		}
+		out = append(append(append(roomFor(out, len(l.label)+len("[]")), '['), l.label...), ']')
+		out = append(appendTarget(out, l.address), '\n')
+	}
+	return bytes.TrimSuffix(d.withinLimit(out), []byte("\n")), ctx.Err()
 }
 
 // anchorLabel is the text of a link, less that of links inside it, or else what describes it.
 func anchorLabel(anchor *node) string {
+	if anchor.tag != atom.A && anchor.tag != atom.Area {
+		return frameLabel(anchor)
+	}
 	var text strings.Builder
 	alt := anchor.attr("alt")
 	anchor.walk(unreadable, func(n *node) bool {
@@ -161,9 +163,4 @@ func anchorLabel(anchor *node) string {
 		return n == anchor || n.tag != atom.A
 	})
 	return cmp.Or(strings.TrimSpace(text.String()), alt, anchor.attr("aria-label"), anchor.attr("title"))
-}
-
-// imageAddress is where an image can be fetched, or "". Lazy loaders keep it in data-src.
-func imageAddress(image *node, base *url.URL) string {
-	return cmp.Or(resolve(base, image.attr("data-src")), resolve(base, image.attr("src")))
 }

@@ -1,6 +1,8 @@
 package html
 
 import (
+	"bytes"
+	"context"
 	"net/url"
 	"strings"
 
@@ -10,63 +12,72 @@ import (
 
 // markupWriter writes nodes back as HTML, with absolute addresses and no embedded payloads.
 type markupWriter struct {
-	out  strings.Builder
+	ctx  context.Context
+	out  bytes.Buffer
 	base *url.URL
 	omit mark
 	// allAttributes keeps the classes and data attributes that a caller with a selector is after.
 	allAttributes bool
 }
 
-func renderHTML(part scope, base *url.URL, allAttributes bool) (string, error) {
-	w := markupWriter{base: base, omit: part.omit, allAttributes: allAttributes}
+func (d *page) renderHTML(ctx context.Context, part scope, base *url.URL, allAttributes bool) ([]byte, error) {
+	w := markupWriter{ctx: ctx, base: base, omit: part.omit, allAttributes: allAttributes}
 	for _, root := range part.roots {
 		w.write(root)
 		w.out.WriteByte('\n')
 	}
-	if w.out.Len() > maxOutput {
-		return "", errOutputLimit
-	}
-	return strings.TrimSpace(w.out.String()), nil
+	return bytes.TrimSpace(d.withinLimit(w.out.Bytes())), ctx.Err()
 }
 
-var textEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+var textEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;",
+	string(cellSeparator), "</td><td>", string(lineSeparator), "<br>")
 
 func (w *markupWriter) write(n *node) {
 	switch {
-	case w.out.Len() > maxOutput:
+	case w.out.Len() > maxOutput || w.ctx.Err() != nil:
 	case n.isText && (n.parent.tag == atom.Script || n.parent.tag == atom.Style):
 		w.out.WriteString(n.data)
 	case n.isText:
-		w.out.WriteString(textEscaper.Replace(n.data))
+		_, _ = textEscaper.WriteString(&w.out, n.data) // A buffer takes all.
 	default:
-		w.out.WriteString("<" + n.data)
-		for _, attribute := range n.attrs {
-			if value, keep := w.attributeValue(n, attribute); keep {
-				w.out.WriteString(" " + attribute.Key + `="` + html.EscapeString(value) + `"`)
-			}
+		w.out.WriteString("<" + n.name())
+		for key, written := range n.attributes() {
+			w.attribute(n, key, written)
+		}
+		if n.tag == atom.Img && !n.has("src") {
+			w.attribute(n, "src", "") // A lazy loader would have added it.
 		}
 		w.out.WriteByte('>')
 		for child := range n.children(w.omit) {
 			w.write(child)
+			if child.is(block) && !child.is(tableCell) && child.next != nil && child.next.is(block) {
+				w.out.WriteByte('\n')
+			}
 		}
 		if !n.is(void) {
-			w.out.WriteString("</" + n.data + ">")
+			w.out.WriteString("</" + n.name() + ">")
 		}
 	}
 }
 
-func (w *markupWriter) attributeValue(n *node, attribute html.Attribute) (value string, keep bool) {
-	switch attribute.Key {
+func (w *markupWriter) attribute(n *node, key, written string) {
+	if value, keep := w.attributeValue(n, key, written); keep {
+		w.out.WriteString(" " + key + `="` + html.EscapeString(value) + `"`)
+	}
+}
+
+func (w *markupWriter) attributeValue(n *node, key, written string) (value string, keep bool) {
+	switch key {
 	case "href":
-		value = resolve(w.base, attribute.Val)
+		value = resolve(w.base, written)
 		return value, value != ""
 	case "src":
 		value = imageAddress(n, w.base)
 		return value, value != ""
-	case "alt", "title", "colspan", "rowspan", "start", "lang", "datetime":
-		return attribute.Val, true
+	case "alt", "title", "colspan", "rowspan", "start", "reversed", "checked", "lang", "datetime":
+		return written, true
 	case "class":
-		return attribute.Val, w.allAttributes || n.tag == atom.Pre || n.tag == atom.Code
+		return written, w.allAttributes || n.tag == atom.Pre || n.tag == atom.Code
 	}
-	return attribute.Val, w.allAttributes && !hasScheme(attribute.Val, "data:")
+	return written, w.allAttributes && !hasScheme(written, "data:")
 }

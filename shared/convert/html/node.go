@@ -4,19 +4,22 @@ import (
 	"iter"
 	"strings"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
-// node is an element or a run of text, with what survey has learnt about it.
+// node is an element or a run of text, with what survey has learnt about it. It takes 64 bytes,
+// and the memory that a conversion needs follows from that size.
 type node struct {
 	parent, first, next *node
-	// data is the tag name of an element, or the text.
-	data   string
-	attrs  []html.Attribute
-	tag    atom.Atom
+	// data is the text of a text node. An element packs its attributes here: see attributes.go.
+	data string
+	tag  atom.Atom
+	// keys has the keyBit of each attribute, so that looking up an absent one costs next to nothing.
+	keys   uint16
 	isText bool
-	marks  mark
+	// isCellRun is set on a td that stands for several plain cells, whose texts cellSeparator divides.
+	isCellRun bool
+	marks     mark
 	tally
 }
 
@@ -25,29 +28,18 @@ type page struct {
 	root, body *node
 	// declarations are the title, base, meta, link and script elements, wherever they stand.
 	declarations []*node
-}
-
-func (n *node) lookup(key string) (string, bool) {
-	for i := range n.attrs {
-		if n.attrs[i].Key == key {
-			return n.attrs[i].Val, true
-		}
-	}
-	return "", false
-}
-
-func (n *node) attr(key string) string {
-	value, _ := n.lookup(key)
-	return value
-}
-
-func (n *node) has(key string) bool {
-	_, found := n.lookup(key)
-	return found
+	// usesTeX is set if the page loads a script that typesets the TeX in its text.
+	usesTeX bool
+	// notes say which of the parser's limits the page went past.
+	notes []string
 }
 
 func (n *node) is(k kind) bool {
 	return kindOf(n.tag)&k != 0
+}
+
+func (n *node) isBlank() bool {
+	return n.isText && strings.TrimSpace(n.data) == ""
 }
 
 // children yields the children that carry no mark in omit.
@@ -126,6 +118,8 @@ const (
 	opaque
 	// barrier elements keep the tags inside them from closing those outside.
 	barrier
+	// formatting elements end at their end tag even if a block was opened inside them.
+	formatting
 )
 
 func kindOf(tag atom.Atom) kind {
@@ -133,11 +127,15 @@ func kindOf(tag atom.Atom) kind {
 	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Body, atom.Center, atom.Dd,
 		atom.Details, atom.Dialog, atom.Div, atom.Dl, atom.Dt, atom.Fieldset, atom.Figcaption,
 		atom.Figure, atom.Footer, atom.Form, atom.Header, atom.Hgroup, atom.Legend, atom.Li,
-		atom.Main, atom.Nav, atom.P, atom.Pre, atom.Section, atom.Summary, atom.Tr, atom.Xmp:
+		atom.Main, atom.Nav, atom.P, atom.Pre, atom.Section, atom.Summary, atom.Tr, atom.Xmp,
+		atom.Listing, atom.Plaintext, atom.Search:
 		return block
+	case atom.A, atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.Nobr, atom.S, atom.Small,
+		atom.Strike, atom.Strong, atom.Tt, atom.U:
+		return formatting
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 		return block | heading
-	case atom.Ul, atom.Ol, atom.Menu:
+	case atom.Ul, atom.Ol, atom.Menu, atom.Dir:
 		return block | list
 	case atom.Table, atom.Caption:
 		return block | barrier

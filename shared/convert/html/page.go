@@ -9,11 +9,6 @@ import (
 	"foura-mcp/shared/convert/document"
 )
 
-// maxOutput stops a small page from growing without bound, as many links under a long base URL do.
-const maxOutput = 32 << 20
-
-var errOutputLimit = fmt.Errorf("%w: the result is over %d MB", document.ErrUnreadable, maxOutput>>20)
-
 // FromHTML converts a UTF-8 page.
 func FromHTML(ctx context.Context, source []byte, opts document.Options) (document.Result, error) {
 	doc, err := parse(ctx, source, opts.Selector != "")
@@ -23,17 +18,17 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	base := doc.baseURL(opts.URL)
 	survey(doc)
 	result := document.Result{Title: doc.title(), Shell: isShell(doc)}
-	var text string
 
 	whole := scope{roots: []*node{doc.body}, omit: unreadable}
 	part := whole
 	switch {
 	case opts.Format == document.Metadata:
-		text, err = encodeJSON(doc.metadata(base))
+		text, err := encodeJSON(doc.metadata(base))
 		result.Text = []byte(text)
 		return result, err
 	case opts.Selector != "":
 		if part.roots, err = selectNodes(ctx, doc.root, opts.Selector); err != nil {
+			result.Notes = doc.notes
 			return result, err
 		}
 	case opts.FullPage && opts.Format == document.HTML:
@@ -45,18 +40,18 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 
 	switch opts.Format {
 	case "", document.Markdown, document.Text:
-		text, err = render(ctx, part, base, opts.Format != document.Text)
+		err = doc.render(ctx, part, base, opts, &result)
 	case document.HTML:
-		text, err = renderHTML(part, base, opts.Selector != "")
+		result.Text, err = doc.renderHTML(ctx, part, base, opts.Selector != "")
 	case document.Links:
-		text, err = listLinks(part, base)
-		if err == nil && text == "" && opts.Selector == "" {
-			text, err = listLinks(whole, base)
+		result.Text, err = doc.listLinks(ctx, part, base)
+		if err == nil && len(result.Text) == 0 && opts.Selector == "" {
+			result.Text, err = doc.listLinks(ctx, whole, base)
 		}
 	default:
 		err = unknownFormat(opts.Format)
 	}
-	result.Text = []byte(text)
+	result.Notes = append(result.Notes, doc.notes...)
 	return result, err
 }
 
@@ -76,6 +71,9 @@ func validUTF8(s string) string {
 
 // oneLine collapses each run of white space into one space.
 func oneLine(s string) string {
+	if isOneLine(s) {
+		return s
+	}
 	var line strings.Builder
 	for word := range strings.FieldsSeq(s) {
 		if line.Len() > 0 {
@@ -84,4 +82,14 @@ func oneLine(s string) string {
 		line.WriteString(word)
 	}
 	return line.String()
+}
+
+// isOneLine is a quick test for ASCII text that oneLine would leave as it is.
+func isOneLine(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' || s[i] == ' ' && (i == 0 || i == len(s)-1 || s[i-1] == ' ') {
+			return false
+		}
+	}
+	return true
 }

@@ -67,7 +67,7 @@ func TestSelector(t *testing.T) {
 }
 
 func TestCheckSelectorRefuses(t *testing.T) {
-	for _, selector := range []string{"", "p >", "[", ":has(a b c d)", strings.Repeat("a ", maxSelectorLength)} {
+	for _, selector := range []string{"", "p >", "[", ":not(:not(:not(:not(:not(:not(a))))))", "a:nth-child(x)", "a,,b", "> a", "a:not(", strings.Repeat("a ", maxSelectorLength)} {
 		if CheckSelector(selector) == nil {
 			t.Errorf("%.40q was accepted", selector)
 		}

@@ -4,67 +4,78 @@ import (
 	"bytes"
 	"context"
 	"slices"
-	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
-// Past either limit, tags are dropped and their text is kept.
+// A page may have one node for every bytesPerNode of its size, within these bounds. Past that, its
+// tags are dropped and its text is kept.
 const (
-	maxDepth = 256
-	maxNodes = 1_000_000
+	bytesPerNode = 6
+	minNodeLimit = 250_000
+	maxNodeLimit = 2_000_000
 )
 
-// maxAttributes bounds the attributes kept for an element, and with it the cost of looking one up.
-const maxAttributes = 64
+const (
+	// packCellsFrom is the size of a tree, in nodes, from which its tables are packed.
+	packCellsFrom = 50_000
+	maxDepth      = 256
+	// maxAttributes bounds the attributes kept for an element, and with it the cost of looking one up.
+	maxAttributes = 256
+)
+
+const (
+	tooManyNodesNote      = "The page has too many elements, so its last part is plain lines of text, without links or other markup, and no selector matches there."
+	tooDeepNote           = "The page nests its elements too deeply, so the deepest were moved up. Their text is kept, but a list or table there may have lost its shape."
+	tooManyAttributesNote = "An element has too many attributes, so the last were ignored. Read the page with format \"raw\" to see them."
+)
 
 // contextInterval is how many small steps of work pass between two looks at the context.
 const contextInterval = 1024
 
 // treeBuilder nests the tokens of x/net/html by the common rules of HTML. It stands in for
 // html.Parse, which refuses deep pages and whose repair of misnested tags can turn each few
-// bytes into hundreds of nodes. Here a token makes at most three.
+// bytes into hundreds of nodes.
 type treeBuilder struct {
+	tree
 	doc    page
 	head   *node
 	tokens *html.Tokenizer
-	// verbatim keeps every attribute, script and style, for a selector to match.
+	// verbatim keeps every cell, script and style, for a selector to match.
 	verbatim bool
-	open     []openElement
-	// tooDeep counts the elements dropped at maxDepth whose end tags are still to come.
-	tooDeep int
+	// isXML is set for XHTML, where "/>" closes any element.
+	isXML     bool
+	nodeLimit int
+	// isFull is set once the tree has reached nodeLimit.
+	isFull bool
 	// skipText is set inside a script or style whose text nothing will read.
-	skipText bool
-	text     []byte
-	slab     []node
-	nodes    int
-	scratch  []html.Attribute
-}
-
-type openElement struct {
-	*node
-	last *node
-	// foreign is set in SVG and MathML, where "/>" closes an element.
-	foreign bool
+	skipText      bool
+	hasShadowRoot bool
+	packed        []byte
 }
 
 func parse(ctx context.Context, source []byte, verbatim bool) (*page, error) {
 	source = bytes.TrimPrefix(source, []byte("\uFEFF"))
-	b := treeBuilder{tokens: html.NewTokenizer(bytes.NewReader(source)), verbatim: verbatim}
-	b.doc.root = &node{tag: atom.Html, data: "html"}
+	b := treeBuilder{
+		tokens:    html.NewTokenizer(bytes.NewReader(source)),
+		verbatim:  verbatim,
+		isXML:     bytes.HasPrefix(source, []byte("<?xml")),
+		nodeLimit: min(max(len(source)/bytesPerNode, minNodeLimit), maxNodeLimit),
+	}
+	b.doc.root = &node{tag: atom.Html}
 	b.open = []openElement{{node: b.doc.root}}
-	b.head = b.push(atom.Head, "head")
+	b.head = b.push(node{tag: atom.Head})
 
 	for count := 0; ; count++ {
 		if count%contextInterval == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
+		b.tokens.AllowCDATA(b.top().foreign)
 		switch token := b.tokens.Next(); token {
 		case html.ErrorToken: // Reading from memory fails only at the end.
-			b.flushText()
-			b.startBody()
-			return &b.doc, nil
+			return b.finish(), nil
 		case html.TextToken:
 			b.addText()
 		case html.StartTagToken, html.SelfClosingTagToken:
@@ -75,45 +86,25 @@ func parse(ctx context.Context, source []byte, verbatim bool) (*page, error) {
 	}
 }
 
-func (b *treeBuilder) top() *openElement {
-	return &b.open[len(b.open)-1]
-}
-
-func (b *treeBuilder) add(n node) *node {
-	if len(b.slab) == 0 {
-		b.slab = make([]node, min(b.nodes+16, 512))
+func (b *treeBuilder) finish() *page {
+	b.startBody()
+	b.closeFrom(2)
+	if b.hasShadowRoot {
+		b.doc.flattenShadowRoots(b.doc.body, 0)
 	}
-	added, parent := &b.slab[0], b.top()
-	b.slab = b.slab[1:]
-	b.nodes++
-	*added = n
-	added.parent = parent.node
-	if parent.last == nil {
-		parent.first = added
-	} else {
-		parent.last.next = added
+	doc := b.doc
+	return &doc
+}
+
+func (d *page) note(sentence string) {
+	if !slices.Contains(d.notes, sentence) {
+		d.notes = append(d.notes, sentence)
 	}
-	parent.last = added
-	return added
-}
-
-func (b *treeBuilder) push(tag atom.Atom, name string) *node {
-	b.flushText()
-	foreign := b.top().foreign || tag == atom.Svg || tag == atom.Math
-	element := b.add(node{tag: tag, data: name})
-	b.open = append(b.open, openElement{node: element, foreign: foreign})
-	return element
-}
-
-// closeFrom closes the open element at depth and all inside it.
-func (b *treeBuilder) closeFrom(depth int) {
-	b.flushText()
-	b.open = b.open[:depth]
-	b.tooDeep = 0
 }
 
 func (b *treeBuilder) addText() {
 	if b.skipText {
+		b.doc.usesTeX = b.doc.usesTeX || b.top().tag == atom.Script && bytes.Contains(b.tokens.Raw(), []byte("MathJax"))
 		return
 	}
 	text := b.tokens.Text()
@@ -123,34 +114,38 @@ func (b *treeBuilder) addText() {
 		}
 		b.startBody()
 	}
-	b.text = append(b.text, text...)
+	b.write(clean(text))
 }
 
-func (b *treeBuilder) flushText() {
-	if len(b.text) > 0 {
-		b.add(node{isText: true, data: cleanText(b.text)})
-		b.text = b.text[:0]
+// clean makes text valid UTF-8 and takes out the control characters that mean something here. It
+// writes over its argument.
+func clean(text []byte) []byte {
+	const reserved uint32 = 1<<0 | 1<<doubtful | 1<<lineSeparator | 1<<cellSeparator
+	isReserved := func(c byte) bool { return c < ' ' && reserved>>c&1 != 0 }
+	text = slices.DeleteFunc(text, isReserved)
+	if !utf8.Valid(text) {
+		return bytes.ToValidUTF8(text, []byte("\uFFFD"))
 	}
-}
-
-func cleanText(raw []byte) string {
-	return validUTF8(strings.ReplaceAll(string(raw), "\x00", ""))
+	return text
 }
 
 func (b *treeBuilder) startBody() {
 	if b.doc.body == nil {
 		b.closeFrom(1)
-		b.doc.body = b.push(atom.Body, "body")
+		b.doc.body = b.push(node{tag: atom.Body})
 	}
 }
 
 func (b *treeBuilder) startTag(selfClosing bool) {
 	name, hasAttributes := b.tokens.TagName()
 	tag := atom.Lookup(name)
-	is := kindOf(tag)
-	if tag == atom.Noscript || selfClosing && b.top().foreign {
+	if tag == atom.Image && !b.top().foreign {
+		tag = atom.Img
+	}
+	if tag == atom.Noscript || b.top().inForeignContent() || selfClosing && b.isXML {
 		b.tokens.NextIsNotRawText()
 	}
+	is := kindOf(tag)
 	belongsInHead := is&declaration != 0 || tag == atom.Style || tag == atom.Noscript || tag == atom.Template
 	switch {
 	case tag == atom.Head:
@@ -165,176 +160,105 @@ func (b *treeBuilder) startTag(selfClosing bool) {
 	case b.top().node == b.head && !belongsInHead:
 		b.startBody()
 	}
-	if b.nodes >= maxNodes || b.tooDeep > 0 {
+	if b.isFull || b.nodes >= b.nodeLimit {
 		b.dropTag(tag)
 		return
 	}
 	b.closeImplied(tag)
 	if len(b.open) >= maxDepth {
-		b.dropTag(tag)
-		return
+		b.foldOpenElements()
 	}
 	b.openImplied(tag)
 
-	tagName := tag.String()
-	if tag == 0 {
-		tagName = cleanText(name)
-	}
-	element := b.push(tag, tagName)
-	b.adoptAttributes(element, hasAttributes)
-	foreign := b.top().foreign
-	if is&declaration != 0 && !foreign {
-		b.doc.declarations = append(b.doc.declarations, element)
-	}
-	if is&void != 0 || selfClosing && foreign {
+	isEmpty := is&void != 0 || tag == atom.Form && b.top().holdsRowsOrCells()
+	element := b.push(b.readElement(tag, name, hasAttributes))
+	b.register(element)
+	if isEmpty || selfClosing && (b.top().foreign || b.isXML) {
 		b.closeFrom(len(b.open) - 1)
 		return
 	}
-	b.skipText = !b.verbatim && (tag == atom.Style || tag == atom.Script && !isLinkedData(element))
+	b.skipText = !b.verbatim && (tag == atom.Style || tag == atom.Script && !isLinkedData(element) && !isMathScript(element))
 }
 
-// dropTag stands in for an element past the limits.
-func (b *treeBuilder) dropTag(tag atom.Atom) {
-	b.skipText = tag == atom.Script || tag == atom.Style
-	if kindOf(tag)&void == 0 {
-		b.tooDeep++
-	}
-	b.separate(tag)
-}
-
-// separate keeps the words on the two sides of a dropped tag apart.
-func (b *treeBuilder) separate(tag atom.Atom) {
-	if (kindOf(tag)&block != 0 || tag == atom.Br) && !bytes.HasSuffix(b.text, []byte("\n")) {
-		b.text = append(b.text, '\n')
+// register records what a new element means for the page as a whole.
+func (b *treeBuilder) register(element *node) {
+	switch {
+	case element.is(declaration) && !b.top().foreign:
+		b.doc.declarations = append(b.doc.declarations, element)
+		b.doc.usesTeX = b.doc.usesTeX || loadsTypesetter(element)
+	case isShadowRoot(element):
+		b.hasShadowRoot = true
+	case element.is(heading) || element.has("id") || element.has("name"):
+		b.nodes += 2 // The result will hold a Heading or an Anchor for it.
 	}
 }
 
-func (b *treeBuilder) adoptAttributes(element *node, more bool) {
-	if element.attrs != nil {
+// stopGrowing closes all but the page's outer containers. The rest of the page becomes one text in them.
+func (b *treeBuilder) stopGrowing() {
+	if b.isFull {
 		return
 	}
-	b.scratch = b.scratch[:0]
-	for more && len(b.scratch) < maxAttributes {
-		var key, value []byte
-		key, value, more = b.tokens.TagAttr()
-		if b.verbatim {
-			b.scratch = append(b.scratch, html.Attribute{Key: cleanText(key), Val: cleanText(value)})
-		} else if name := usedAttribute(key); name != "" {
-			b.scratch = append(b.scratch, html.Attribute{Key: name, Val: cleanText(value)})
-		}
+	b.isFull = true
+	b.doc.note(tooManyNodesNote)
+	b.startBody()
+	isContainer := tagged(atom.Div, atom.Main, atom.Article, atom.Section)
+	depth := 2
+	for depth < len(b.open) && isContainer(b.open[depth].node) && !b.open[depth].has("hidden") && !b.open[depth].has("style") {
+		depth++
 	}
-	element.attrs = slices.Clone(b.scratch)
+	b.closeFrom(depth)
 }
 
-var usedAttributes = [...]string{
-	"class", "href", "id", "src", "alt", "style", "role", "type", "rel", "title", "name", "content",
-	"property", "itemprop", "hidden", "aria-hidden", "aria-label", "colspan", "rowspan", "start",
-	"lang", "datetime", "data-src", "data-lang", "data-language", "open", "checked", "alttext",
-	"shadowrootmode", "itemtype",
-}
-
-// usedAttribute returns key as a string that costs no allocation, or "" if nothing here reads it.
-func usedAttribute(key []byte) string {
-	for _, name := range &usedAttributes {
-		if name == string(key) {
-			return name
-		}
+// dropTag stands in for an element past nodeLimit.
+func (b *treeBuilder) dropTag(tag atom.Atom) {
+	b.stopGrowing()
+	b.skipText = tag == atom.Script || tag == atom.Style
+	if kindOf(tag)&tableCell != 0 {
+		b.writeString(" | ")
+	} else {
+		b.separate(tag)
 	}
-	return ""
 }
 
-// closeNearest closes the innermost open element that is wanted, unless one that stops the search
-// comes first. The root and the body stay open.
-func (b *treeBuilder) closeNearest(wanted, stops func(*node) bool) bool {
-	for depth := len(b.open) - 1; depth >= 2; depth-- {
-		element := b.open[depth].node
-		if wanted(element) {
-			b.closeFrom(depth)
-			return true
-		}
-		if stops(element) {
+// separate keeps the lines on the two sides of a dropped tag apart.
+func (b *treeBuilder) separate(tag atom.Atom) {
+	text := b.pendingText()
+	if (kindOf(tag)&(block|tableCell) == block || tag == atom.Br) && (text == "" || text[len(text)-1] != lineSeparator) {
+		b.writeString(string(lineSeparator))
+	}
+}
+
+// readElement packs the current tag's name and attributes.
+func (b *treeBuilder) readElement(tag atom.Atom, name []byte, more bool) node {
+	element := node{tag: tag}
+	b.packed = b.packed[:0]
+	if tag == 0 {
+		b.packed = appendField(b.packed, clean(name))
+	}
+	for count := 0; more; count++ {
+		if count == maxAttributes {
+			b.doc.note(tooManyAttributesNote)
 			break
 		}
-	}
-	return false
-}
-
-func tagged(tags ...atom.Atom) func(*node) bool {
-	return func(n *node) bool { return slices.Contains(tags, n.tag) }
-}
-
-func ofKind(k kind) func(*node) bool {
-	return func(n *node) bool { return n.is(k) }
-}
-
-// closeImplied closes the elements whose end tags may be left out before this start tag.
-func (b *treeBuilder) closeImplied(tag atom.Atom) {
-	is := kindOf(tag)
-	if is&block != 0 {
-		for b.top().foreign {
-			b.closeFrom(len(b.open) - 1)
-		}
-		b.closeNearest(tagged(atom.P), func(n *node) bool { return n.is(block|barrier) || n.tag == atom.Button })
-	}
-	switch {
-	case tag == atom.Li:
-		b.closeNearest(tagged(atom.Li), ofKind(list|barrier))
-	case tag == atom.Dt || tag == atom.Dd:
-		b.closeNearest(tagged(atom.Dt, atom.Dd), tagged(atom.Dl, atom.Table))
-	case tag == atom.A || tag == atom.Button || tag == atom.Option:
-		b.closeNearest(tagged(tag), ofKind(block|barrier))
-	case is&heading != 0:
-		b.closeNearest(ofKind(heading), ofKind(block|barrier))
-	case is&(tableCell|tableRowGroup) != 0 || tag == atom.Tr:
-		inTable := tagged(atom.Table, atom.Template)
-		b.closeNearest(tagged(atom.Td, atom.Th, atom.Caption, atom.Colgroup), inTable)
-		if is&tableCell == 0 {
-			b.closeNearest(tagged(atom.Tr), inTable)
-		}
-		if is&tableRowGroup != 0 {
-			b.closeNearest(ofKind(tableRowGroup), inTable)
+		var key, value []byte
+		key, value, more = b.tokens.TagAttr()
+		key = clean(key)
+		// The outline of a drawing is long, and only a selector can ask for it.
+		if len(key) > 0 && (b.verbatim || string(key) != "d") {
+			element.keys |= keyBit(key)
+			b.packed = appendField(appendField(b.packed, key), clean(value))
 		}
 	}
+	b.flushText()
+	b.write(b.packed)
+	element.data = b.takeText()
+	return element
 }
 
-// openImplied opens the parts of a table that a browser would, so that selectors copied from one match.
-func (b *treeBuilder) openImplied(tag atom.Atom) {
-	isCell := kindOf(tag)&tableCell != 0
-	if (isCell || tag == atom.Tr) && b.top().tag == atom.Table {
-		b.push(atom.Tbody, "tbody")
-	}
-	if isCell && b.top().is(tableRowGroup) {
-		b.push(atom.Tr, "tr")
-	}
-}
-
-func (b *treeBuilder) endTag() {
-	name, _ := b.tokens.TagName()
-	tag := atom.Lookup(name)
-	is := kindOf(tag)
-	b.skipText = false
-	if b.tooDeep > 0 {
-		b.tooDeep--
-		b.separate(tag)
-		return
-	}
-	wanted := func(n *node) bool {
-		return n.tag == tag && (tag != 0 || n.data == string(name)) || is&heading != 0 && n.is(heading)
-	}
-	var stops kind
-	switch {
-	case tag == atom.Table || tag == atom.Template:
-	case tag == atom.Tr || is&(tableCell|tableRowGroup) != 0:
-		b.closeNearest(wanted, tagged(atom.Table))
-		return
-	case tag == atom.Li:
-		stops = barrier | list
-	case is&(block|opaque) != 0 && tag != atom.Form, tag == atom.A, tag == atom.Button, tag == atom.Noscript:
-		stops = barrier
-	default:
-		stops = barrier | block
-	}
-	if !b.closeNearest(wanted, ofKind(stops)) && (tag == atom.P || tag == atom.Br) && b.doc.body != nil {
-		b.separate(tag)
+// adoptAttributes gives the root or the body the attributes of the first such tag that has any.
+func (b *treeBuilder) adoptAttributes(element *node, hasAttributes bool) {
+	if element.keys == 0 && hasAttributes {
+		read := b.readElement(element.tag, nil, true)
+		element.data, element.keys = read.data, read.keys
 	}
 }

@@ -1,123 +1,268 @@
 package html
 
 import (
-	"cmp"
+	"bytes"
 	"context"
+	"fmt"
 	"net/url"
-	"strconv"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/convert/document"
 )
+
+// maxOutput stops a small page from growing without bound, as many links under a long base URL do.
+const maxOutput = 32 << 20
+
+var outputLimitNote = fmt.Sprintf(
+	"The result is cut at %d MB. Read the rest with a selector, or with keep_urls \"none\".", maxOutput>>20)
 
 // renderer writes nodes as Markdown, or as plain text with the same layout.
 type renderer struct {
 	writer
-	ctx   context.Context
-	base  *url.URL
-	omit  mark
-	steps int
-	// setAside is the size of the output that is not in the writer while it fills a table cell.
-	setAside int
-	err      error
+	ctx  context.Context
+	doc  *page
+	base *url.URL
+	// pageAddress is the page's own address, without a fragment.
+	pageAddress string
+	keepURLs    document.KeepURLs
+	omit        mark
+	steps       int
+	err         error
+
+	headings []document.Heading
+	// numbering belongs to the innermost list.
+	numbering numbering
+	// inHeading is set in a heading, and readsTeX where text may hold TeX between delimiters.
+	inHeading, readsTeX bool
+	inFootnoteMark      bool
+	// lastLink is the address that was written last.
+	lastLink string
+	// pictures holds the descriptions or addresses of the images written so far.
+	pictures map[string]bool
 }
 
-func render(ctx context.Context, part scope, base *url.URL, markdown bool) (string, error) {
-	r := renderer{writer: writer{markdown: markdown}, ctx: ctx, base: base, omit: part.omit}
+// render fills in a result's text, headings and anchors. It adds the limits that it meets to the page's notes.
+func (d *page) render(ctx context.Context, part scope, base *url.URL, opts document.Options, result *document.Result) error {
+	r := renderer{
+		writer: writer{markdown: opts.Format != document.Text},
+		ctx:    ctx, doc: d, base: base, keepURLs: opts.KeepURLs, omit: part.omit,
+		readsTeX: d.usesTeX, pictures: map[string]bool{},
+	}
+	if address := parseBase(nil, opts.URL); address != nil {
+		r.pageAddress = address.String()
+	}
+	size := 0
 	for _, root := range part.roots {
+		size += int(root.chars)
+	}
+	r.out = make([]byte, 0, min(size+size/2, maxOutput))
+	for i, root := range part.roots {
 		r.separate(lineGap)
+		if i == 0 {
+			r.anchorsBefore(root)
+		}
 		if root.tag == atom.Meta {
 			r.words(root.attr("content"))
 		}
-		r.node(root)
+		if root.is(opaque) && !r.embedded(root) {
+			r.contents(root)
+		} else if !root.is(opaque) {
+			r.node(root)
+		}
 	}
+	r.endLine()
+	r.placeAnchors()
 	if r.err != nil {
-		return "", r.err
+		return r.err
 	}
-	return string(r.out), nil
+	result.Text = d.withinLimit(r.out)
+	result.Headings = slices.DeleteFunc(r.headings, func(h document.Heading) bool { return h.Offset >= len(result.Text) })
+	result.Anchors = slices.DeleteFunc(r.anchors, func(a document.Anchor) bool { return a.Offset >= len(result.Text) })
+	return nil
 }
 
-func (r *renderer) failed() bool {
-	if r.steps++; r.err == nil && r.steps%contextInterval == 0 {
+// withinLimit cuts an output that went past maxOutput at the end of a line or a word, and notes it.
+func (d *page) withinLimit(out []byte) []byte {
+	if len(out) <= maxOutput {
+		return out
+	}
+	d.note(outputLimitNote)
+	const longestLine = 1 << 16
+	out = out[:maxOutput]
+	for _, boundary := range []byte("\n ") {
+		if end := bytes.LastIndexByte(out, boundary); end > maxOutput-longestLine {
+			return out[:end]
+		}
+	}
+	tail := maxOutput - longestLine
+	for out[tail]&0xC0 == 0x80 { // A continuation byte of UTF-8.
+		tail--
+	}
+	return out[:tail]
+}
+
+// stopped reports whether the context has ended or the output is full.
+func (r *renderer) stopped() bool {
+	r.steps++
+	if r.err == nil && r.steps%contextInterval == 0 {
 		r.err = r.ctx.Err()
 	}
-	if r.setAside+len(r.out) > maxOutput {
-		r.err = errOutputLimit
+	return r.err != nil || len(r.out) > maxOutput
+}
+
+// anchorsBefore records the fragments that lead to the start of root: those of its ancestors, and of
+// the empty elements just before it.
+func (r *renderer) anchorsBefore(root *node) {
+	for n := root; n.parent != nil; n = n.parent {
+		r.anchorsOf(n.parent)
+		firstEmpty := n.parent.first
+		for sibling := n.parent.first; sibling != n && sibling != nil; sibling = sibling.next {
+			if sibling.chars > 0 {
+				firstEmpty = sibling.next
+			}
+		}
+		for ; firstEmpty != n && firstEmpty != nil; firstEmpty = firstEmpty.next {
+			r.anchorsIn(firstEmpty)
+		}
 	}
-	return r.err != nil
+}
+
+func (r *renderer) anchorsOf(n *node) {
+	id := n.attr("id")
+	r.addAnchor(id)
+	if n.tag == atom.A && n.attr("name") != id {
+		r.addAnchor(n.attr("name"))
+	}
+}
+
+// anchorsIn records the fragments of an element that is not written node by node.
+func (r *renderer) anchorsIn(n *node) {
+	n.walk(0, func(part *node) bool {
+		if part.is(opaque) {
+			return false
+		}
+		r.anchorsOf(part)
+		return true
+	})
+}
+
+func (r *renderer) anchorsBelow(n *node) {
+	for child := range n.children(0) {
+		r.anchorsIn(child)
+	}
 }
 
 func (r *renderer) contents(n *node) {
+	r.siblings(n.first, nil)
+}
+
+// siblings writes the nodes from first up to end.
+func (r *renderer) siblings(first, end *node) {
 	var previous *node
-	for child := range n.children(r.omit) {
-		if previous != nil && standApart(previous, child) {
-			r.separate(wordGap)
+	for n := first; n != end && !r.stopped(); n = n.next {
+		switch {
+		case n.is(opaque):
+			r.embedded(n)
+		case n.marks&r.omit != 0:
+			r.leaveOut(n)
+		default:
+			if previous != nil && r.touchesWord() && standApart(previous, n) {
+				r.separate(wordGap)
+			}
+			r.node(n)
+			previous = n
 		}
-		r.node(child)
-		previous = child
 	}
 }
 
-// standApart reports whether two elements with no space between them are separate labels, which
-// a style sheet spaces out, rather than parts of one word.
-func standApart(left, right *node) bool {
-	isLabel := func(n *node) bool {
-		switch n.tag {
-		case atom.A, atom.Button, atom.Label, atom.Time, atom.Del, atom.Ins, atom.S:
-			return true
-		}
-		return n.tag == atom.Span && n.chars > 1 && n.has("class") && n.parent.tag != atom.P
+// leaveOut keeps what an omitted node means for its neighbours: a space, or a place to link to.
+func (r *renderer) leaveOut(n *node) {
+	if n.is(block) {
+		r.separate(wordGap)
 	}
-	return isLabel(left) && isLabel(right)
+	const longestPermalink = 4
+	if n.chars <= longestPermalink {
+		r.anchorsIn(n)
+	}
 }
 
 func (r *renderer) node(n *node) {
-	if r.failed() {
-		return
+	switch {
+	case n.isText:
+		r.text(n.data)
+	case n.is(block):
+		r.block(n)
+	default:
+		r.anchorsOf(n)
+		r.styled(n, r.inline)
 	}
-	if n.isText {
-		r.words(n.data)
-		return
+}
+
+func (r *renderer) block(n *node) {
+	g := r.gapAround(n)
+	r.separate(g)
+	r.anchorsOf(n)
+	r.styled(n, r.blockContents)
+	// An empty anchor at the end of a heading belongs to the heading, not to what follows.
+	if r.isMidLine() && n.chars > 0 {
+		r.placeAnchors()
 	}
-	contents := func() { r.contents(n) }
+	r.separate(g)
+}
+
+func (r *renderer) gapAround(n *node) gap {
 	switch n.tag {
-	case atom.Br:
-		r.pending = min(max(r.pending+1, lineGap), paragraphGap)
-	case atom.A:
-		r.link(n)
-	case atom.Img:
-		r.image(n)
-	case atom.B, atom.Strong:
-		r.wrapped("**", "**", contents)
-	case atom.I, atom.Em:
-		r.wrapped("*", "*", contents)
-	case atom.Del, atom.S, atom.Strike:
-		r.wrapped("~~", "~~", contents)
-	case atom.Sup:
-		r.superscript(n)
-	case atom.Code, atom.Kbd, atom.Samp, atom.Tt:
-		r.inlineCode(n)
-	case atom.Pre, atom.Xmp:
+	case atom.P, atom.Hr, atom.Figure, atom.Section, atom.Article, atom.Details, atom.Blockquote, atom.Table,
+		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		return paragraphGap
+	case atom.Ul, atom.Ol, atom.Menu, atom.Dir, atom.Dl:
+		if len(r.indents) == 0 {
+			return paragraphGap
+		}
+	}
+	return lineGap
+}
+
+func (r *renderer) blockContents(n *node) {
+	switch n.tag {
+	case atom.Pre, atom.Xmp, atom.Listing, atom.Plaintext:
+		r.anchorsBelow(n)
 		r.codeBlock(n)
-	case atom.Math:
-		r.formula(n)
-	case atom.Ul, atom.Ol, atom.Menu:
+	case atom.Ul, atom.Ol, atom.Menu, atom.Dir:
 		r.list(n)
 	case atom.Li:
-		r.item(n, "- ")
+		r.item(n)
+	case atom.Dl:
+		r.definitions(n)
+	case atom.Dt:
+		r.term(n)
+	case atom.Dd:
+		r.definition(n)
 	case atom.Table:
 		r.table(n)
 	case atom.Blockquote:
-		r.between(paragraphGap, func() { r.indented(r.syntax("> "), r.syntax("> "), contents) })
+		r.indented(r.syntax("> "), r.syntax("> "), func() { r.contents(n) })
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		r.heading(n)
-	case atom.P, atom.Hr, atom.Dl, atom.Figure, atom.Section, atom.Article, atom.Details:
-		r.between(paragraphGap, contents)
+		r.heading(n, int(n.name()[1]-'0'))
 	default:
-		if n.is(block) {
-			r.between(lineGap, contents)
-		} else {
-			contents()
+		r.byRole(n)
+	}
+}
+
+// byRole writes an element whose tag says nothing of what it is.
+func (r *renderer) byRole(n *node) {
+	switch n.attr("role") {
+	case "heading":
+		const defaultLevel, deepestLevel = 2, 6
+		r.heading(n, min(max(leadingNumber(n.attr("aria-level"), defaultLevel), 1), deepestLevel))
+	case "table", "grid":
+		r.between(paragraphGap, func() { r.table(n) })
+	default:
+		if !r.icon(n) {
+			r.contents(n)
 		}
 	}
 }
@@ -136,102 +281,43 @@ func (r *renderer) between(g gap, body func()) {
 	r.separate(g)
 }
 
-func (r *renderer) heading(n *node) {
-	r.between(paragraphGap, func() {
-		outer := r.lineBreak
-		if outer == "" {
-			r.lead = r.syntax(strings.Repeat("#", int(n.data[1]-'0')) + " ")
-		}
+// longestHeading is the size from which a heading with blocks in it lacks its end tag, and holds its section too.
+const longestHeading = 300
+
+// heading writes a heading on one line, whatever breaks and blocks it holds.
+func (r *renderer) heading(n *node, level int) {
+	if r.lineBreak != "" {
 		r.contents(n)
-		r.lead = ""
-	})
-}
-
-func (r *renderer) list(n *node) {
-	g := paragraphGap
-	if len(r.indents) > 0 {
-		g = lineGap
+		return
 	}
-	number, err := strconv.Atoi(n.attr("start"))
-	if err != nil {
-		number = 1
-	}
-	r.between(g, func() {
-		for child := range n.children(r.omit) {
-			switch {
-			case child.tag == atom.Li && n.tag == atom.Ol:
-				r.item(child, strconv.Itoa(number)+". ")
-				number++
-			case child.is(list):
-				r.separate(lineGap)
-				r.indented("  ", "  ", func() { r.node(child) })
-			default:
-				r.node(child)
-			}
+	end, hasWords := n.first, false
+	for ; end != nil; end = end.next {
+		if end.tag == atom.Pre || end.tag == atom.Table || end.is(block) && n.chars > longestHeading && (hasWords || end.chars > longestHeading) {
+			break
 		}
-	})
-}
-
-func (r *renderer) item(n *node, marker string) {
-	r.separate(lineGap)
+		hasWords = hasWords || end.chars > 0
+	}
+	r.separate(paragraphGap)
 	before := len(r.out)
-	r.indented(marker, strings.Repeat(" ", len(marker)), func() { r.contents(n) })
+	r.lead, r.lineBreak, r.joinFrom, r.inHeading = r.syntax("###### "[6-level:]), " ", before, true
+	r.siblings(n.first, end)
+	r.lead, r.lineBreak, r.inHeading = "", "", false
 	if len(r.out) > before {
-		r.pending = lineGap
+		r.placeAnchors()
+		r.headings = append(roomFor(r.headings, 1), document.Heading{Level: level, Text: r.plainText(n.first, end), Offset: r.blockStart})
 	}
+	r.separate(paragraphGap)
+	r.siblings(end, nil)
 }
 
-func (r *renderer) link(n *node) {
-	href := n.attr("href")
-	// A link to a place on the same page tells the reader of that page nothing.
-	if r.markdown && !strings.HasPrefix(href, "#") {
-		if address := resolve(r.base, href); address != "" {
-			r.wrapped("[", "]("+linkTarget(address)+")", func() { r.contents(n) })
-			return
-		}
-	}
-	r.contents(n)
-}
-
-// image leaves out a picture with no description, which a reader of text can do nothing with.
-func (r *renderer) image(n *node) {
-	alt := oneLine(n.attr("alt"))
-	if alt == "" {
-		return
-	}
-	switch address := imageAddress(n, r.base); {
-	case address == "":
-		r.between(wordGap, func() { r.words(alt) })
-	case r.markdown:
-		r.literal("![" + linkLabel(alt) + "](" + linkTarget(address) + ")")
-	}
-}
-
-// superscript keeps 10<sup>6</sup> from reading as 106.
-func (r *renderer) superscript(n *node) {
-	if last := len(r.out) - 1; last >= 0 && r.pending == noGap && isDigit(r.out[last]) &&
-		n.first != nil && n.first.isText && strings.IndexAny(n.first.data, "0123456789-−") == 0 {
-		r.literal("^")
-	}
-	r.contents(n)
-}
-
-func isDigit(c byte) bool {
-	return '0' <= c && c <= '9'
-}
-
-// formula prefers the TeX source, since the leaves of MathML read as a row of unrelated symbols.
-func (r *renderer) formula(n *node) {
-	source := n.attr("alttext")
-	n.walk(0, func(part *node) bool {
-		if part.tag == atom.Annotation && part.first != nil && part.first.isText {
-			source = cmp.Or(source, part.first.data)
-		}
-		return part == n || part.tag != atom.Math
-	})
-	if source == "" {
-		r.contents(n)
-		return
-	}
-	r.words("$" + oneLine(source) + "$")
+// plainText gives the words of a heading or a header cell. It borrows the room after the end of the output.
+func (r *renderer) plainText(first, end *node) string {
+	outer := r.writer
+	r.writer = writer{out: outer.out, layout: layout{origin: len(outer.out), lineBreak: " "}}
+	r.inHeading = true
+	r.siblings(first, end)
+	text := r.out[len(outer.out):]
+	outer.out = r.out[:len(outer.out)]
+	r.writer, r.inHeading = outer, false
+	return strings.ToValidUTF8(string(text[:min(len(text), 2*longestHeading)]), "")
 }

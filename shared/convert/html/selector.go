@@ -2,138 +2,26 @@ package html
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 
 	"foura-mcp/shared/convert/document"
 )
 
-// Limits on a selector. Cascadia matches what stands in parentheses by backtracking and cannot be
-// interrupted, so each search of the tree in there multiplies the cost of one match.
-const (
-	maxSelectorLength = 1024
-	maxNestedSearches = 2
-)
-
-// step is one compound selector and the combinator before it: ' ', '>', '+', '~', or ',' for none.
-type step struct {
-	combinator byte
-	compound   cascadia.Sel
-}
-
-// CheckSelector reports why Options.Selector would be refused.
-func CheckSelector(selector string) error {
-	_, err := compileSelector(selector)
-	return err
-}
-
-// compileSelector splits a selector at its combinators. Cascadia would follow them by
-// backtracking, which is exponential in their number on a deep page.
-func compileSelector(selector string) ([]step, error) {
-	if len(selector) > maxSelectorLength {
-		return nil, fmt.Errorf("invalid selector: longer than %d bytes", maxSelectorLength)
-	}
-	if _, err := cascadia.ParseGroup(selector); err != nil {
-		return nil, fmt.Errorf("invalid selector: %w", err)
-	}
-	var steps []step
-	for rest := "," + selector; strings.Trim(rest, selectorSpace) != ""; {
-		compound := strings.TrimLeft(rest, combinators)
-		combinator := strings.Trim(rest[:len(rest)-len(compound)], selectorSpace) + " "
-		length, searches := scanCompound(compound)
-		if searches > maxNestedSearches {
-			return nil, errors.New("invalid selector: too many combinators inside parentheses")
-		}
-		matcher, err := cascadia.Parse(compound[:length])
-		if err != nil {
-			return nil, fmt.Errorf("invalid selector: %w", err)
-		}
-		steps = append(steps, step{combinator[0], matcher})
-		rest = compound[length:]
-	}
-	return steps, nil
-}
-
-const (
-	selectorSpace = " \t\r\n\f"
-	combinators   = selectorSpace + ">+~,"
-)
-
-// scanCompound finds where the first compound selector ends, and counts the searches of the tree
-// that its parentheses can multiply.
-func scanCompound(selector string) (length, searches int) {
-	var quote byte
-	parentheses, brackets := 0, 0
-	for i := 0; i < len(selector); i++ {
-		switch c := selector[i]; {
-		case c == '\\':
-			i += escapeLength(selector[i+1:])
-		case quote != 0:
-			if c == quote {
-				quote = 0
-			}
-		case c == '"' || c == '\'':
-			quote = c
-		case c == '[':
-			brackets++
-		case c == ']':
-			brackets--
-		case brackets > 0:
-		case c == '(':
-			if parentheses > 0 || strings.HasSuffix(strings.ToLower(selector[:i]), "has") {
-				searches++
-			}
-			parentheses++
-		case c == ')':
-			parentheses--
-		case strings.IndexByte(combinators, c) < 0:
-		case parentheses == 0:
-			return i, searches
-		case c == '~':
-			searches += maxNestedSearches // Siblings, unlike ancestors, are not few.
-		case c > ' ' || strings.IndexByte(combinators+"(", selector[i-1]) >= 0:
-		case strings.IndexAny(strings.TrimLeft(selector[i:], selectorSpace), ">+~,)") != 0:
-			searches++
-		}
-	}
-	return len(selector), searches
-}
-
-// escapeLength measures what follows a backslash: one character, or up to six hex digits and a space.
-func escapeLength(rest string) int {
-	digits := min(len(rest)-len(strings.TrimLeft(rest, "0123456789abcdefABCDEF")), 6)
-	if digits == 0 || strings.HasPrefix(rest[digits:], " ") {
-		return digits + 1
-	}
-	return digits
-}
-
-// candidate is an element in the form that cascadia reads, with the places of its neighbours in
-// the list of candidates. Place 0 is the document, which matches nothing.
+// candidate is an element with the places of its neighbours in the list of candidates.
+// Place 0 is the document, which matches nothing.
 type candidate struct {
-	source           *node
-	mirror           *html.Node
-	parent, previous int
+	*node
+	parent, previous int32
 }
 
-func appendCandidates(all []candidate, first *node, parent int) []candidate {
-	previous := 0
-	for n := first; n != nil; n = n.next {
-		mirror := &html.Node{Type: html.TextNode, Data: n.data, DataAtom: n.tag, Attr: n.attrs}
-		all[parent].mirror.AppendChild(mirror)
-		if !n.isText {
-			mirror.Type = html.ElementNode
-			all = append(all, candidate{n, mirror, parent, previous})
-			previous = len(all) - 1
-			all = appendCandidates(all, n.first, previous)
-		}
-	}
-	return all
+// matcher answers a selector for all elements at once, in one pass for each of its parts. A set of
+// elements is a flag for each candidate.
+type matcher struct {
+	ctx context.Context
+	all []candidate
 }
 
 // selectNodes returns the outermost matches in document order.
@@ -142,54 +30,210 @@ func selectNodes(ctx context.Context, root *node, selector string) ([]*node, err
 	if err != nil {
 		return nil, err
 	}
-	all := appendCandidates([]candidate{{mirror: &html.Node{Type: html.DocumentNode}}}, root, 0)
-	selected := make([]bool, len(all))
-	var matched []bool
-	for i, current := range steps {
-		if matched, err = current.follow(ctx, all, matched); err != nil {
-			return nil, err
+	count := 1
+	root.walk(0, func(n *node) bool {
+		if !n.isText {
+			count++
 		}
-		if i+1 == len(steps) || steps[i+1].combinator == ',' {
-			for place := range selected {
-				selected[place] = selected[place] || matched[place]
-			}
-		}
+		return true
+	})
+	m := matcher{ctx: ctx, all: make([]candidate, 1, count)}
+	m.addCandidates(root, 0)
+	selected := m.match(steps)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
 	if !slices.Contains(selected, true) {
 		return nil, document.ErrNoMatch
 	}
 	var outermost []*node
-	for place, c := range all {
+	for place, c := range m.all {
 		if selected[c.parent] {
 			selected[place] = true
 		} else if selected[place] {
-			outermost = append(outermost, c.source)
+			outermost = append(outermost, c.node)
 		}
 	}
 	return outermost, nil
 }
 
-// follow finds, in one pass, the candidates that this step reaches from those the last one matched.
-func (s step) follow(ctx context.Context, all []candidate, from []bool) ([]bool, error) {
-	reached, matched := make([]bool, len(all)), make([]bool, len(all))
-	for place := 1; place < len(all); place++ {
-		c := all[place]
-		switch s.combinator {
-		case ',':
-			reached[place] = true
-		case '>':
-			reached[place] = from[c.parent]
-		case ' ':
-			reached[place] = from[c.parent] || reached[c.parent]
-		case '+':
-			reached[place] = from[c.previous]
-		case '~':
-			reached[place] = from[c.previous] || reached[c.previous]
+func (m *matcher) addCandidates(first *node, parent int32) {
+	var previous int32
+	for n := first; n != nil; n = n.next {
+		if !n.isText {
+			m.all = append(m.all, candidate{n, parent, previous})
+			previous = int32(len(m.all) - 1)
+			m.addCandidates(n.first, previous)
 		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		matched[place] = reached[place] && s.compound.Match(c.mirror)
 	}
-	return matched, nil
+}
+
+// neighbour is the element from which a combinator leads to this one.
+func (c candidate) neighbour(combinator byte) int32 {
+	if combinator == '+' || combinator == '~' {
+		return c.previous
+	}
+	return c.parent
+}
+
+// isTransitive reports whether a combinator reaches past the nearest neighbour.
+func isTransitive(combinator byte) bool {
+	return combinator == ' ' || combinator == '~'
+}
+
+// match finds the elements that a list of selectors matches.
+func (m *matcher) match(steps []step) []bool {
+	selected, matched, reached := make([]bool, len(m.all)), make([]bool, len(m.all)), make([]bool, len(m.all))
+	for i, s := range steps {
+		for place := 1; place < len(m.all); place++ {
+			from := m.all[place].neighbour(s.combinator)
+			reached[place] = s.combinator == ',' || matched[from] || isTransitive(s.combinator) && reached[from]
+		}
+		matched, reached = reached, matched
+		m.narrow(matched, s)
+		if i+1 == len(steps) || steps[i+1].combinator == ',' {
+			addAll(selected, matched)
+		}
+	}
+	return selected
+}
+
+// matchStarts follows a list of selectors backwards, to the elements from which one of them leads to a match.
+func (m *matcher) matchStarts(steps []step) []bool {
+	starts, matched, leading := make([]bool, len(m.all)), make([]bool, len(m.all)), make([]bool, len(m.all))
+	for i, s := range slices.Backward(steps) {
+		if i+1 == len(steps) || steps[i+1].combinator == ',' {
+			for place := range matched {
+				matched[place] = true
+			}
+		}
+		if s.combinator == ',' {
+			addAll(starts, matched)
+			continue
+		}
+		m.narrow(matched, s)
+		clear(leading)
+		for place := len(m.all) - 1; place > 0; place-- {
+			if matched[place] || isTransitive(s.combinator) && leading[place] {
+				leading[m.all[place].neighbour(s.combinator)] = true
+			}
+		}
+		matched, leading = leading, matched
+	}
+	return starts
+}
+
+func addAll(set, more []bool) {
+	for place := range set {
+		set[place] = set[place] || more[place]
+	}
+}
+
+// narrow takes the elements that do not match a compound selector out of a set.
+func (m *matcher) narrow(set []bool, s step) {
+	set[0] = false
+	for _, p := range s.positions {
+		m.narrowByPosition(set, p)
+	}
+	for _, inner := range s.nested {
+		match := m.match
+		if inner.name == "has" || inner.name == "haschild" {
+			match = m.matchStarts
+		}
+		for place, isMatch := range match(inner.steps) {
+			set[place] = set[place] && isMatch != (inner.name == "not")
+		}
+	}
+	if s.own == nil {
+		return
+	}
+	var stand mirror
+	for place, c := range m.all {
+		if set[place] {
+			set[place] = m.ctx.Err() == nil && s.own.Match(stand.in(c.node, s.readsText))
+		}
+	}
+}
+
+func (m *matcher) narrowByPosition(set []bool, p position) {
+	places := make([]int32, len(m.all))
+	// The elements that no later sibling points back to are the last children.
+	hasNext := make([]bool, len(m.all))
+	for _, c := range m.all {
+		hasNext[c.previous] = true
+	}
+	group := func(place int32) string {
+		if p.ofType {
+			return m.all[place].name()
+		}
+		return ""
+	}
+	for last := int32(1); int(last) < len(m.all) && m.ctx.Err() == nil; last++ {
+		if hasNext[last] {
+			continue
+		}
+		counts := map[string]int32{}
+		for place := last; place > 0; place = m.all[place].previous {
+			counts[group(place)]++
+			places[place] = counts[group(place)]
+		}
+		for place := last; place > 0; place = m.all[place].previous {
+			if !p.fromEnd {
+				places[place] = counts[group(place)] + 1 - places[place]
+			}
+			set[place] = set[place] && p.matches(int(places[place]))
+		}
+	}
+}
+
+func (p position) matches(place int) bool {
+	distance := place - p.offset
+	if p.stride == 0 {
+		return distance == 0
+	}
+	return distance%p.stride == 0 && distance/p.stride >= 0
+}
+
+// mirror shows cascadia one element at a time, in the form that it reads.
+type mirror struct {
+	element, parent html.Node
+}
+
+// in stands in for n until the next call. The parent carries only the language that n inherits.
+func (m *mirror) in(n *node, withText bool) *html.Node {
+	m.parent = html.Node{Type: html.ElementNode, Attr: m.parent.Attr[:0]}
+	if n.parent == nil {
+		m.parent.Type = html.DocumentNode
+	}
+	for outer := n.parent; outer != nil && len(m.parent.Attr) == 0; outer = outer.parent {
+		if language, found := outer.lookup("lang"); found {
+			m.parent.Attr = append(m.parent.Attr, html.Attribute{Key: "lang", Val: language})
+		}
+	}
+	m.element = html.Node{Type: html.ElementNode, Data: n.name(), DataAtom: n.tag, Attr: m.element.Attr[:0], Parent: &m.parent}
+	for key, value := range n.attributes() {
+		m.element.Attr = append(m.element.Attr, html.Attribute{Key: key, Val: value})
+	}
+	if withText {
+		appendTexts(&m.element, n)
+	}
+	return &m.element
+}
+
+// appendTexts mirrors the children of n, each element among them with all its text in one piece.
+func appendTexts(element *html.Node, n *node) {
+	for child := range n.children(0) {
+		if child.isText {
+			element.AppendChild(&html.Node{Type: html.TextNode, Data: child.data})
+			continue
+		}
+		var text strings.Builder
+		child.walk(0, func(part *node) bool {
+			if part.isText {
+				text.WriteString(part.data)
+			}
+			return true
+		})
+		element.AppendChild(&html.Node{Type: html.ElementNode, FirstChild: &html.Node{Type: html.TextNode, Data: text.String()}})
+	}
 }

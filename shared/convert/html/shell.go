@@ -73,7 +73,7 @@ func isMountPoint(n *node) bool {
 	case "root", "app", "next", "nuxt", "gatsby", "svelte", "react-root", "app-root", "mount":
 		return true
 	}
-	return n.data == "app-root" || isMain(n)
+	return n.name() == "app-root" || isMain(n)
 }
 
 // isNotice reports whether an element's own text only asks the reader to wait or to enable scripts.

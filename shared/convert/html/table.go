@@ -1,7 +1,8 @@
 package html
 
 import (
-	"strconv"
+	"cmp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -10,177 +11,262 @@ import (
 // longestDataCell is the amount of text from which a cell holding blocks is a region of the page.
 const longestDataCell = 1000
 
-func (r *renderer) table(n *node) {
-	r.between(paragraphGap, func() {
-		rows, captions, isData := r.splitTable(n)
-		if !isData {
-			r.contents(n)
-			return
-		}
-		for _, caption := range captions {
-			r.between(paragraphGap, func() { r.node(caption) })
-		}
-		r.writeGrid(r.grid(rows))
-	})
+// longestRepeat bounds the text that is written again in each row and column that its cell spans.
+const longestRepeat = 240
+
+// tableParts is a table sorted into its rows, in the order in which they show, and whatever else it holds.
+type tableParts struct {
+	rows, captions []*node
+	// isRegular is false if rows and cells are mixed with other content.
+	isRegular bool
+	// fitsLines is set if each cell can be written on one line.
+	fitsLines bool
+	// widest is the largest number of cells in a row, but counts a cell run as two.
+	widest int
 }
 
-// splitTable sorts a table into its rows and whatever else it holds, and tells a table of data
-// from one that only lays out the page.
-func (r *renderer) splitTable(table *node) (rows, captions []*node, isData bool) {
-	isData = r.lineBreak == "" && table.attr("role") != "presentation"
-	widest := 0
+// table writes a table of data as a grid, and one that only lays out the page as its contents.
+func (r *renderer) table(n *node) {
+	parts := r.splitTable(n)
+	if code, language, found := r.numberedCode(parts.rows); found && len(parts.captions) == 0 {
+		r.anchorsBelow(n)
+		r.fenced(code, language)
+		return
+	}
+	hasHeader := len(parts.rows) > 0 && r.isHeaderRow(parts.rows[0])
+	isData := parts.isRegular && r.lineBreak == "" && n.attr("role") != "presentation"
+	var write func(*grid)
+	switch {
+	case isData && parts.fitsLines && (hasHeader || parts.widest > 1 && len(parts.rows) > 1):
+		write = r.writeGrid
+	case isData && hasHeader && parts.widest > 1 && len(parts.rows) > 1:
+		write = r.writeRecords
+	default:
+		r.contents(n)
+		return
+	}
+	for _, caption := range parts.captions {
+		r.between(paragraphGap, func() { r.node(caption) })
+	}
+	// A cell that is left out for another reason than being hidden would shift the rest of its row.
+	g := grid{rows: parts.rows, omit: r.omit & hidden}
+	if !g.measure() {
+		r.doc.note(spansIgnoredNote)
+	}
+	write(&g)
+}
+
+func (r *renderer) splitTable(table *node) tableParts {
+	parts := tableParts{isRegular: true, fitsLines: true}
 	table.walk(r.omit, func(n *node) bool {
 		switch {
-		case n == table || n.is(tableRowGroup):
-			return isData
-		case n.tag == atom.Tr:
-			rows = append(rows, n)
-			width := 0
-			for cell := range n.children(r.omit) {
-				if cell.is(tableCell) {
-					width++
-					isData = isData && r.fitsCell(cell)
-				} else if cell.chars > 0 {
-					isData = false
-				}
-			}
-			widest = max(widest, width)
-		case n.tag == atom.Caption || n.isText && n.chars > 0:
-			captions = append(captions, n)
+		case n == table:
+			return true
+		case n.tag == atom.Tr || n.attr("role") == "row":
+			parts.rows = append(roomFor(parts.rows, 1), n)
+			r.surveyRow(n, &parts)
+		case n.is(tableRowGroup) || table.tag != atom.Table && n.tag == atom.Div:
+			return true
 		case n.chars > 0:
-			isData = false
+			// A browser shows all that stands outside the cells above the table.
+			parts.captions = append(parts.captions, n)
 		}
 		return false
 	})
-	return rows, captions, isData && widest > 1 && len(rows) > 1
+	order := func(row *node) int {
+		switch row.parent.tag {
+		case atom.Thead:
+			return -1
+		case atom.Tfoot:
+			return 1
+		}
+		return 0
+	}
+	byOrder := func(a, b *node) int { return cmp.Compare(order(a), order(b)) }
+	if !slices.IsSortedFunc(parts.rows, byOrder) {
+		slices.SortStableFunc(parts.rows, byOrder)
+	}
+	return parts
 }
 
-func (r *renderer) fitsCell(cell *node) bool {
-	fits := true
-	cell.walk(r.omit, func(n *node) bool {
+func (r *renderer) surveyRow(row *node, parts *tableParts) {
+	width := 0
+	for cell := range row.children(r.omit) {
 		switch {
-		case n.tag == atom.Table, n.tag == atom.H1, n != cell && n.is(block) && cell.chars > longestDataCell:
-			fits = false
-		case n.tag == atom.Pre:
-			fits = fits && !strings.Contains(strings.TrimSpace(n.rawText(r.omit)), "\n")
+		case cell.isCellRun:
+			width += 2
+		case isCell(cell):
+			width++
+			parts.fitsLines = parts.fitsLines && r.fitsLine(cell)
+		case cell.chars > 0 && row.tag == atom.Tr:
+			parts.captions = append(parts.captions, cell)
+		case cell.chars > 0:
+			parts.isRegular = false
+		}
+	}
+	parts.widest = max(parts.widest, width)
+}
+
+func (r *renderer) isHeaderRow(row *node) bool {
+	headers := 0
+	for cell := range row.children(r.omit) {
+		if isHeaderCell(cell) || row.parent.tag == atom.Thead && cell.is(tableCell) {
+			headers++
+		} else if cell.chars > 0 {
 			return false
 		}
-		return fits
-	})
-	return fits
+	}
+	return headers > 0
 }
 
-// carry is a cell that reaches down into later rows.
-type carry struct {
-	text     string
-	rowsLeft int
+func (r *renderer) fitsLine(cell *node) bool {
+	return cell.find(r.omit, func(n *node) bool {
+		isLong := n != cell && n.is(block) && cell.chars > longestDataCell
+		return isLong || n.tag == atom.Table || n.tag == atom.H1 ||
+			n.tag == atom.Pre && strings.Contains(strings.TrimSpace(n.rawText(r.omit)), "\n")
+	}) == nil
 }
 
-// grid renders the cells. A cell that spans rows is repeated in each, so that a row reads alone.
-// Spans are honoured only while they add no more than a few times what the cells themselves hold.
-func (r *renderer) grid(rows []*node) [][]string {
-	const allowancePerCell, allowancePerByte, widestSpan = 32, 4, 100
-	var grid [][]string
-	var carries []carry
-	allowance := 1024
-	for _, tr := range rows {
-		var row []string
-		isEmpty := true
-		takeCarried := func() {
-			for len(row) < len(carries) && carries[len(row)].rowsLeft > 0 && allowance > 0 {
-				above := &carries[len(row)]
-				above.rowsLeft--
-				allowance -= len(above.text) + 4
-				r.setAside += len(above.text)
-				row = append(row, above.text)
-			}
-		}
-		// A cell that is left out would shift the rest of its row.
-		for cell := range tr.children(r.omit & hidden) {
-			if !cell.is(tableCell) {
-				continue
-			}
-			takeCarried()
-			text := r.cellText(cell)
-			isEmpty = isEmpty && text == ""
-			allowance += allowancePerCell + allowancePerByte*len(text)
-			below := spanOf(cell, "rowspan") - 1
-			for range min(spanOf(cell, "colspan"), widestSpan, max(allowance/4, 1)) {
-				if len(carries) == len(row) {
-					carries = append(carries, carry{})
-				}
-				carries[len(row)] = carry{text, below}
-				row = append(row, text)
-				text = ""
-				allowance -= 4
-			}
-		}
-		takeCarried()
-		if !isEmpty {
-			grid = append(grid, row)
-		}
+// writeGrid writes a table's rows as lines. A cell is repeated in each row and column that it spans,
+// so that a row reads alone and no value seems to be missing.
+func (r *renderer) writeGrid(g *grid) {
+	opening, divider, closing := "| ", " | ", " |"
+	if !r.markdown {
+		opening, divider, closing = "", "\t", ""
 	}
-	return grid
-}
-
-func spanOf(cell *node, attribute string) int {
-	value, found := cell.lookup(attribute)
-	if !found {
-		return 1
-	}
-	count, err := strconv.Atoi(strings.TrimSpace(value))
-	if err != nil {
-		return 1
-	}
-	return max(count, 1)
-}
-
-func (r *renderer) cellText(cell *node) string {
-	outer := r.writer
-	r.writer = writer{markdown: outer.markdown, lineBreak: " "}
-	if r.markdown {
-		r.lineBreak = "<br>"
-	}
-	r.setAside += len(outer.out)
-	r.contents(cell)
-	text := string(r.out)
-	r.setAside += len(text) - len(outer.out)
-	r.writer = outer
-	if r.markdown {
-		return escapePipes(text)
-	}
-	return text
-}
-
-// escapePipes also doubles the backslashes before a pipe, which would undo its escape.
-func escapePipes(text string) string {
-	parts := strings.Split(text, "|")
-	for i, part := range parts[:len(parts)-1] {
-		parts[i] += part[len(strings.TrimRight(part, `\`)):]
-	}
-	return strings.Join(parts, `\|`)
-}
-
-// writeGrid pads only the first row to the full width, which is all that Markdown asks for.
-func (r *renderer) writeGrid(grid [][]string) {
-	width := 0
-	for _, row := range grid {
-		width = max(width, len(row))
-		for _, text := range row {
-			r.setAside -= len(text)
-		}
-	}
-	for i, row := range grid {
-		switch {
-		case r.failed():
+	r.lead = ""
+	isFirst := true
+	for i, row := range g.rows {
+		if r.stopped() {
 			return
-		case !r.markdown:
-			r.lines(strings.TrimRight(strings.Join(row, "\t"), "\t"))
-		case i == 0:
-			r.lines("| " + strings.Join(row, " | ") + " |" + strings.Repeat(" |", width-len(row)))
-			r.lines("|" + strings.Repeat(" --- |", width))
-		default:
-			r.lines("| " + strings.Join(row, " | ") + " |")
 		}
+		if !r.showsAnything(row) {
+			r.anchorsIn(row)
+			g.place(i, func(*placedCell) {})
+			continue
+		}
+		r.anchorsOf(row)
+		r.flushGap()
+		r.out = append(r.out, opening...)
+		columns := 0
+		startCell := func() {
+			if columns > 0 {
+				r.out = append(roomFor(r.out, len(divider)), divider...)
+			}
+			columns++
+		}
+		g.place(i, func(c *placedCell) {
+			first, end := g.column(c.start), g.column(c.end)
+			// Spans that overlap are an error in the page. The cell that came first keeps the slot.
+			if end <= columns && c.isCarried || r.stopped() {
+				return
+			}
+			for columns < first {
+				startCell()
+			}
+			startCell()
+			repeats := end > columns && end-first < g.width
+			r.writeCell(c, repeats)
+			for repeats && columns < end {
+				startCell()
+				r.repeatCell(c, "(same as left)")
+			}
+		})
+		// Markdown needs the full width only in the first row.
+		for r.markdown && columns < g.width && (isFirst || g.canPad()) {
+			startCell()
+		}
+		r.out = append(r.out, closing...)
+		r.pending = lineGap
+		if isFirst && r.markdown {
+			r.lines("|" + strings.Repeat(" --- |", g.width))
+			r.separate(lineGap)
+		}
+		isFirst = false
+	}
+}
+
+// showsAnything is false for a row that only spaces out the others.
+func (r *renderer) showsAnything(row *node) bool {
+	return row.chars > 0 || row.find(hidden&r.omit, func(n *node) bool {
+		return n.isText && n.chars > 0 && n.parent.marks&unreadable == 0 ||
+			n.attr("alt") != "" || n.has("aria-label") || n.tag == atom.Input || n.tag == atom.Svg || n.tag == atom.I
+	}) != nil
+}
+
+// writeCell writes a cell on the current line. It keeps the text if the cell spans more.
+func (r *renderer) writeCell(c *placedCell, repeats bool) {
+	if c.isCarried {
+		r.repeatCell(c, "(same as above)")
+		return
+	}
+	outer, start := r.layout, len(r.out)
+	r.layout = layout{origin: start, inCell: true, lineBreak: cmp.Or(r.syntax("<br>"), " ")}
+	r.escapes = escapes{}
+	if c.node == nil {
+		r.text(c.source)
+	} else {
+		r.anchorsOf(c.node)
+		r.styled(c.node, r.byRole)
+	}
+	r.endLine()
+	r.placeAnchors()
+	r.layout = outer
+	if r.markdown {
+		r.escapePipes(start)
+	}
+	if repeats || c.rowsLeft > 0 {
+		c.written = string(r.out[start:min(len(r.out), start+longestRepeat+1)])
+	}
+}
+
+func (r *renderer) repeatCell(c *placedCell, ditto string) {
+	text := c.written
+	if len(text) > longestRepeat {
+		text = ditto
+	}
+	r.out = append(roomFor(r.out, len(text)), text...)
+}
+
+// writeRecords writes a table whose cells hold code, tables or long text, which no Markdown table
+// can. Each cell becomes a block under the name of its column.
+func (r *renderer) writeRecords(g *grid) {
+	names := make([]string, g.width)
+	for i, row := range g.rows {
+		r.separate(paragraphGap)
+		r.anchorsOf(row)
+		g.place(i, func(c *placedCell) {
+			column := g.column(c.start)
+			isShort := c.node == nil || c.node.chars <= longestRepeat
+			switch {
+			case r.stopped():
+			case i == 0 && isShort && c.node != nil:
+				r.anchorsIn(c.node)
+				name := r.plainText(c.node.first, nil)
+				for ; column < g.column(c.end); column++ {
+					names[column] = name
+				}
+			default:
+				r.writeField(names[column], c, isShort)
+			}
+		})
+	}
+}
+
+func (r *renderer) writeField(name string, c *placedCell, isShort bool) {
+	r.separate(lineGap)
+	if name != "" {
+		r.words(strings.TrimSuffix(name, ":") + ": ")
+	}
+	switch {
+	case c.node == nil:
+		r.text(c.source)
+	case !c.isCarried:
+		r.anchorsOf(c.node)
+		r.contents(c.node)
+	case isShort && c.node.first != nil && c.node.first.isText && c.node.first.next == nil:
+		r.words(c.node.first.data)
+	default:
+		r.words("(same as above)")
 	}
 }

@@ -2,8 +2,11 @@ package html
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"foura-mcp/shared/convert/document"
 )
 
 // gap is what separates the next word from the last. Of several asked for, the widest wins.
@@ -16,23 +19,44 @@ const (
 	paragraphGap
 )
 
-// maxIndents keeps the output linear in the nesting of lists and quotes.
-const maxIndents = 10
+// maxIndents keeps the output linear in the nesting of lists and quotes. Deeper items are not indented further.
+const maxIndents = 16
 
 // writer lays out words. It holds back gaps, list markers and opening marks until a word follows,
 // so that empty elements leave nothing behind.
 type writer struct {
 	out      []byte
 	markdown bool
-	// lineBreak, when set, keeps the output on one line and stands in for each break.
+	layout
+	escapes
+
+	// blockStart is where the first line of the current block begins in out.
+	blockStart int
+	// continuesBlock is set while the pending gap is a line break inside a block.
+	continuesBlock bool
+	anchors        []document.Anchor
+	// placed counts the anchors that have their offset. The others wait for the next word.
+	placed int
+	// closed is the span that ended last. One like it that begins right there continues it.
+	closed struct {
+		mark string
+		end  int
+	}
+}
+
+// layout is the part of a writer's state that starts afresh in a table cell.
+type layout struct {
+	// origin is where the document or the cell begins in out.
+	origin  int
+	inCell  bool
+	pending gap
+	// lineBreak, when set, stands in for each break that follows a word at or after joinFrom.
 	lineBreak string
-	pending   gap
+	joinFrom  int
 	indents   []indent
 	spans     []span
 	// lead is a heading's marker, waiting for the heading's first word.
 	lead string
-	// lineIsBare is set while the line holds only indents, where punctuation would read as Markdown.
-	lineIsBare bool
 }
 
 // indent is what a list item or a quote puts before its lines.
@@ -44,11 +68,9 @@ type indent struct {
 // span is an inline construct. Markdown lets none cross a line, so each is closed at a break.
 type span struct {
 	opening, closing string
-	isOpen, wasOpen  bool
-}
-
-func (s span) isLink() bool {
-	return s.opening == "["
+	// address is set for a link.
+	address         string
+	isOpen, wasOpen bool
 }
 
 func (w *writer) separate(g gap) {
@@ -57,12 +79,31 @@ func (w *writer) separate(g gap) {
 		return
 	}
 	w.pending = max(w.pending, g)
+	w.continuesBlock = w.continuesBlock && g < lineGap
+}
+
+// breakLine starts a line inside a block. Two in a row make a paragraph.
+func (w *writer) breakLine() {
+	w.continuesBlock = w.pending < lineGap
+	w.pending = min(max(w.pending+1, lineGap), paragraphGap)
+}
+
+// isMidLine reports whether the next word will follow another on its line.
+func (w *writer) isMidLine() bool {
+	return w.pending < lineGap && len(w.out) > w.origin
+}
+
+// touchesWord reports whether the next word will follow another with no space between them.
+func (w *writer) touchesWord() bool {
+	return w.pending == noGap && len(w.out) > w.origin
 }
 
 // indented runs body with an indent on its lines.
 func (w *writer) indented(first, rest string, body func()) {
 	if len(w.indents) == maxIndents {
+		w.lead = first
 		body()
+		w.lead = ""
 		return
 	}
 	w.indents = append(w.indents, indent{first: first, rest: rest})
@@ -70,29 +111,53 @@ func (w *writer) indented(first, rest string, body func()) {
 	w.indents = w.indents[:len(w.indents)-1]
 }
 
-// wrapped runs body between two marks, unless it is between the same marks already.
-func (w *writer) wrapped(opening, closing string, body func()) {
-	needed := w.markdown
-	for _, outer := range w.spans {
-		needed = needed && outer.opening != opening
-	}
-	if !needed {
+// wrapped runs body inside a span, unless it is inside one of that kind already.
+func (w *writer) wrapped(s span, body func()) {
+	if w.inside(s.opening) {
 		body()
 		return
 	}
-	w.spans = append(w.spans, span{opening: opening, closing: closing})
+	w.spans = append(w.spans, s)
 	body()
 	w.closeSpans(len(w.spans) - 1)
 	w.spans = w.spans[:len(w.spans)-1]
 }
 
-func (w *writer) closeSpans(from int) {
-	for i := len(w.spans) - 1; i >= from; i-- {
-		if s := &w.spans[i]; s.isOpen {
-			w.out = append(w.out, s.closing...)
-			s.isOpen = false
+func (w *writer) inside(opening string) bool {
+	for i := range w.spans {
+		if w.spans[i].opening == opening {
+			return true
 		}
 	}
+	return false
+}
+
+func (w *writer) insideLink() bool {
+	return w.inside("[")
+}
+
+func (w *writer) closeSpans(from int) {
+	for i := len(w.spans) - 1; i >= from; i-- {
+		s := &w.spans[i]
+		if !s.isOpen {
+			continue
+		}
+		s.isOpen = false
+		w.out = append(w.out, s.closing...)
+		if s.address != "" {
+			w.out = appendTarget(w.out, s.address)
+		}
+		w.closed.mark, w.closed.end = s.closing, len(w.out)
+	}
+}
+
+// reopen takes back a closing mark that was just written, since "**a****b**" is not bold.
+func (w *writer) reopen(mark string) bool {
+	if w.closed.mark != mark || w.closed.end != len(w.out) {
+		return false
+	}
+	w.out, w.closed.mark = w.out[:len(w.out)-len(mark)], ""
+	return true
 }
 
 // flushGap writes the pending gap, and the indents if that starts a line.
@@ -100,16 +165,17 @@ func (w *writer) flushGap() {
 	pending := w.pending
 	w.pending = noGap
 	switch {
-	case len(w.out) == 0:
-		w.startLine()
+	case len(w.out) == w.origin:
+		w.startLine(!w.inCell)
 	case pending == wordGap:
 		w.out = append(w.out, ' ')
-	case pending >= lineGap && w.lineBreak != "":
-		w.closeSpans(0)
+	case pending >= lineGap && w.lineBreak != "" && len(w.out) > w.joinFrom:
 		w.out = append(w.out, w.lineBreak...)
-		w.startLine()
+		if w.inCell {
+			w.startLine(false)
+		}
 	case pending >= lineGap:
-		w.closeSpans(0)
+		w.endLine()
 		w.out = append(w.out, '\n')
 		if pending == paragraphGap {
 			for _, in := range w.indents {
@@ -118,12 +184,24 @@ func (w *writer) flushGap() {
 				}
 			}
 			w.out = append(bytes.TrimRight(w.out, " "), '\n')
+			w.escapes = escapes{}
 		}
-		w.startLine()
+		if !w.continuesBlock {
+			w.blockStart = len(w.out)
+		}
+		w.startLine(true)
 	}
+	w.continuesBlock = false
+	w.placeAnchors()
 }
 
-func (w *writer) startLine() {
+func (w *writer) endLine() {
+	w.closeSpans(0)
+	w.settleEscapes()
+}
+
+// startLine writes the indents and the lead. A line inside a cell is not a real one.
+func (w *writer) startLine(isReal bool) {
 	for i := range w.indents {
 		if in := &w.indents[i]; in.started {
 			w.out = append(w.out, in.rest...)
@@ -133,23 +211,51 @@ func (w *writer) startLine() {
 		}
 	}
 	w.out = append(w.out, w.lead...)
-	w.lineIsBare = w.lead == "" && w.lineBreak == ""
+	w.lineIsBare = isReal && w.lead == ""
 	w.lead = ""
+}
+
+// addAnchor makes a fragment lead to the block of the next word.
+func (w *writer) addAnchor(id string) {
+	if id != "" {
+		w.anchors = append(roomFor(w.anchors, 1), document.Anchor{ID: strings.Clone(id)})
+	}
+}
+
+func (w *writer) placeAnchors() {
+	for ; w.placed < len(w.anchors); w.placed++ {
+		w.anchors[w.placed].Offset = w.blockStart
+	}
+}
+
+// roomFor doubles a full slice. Append grows a large one by a quarter, which allocates five times its size in all.
+func roomFor[T any](s []T, count int) []T {
+	if cap(s)-len(s) >= count {
+		return s
+	}
+	return slices.Grow(s, max(count, len(s)+len(s)/4+1, cap(s)+1))
 }
 
 // startWord writes all that was held back.
 func (w *writer) startWord() {
+	const usualWordWithMarks = 256
+	w.out = roomFor(w.out, usualWordWithMarks)
 	w.flushGap()
 	for i := range w.spans {
+		s := &w.spans[i]
 		// A link around several blocks gives its address once.
-		if s := &w.spans[i]; !s.isOpen && (!s.wasOpen || !s.isLink()) {
-			// After these, a bracket would open an image or nothing.
-			if s.isLink() && (bytes.HasSuffix(w.out, []byte("!")) || bytes.HasSuffix(w.out, []byte(`\`))) {
-				w.out = append(w.out, ' ')
-			}
-			w.out = append(w.out, s.opening...)
-			s.isOpen, s.wasOpen, w.lineIsBare = true, true, false
+		if s.isOpen || s.wasOpen && s.address != "" {
+			continue
 		}
+		// After this, a bracket would open an image.
+		if s.address != "" && bytes.HasSuffix(w.out, []byte("!")) {
+			w.out = append(w.out, ' ')
+		}
+		if s.opening != s.closing || !w.reopen(s.opening) {
+			w.out = append(w.out, s.opening...)
+		}
+		w.sawOwnMark(s.opening[0])
+		s.isOpen, s.wasOpen, w.lineIsBare = true, true, false
 	}
 }
 
@@ -164,65 +270,62 @@ func (w *writer) literal(text string) {
 func (w *writer) lines(text string) {
 	w.lead = ""
 	for line := range strings.SplitSeq(text, "\n") {
+		if len(w.out) > maxOutput {
+			return
+		}
 		w.flushGap()
-		w.out = append(w.out, line...)
-		w.pending = lineGap
+		w.out = append(roomFor(w.out, len(line)+1), line...)
+		w.pending, w.continuesBlock = lineGap, true
 	}
 }
 
-// proseEscaper keeps page text from pairing up with the backticks of real code.
-var proseEscaper = strings.NewReplacer("`", "\\`", `\`, `\\`)
-
 // words writes running text with its white space collapsed.
 func (w *writer) words(text string) {
-	if w.insideLink() {
-		text = linkLabel(text)
-	} else if w.markdown && strings.Contains(text, "`") {
-		text = proseEscaper.Replace(text)
-	}
-	start := 0
-	for i := 0; i < len(text); {
+	start, isPlain := 0, true
+	for i := 0; i < len(text) && len(w.out) <= maxOutput; {
 		c, width := rune(text[i]), 1
 		if c >= utf8.RuneSelf {
 			c, width = utf8.DecodeRuneInString(text[i:])
+		} else if c > ' ' {
+			isPlain = isPlain && !isMarkup[c]
+			i++
+			continue
+		}
+		// A single space between two words needs no work, which saves most of the calls.
+		if c == ' ' && i > start && i+1 < len(text) && text[i+1] > ' ' && text[i+1] < utf8.RuneSelf {
+			i++
+			continue
 		}
 		isSpace := c <= ' ' || c == '\u00A0'
 		if isSpace || c == '\u00AD' || c == '\u200B' || c == '\uFEFF' {
-			w.word(text[start:i])
-			start = i + width
-			if isSpace {
+			w.phrase(text[start:i], isPlain)
+			start, isPlain = i+width, true
+			if c == lineSeparator {
+				w.breakLine()
+			} else if isSpace {
 				w.separate(wordGap)
 			}
 		}
 		i += width
 	}
-	w.word(text[start:])
-}
-
-func (w *writer) insideLink() bool {
-	for _, s := range w.spans {
-		if s.isLink() {
-			return true
-		}
+	if len(w.out) <= maxOutput {
+		w.phrase(text[start:], isPlain)
 	}
-	return false
 }
 
-func (w *writer) word(word string) {
-	if word == "" {
+// phrase writes words with single spaces between them. A plain one has no character of isMarkup.
+func (w *writer) phrase(text string, isPlain bool) {
+	if text == "" {
 		return
 	}
 	w.startWord()
-	if w.markdown && w.lineIsBare && opensBlock(word) {
-		w.out = append(w.out, '\\')
+	if w.markdown && w.lineIsBare {
+		text = w.escapeLineStart(text)
 	}
-	w.out = append(w.out, word...)
 	w.lineIsBare = false
-}
-
-// opensBlock reports whether a word at the start of a line would turn it into a heading, a quote,
-// a fence or HTML. Little else is escaped: a model reads a stray asterisk better than a backslash.
-func opensBlock(word string) bool {
-	return strings.Trim(word, "#") == "" || strings.Trim(word, "~") == "" || word == ">" ||
-		word[0] == '<' || strings.HasPrefix(word, "~~~")
+	if isPlain || !w.markdown {
+		w.out = append(roomFor(w.out, len(text)), text...)
+	} else {
+		w.appendEscaped(text)
+	}
 }

@@ -1,0 +1,283 @@
+package html
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/convert/document"
+)
+
+var (
+	strong   = span{opening: "**", closing: "**"}
+	emphasis = span{opening: "*", closing: "*"}
+	struck   = span{opening: "~~", closing: "~~"}
+)
+
+func (r *renderer) inline(n *node) {
+	switch n.tag {
+	case atom.Br:
+		r.breakLine()
+	case atom.A:
+		r.linked(n, func() { r.contents(n) })
+	case atom.Img:
+		r.image(n)
+	case atom.B, atom.Strong:
+		r.emphasize(strong, n)
+	case atom.I, atom.Em:
+		r.emphasize(emphasis, n)
+	case atom.Del, atom.S, atom.Strike:
+		r.wrapped(struck, func() { r.contents(n) })
+	case atom.Sup:
+		r.script(n, "^")
+	case atom.Sub:
+		r.script(n, "_")
+	case atom.Q:
+		r.wrapped(span{opening: "“", closing: "”"}, func() { r.contents(n) })
+	case atom.Rt:
+		r.wrapped(span{opening: "(", closing: ")"}, func() { r.contents(n) })
+	case atom.Rp: // These hold the parentheses that a reading gets anyway.
+	case atom.Code, atom.Kbd, atom.Samp, atom.Tt:
+		r.inlineCode(n)
+	case atom.Math:
+		r.mathML(n, false)
+	case atom.Input:
+		r.checkbox(n)
+	case atom.Frame, atom.Embed:
+		r.embedded(n)
+	default:
+		r.byRole(n)
+	}
+}
+
+func (r *renderer) emphasize(s span, n *node) {
+	switch {
+	case r.icon(n):
+	case !r.markdown || r.inHeading && s == strong || !hasLetterOrDigit(n):
+		r.contents(n)
+	default:
+		r.wrapped(s, func() { r.contents(n) })
+	}
+}
+
+// hasLetterOrDigit is false for an element that holds only punctuation, around which Markdown's marks do not work.
+func hasLetterOrDigit(n *node) bool {
+	only := n.first
+	return only == nil || !only.isText || only.next != nil || strings.ContainsFunc(only.data, isWordRune)
+}
+
+// styled writes an element by its tag, unless its class or style gives it another meaning.
+func (r *renderer) styled(n *node, byTag func(*node)) {
+	if n.keys == 0 && n.tag != 0 {
+		byTag(n)
+		return
+	}
+	class, style := classOf(n), n.attr("style")
+	switch {
+	case r.formula(n, class):
+	case n.is(block) && isGutter(n, class):
+	case strings.Contains(style, "line-through") || isStruckClass(class):
+		r.wrapped(struck, func() { byTag(n) })
+	case n.tag == atom.Span && hasDeclaration(style, "vertical-align", "super"):
+		r.script(n, "^")
+	case n.tag == atom.Span && hasDeclaration(style, "vertical-align", "sub"):
+		r.script(n, "_")
+	default:
+		byTag(n)
+	}
+}
+
+func isStruckClass(classes string) bool {
+	if !strings.Contains(classes, "strike") && !strings.Contains(classes, "line-through") {
+		return false
+	}
+	for class := range strings.FieldsSeq(classes) {
+		// A class such as "hover:line-through" applies only at times.
+		if !strings.Contains(class, ":") && (class == "strike" || strings.HasSuffix(class, "text-strike") ||
+			strings.HasSuffix(class, "strikethrough") || strings.HasSuffix(class, "line-through")) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasDeclaration reports whether a style attribute gives a property a value that starts as given.
+func hasDeclaration(style, property, value string) bool {
+	_, rest, found := strings.Cut(style, property)
+	return found && strings.HasPrefix(strings.TrimLeft(rest, ": "), value)
+}
+
+// longestScript is the size from which raised or lowered text is only small print.
+const longestScript = 40
+
+// script writes a superscript or a subscript as TeX does, so that 10^6 cannot read as 106.
+func (r *renderer) script(n *node, sign string) {
+	if n.chars > longestScript {
+		r.between(wordGap, func() { r.contents(n) })
+		return
+	}
+	text := oneLine(n.rawText(r.omit))
+	switch {
+	case !needsScriptSign(text, sign), r.inFootnoteMark:
+		r.contents(n)
+	case sign == "^" && n.find(r.omit, isLink) != nil:
+		r.bracketed(n)
+	case isDigits(text) && !startsWithWord(n.next), utf8.RuneCountInString(text) == 1 && !startsWithWord(n.next):
+		r.literal(sign)
+		r.contents(n)
+	default:
+		r.wrapped(span{opening: sign + "{", closing: "}"}, func() { r.contents(n) })
+	}
+}
+
+// needsScriptSign is false for what reads the same on the line: "1st", "®", "†" and "[2]".
+func needsScriptSign(text, sign string) bool {
+	if sign == "_" {
+		return text != ""
+	}
+	switch text {
+	case "st", "nd", "rd", "th":
+		return false
+	}
+	return !strings.HasPrefix(text, "[") && (strings.ContainsFunc(text, isWordRune) || strings.ContainsAny(text, "+-−"))
+}
+
+// bracketed writes the mark of a footnote.
+func (r *renderer) bracketed(n *node) {
+	if r.inFootnoteMark {
+		r.contents(n)
+		return
+	}
+	r.inFootnoteMark = true
+	r.words("[")
+	r.contents(n)
+	if r.pending == wordGap {
+		r.pending = noGap
+		defer r.separate(wordGap)
+	}
+	r.words("]")
+	r.inFootnoteMark = false
+}
+
+func isLink(n *node) bool {
+	return n.tag == atom.A && n.has("href")
+}
+
+func isDigit(c byte) bool {
+	return '0' <= c && c <= '9'
+}
+
+func isDigits(text string) bool {
+	return text != "" && strings.TrimLeft(text, "0123456789") == ""
+}
+
+// startsWithWord reports whether a node may begin with a letter or a digit.
+func startsWithWord(n *node) bool {
+	if n == nil || n.tag == atom.Sup || n.tag == atom.Sub || n.tag == atom.Br {
+		return false
+	}
+	c, _ := utf8.DecodeRuneInString(firstText(n))
+	return c != utf8.RuneError && isWordRune(c)
+}
+
+// firstText is the text at the very start of a node.
+func firstText(n *node) string {
+	for n.first != nil {
+		n = n.first
+	}
+	if n.isText {
+		return n.data
+	}
+	return ""
+}
+
+func lastText(n *node) string {
+	for n.first != nil {
+		for n = n.first; n.next != nil; {
+			n = n.next
+		}
+	}
+	return firstText(n)
+}
+
+// standApart reports whether two elements with no space between them are separate labels, which
+// a style sheet spaces out, rather than parts of one word or one name.
+func standApart(left, right *node) bool {
+	if !isLabel(left) || !isLabel(right) {
+		return false
+	}
+	before, after := lastText(left), firstText(right)
+	last, _ := utf8.DecodeLastRuneInString(before)
+	first, _ := utf8.DecodeRuneInString(after)
+	endsSentence := last == '.' && unicode.IsUpper(first) && strings.Contains(before, " ")
+	isJoined := strings.ContainsRune(".([{<_/\\-*@#=", last) || strings.ContainsRune(".,;:([)]}>_/=", first) ||
+		strings.HasSuffix(before, "::") || strings.HasSuffix(before, "->")
+	return endsSentence || !isJoined
+}
+
+func isLabel(n *node) bool {
+	switch n.tag {
+	case atom.A, atom.Button, atom.Label, atom.Time, atom.Del, atom.Ins, atom.S:
+		return true
+	}
+	return n.tag == atom.Span && n.chars > 1 && n.has("class") && n.parent.tag != atom.P && n.parent.tag != atom.Dt
+}
+
+// linked writes a link's label with its address, or only its words if the address would tell the reader nothing.
+func (r *renderer) linked(n *node, label func()) {
+	href, isLink := n.lookup("href")
+	keepsAddresses := r.markdown && r.keepURLs != document.NoURLs
+	address := ""
+	if isLink && (keepsAddresses || strings.Contains(href, "#")) {
+		address = resolve(r.base, href)
+	}
+	isInPage := r.isInPage(address)
+	switch {
+	case isPermalink(n) && (isInPage || r.inHeading || href == "#"):
+		r.anchorsBelow(n)
+	case isInPage && r.isFootnoteMark(n):
+		r.bracketed(n)
+	case address == "" || !keepsAddresses || r.keepURLs != document.AllURLs && (isInPage || address == r.lastLink && !r.inCell):
+		label()
+	default:
+		before := len(r.out)
+		r.wrapped(span{opening: "[", closing: "]", address: address}, label)
+		if len(r.out) > before {
+			r.lastLink = address
+		}
+	}
+}
+
+// isInPage reports whether an address leads to a place on this page. Fragments such as "#/shop" are the routes of an app.
+func (r *renderer) isInPage(address string) bool {
+	target, fragment, found := strings.Cut(address, "#")
+	return found && (target == r.pageAddress || target == "") && !strings.HasPrefix(fragment, "/") && !strings.HasPrefix(fragment, "!")
+}
+
+// isPermalink reports whether a link is only the sign beside a heading, or the way back from a footnote.
+func isPermalink(n *node) bool {
+	const longestLabel = 40
+	if n.chars > longestLabel || !strings.Contains(n.attr("href"), "#") || n.parent.chars == n.chars && n.chars > 0 && !n.parent.is(heading) && n.parent.tag != atom.Span {
+		return false
+	}
+	text := strings.TrimFunc(n.rawText(unreadable), func(c rune) bool {
+		return unicode.IsSpace(c) || unicode.In(c, unicode.Co, unicode.Cf, unicode.Variation_Selector)
+	})
+	switch strings.ToLower(text) {
+	case "", "¶", "#", "§", "🔗", "⚓", "∞", "↩", "↵", "permalink", "anchor", "link to this heading", "link to this section":
+		return text != "" || n.find(0, tagged(atom.Img)) == nil || n.parent.is(heading) && n.parent.chars > 0
+	}
+	return false
+}
+
+// isFootnoteMark reports whether a link within the page is raised text, or a number that touches the word before it.
+func (r *renderer) isFootnoteMark(n *node) bool {
+	if n.chars > longestScript {
+		return false
+	}
+	text, only := oneLine(n.rawText(r.omit)), onlyChild(n)
+	isRaised := only != nil && only.tag == atom.Sup && needsScriptSign(text, "^")
+	return isRaised || isDigits(text) && r.touchesWord() && !strings.ContainsRune("[(", rune(r.out[len(r.out)-1]))
+}

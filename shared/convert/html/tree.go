@@ -1,0 +1,185 @@
+package html
+
+import (
+	"strings"
+
+	"golang.org/x/net/html/atom"
+)
+
+// Control characters that stand for structure inside a text. The parser takes the page's own out.
+const (
+	// doubtful precedes a character that may need a backslash in Markdown. Only the writer uses it.
+	doubtful = '\x01'
+	// lineSeparator stands for a block's tag that was dropped.
+	lineSeparator = '\x1E'
+	// cellSeparator divides the cells of a cell run.
+	cellSeparator = '\x1F'
+)
+
+// Nodes and strings are allocated in chunks of these sizes.
+const (
+	slabNodes  = 512
+	arenaBytes = 16 << 10
+)
+
+// tree grows a tree at its open elements, and owns its memory. It knows none of HTML's rules.
+type tree struct {
+	open []openElement
+	// nodes counts what the tree has cost so far.
+	nodes int
+	slab  []node
+	// free lists the nodes that packCells gave back.
+	free  *node
+	arena strings.Builder
+	// textStart is where the text that has no node yet begins in the arena.
+	textStart int
+}
+
+type openElement struct {
+	*node
+	// previous is the element's previous sibling, and last is its last child.
+	previous, last *node
+	// foreign is set in SVG and MathML, where "/>" closes an element.
+	foreign bool
+	// keepsSpace is set in code, where white space between blocks counts.
+	keepsSpace bool
+}
+
+func (t *tree) top() *openElement {
+	return &t.open[len(t.open)-1]
+}
+
+func (t *tree) newNode(n node) *node {
+	t.nodes++
+	made := t.free
+	if made != nil {
+		t.free = made.next
+	} else {
+		if len(t.slab) == 0 {
+			t.slab = make([]node, min(t.nodes+16, slabNodes))
+		}
+		made, t.slab = &t.slab[0], t.slab[1:]
+	}
+	*made = n
+	return made
+}
+
+// append makes child the last child, and returns the one that was.
+func (e *openElement) append(child *node) (previous *node) {
+	previous, e.last = e.last, child
+	child.parent = e.node
+	if previous == nil {
+		e.first = child
+	} else {
+		previous.next = child
+	}
+	return previous
+}
+
+// detach takes the open element at depth out of its parent.
+func (t *tree) detach(depth int) {
+	moved, oldParent := &t.open[depth], &t.open[depth-1]
+	oldParent.last = moved.previous
+	if moved.previous == nil {
+		oldParent.first = nil
+	} else {
+		moved.previous.next = nil
+	}
+}
+
+// push opens an element.
+func (t *tree) push(element node) *node {
+	t.flushText()
+	parent, pushed, tag := t.top(), t.newNode(element), element.tag
+	t.open = append(t.open, openElement{
+		node:       pushed,
+		previous:   parent.append(pushed),
+		foreign:    parent.inForeignContent() || tag == atom.Svg || tag == atom.Math,
+		keepsSpace: parent.keepsSpace || tag == atom.Pre || tag == atom.Code,
+	})
+	return pushed
+}
+
+// inForeignContent reports whether the element's children are SVG or MathML. A few such elements hold HTML.
+func (e *openElement) inForeignContent() bool {
+	if !e.foreign {
+		return false
+	}
+	switch e.tag {
+	case atom.Foreignobject, atom.Desc, atom.Mi, atom.Mo, atom.Mn, atom.Ms, atom.Mtext, atom.AnnotationXml:
+		return false
+	}
+	return true
+}
+
+// reserve makes room to add to the pending text.
+func (t *tree) reserve(size int) {
+	if t.arena.Cap()-t.arena.Len() >= size {
+		return
+	}
+	pending := t.pendingText()
+	t.arena.Reset()
+	t.arena.Grow(max(arenaBytes, 2*len(pending)+size))
+	t.arena.WriteString(pending)
+	t.textStart = 0
+}
+
+func (t *tree) write(text []byte) {
+	t.reserve(len(text))
+	t.arena.Write(text)
+}
+
+func (t *tree) writeString(text string) {
+	t.reserve(len(text))
+	t.arena.WriteString(text)
+}
+
+func (t *tree) pendingText() string {
+	return t.arena.String()[t.textStart:]
+}
+
+func (t *tree) takeText() string {
+	text := t.pendingText()
+	t.textStart = t.arena.Len()
+	return text
+}
+
+// flushText gives the pending text a node, unless it is only the white space after a block.
+func (t *tree) flushText() {
+	text, parent := t.takeText(), t.top()
+	if text == "" || !parent.keepsSpace && parent.last != nil && parent.last.is(block) && strings.Trim(text, " \t\n") == "" {
+		return
+	}
+	parent.append(t.newNode(node{isText: true, data: text}))
+}
+
+// packCells turns each run of plain cells in a finished row into one cell, so that a table of
+// millions of short values fits in memory.
+func (t *tree) packCells(row *node) {
+	for run := row.first; run != nil; run = run.next {
+		if !isPlainCell(run) || run.first == nil || !isPlainCell(run.next) {
+			continue
+		}
+		t.writeString(run.first.data)
+		for isPlainCell(run.next) {
+			cell := run.next
+			t.writeString(string(cellSeparator))
+			if cell.first != nil {
+				t.writeString(cell.first.data)
+				t.release(cell.first)
+			}
+			run.next = cell.next
+			t.release(cell)
+		}
+		run.first.data, run.isCellRun = t.takeText(), true
+	}
+}
+
+func isPlainCell(n *node) bool {
+	return n != nil && n.tag == atom.Td && n.keys == 0 && (n.first == nil || n.first.isText && n.first.next == nil)
+}
+
+func (t *tree) release(n *node) {
+	n.next, t.free = t.free, n
+	t.nodes--
+}
