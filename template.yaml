@@ -26,6 +26,30 @@ Parameters:
     Default: "false"
     AllowedValues: ["true", "false"]
     Description: Let anyone call with a FourA key of their own.
+  Budget:
+    Type: String
+    Default: ""
+    Description: The credits that each token may spend unless it has a budget of its own, as in 5000/month or 200/day.
+  TotalBudget:
+    Type: String
+    Default: ""
+    Description: The credits that all tokens together may spend, as in 50000/month.
+  Rate:
+    Type: String
+    Default: ""
+    Description: The tool calls that each token may make in a minute unless it has a rate of its own.
+  Holds:
+    Type: String
+    Default: ""
+    Description: Changes to the credits reserved before each request, as in browser:30,auto:500.
+  AllowedSites:
+    Type: String
+    Default: ""
+    Description: The only sites that may be fetched, separated by commas. Each covers its subdomains.
+  BlockedSites:
+    Type: String
+    Default: ""
+    Description: Sites that may not be fetched, separated by commas. Each covers its subdomains.
   MaxConcurrency:
     Type: Number
     Default: 0
@@ -38,12 +62,15 @@ Parameters:
   AlarmEmail:
     Type: String
     Default: ""
-    Description: Where to write when calls keep failing at FourA or in the server. Empty means no alarm.
+    Description: Where to write when calls keep failing at FourA or in the server, or 80% of TotalBudget is spent. Empty means no alarm.
 
 Conditions:
   HasOrigins: !Not [!Equals [!Ref AllowedOrigins, ""]]
+  HasAllowedSites: !Not [!Equals [!Ref AllowedSites, ""]]
+  HasBlockedSites: !Not [!Equals [!Ref BlockedSites, ""]]
   HasCap: !Not [!Equals [!Ref MaxConcurrency, "0"]]
   HasAlarm: !Not [!Equals [!Ref AlarmEmail, ""]]
+  HasBudgetAlarm: !And [!Condition HasAlarm, !Not [!Equals [!Ref TotalBudget, ""]]]
 
 Resources:
   McpFunction:
@@ -73,6 +100,11 @@ Resources:
           FOURA_MCP_BACKEND: !Ref Backend
           FOURA_MCP_PASSTHROUGH: !Ref Passthrough
           FOURA_MCP_PAYLOADS_BUCKET: !Ref Payloads
+          FOURA_MCP_STATE_TABLE: !Ref State
+          FOURA_MCP_BUDGET: !Ref Budget
+          FOURA_MCP_TOTAL_BUDGET: !Ref TotalBudget
+          FOURA_MCP_RATE: !Ref Rate
+          FOURA_MCP_HOLDS: !Ref Holds
           # Empty here, and declared so that every version of `sam local invoke --env-vars` can set them.
           FOURA_API_KEY: ""
           FOURA_API_BASE: ""
@@ -113,6 +145,10 @@ Resources:
               - Effect: Allow
                 Action: s3:ListBucket
                 Resource: !GetAtt Payloads.Arn
+              # A transaction needs only the actions that it is made of.
+              - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem, dynamodb:DeleteItem]
+                Resource: !GetAtt State.Arn
 
   Logs:
     Type: AWS::Logs::LogGroup
@@ -134,6 +170,37 @@ Resources:
       Name: !Sub /foura-mcp/${Stage}/allowed-origins
       Type: String
       Value: !Ref AllowedOrigins
+
+  AllowedSitesParameter:
+    Type: AWS::SSM::Parameter
+    Condition: HasAllowedSites
+    Properties:
+      Name: !Sub /foura-mcp/${Stage}/allowed-sites
+      Type: String
+      Value: !Ref AllowedSites
+
+  BlockedSitesParameter:
+    Type: AWS::SSM::Parameter
+    Condition: HasBlockedSites
+    Properties:
+      Name: !Sub /foura-mcp/${Stage}/blocked-sites
+      Type: String
+      Value: !Ref BlockedSites
+
+  # Tokens, their limits and their usage. The token commands find it by its name.
+  State:
+    Type: AWS::DynamoDB::Table
+    Properties:
+      TableName: !Sub foura-mcp-${Stage}
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: kind, AttributeType: S}
+        - {AttributeName: id, AttributeType: S}
+      KeySchema:
+        - {AttributeName: kind, KeyType: HASH}
+        - {AttributeName: id, KeyType: RANGE}
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
 
   Payloads:
     Type: AWS::S3::Bucket
@@ -206,6 +273,24 @@ Resources:
       Threshold: 5
       ComparisonOperator: GreaterThanOrEqualToThreshold
       TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  BudgetAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasBudgetAlarm
+    Properties:
+      AlarmDescription: At least 80% of the total budget is spent. `foura-mcp usage` shows by whom.
+      Namespace: foura-mcp
+      MetricName: total_budget_used
+      Dimensions:
+        - {Name: function, Value: !Ref McpFunction}
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      Threshold: 80
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      # The figure comes with each call. A quiet hour must not clear the alarm, or it would write again.
+      TreatMissingData: ignore
       AlarmActions: [!Ref AlarmTopic]
 
 Outputs:

@@ -44,6 +44,7 @@ type Env struct {
 	// MemoryMB is what the process should stay within. Zero means that it has to find out.
 	MemoryMB  int
 	SSMPrefix string
+	Team
 
 	// overrides are the variables that win over their SSM parameters.
 	overrides map[Setting]string
@@ -78,6 +79,10 @@ func ReadEnv(getenv func(string) string) (*Env, error) {
 		}
 	}
 	var err error
+	env.Team, err = readTeam(get)
+	if err != nil {
+		return nil, err
+	}
 	if env.Passthrough, err = strconv.ParseBool(strings.ToLower(cmp.Or(get("FOURA_MCP_PASSTHROUGH"), "false"))); err != nil {
 		return nil, errors.New("FOURA_MCP_PASSTHROUGH must be true or false")
 	}

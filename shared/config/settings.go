@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/policy"
 	"foura-mcp/shared/fetch/exits"
 	"foura-mcp/shared/fetch/search"
 )
@@ -24,10 +25,12 @@ var (
 	AllowedOrigins = Setting{"FOURA_MCP_ALLOWED_ORIGINS", "allowed-origins"}
 	Proxies        = Setting{"FOURA_MCP_PROXIES", "proxies"}
 	Search         = Setting{"FOURA_MCP_SEARCH", "search"}
+	AllowedSites   = Setting{"FOURA_MCP_ALLOWED_SITES", "allowed-sites"}
+	BlockedSites   = Setting{"FOURA_MCP_BLOCKED_SITES", "blocked-sites"}
 )
 
 // AllSettings are all that SSM may hold.
-var AllSettings = []Setting{APIKey, ClientTokens, AllowedHosts, AllowedOrigins, Proxies, Search}
+var AllSettings = []Setting{APIKey, ClientTokens, AllowedHosts, AllowedOrigins, Proxies, Search, AllowedSites, BlockedSites}
 
 // Under returns the parameter's full name.
 func (s Setting) Under(prefix string) string { return path.Join("/", prefix, s.Parameter) }
@@ -68,6 +71,14 @@ var parsers = map[Setting]func(into *Settings, value string) error{
 		into.Search, err = search.Parse(value)
 		return err
 	},
+	AllowedSites: func(into *Settings, value string) (err error) {
+		into.Defaults.Sites.Allow, err = policy.ParseSites(SplitList(value))
+		return err
+	},
+	BlockedSites: func(into *Settings, value string) (err error) {
+		into.Defaults.Sites.Block, err = policy.ParseSites(SplitList(value))
+		return err
+	},
 	Proxies: func(into *Settings, value string) (err error) {
 		into.Exits, err = exits.ParseList(SplitList(value))
 		return err
@@ -82,7 +93,7 @@ func (e *Env) uses(setting Setting) bool { return setting != Proxies || e.Backen
 
 // parse checks the values, given the stored parameters by their full names.
 func (e *Env) parse(stored map[string]string) (*Settings, error) {
-	settings := &Settings{Policy: auth.Policy{Passthrough: e.Passthrough}}
+	settings := &Settings{Policy: auth.Policy{Passthrough: e.Passthrough, Defaults: policy.Limits{Budget: e.Budget, Rate: e.Rate}}}
 	var problems []error
 	for _, setting := range AllSettings {
 		if !e.uses(setting) {

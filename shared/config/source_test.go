@@ -80,7 +80,7 @@ func TestSettingsAreReadOnceAMinute(t *testing.T) {
 func TestAVariableWinsAndItsParameterIsNotRead(t *testing.T) {
 	withStore(t, variables{"FOURA_API_KEY": "own", "FOURA_MCP_TOKENS": " "}, func(s *store) {
 		s.want("own", 1)
-		if want := []string{"/p/client-tokens", "/p/allowed-hosts", "/p/allowed-origins", "/p/search"}; !slices.Equal(s.reads[0], want) {
+		if want := []string{"/p/client-tokens", "/p/allowed-hosts", "/p/allowed-origins", "/p/search", "/p/allowed-sites", "/p/blocked-sites"}; !slices.Equal(s.reads[0], want) {
 			t.Errorf("read %v, want %v", s.reads[0], want)
 		}
 	})

@@ -63,6 +63,8 @@ type Change struct {
 	Require  []Range
 	Add, Set Counters
 	Remove   []string
+	// Data labels the item, unless it is empty.
+	Data string
 	Expires  time.Time
 }
 

@@ -121,6 +121,9 @@ func (t Table) update(change Change) *types.Update {
 	if !change.Expires.IsZero() {
 		set = append(set, e.name("expires")+" = "+e.value(number(change.Expires.Unix())))
 	}
+	if change.Data != "" {
+		set = append(set, e.name("data")+" = "+e.value(text(change.Data)))
+	}
 	for name, value := range change.Set {
 		set = append(set, e.name(name)+" = "+e.value(number(value)))
 	}

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -116,13 +117,14 @@ func (tx *transaction) delete(key Key, revision string) error {
 
 func (tx *transaction) count(changes []Change) (Counters, error) {
 	found := make([]Counters, len(changes))
+	labels := make([]string, len(changes))
 	refused := false
 	for i, change := range changes {
 		item, err := tx.getOrEmpty(change.Key)
 		if err != nil {
 			return nil, err
 		}
-		found[i] = Counters{}
+		found[i], labels[i] = Counters{}, cmp.Or(change.Data, item.Data)
 		maps.Copy(found[i], item.Counters)
 		for _, required := range change.Require {
 			refused = refused || !required.Holds(found[i])
@@ -140,7 +142,7 @@ func (tx *transaction) count(changes []Change) (Counters, error) {
 		for _, name := range change.Remove {
 			delete(counters, name)
 		}
-		if err := tx.put(Item{Key: change.Key, Counters: counters, Expires: change.Expires}); err != nil {
+		if err := tx.put(Item{Key: change.Key, Data: labels[i], Counters: counters, Expires: change.Expires}); err != nil {
 			return nil, err
 		}
 	}

@@ -1,0 +1,56 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+const variablePrefix = "FOURA_MCP_"
+
+// otherVariables share the prefix but are not the server's: doctor's token, the soak test's length,
+// and what Kubernetes sets for a service named foura-mcp.
+const otherVariables = `^FOURA_MCP_(TOKEN|SOAK|(\w+_)?SERVICE_(HOST|PORT\w*)|(\w+_)?PORT(_\d+_\w+)?)$`
+
+// Variables reads the environment, and notes each name that is asked for. So a variable becomes known
+// by being read, and must be read whether or not its feature is on. It is not safe for concurrent use.
+type Variables struct {
+	Getenv func(name string) string
+	known  []string
+}
+
+// Get returns a variable's value.
+func (v *Variables) Get(name string) string {
+	if strings.HasPrefix(name, "FOURA_") {
+		v.known = append(v.known, name)
+	}
+	return v.Getenv(name)
+}
+
+// CheckSpelling refuses each FOURA_MCP_ variable that is set but was never read. It may be a limit, which would be off.
+// The environment is given as by os.Environ.
+func (v *Variables) CheckSpelling(environment []string) error {
+	var problems []error
+	for _, entry := range environment {
+		name, value, _ := strings.Cut(entry, "=")
+		upper := strings.ToUpper(Trim(name))
+		if !strings.HasPrefix(upper, variablePrefix) || Trim(value) == "" {
+			continue
+		}
+		// Only Windows reads a name in any case, so the value tells whether this entry was the one read.
+		wasRead := slices.Contains(v.known, upper) && v.Getenv(upper) != ""
+		if wasRead || regexp.MustCompile(otherVariables).MatchString(name) {
+			continue
+		}
+		nearest := slices.MinFunc(v.known, func(a, b string) int {
+			return cmp.Compare(levenshtein.ComputeDistance(upper, a), levenshtein.ComputeDistance(upper, b))
+		})
+		problems = append(problems, fmt.Errorf("%s is set, but there is no such variable; the nearest is %s", name, nearest))
+	}
+	return errors.Join(problems...)
+}
