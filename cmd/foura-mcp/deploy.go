@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"foura-mcp/shared/auth"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/ops/secrets"
 	"foura-mcp/shared/ops/template"
@@ -51,12 +52,8 @@ func newDeploy() *cobra.Command {
 
 func deploy(s *stack, t *target, overrides []string) error {
 	ctx, out := s.cmd.Context(), s.cmd.OutOrStdout()
-	// Reading these first also proves the credentials before the slow steps.
+	// Reading this first also proves the credentials before the slow steps.
 	hasKey, err := s.store.Has(ctx, config.APIKey)
-	if err != nil {
-		return err
-	}
-	hasTokens, err := s.store.Has(ctx, config.ClientTokens)
 	if err != nil {
 		return err
 	}
@@ -85,10 +82,8 @@ func deploy(s *stack, t *target, overrides []string) error {
 			return fmt.Errorf("%w\nThe stack is deployed. Run this again to give the key and get a token", err)
 		}
 	}
-	if hasTokens {
-		fmt.Fprintf(out, "\nThe endpoint is %s, and its tokens are unchanged.\n", url)
-	} else if err := addToken(s.cmd, s.store, "first", url); err != nil {
-		return err
+	if err := addFirstToken(s, url); err != nil {
+		return fmt.Errorf("%w\nThe stack is deployed. Run this again to get a token", err)
 	}
 	// What was given to make as a variable will not be set when the user runs these.
 	flags := " --stage " + t.stage + " --region " + s.store.Region()
@@ -100,6 +95,27 @@ func deploy(s *stack, t *target, overrides []string) error {
 		s.cmd.PrintErrf("\nNo FourA key is stored, so calls with a token fail until you run: %s key set%s\n", os.Args[0], flags)
 	}
 	return nil
+}
+
+// addFirstToken makes a token unless the stage has ever had one.
+func addFirstToken(s *stack, url string) error {
+	ctx, opened := s.cmd.Context(), &team{where: " in " + s.store.Region()}
+	hasList, err := s.store.Has(ctx, config.ClientTokens)
+	if err != nil {
+		return err
+	}
+	if err := opened.useTable(ctx, stackTable(s.store.Prefix), s.aws); err != nil {
+		return err
+	}
+	people, err := opened.People.List(ctx)
+	if err != nil {
+		return err
+	}
+	if hasList || len(people) > 0 {
+		fmt.Fprintf(s.cmd.OutOrStdout(), "\nThe endpoint is %s, and its tokens are unchanged.\n", url)
+		return nil
+	}
+	return addToken(s.cmd, opened, auth.Person{Name: "first"}, url)
 }
 
 // configEnv picks the stage's own section of samconfig.toml, if it has one.

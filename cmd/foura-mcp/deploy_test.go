@@ -9,6 +9,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"foura-mcp/shared/auth"
 	"foura-mcp/test/localaws"
 	"foura-mcp/test/mockapi"
 	"foura-mcp/test/testenv"
@@ -19,13 +20,15 @@ type operator struct {
 	shell
 	aws           *localaws.AWS
 	stage, record string
+	people auth.People
 }
 
 func newOperator(t *testing.T) operator {
 	sh, aws, stage := newAccount(t)
 	record := t.TempDir()
 	path := filepath.Join(testenv.Root(), "cmd", "foura-mcp", "testdata") + string(os.PathListSeparator) + os.Getenv("PATH")
-	return operator{sh.in(testenv.Root()).with("PATH="+path, "STAND_IN="+record, "FOURA_MCP_SSM_PREFIX=/not/the/stacks"), aws, stage, record}
+	return operator{sh.in(testenv.Root()).with("PATH="+path, "STAND_IN="+record, "FOURA_MCP_SSM_PREFIX=/not/the/stacks"), aws, stage, record,
+		auth.People{Store: aws.NewTable()}}
 }
 
 // calls returns what sam was asked since the last time, with STAGE for the test's stage.
@@ -43,7 +46,18 @@ func (o operator) wantCalls(lines ...string) {
 	}
 }
 
-func (o operator) secrets() string { return o.aws.Get("api-key") + o.aws.Get("client-tokens") }
+// secrets returns the key, then the name and hash of each token.
+func (o operator) secrets() string {
+	people, err := o.people.List(o.t.Context())
+	if err != nil {
+		o.t.Fatal(err)
+	}
+	all := o.aws.Get("api-key") + o.aws.Get("client-tokens")
+	for _, person := range people {
+		all += auth.Token{Name: person.Name, Hash: person.ID}.String()
+	}
+	return all
+}
 
 const (
 	samWhere   = "--stack-name foura-mcp-STAGE --region us-east-1"
@@ -132,7 +146,7 @@ func TestTemplateAgreesWithTheCommands(t *testing.T) {
 			t.Errorf("the template has no output %s", name)
 		}
 	}
-	for _, text := range []string{stagePattern, "/foura-mcp/${Stage}/allowed-hosts", "FOURA_MCP_SSM_PREFIX: !Sub /foura-mcp/${Stage}\n"} {
+	for _, text := range []string{stagePattern, "/foura-mcp/${Stage}/allowed-hosts", "TableName: !Sub foura-mcp-${Stage}\n", "FOURA_MCP_SSM_PREFIX: !Sub /foura-mcp/${Stage}\n"} {
 		if !strings.Contains(string(template), text) {
 			t.Errorf("the template lacks %q", text)
 		}
@@ -156,11 +170,12 @@ func TestDestroy(t *testing.T) {
 	}
 	o.piping(mockapi.Key).run("deploy", "--stage", o.stage).passes()
 	o.aws.Set("proxies", "http://proxy.test")
+	o.aws.Set("client-tokens", "old:s3cret")
 	before, name := o.secrets(), "foura-mcp-"+o.stage+"\n"
 	o.calls()
 
 	for _, answer := range []string{"", "y\n", "foura-mcp-dev\n"} {
-		o.piping(answer).run("destroy", "--stage", o.stage).fails("nothing was deleted")
+		o.piping(answer).run("destroy", "--stage", o.stage).fails("its table foura-mcp-"+o.stage, "nothing was deleted")
 		o.wantCalls(samOutputs)
 	}
 	o.with("SAM_FAILS=list").piping(name).run("destroy", "--stage", o.stage).fails("told to fail")
@@ -175,7 +190,7 @@ func TestDestroy(t *testing.T) {
 
 	o.piping(name).run("destroy", "--stage", o.stage).passes("Deleted " + o.aws.Prefix + "/api-key")
 	o.wantCalls(samOutputs, samDelete)
-	if left := o.secrets() + o.aws.Get("proxies"); left != "" || other.Get("api-key") != "kept" {
+	if left := o.aws.Get("api-key") + o.aws.Get("client-tokens") + o.aws.Get("proxies"); left != "" || other.Get("api-key") != "kept" {
 		t.Errorf("left %q here, and %q in another stage", left, other.Get("api-key"))
 	}
 

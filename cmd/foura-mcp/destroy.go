@@ -15,8 +15,8 @@ func newDestroy() *cobra.Command {
 	var t target
 	command := &cobra.Command{
 		Use:   "destroy",
-		Short: "Delete a stage's stack, stored pages, logs, key and tokens",
-		Long:  "Delete a stage's stack, stored pages, logs, key and tokens. To confirm, type the stack's name or pipe it in.",
+		Short: "Delete a stage's stack, stored pages, logs, key, tokens and usage",
+		Long:  "Delete a stage's stack, stored pages, logs, key, tokens and usage. To confirm, type the stack's name or pipe it in.",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return fmt.Errorf("%q means nothing here: give the stage with --stage, or to make as STAGE=", args[0])
@@ -42,8 +42,9 @@ func destroy(s *stack) error {
 	if err != nil {
 		return err
 	}
-	s.cmd.PrintErrf("This deletes the stack %s in %s for good, with its URL, logs and stored pages, and the key and tokens under %s.\n",
-		s.name, s.store.Region(), s.store.Prefix)
+	s.cmd.PrintErrf("This deletes the stack %s in %s for good, with its URL, logs and stored pages, "+
+		"its table %s of tokens, limits and usage, and the key and settings under %s.\n",
+		s.name, s.store.Region(), stackTable(s.store.Prefix), s.store.Prefix)
 	if answer, err := askLine(s.cmd, "Type "+s.name+" to go on"); err != nil || answer != s.name {
 		return errors.Join(err, errors.New("nothing was deleted"))
 	}

@@ -8,103 +8,110 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"foura-mcp/shared/auth"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/ops/clientconfig"
 	"foura-mcp/shared/ops/secrets"
 )
 
 func newToken(env getenv) *cobra.Command {
-	var t target
-	command := group("token", "Manage client tokens in SSM", newTokenAdd(&t), newTokenList(&t), newTokenRevoke(&t))
-	t.addPrefixFlags(command, env)
+	var t rosterTarget
+	command := group("token", "Manage client tokens and their limits", newTokenAdd(&t), newTokenSet(&t), newTokenList(&t), newTokenRevoke(&t))
+	t.addFlags(command, env)
 	return command
 }
 
-func newTokenAdd(t *target) *cobra.Command {
+func newTokenAdd(t *rosterTarget) *cobra.Command {
 	var address string
 	command := &cobra.Command{
 		Use:     "add NAME",
 		Short:   "Make a token, and print it once with each client's configuration",
-		Example: "  foura-mcp token add laptop --stage prod",
+		Example: "  foura-mcp token add ana --stage prod --budget 5000/month --expires 90d\n  foura-mcp token add laptop --local",
 		Args:    oneArgument("a NAME for the token"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			store, _, err := t.open(cmd.Context())
-			if err == nil && address == "" {
-				address, err = store.Host(cmd.Context())
-			}
+			changes, err := readLimitFlags(cmd)
 			if err != nil {
 				return err
 			}
-			if address == "" {
-				return fmt.Errorf("found no deployment, since %s does not exist. Check --stage and --region, run `make deploy`, or pass --url",
-					store.Where(config.AllowedHosts))
+			opened, err := t.openRoster(cmd.Context())
+			if err == nil && address == "" {
+				address, err = t.address(cmd.Context(), opened)
+			}
+			if err != nil {
+				return err
 			}
 			url, err := clientconfig.ParseURL(address)
 			if err != nil {
 				return err
 			}
-			return addToken(cmd, store, strings.TrimSpace(args[0]), url.String())
+			person := auth.Person{Name: strings.TrimSpace(args[0])}
+			changes.apply(&person)
+			return addToken(cmd, opened, person, url.String())
 		},
 	}
-	command.Flags().StringVar(&address, "url", "", "the URL to put in the configuration (default: the stack's Function URL)")
+	command.Flags().StringVar(&address, "url", "", "the URL to put in the configuration (default: the stack's Function URL, or serve's)")
+	addLimitFlags(command)
 	return command
 }
 
-func addToken(cmd *cobra.Command, store secrets.Store, name, url string) error {
-	secret, err := store.AddToken(cmd.Context(), name)
-	if secret == "" {
+func addToken(cmd *cobra.Command, opened *team, person auth.Person, url string) error {
+	if err := opened.stored.Check(); err != nil {
+		return err
+	}
+	secret, err := opened.Add(cmd.Context(), person.Name, person.Limits, person.Expires)
+	if err != nil {
 		return err
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "Added %q to %s. %s\nOnly its hash is stored, so it is shown this once.\n\nURL:   %s\nToken: %s\n",
-		name, store.Where(config.ClientTokens), takesEffect, url, secret)
+	fmt.Fprintf(&text, "Added %q to %s. %s\nIts limits: %s.\nOnly its hash is stored, so it is shown this once.\n\nURL:   %s\nToken: %s\n",
+		person.Name, opened.where, takesEffect, describeLimits(person), url, secret)
 	for _, client := range (clientconfig.Endpoint{URL: url, Token: secret}).Clients() {
 		fmt.Fprintf(&text, "\n# %s: %s\n%s\n", client.Name, client.Where, client.Text)
 	}
-	if _, printErr := fmt.Fprint(cmd.OutOrStdout(), text.String()); printErr != nil {
-		return errors.Join(err, fmt.Errorf("the token was stored but cannot be shown, so revoke it: %w", printErr))
+	if _, err := fmt.Fprint(cmd.OutOrStdout(), text.String()); err != nil {
+		return fmt.Errorf("the token was stored but cannot be shown, so revoke it: %w", err)
 	}
-	return err
+	return nil
 }
 
-func newTokenList(t *target) *cobra.Command {
-	return &cobra.Command{
-		Use:     "list",
-		Aliases: []string{"ls"},
-		Short:   "Print the tokens' names",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			store, _, err := t.open(cmd.Context())
+func newTokenSet(t *rosterTarget) *cobra.Command {
+	command := &cobra.Command{
+		Use:     "set NAME",
+		Short:   "Change a token's limits; those that are not given stay",
+		Example: "  foura-mcp token set ana --stage prod --budget 200/day --allow-sites docs.python.org,pypi.org --rate default",
+		Args:    oneArgument("the token's NAME"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			changes, err := readLimitFlags(cmd)
 			if err != nil {
 				return err
 			}
-			list, err := store.Tokens(cmd.Context())
+			if len(changes) == 0 {
+				return fmt.Errorf("give a limit to change; see `%s --help`", cmd.CommandPath())
+			}
+			opened, err := t.openRoster(cmd.Context())
 			if err != nil {
 				return err
 			}
-			if len(list) == 0 {
-				cmd.PrintErrf("There are no tokens in %s.\n", store.Where(config.ClientTokens))
+			members, err := opened.Set(cmd.Context(), strings.TrimSpace(args[0]), changes.apply)
+			if err != nil {
+				return err
 			}
-			for i, entry := range list {
-				switch {
-				case entry.Malformed():
-					cmd.PrintErrf("Entry %d is malformed.\n", i+1)
-				case entry.Plain:
-					fmt.Fprintln(cmd.OutOrStdout(), entry.Name+"\t(not hashed)")
-				default:
-					fmt.Fprintln(cmd.OutOrStdout(), entry.Name)
-				}
+			for _, member := range members {
+				fmt.Fprintf(cmd.OutOrStdout(), "The limits of %q in %s are now: %s.\n", member.Name, opened.where, describeLimits(member.Person))
 			}
-			return list.Check()
+			fmt.Fprintln(cmd.OutOrStdout(), takesEffect)
+			return nil
 		},
 	}
+	addLimitFlags(command)
+	return command
 }
 
-func newTokenRevoke(t *target) *cobra.Command {
+func newTokenRevoke(t *rosterTarget) *cobra.Command {
 	var malformed bool
 	command := &cobra.Command{
 		Use:   "revoke NAME",
-		Short: "Remove a token",
+		Short: "End a token for good",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if malformed {
 				return cobra.NoArgs(cmd, args)
@@ -112,26 +119,45 @@ func newTokenRevoke(t *target) *cobra.Command {
 			return oneArgument("the token's NAME")(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			store, _, err := t.open(cmd.Context())
+			opened, err := t.openRoster(cmd.Context())
 			if err != nil {
 				return err
 			}
-			name, what := "", "the malformed entries"
-			if !malformed {
-				name = strings.TrimSpace(args[0])
-				what = fmt.Sprintf("%q", name)
+			if malformed {
+				err = removeMalformed(cmd, opened)
+			} else {
+				err = revoke(cmd, opened, strings.TrimSpace(args[0]))
 			}
-			left, err := store.Revoke(cmd.Context(), name)
-			if left == nil {
-				return err
-			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Removed %s from %s.\n", what, store.Where(config.ClientTokens))
-			if err = cmp.Or(err, left.Check()); err == nil {
+			if err == nil {
 				fmt.Fprintln(cmd.OutOrStdout(), takesEffect)
 			}
 			return err
 		},
 	}
-	command.Flags().BoolVar(&malformed, "malformed", false, "in place of NAME, remove the entries that the server cannot read")
+	command.Flags().BoolVar(&malformed, "malformed", false, "in place of NAME, remove the entries in SSM that the server cannot read")
 	return command
+}
+
+// revoke also takes the token out of the list in SSM, which a server with another state may read.
+func revoke(cmd *cobra.Command, opened *team, name string) error {
+	name, err := opened.Revoke(cmd.Context(), name)
+	if err != nil {
+		return errors.Join(err, opened.stored.Check())
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Revoked %q in %s.\n", name, opened.where)
+	if len(opened.stored) > 0 {
+		err = opened.parameters.Remove(cmd.Context(), func(entry secrets.Entry) bool { return entry.Name == name })
+	}
+	return cmp.Or(err, opened.stored.Check())
+}
+
+func removeMalformed(cmd *cobra.Command, opened *team) error {
+	if opened.stored.Check() == nil {
+		return errors.New("the list of tokens in SSM has no malformed entry")
+	}
+	if err := opened.parameters.Remove(cmd.Context(), secrets.Entry.Malformed); err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Removed the malformed entries from %s.\n", opened.parameters.Where(config.ClientTokens))
+	return nil
 }

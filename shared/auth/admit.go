@@ -13,10 +13,16 @@ import (
 // ErrUnknown means that the credential is missing, or is nobody's.
 var ErrUnknown = errors.New("the credential is not known")
 
+// The ways in which access ends.
+const (
+	Revoked = "revoked"
+	Expired = "expired"
+)
+
 // An EndedError means that the caller is known, but may no longer call.
 type EndedError struct {
 	Name string
-	// How is "revoked" or "expired".
+	// How is Revoked or Expired.
 	How string
 }
 
@@ -109,22 +115,21 @@ func (d *Directory) Enroll(ctx context.Context, p *Policy, id ID, name string) (
 	return person.principal(p)
 }
 
-// AdmitsNobody reports whether every credential would be refused. Until the people have been read, that is not known.
-func (d *Directory) AdmitsNobody(p *Policy) bool {
-	if len(p.Tokens) > 0 || p.Key != "" || p.Passthrough {
+// AdmitsNobody reports whether the server has never been given a token, a key or any other way in.
+// Only then, and at most once a minute, does it read the state.
+func (d *Directory) AdmitsNobody(ctx context.Context, p *Policy) bool {
+	if len(p.Tokens) > 0 || p.Key != "" || p.Passthrough || !d.isEmpty() {
 		return false
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return !d.loadedAt.IsZero() && len(d.people) == 0
+	return d.refresh(ctx) == nil && d.isEmpty()
 }
 
 func (p *Person) principal(settings *Policy) (Principal, error) {
 	switch {
 	case p.IsRevoked():
-		return Principal{}, &EndedError{Name: p.Name, How: "revoked"}
+		return Principal{}, &EndedError{Name: p.Name, How: Revoked}
 	case p.IsExpired():
-		return Principal{}, &EndedError{Name: p.Name, How: "expired"}
+		return Principal{}, &EndedError{Name: p.Name, How: Expired}
 	}
 	return Principal{Name: p.Name, ID: p.ID, Rules: p.Limits.Over(settings.Defaults)}, nil
 }

@@ -87,6 +87,12 @@ func (d *Directory) knownSecret() []byte {
 	return d.secret
 }
 
+func (d *Directory) isEmpty() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return len(d.people) == 0
+}
+
 // cached returns a person from the copy, however old it is.
 func (d *Directory) cached(id ID) (Person, bool) {
 	d.mu.Lock()

@@ -178,7 +178,7 @@ func (p People) Update(ctx context.Context, person Person, change func(*Person))
 			record.Value.Created = timestamp()
 		}
 		if record.Value.IsRevoked() {
-			return &EndedError{Name: record.Value.Name, How: "revoked"}
+			return &EndedError{Name: record.Value.Name, How: Revoked}
 		}
 		change(&record.Value.Person)
 		return nil

@@ -2,6 +2,7 @@ package localaws
 
 import (
 	"net/http"
+	"path"
 	"strings"
 	"testing"
 
@@ -16,10 +17,10 @@ func IsForTable(r *http.Request) bool {
 	return strings.HasPrefix(r.Header.Get("X-Amz-Target"), "DynamoDB_")
 }
 
-// NewTable creates a state table like the template's.
+// NewTable creates a state table like the template's, and names it as the stack with this Prefix would.
 func (a *AWS) NewTable() state.Table {
 	a.t.Helper()
-	name := uniqueName()
+	name := "foura-mcp-" + path.Base(a.Prefix)
 	client, err := a.admin.DynamoDB()
 	if err == nil {
 		_, err = client.CreateTable(a.t.Context(), &dynamodb.CreateTableInput{TableName: &name, BillingMode: types.BillingModePayPerRequest,

@@ -30,31 +30,31 @@ func (s Store) Where(setting config.Setting) string {
 	return setting.Under(s.Prefix) + " in " + s.Region()
 }
 
-// get returns version 0 for a parameter that does not exist.
-func (s Store) get(ctx context.Context, setting config.Setting) (value string, version int64, err error) {
+// get returns "" for a parameter that does not exist, since SSM holds no empty value.
+func (s Store) get(ctx context.Context, setting config.Setting) (string, error) {
 	out, err := s.SSM.GetParameters(ctx, &ssm.GetParametersInput{Names: []string{setting.Under(s.Prefix)}, WithDecryption: new(true)})
 	if err != nil {
-		return "", 0, fmt.Errorf("cannot read %s: %w", s.Where(setting), err)
+		return "", fmt.Errorf("cannot read %s: %w", s.Where(setting), err)
 	}
 	if len(out.Parameters) == 0 {
-		return "", 0, nil
+		return "", nil
 	}
-	return aws.ToString(out.Parameters[0].Value), out.Parameters[0].Version, nil
+	return aws.ToString(out.Parameters[0].Value), nil
 }
 
-func (s Store) put(ctx context.Context, setting config.Setting, value string, overwrite bool) (version int64, err error) {
-	out, err := s.SSM.PutParameter(ctx, &ssm.PutParameterInput{
-		Name: new(setting.Under(s.Prefix)), Value: &value, Type: types.ParameterTypeSecureString, Overwrite: &overwrite})
+func (s Store) put(ctx context.Context, setting config.Setting, value string) error {
+	_, err := s.SSM.PutParameter(ctx, &ssm.PutParameterInput{
+		Name: new(setting.Under(s.Prefix)), Value: &value, Type: types.ParameterTypeSecureString, Overwrite: new(true)})
 	if err != nil {
-		return 0, fmt.Errorf("cannot write %s: %w", s.Where(setting), err)
+		return fmt.Errorf("cannot write %s: %w", s.Where(setting), err)
 	}
-	return out.Version, nil
+	return nil
 }
 
 // Has reports whether a parameter exists.
 func (s Store) Has(ctx context.Context, setting config.Setting) (bool, error) {
-	_, version, err := s.get(ctx, setting)
-	return version != 0, err
+	value, err := s.get(ctx, setting)
+	return value != "", err
 }
 
 // ErrEmpty is Set's answer to empty text.
@@ -71,8 +71,7 @@ func (s Store) Set(ctx context.Context, setting config.Setting, text string) err
 	case len(value) > maxValueBytes:
 		return fmt.Errorf("this is %d bytes long, which is too long for an SSM parameter", len(value))
 	}
-	_, err := s.put(ctx, setting, value, true)
-	return err
+	return s.put(ctx, setting, value)
 }
 
 // Delete deletes one parameter, and reports whether it existed.
@@ -86,7 +85,7 @@ func (s Store) Delete(ctx context.Context, setting config.Setting) (existed bool
 
 // Host returns the Function URL's host, which the stack puts first in its allowlist, or "" if there is no stack.
 func (s Store) Host(ctx context.Context) (string, error) {
-	value, _, err := s.get(ctx, config.AllowedHosts)
+	value, err := s.get(ctx, config.AllowedHosts)
 	if hosts := config.SplitList(value); len(hosts) > 0 {
 		return hosts[0], nil
 	}

@@ -2,8 +2,6 @@ package secrets_test
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -43,14 +41,6 @@ func onFirstWrite(store secrets.Store, intercept func(send func() (*http.Respons
 	return store
 }
 
-// racing returns a store whose first write comes just after another operator's.
-func racing(store secrets.Store, aws *localaws.AWS, theirs string) secrets.Store {
-	return onFirstWrite(store, func(send func() (*http.Response, error)) (*http.Response, error) {
-		aws.Set("client-tokens", theirs)
-		return send()
-	})
-}
-
 func names(ctx context.Context, store secrets.Store) string {
 	list, err := store.Tokens(ctx)
 	if err != nil {
@@ -63,53 +53,24 @@ func names(ctx context.Context, store secrets.Store) string {
 	return strings.Join(names, " ")
 }
 
+func named(name string) func(secrets.Entry) bool {
+	return func(entry secrets.Entry) bool { return entry.Name == name }
+}
+
 func TestHandWrittenEntriesSurvive(t *testing.T) {
 	store, aws := newStore(t)
-	aws.Set("client-tokens", " old : Plain-Text \ntwice:a,,twice:b")
-	if _, err := store.AddToken(t.Context(), "new"); err != nil {
-		t.Fatal(err)
-	}
-	list, err := store.Revoke(t.Context(), "twice")
-	if stored := aws.Get("client-tokens"); err != nil || len(list) != 2 || !list[0].Plain || list[1].Plain ||
-		!strings.HasPrefix(stored, "old : Plain-Text,new:sha256:") {
-		t.Errorf("left %+v, stored %q, error %v", list, stored, err)
+	aws.Set("client-tokens", " old : Plain-Text \ntwice:a,,twice:b,malformed")
+	err := store.Remove(t.Context(), named("twice"))
+	if stored := aws.Get("client-tokens"); err != nil || stored != "old : Plain-Text,malformed" {
+		t.Errorf("stored %q, error %v", stored, err)
 	}
 }
 
 func TestLastTokenLeavesAValue(t *testing.T) {
 	store, aws := newStore(t)
 	aws.Set("client-tokens", "only:secret")
-	if _, err := store.Revoke(t.Context(), "only"); err != nil || aws.Get("client-tokens") == "" || names(t.Context(), store) != "" {
+	if err := store.Remove(t.Context(), named("only")); err != nil || aws.Get("client-tokens") == "" || names(t.Context(), store) != "" {
 		t.Errorf("stored %q, error %v", aws.Get("client-tokens"), err)
-	}
-}
-
-func TestFullListIsRefusedBeforeSSMWould(t *testing.T) {
-	store, aws := newStore(t)
-	var err error
-	for i := 0; err == nil && i < 100; i++ {
-		_, err = store.AddToken(t.Context(), fmt.Sprintf("user-%03d", i))
-	}
-	if size := len(aws.Get("client-tokens")); err == nil || !strings.Contains(err.Error(), "its 50 tokens leave no room") || size > 4096 {
-		t.Errorf("stored %d bytes, error %v", size, err)
-	}
-}
-
-func TestRaceForTheFirstTokenLosesNothing(t *testing.T) {
-	store, aws := newStore(t)
-	if _, err := racing(store, aws, "theirs:secret").AddToken(t.Context(), "ours"); err != nil || names(t.Context(), store) != "theirs ours" {
-		t.Errorf("names %q, error %v", names(t.Context(), store), err)
-	}
-}
-
-func TestLaterRacesAreReported(t *testing.T) {
-	store, aws := newStore(t)
-	aws.Set("client-tokens", "a:1,b:2")
-	if secret, err := racing(store, aws, "a:1").AddToken(t.Context(), "c"); secret == "" || !errors.Is(err, secrets.ErrOverwrote) {
-		t.Errorf("add: secret %q, error %v", secret, err)
-	}
-	if left, err := racing(store, aws, "a:1").Revoke(t.Context(), "c"); left == nil || !errors.Is(err, secrets.ErrOverwrote) {
-		t.Errorf("revoke: left %v, error %v", left, err)
 	}
 }
 
@@ -122,20 +83,7 @@ func TestBusyParameterIsReadAgain(t *testing.T) {
 		defer aws.Fail(nil)
 		return send()
 	})
-	if _, err := busy.AddToken(t.Context(), "ours"); err != nil || names(t.Context(), store) != "a theirs ours" {
+	if err := busy.Remove(t.Context(), named("a")); err != nil || names(t.Context(), store) != "theirs" {
 		t.Errorf("names %q, error %v", names(t.Context(), store), err)
-	}
-}
-
-func TestLostAnswerDoesNotLoseTheToken(t *testing.T) {
-	store, _ := newStore(t)
-	lossy := onFirstWrite(store, func(send func() (*http.Response, error)) (*http.Response, error) {
-		if response, err := send(); err == nil {
-			response.Body.Close()
-		}
-		return nil, errors.New("connection reset")
-	})
-	if secret, err := lossy.AddToken(t.Context(), "ours"); secret == "" || err != nil || names(t.Context(), store) != "ours" {
-		t.Errorf("secret %q, names %q, error %v", secret, names(t.Context(), store), err)
 	}
 }

@@ -1,0 +1,125 @@
+package meter
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"foura-mcp/shared/auth/policy"
+	"foura-mcp/shared/store/state"
+	"foura-mcp/shared/toolerr"
+)
+
+// A Receipt is what a finished call learns from the meter.
+type Receipt struct {
+	// Refusal takes the place of the call's result, if the caller was over their rate.
+	Refusal *toolerr.Error
+	// Left is the least that any of the caller's budgets has left. It is nil if there is none, or if that is unknown.
+	Left *policy.Credits
+	// TotalUsed is the percentage of the total budget that is spent. It is nil likewise.
+	TotalUsed *float64
+}
+
+// Finish settles the call and counts it, even if ctx is cancelled.
+func (c *Call) Finish(ctx context.Context, failed bool) Receipt {
+	if c.isExempt() {
+		return Receipt{}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.accounts) == 0 {
+		change := spending(usageKey(c.caller.ID, c.began), c.began, c.owed)
+		c.countCall(&change, failed)
+		c.meter.backlog.add(ctx, change)
+		return Receipt{}
+	}
+
+	timeout := writeTimeout
+	if c.halted != nil && c.halted.Code == toolerr.ServiceUnavailable {
+		timeout = flushTimeout // The caller has waited once already.
+	}
+	ctx, cancel := lingering(ctx, timeout)
+	defer cancel()
+	// The accounts are settled side by side, and not in a transaction, which would not return their counters.
+	settled := make([]state.Counters, len(c.accounts))
+	var writes sync.WaitGroup
+	for i, account := range c.accounts {
+		writes.Go(func() {
+			var err error
+			settled[i], err = c.settle(ctx, account, failed)
+			if err != nil {
+				c.meter.config.Log.Warn("a call cannot be settled; its holds stay charged", "token", c.caller.Name, "error", err)
+			}
+		})
+	}
+	writes.Wait()
+	return c.receipt(settled)
+}
+
+func (c *Call) countCall(change *state.Change, failed bool) {
+	c.sign(change)
+	change.Add[onDay(callsOnDay, c.began)] = 1
+	if failed {
+		change.Add[onDay(errorsOnDay, c.began)] = 1
+	}
+}
+
+// settle brings an account to what is owed, and removes the call's mark. Only the caller's own account counts the call.
+func (c *Call) settle(ctx context.Context, a *account, failed bool) (state.Counters, error) {
+	isOwn := a == c.accounts[0]
+	if !isOwn {
+		if err := c.openTotal(ctx); err != nil {
+			return nil, err
+		}
+	}
+	for {
+		now := time.Now()
+		change := c.moving(a, c.owed)
+		change.Remove = []string{c.mark}
+		if isOwn {
+			c.countCall(&change, failed || c.isOverRate())
+			// A call that made no request has not met the rate yet.
+			c.countRate(&change, now)
+		}
+		counters, err := c.meter.count(ctx, change)
+		refused, wasRefused := errors.AsType[*state.RefusedError](err)
+		if !wasRefused {
+			return counters, err
+		}
+		switch found := refused.Found[0]; {
+		case a.marked != 0 && found[c.mark] == 0:
+			return found, nil // The SDK repeated a write that had landed.
+		case found[c.mark] != a.marked:
+			a.marked = found[c.mark] // A charge landed, although its answer never came.
+		case isOwn && c.needsRate:
+			c.needsRate, c.halted = false, overRate(c.caller.Rules.Rate, now)
+		}
+	}
+}
+
+func (c *Call) isOverRate() bool { return c.halted != nil && c.halted.Code == toolerr.RateLimited }
+
+func (c *Call) receipt(settled []state.Counters) Receipt {
+	var receipt Receipt
+	if c.isOverRate() {
+		receipt.Refusal = c.halted
+	}
+	for i, account := range c.accounts {
+		if !account.budget.Applies() {
+			continue
+		}
+		if settled[i] == nil {
+			return Receipt{Refusal: receipt.Refusal}
+		}
+		spent := policy.Credits(settled[i][spentIn(account.budget.Period, c.began)])
+		left := max(account.budget.Credits-spent, 0)
+		if receipt.Left == nil || left < *receipt.Left {
+			receipt.Left = &left
+		}
+		if i > 0 {
+			receipt.TotalUsed = new(float64(100 * spent / max(account.budget.Credits, 1)))
+		}
+	}
+	return receipt
+}

@@ -1,0 +1,138 @@
+package meter
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/policy"
+	"foura-mcp/shared/store/state"
+)
+
+// The ledger has one item for each person and month, whose Data is the person's name.
+// Counters have short names because DynamoDB bills a write by the kilobyte of the whole item.
+const (
+	spentInMonth = "spent"
+	lastUse      = "last"
+	// These are followed by the day of the month.
+	spentOnDay  = "s"
+	callsOnDay  = "c"
+	errorsOnDay = "e"
+	// These are followed by a Unix minute, and are removed once that is long past.
+	callsInMinute = "m"
+	callMark      = "h"
+)
+
+const (
+	// Retention is how long a month's usage is kept after the month ends.
+	Retention = 400 * 24 * time.Hour
+	// longestCall is far beyond any call's deadline. A mark that is older belongs to a crash.
+	longestCall = time.Hour
+	monthLayout = "2006-01"
+)
+
+func usageKind(at time.Time) string { return "usage " + at.UTC().Format(monthLayout) }
+
+func usageKey(id auth.ID, at time.Time) state.Key {
+	return state.Key{Kind: usageKind(at), ID: hex.EncodeToString(id[:])}
+}
+
+func onDay(counter string, at time.Time) string { return counter + strconv.Itoa(at.UTC().Day()) }
+
+func inMinute(counter string, at time.Time) string {
+	return counter + strconv.FormatInt(at.Unix()/60, 10)
+}
+
+// newMark names the counter in which one call notes what it has been charged so far.
+func newMark(at time.Time) string {
+	const randomLength = 10
+	return inMinute(callMark, at) + "_" + strings.ToLower(rand.Text()[:randomLength])
+}
+
+// spentIn names the counter that a budget limits.
+func spentIn(period policy.Period, at time.Time) string {
+	if period == policy.Day {
+		return onDay(spentOnDay, at)
+	}
+	return spentInMonth
+}
+
+// spending returns a change that adds an amount, which may be negative, to a day and its month.
+func spending(key state.Key, at time.Time, amount policy.Credits) state.Change {
+	return state.Change{Key: key, Set: state.Counters{}, Expires: policy.Month.End(at).Add(Retention),
+		Add: state.Counters{spentInMonth: int64(amount), onDay(spentOnDay, at): int64(amount)}}
+}
+
+// staleCounters returns some of the minutes that have passed and the marks that crashes left.
+func staleCounters(counters state.Counters, now time.Time) []string {
+	const most = 20 // DynamoDB limits the length of an update.
+	lifetimes := map[string]time.Duration{callsInMinute: 2 * time.Minute, callMark: longestCall}
+	var stale []string
+	for name := range counters {
+		lifetime, temporary := lifetimes[name[:1]]
+		digits, _, _ := strings.Cut(name[1:], "_")
+		minute, err := strconv.ParseInt(digits, 10, 64)
+		if temporary && err == nil && now.Sub(time.Unix(minute*60, 0)) > lifetime && len(stale) < most {
+			stale = append(stale, name)
+		}
+	}
+	return stale
+}
+
+// Usage is what one person did in one month.
+type Usage struct {
+	ID       auth.ID
+	Name     string
+	counters state.Counters
+}
+
+// A Day is what one person did on one day. Credits include the holds of calls that are running or that crashed.
+type Day struct {
+	Calls, Errors int64
+	Credits       policy.Credits
+}
+
+// Plus returns the sum of two days.
+func (d Day) Plus(other Day) Day {
+	return Day{Calls: d.Calls + other.Calls, Errors: d.Errors + other.Errors, Credits: d.Credits + other.Credits}
+}
+
+// On returns the figures for a day of the month.
+func (u Usage) On(day time.Time) Day {
+	return Day{Calls: u.counters[onDay(callsOnDay, day)], Errors: u.counters[onDay(errorsOnDay, day)], Credits: u.Spent(policy.Day, day)}
+}
+
+// Spent returns the credits of the month, or of one day in it.
+func (u Usage) Spent(period policy.Period, at time.Time) policy.Credits {
+	return policy.Credits(u.counters[spentIn(period, at)])
+}
+
+// LastUse returns when the month's last call began, or the zero time.
+func (u Usage) LastUse() time.Time {
+	if u.counters[lastUse] == 0 {
+		return time.Time{}
+	}
+	return time.Unix(u.counters[lastUse], 0).UTC()
+}
+
+// ReadMonth returns the usage of everyone who called in the month that holds a time.
+func ReadMonth(ctx context.Context, store state.Store, at time.Time) ([]Usage, error) {
+	items, err := store.List(ctx, usageKind(at))
+	if err != nil {
+		return nil, err
+	}
+	usages := make([]Usage, len(items))
+	for i, item := range items {
+		id, err := hex.DecodeString(item.ID)
+		if err != nil || len(id) != len(auth.ID{}) {
+			return nil, fmt.Errorf("some usage in %s has a damaged id", store)
+		}
+		usages[i] = Usage{ID: auth.ID(id), Name: item.Data, counters: item.Counters}
+	}
+	return usages, nil
+}

@@ -1,0 +1,118 @@
+// Package meter counts each caller's calls and credits, and refuses what a budget or a rate has no room for.
+//
+// Before an upstream request, a call that has limits is charged a hold, in one conditional write.
+// Its next write, for another request or at its end, corrects the charge to what FourA reported.
+// So a call with n requests writes n+1 times, and a crash leaves the hold charged.
+package meter
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"foura-mcp/shared/auth/policy"
+	"foura-mcp/shared/store/state"
+)
+
+// writeTimeout bounds each write of a call that has limits.
+const writeTimeout = 5 * time.Second
+
+// Config sets up a Meter.
+type Config struct {
+	Store state.Store
+	Log   *slog.Logger
+	// Total is the budget of everyone together.
+	Total policy.Budget
+	// Holds are charged before each request. Nil means that requests are free.
+	Holds policy.Holds
+	// Freezes means that the process may stop between calls, so nothing can be left for later.
+	Freezes bool
+}
+
+// A Meter is safe for concurrent use. Any number of them, in any processes, may share a Store.
+type Meter struct {
+	config  Config
+	backlog *backlog
+
+	// opening guards openedTotal. It is a channel so that a wait for it can end.
+	opening     chan struct{}
+	openedTotal state.Key
+
+	mu sync.Mutex
+	// stale are counters that the next write to their item removes.
+	stale map[state.Key][]string
+}
+
+// New reads and writes nothing yet.
+func New(config Config) *Meter {
+	return &Meter{config: config, backlog: newBacklog(config), opening: make(chan struct{}, 1), stale: map[state.Key][]string{}}
+}
+
+// Close writes the usage that is still in memory.
+func (m *Meter) Close() { m.backlog.close() }
+
+// count makes changes, and tidies their items on the way.
+func (m *Meter) count(ctx context.Context, changes ...state.Change) (state.Counters, error) {
+	m.mu.Lock()
+	for i, change := range changes {
+		changes[i].Remove = append(change.Remove, m.stale[change.Key]...)
+		delete(m.stale, change.Key)
+	}
+	m.mu.Unlock()
+	counters, err := m.config.Store.Count(ctx, changes...)
+	if stale := staleCounters(counters, time.Now()); len(stale) > 0 {
+		m.mu.Lock()
+		m.stale[changes[0].Key] = stale
+		m.mu.Unlock()
+	}
+	return counters, err
+}
+
+// totalKey includes the budget, so that a total which is set or changed is summed afresh.
+func (m *Meter) totalKey(at time.Time) state.Key {
+	return state.Key{Kind: "total", ID: at.UTC().Format(monthLayout) + " " + m.config.Total.String()}
+}
+
+// openTotal makes sure, once a month, that the total's item exists. It starts at what everyone has spent so far.
+func (m *Meter) openTotal(ctx context.Context, at time.Time) error {
+	key := m.totalKey(at)
+	select {
+	case m.opening <- struct{}{}:
+		defer func() { <-m.opening }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if m.openedTotal == key {
+		return nil
+	}
+	_, err := m.config.Store.Get(ctx, key)
+	if errors.Is(err, state.ErrNotFound) {
+		err = m.createTotal(ctx, key, at)
+	}
+	if err == nil {
+		m.openedTotal = key
+	}
+	return err
+}
+
+func (m *Meter) createTotal(ctx context.Context, key state.Key, at time.Time) error {
+	const opened = "opened"
+	usages, err := ReadMonth(ctx, m.config.Store, at)
+	if err != nil {
+		return err
+	}
+	change := spending(key, at, 0)
+	change.Require, change.Set[opened] = []state.Range{{Counter: opened}}, 1
+	for _, usage := range usages {
+		for counter := range change.Add {
+			change.Add[counter] += usage.counters[counter]
+		}
+	}
+	_, err = m.config.Store.Count(ctx, change)
+	if _, otherWasFirst := errors.AsType[*state.RefusedError](err); otherWasFirst {
+		return nil
+	}
+	return err
+}
