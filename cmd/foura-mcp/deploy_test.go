@@ -20,7 +20,7 @@ type operator struct {
 	shell
 	aws           *localaws.AWS
 	stage, record string
-	people auth.People
+	people        auth.People
 }
 
 func newOperator(t *testing.T) operator {

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -22,6 +23,8 @@ import (
 	"foura-mcp/shared/ops/clientconfig"
 	"foura-mcp/shared/server"
 )
+
+const defaultPort = "3076"
 
 // drainTime is how long calls under way may run on after SIGTERM. Supervisors commonly kill at 30 s.
 const drainTime = 25 * time.Second
@@ -42,13 +45,13 @@ func newServe(env getenv) *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&host, "host", "127.0.0.1", "address to listen on; other machines also need FOURA_MCP_ALLOWED_HOSTS")
-	command.Flags().StringVar(&port, "port", cmp.Or(strings.TrimSpace(env("PORT")), "3076"), "port to listen on, or 0 for any; also PORT")
+	command.Flags().StringVar(&port, "port", cmp.Or(strings.TrimSpace(env("PORT")), defaultPort), "port to listen on, or 0 for any; also PORT")
 	return command
 }
 
 func serve(cmd *cobra.Command, env getenv, address string) error {
 	log := calllog.NewText(cmd.ErrOrStderr())
-	application, err := app.New(app.Config{Getenv: env, Log: log})
+	application, err := app.New(app.Config{Getenv: env, Environ: os.Environ(), Log: log})
 	if err != nil {
 		return err
 	}
@@ -58,10 +61,14 @@ func serve(cmd *cobra.Command, env getenv, address string) error {
 	if err != nil {
 		return err
 	}
+	hasTokens, err := application.Directory.HasTokens(cmd.Context(), &settings.Policy)
+	if err != nil {
+		return err
+	}
 	secret := ""
-	if len(settings.Tokens) == 0 {
+	if !hasTokens {
 		var token auth.Token
-		token, secret = auth.NewToken("local")
+		token, secret = auth.NewToken(auth.Local.Name)
 		application.Settings.AlsoAdmit(token)
 	}
 	listener, err := net.Listen("tcp", address)
@@ -111,7 +118,7 @@ func printWelcome(w io.Writer, env *config.Env, settings *config.Settings, addre
 		address = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: address.Port}
 	}
 	endpoint := clientconfig.Endpoint{URL: "http://" + address.String() + "/mcp", Token: cmp.Or(secret, "YOUR_TOKEN")}
-	backend, tokenNote := "the FourA API", "made for this run; set FOURA_MCP_TOKENS=name:token to keep one"
+	backend, tokenNote := "the FourA API", "made for this run; `foura-mcp token add NAME --local` makes one that lasts"
 	if env.Backend == config.Direct {
 		backend = "the built-in engine, which needs no account"
 	} else if settings.Key == "" && !env.Passthrough {

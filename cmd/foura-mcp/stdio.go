@@ -18,7 +18,7 @@ func newStdio(env getenv) *cobra.Command {
 		Short: "Serve one desktop client over standard input and output",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			application, err := app.New(app.Config{Getenv: env, Log: calllog.NewText(cmd.ErrOrStderr())})
+			application, err := app.New(app.Config{Getenv: env, Environ: os.Environ(), Log: calllog.NewText(cmd.ErrOrStderr())})
 			if err != nil {
 				return err
 			}

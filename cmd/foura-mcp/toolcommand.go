@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -84,7 +85,7 @@ func startLocal(cmd *cobra.Command, env getenv) (*local, error) {
 		cmd.PrintErrln("No FOURA_API_KEY is set, so this uses the built-in engine.")
 		env = with(env, "FOURA_MCP_BACKEND", "direct")
 	}
-	application, err := app.New(app.Config{Getenv: env, Log: calllog.NewText(io.Discard)})
+	application, err := app.New(app.Config{Getenv: env, Environ: os.Environ(), Log: calllog.NewText(io.Discard)})
 	if err != nil {
 		return nil, err
 	}

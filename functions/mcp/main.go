@@ -21,7 +21,7 @@ func main() {
 	http.DefaultTransport.(*http.Transport).WriteBufferSize = 33 << 10
 
 	log := calllog.NewLambda(os.Stdout, cmp.Or(os.Getenv("AWS_LAMBDA_FUNCTION_NAME"), version.Name))
-	handler := newHandler(app.Config{Getenv: os.Getenv, Log: log})
+	handler := newHandler(app.Config{Getenv: os.Getenv, Environ: os.Environ(), Log: log})
 	if application, isSetUp := handler.HTTP.(*app.App); isSetUp {
 		application.Memory.LimitHeap()
 	}
@@ -31,6 +31,7 @@ func main() {
 // newHandler never fails: a crash at start would reach the operator only as a bare 502.
 func newHandler(config app.Config) funcurl.Handler {
 	config.Limit = present.Limit{Bytes: funcurl.MaxReplyBytes, Quoted: true}
+	config.Freezes = true
 	application, err := app.New(config)
 	if err != nil {
 		config.Log.Error("the environment is not valid; refusing calls", "error", err)

@@ -4,6 +4,7 @@ package app
 import (
 	"crypto/x509"
 
+	"foura-mcp/shared/auth"
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/config"
@@ -19,10 +20,14 @@ import (
 // Config sets up an App.
 type Config struct {
 	Getenv func(name string) string
-	Log    *calllog.Log
+	// Environ is the whole environment, as os.Environ gives it, in which to look for misspelt variables.
+	Environ []string
+	// Freezes means that the process is stopped between calls, as on Lambda.
+	Freezes bool
+	Log     *calllog.Log
 	// Limit is the largest HTTP reply. Zero means the server's default.
 	Limit present.Limit
-	// AWS reaches SSM and S3. Zero means by the AWS CLI's conventions.
+	// AWS reaches SSM, S3 and DynamoDB. Zero means by the AWS CLI's conventions.
 	AWS *awsclient.Clients
 	// Network resolves and dials targets, and dials the FourA API. Zero means the system's. Its Allowed is not used.
 	Network netguard.Config
@@ -35,7 +40,9 @@ type App struct {
 	*server.Server
 	Env      *config.Env
 	Settings *config.Source
-	Tools    *tool.Registry
+	// Directory knows who may call. Its People.Store is the server's state.
+	Directory *auth.Directory
+	Tools     *tool.Registry
 	// Memory is what the process should stay within, and Budget the part of it that calls share.
 	Memory memory.Size
 	Budget *memory.Budget
@@ -44,6 +51,8 @@ type App struct {
 
 // New checks the environment and builds the server. It touches no network.
 func New(c Config) (*App, error) {
+	variables := &config.Variables{Getenv: c.Getenv}
+	c.Getenv = variables.Get
 	env, err := config.ReadEnv(c.Getenv)
 	if err != nil {
 		return nil, err
@@ -56,6 +65,11 @@ func New(c Config) (*App, error) {
 		return nil, err
 	}
 
+	store, err := newStore(c, env)
+	if err != nil {
+		return nil, err
+	}
+	a.Directory = auth.NewDirectory(store, c.Log.Logger)
 	a.backends = newBackends(c, env, a.Settings)
 	a.Memory = memory.Size(env.MemoryMB) << 20
 	if a.Memory == 0 {
@@ -69,14 +83,19 @@ func New(c Config) (*App, error) {
 	}
 	a.Tools = &tool.Registry{Config: tool.Config{
 		Tools: tools.List(tools.Config{}), Instructions: tools.Instructions,
-		FetcherFor: a.fetcherFor, Payloads: payloads, Log: c.Log, MaxConcurrency: env.MaxConcurrency,
+		FetcherFor: a.fetcherFor, Meter: newMeter(c, env, store), Payloads: payloads, Log: c.Log, MaxConcurrency: env.MaxConcurrency,
 	}}
-	a.Server = server.New(server.Config{Settings: a.Settings, Tools: a.Tools, Memory: a.Budget, Log: c.Log, Limit: c.Limit})
+	a.Server = server.New(server.Config{Settings: a.Settings, Directory: a.Directory, Tools: a.Tools, Memory: a.Budget, Log: c.Log, Limit: c.Limit})
+	// This comes last, when every variable has been read.
+	if err := variables.CheckSpelling(c.Environ); err != nil {
+		return nil, err
+	}
 	return a, nil
 }
 
-// Close stops the browser, if one was started.
+// Close records the last calls' usage, and stops the browser if one was started.
 func (a *App) Close() {
+	a.Tools.Meter.Close()
 	if a.engine != nil {
 		a.engine.Close()
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"foura-mcp/shared/auth/meter"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/direct"
@@ -9,10 +10,15 @@ import (
 	"foura-mcp/shared/tool"
 )
 
-// backends are the ways to fetch, each behind its address guard.
+// A backend is a way to fetch, and the address guard that must stand before it.
+type backend struct {
+	fetcher fetch.Fetcher
+	guard   *netguard.Guard
+}
+
 type backends struct {
 	// api is FourA, and main is what the server's own callers get: api or the engine.
-	api, main fetch.Fetcher
+	api, main backend
 	// engine is nil unless it is the backend.
 	engine *direct.Engine
 }
@@ -21,21 +27,23 @@ func newBackends(c Config, env *config.Env, settings *config.Source) backends {
 	// FourA fetches from its own network, so no private address is ever right for it.
 	c.Network.Allowed = nil
 	client := foura.New(foura.Config{Base: env.APIBase, OnRejected: settings.KeyRejected, Dial: c.Network.Dial, Roots: c.Roots})
-	api := netguard.New(c.Network).Protect(client)
+	api := backend{client, netguard.New(c.Network)}
 	if env.Backend != config.Direct {
 		return backends{api: api, main: api}
 	}
 	c.Network.Allowed = env.AllowedNetworks
 	guard := netguard.New(c.Network)
 	engine := direct.New(direct.Config{Guard: guard, Chromium: env.Chromium, Roots: c.Roots})
-	return backends{api: api, main: guard.Protect(engine), engine: engine}
+	return backends{api: api, main: backend{engine, guard}, engine: engine}
 }
 
 // fetcherFor makes a caller's one way out. Every upstream request of every tool goes through it.
-func (a *App) fetcherFor(session tool.Session) fetch.Fetcher {
+// The caller's rules come first, then the address guard, and the meter last, so that a refused request costs nothing.
+func (a *App) fetcherFor(session tool.Session, metered *meter.Call) fetch.Fetcher {
+	way, key, exits := a.main, session.Settings.Key, session.Settings.Exits
 	// Someone who brings a key gets neither the stored key nor the built-in engine.
-	if key := session.Principal.OwnKey; key != "" {
-		return fetch.WithAccess(a.api, key, nil)
+	if session.Principal.OwnKey != "" {
+		way, key, exits = a.api, session.Principal.OwnKey, nil
 	}
-	return fetch.WithAccess(a.main, session.Settings.Key, session.Settings.Exits)
+	return session.Principal.Rules.Enforce(way.guard.Protect(metered.Fetcher(fetch.WithAccess(way.fetcher, key, exits))))
 }

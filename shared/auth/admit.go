@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"foura-mcp/shared/auth/policy"
@@ -122,6 +123,17 @@ func (d *Directory) AdmitsNobody(ctx context.Context, p *Policy) bool {
 		return false
 	}
 	return d.refresh(ctx) == nil && d.isEmpty()
+}
+
+// HasTokens reports whether any client token is in the settings, or in the state and still good.
+func (d *Directory) HasTokens(ctx context.Context, p *Policy) (bool, error) {
+	if len(p.Tokens) > 0 {
+		return true, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	people, err := d.People.List(ctx)
+	return slices.ContainsFunc(people, func(p Person) bool { return p.Kind == Issued && !p.IsRevoked() && !p.IsExpired() }), err
 }
 
 func (p *Person) principal(settings *Policy) (Principal, error) {

@@ -25,6 +25,9 @@ type Principal struct {
 // Local is the user who started the process, and needs no credential.
 var Local = Principal{Name: "local"}
 
+// IsLocal reports whether the principal is Local.
+func (p *Principal) IsLocal() bool { return p.ID == Local.ID }
+
 // A Policy says which credentials are good.
 type Policy struct {
 	Tokens []Token
@@ -34,29 +37,6 @@ type Policy struct {
 	Passthrough bool
 	// Defaults are the limits of everyone who has none of their own.
 	Defaults policy.Limits
-}
-
-// AdmitsNobody reports whether every credential would be refused.
-func (p *Policy) AdmitsNobody() bool { return len(p.Tokens) == 0 && p.Key == "" && !p.Passthrough }
-
-// Admit identifies the sender of a request.
-func (p *Policy) Admit(header http.Header) (Principal, bool) {
-	offered := Credentials(header)
-	for _, credential := range offered {
-		if caller, ok := p.known(credential); ok {
-			return caller, true
-		}
-	}
-	if !p.Passthrough || len(offered) == 0 || strings.HasPrefix(offered[0], secretPrefix) {
-		return Principal{}, false
-	}
-	return Principal{Name: "passthrough", ID: sha256.Sum256([]byte(offered[0])), OwnKey: offered[0]}, true
-}
-
-func (p *Policy) known(credential string) (Principal, bool) {
-	id := sha256.Sum256([]byte(credential))
-	name, ok := p.configured(id)
-	return Principal{Name: name, ID: id}, ok
 }
 
 // KeyName stands for the holder of the stored FourA key.

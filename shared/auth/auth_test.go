@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"foura-mcp/shared/store/state"
 )
 
 func TestAdmit(t *testing.T) {
@@ -13,6 +15,7 @@ func TestAdmit(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	directory := NewDirectory(new(state.File), nil)
 	for _, c := range []struct{ authorization, apiKey, want, wantWithPassthrough string }{
 		{"Bearer " + secret, "", "made", "made"},
 		{"bEARER   with:colons", "", "plain", "plain"},
@@ -31,8 +34,8 @@ func TestAdmit(t *testing.T) {
 	} {
 		header := http.Header{"Authorization": {c.authorization}, "X-Api-Key": {c.apiKey}}
 		for passthrough, want := range map[bool]string{false: c.want, true: c.wantWithPassthrough} {
-			caller, ok := (&Policy{Tokens: tokens, Key: "stored-key", Passthrough: passthrough}).Admit(header)
-			if caller.Name != want || ok != (want != "") || (caller.OwnKey != "") != (want == "passthrough") {
+			caller, err := directory.Admit(t.Context(), &Policy{Tokens: tokens, Key: "stored-key", Passthrough: passthrough}, header)
+			if caller.Name != want || (err == nil) != (want != "") || (caller.OwnKey != "") != (want == "passthrough") {
 				t.Errorf("%v, passthrough %v: got %+v, want %q", header, passthrough, caller, want)
 			}
 		}

@@ -8,9 +8,6 @@ import (
 	"strings"
 )
 
-// SecretPrefix starts every credential that we make, so that one that has ended is never taken for a FourA key.
-const SecretPrefix = secretPrefix
-
 // An issued token ends in a tag that only this server can make. The tag admits nobody:
 // it tells a token that was added a moment ago, and is worth a read of the state, from a guess.
 const tagLength = 16

@@ -10,8 +10,8 @@ import (
 	"unicode"
 )
 
-// secretPrefix marks the tokens that we make, so that a revoked one is never taken for a FourA key.
-const secretPrefix = "fmcp_"
+// SecretPrefix starts every credential that we make, so that a revoked one is never taken for a FourA key.
+const SecretPrefix = "fmcp_"
 
 const hashLabel = "sha256:"
 
@@ -23,7 +23,7 @@ type Token struct {
 
 // NewToken makes a token, and returns its secret for the only time.
 func NewToken(name string) (_ Token, secret string) {
-	secret = secretPrefix + strings.ToLower(rand.Text())
+	secret = SecretPrefix + strings.ToLower(rand.Text())
 	return Token{name, sha256.Sum256([]byte(secret))}, secret
 }
 

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"cmp"
+	"iter"
 	"net/http"
 	"strings"
 
@@ -102,18 +103,42 @@ func headerOf(hop rawjson.Object, name string) string {
 	return ""
 }
 
-// FinalURL is the address of the page that a request for start led to, or empty if that cannot be told.
-// It has no password, which every link resolved against it would repeat.
-func (r *Reply) FinalURL(start string) string {
-	const mostHops = 32
-	address, err := weburl.Parse(nil, cmp.Or(r.URL, start))
-	if hops := r.hops(); r.URL == "" && len(hops) > 1 {
+// RedirectedTo yields each address that FourA was sent on to from start. One that cannot be read is empty.
+func (r *Reply) RedirectedTo(start string) iter.Seq[string] {
+	const mostHops = 32 // FourA follows 20 at most.
+	return func(yield func(string) bool) {
+		hops := r.hops()
+		if len(hops) <= 1 {
+			return
+		}
+		address, _ := weburl.Parse(nil, start) // Without a base, only an absolute address can be read.
 		for _, hop := range hops[:min(len(hops)-1, mostHops)] {
-			if location := headerOf(hop.Members(), "location"); location != "" {
-				address, err = weburl.Parse(address, location)
+			location := headerOf(hop.Members(), "location")
+			if location == "" {
+				continue
+			}
+			next := ""
+			address, _ = weburl.Parse(address, location)
+			if address != nil {
+				next = address.String()
+			}
+			if !yield(next) {
+				return
 			}
 		}
 	}
+}
+
+// FinalURL is the address of the page that a request for start led to, or empty if that cannot be told.
+// It has no password, which every link resolved against it would repeat.
+func (r *Reply) FinalURL(start string) string {
+	final := cmp.Or(r.URL, start)
+	if r.URL == "" {
+		for next := range r.RedirectedTo(start) {
+			final = next
+		}
+	}
+	address, err := weburl.Parse(nil, final)
 	if err != nil {
 		return ""
 	}

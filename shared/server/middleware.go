@@ -3,9 +3,11 @@ package server
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
 	"strings"
 
+	"foura-mcp/shared/auth"
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/config"
 )
@@ -37,7 +39,7 @@ func (s *Server) withSettings(next handler) handler {
 			return s.refuse(ctx, r, http.StatusServiceUnavailable, "settings", notSetUp+err.Error())
 		}
 		allowOrigin(r, r.settings)
-		if r.settings.AdmitsNobody() {
+		if s.config.Directory.AdmitsNobody(ctx, &r.settings.Policy) {
 			return s.refuse(ctx, r, http.StatusServiceUnavailable, "settings", notSetUp+"it admits nobody: "+s.config.Settings.HowToAdmit())
 		}
 		return next(ctx, r)
@@ -93,10 +95,14 @@ func onlyPost(next handler) handler {
 // authenticate finds the principal before the body is read, so that a stranger's is never kept.
 func (s *Server) authenticate(next handler) handler {
 	return func(ctx context.Context, r *request) reply {
-		principal, isKnown := r.settings.Admit(r.Header)
-		if isKnown {
+		principal, err := s.config.Directory.Admit(ctx, &r.settings.Policy, r.Header)
+		if err == nil {
 			r.principal = principal
 			return next(ctx, r)
+		}
+		// A 401 would make a client throw away a credential that may be good.
+		if unavailable, ok := errors.AsType[*auth.UnavailableError](err); ok {
+			return s.refuse(ctx, r, http.StatusServiceUnavailable, "state", "The credential cannot be checked: "+unavailable.Summary()+"; the server's log says why")
 		}
 		// The contract puts these two refusals before the 401.
 		id, isTooLarge := skimBody(r.Request)
@@ -104,8 +110,14 @@ func (s *Server) authenticate(next handler) handler {
 			return refusal
 		}
 		r.replyHeader.Set("WWW-Authenticate", Challenge)
-		s.config.Log.Refusal(ctx, http.StatusUnauthorized, "credential")
-		return protocolOf(r.Request).failure(http.StatusUnauthorized, id, codeUnauthorized, howToAuthenticate, nil)
+		message := howToAuthenticate
+		if ended, ok := errors.AsType[*auth.EndedError](err); ok {
+			message = "This token is " + ended.How + ". Ask this server's operator for a new one, and send it as `Authorization: Bearer <token>`."
+			s.config.Log.Refusal(ctx, http.StatusUnauthorized, ended.How, slog.String("token", ended.Name))
+		} else {
+			s.config.Log.Refusal(ctx, http.StatusUnauthorized, "credential")
+		}
+		return protocolOf(r.Request).failure(http.StatusUnauthorized, id, codeUnauthorized, message, nil)
 	}
 }
 

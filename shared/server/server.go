@@ -27,10 +27,11 @@ const defaultLimit = 256 << 20
 
 // Config sets up a Server.
 type Config struct {
-	Settings *config.Source
-	Tools    *tool.Registry
-	Memory   *memory.Budget
-	Log      *calllog.Log
+	Settings  *config.Source
+	Directory *auth.Directory
+	Tools     *tool.Registry
+	Memory    *memory.Budget
+	Log       *calllog.Log
 	// Limit is the largest HTTP reply. Zero means 256 MiB.
 	Limit present.Limit
 }
@@ -55,6 +56,7 @@ func New(config Config) *Server {
 	mcp := s.route(s.withSettings(s.checkHost(s.checkOrigin(onlyPost(s.authenticate(s.serveMCP))))))
 	s.mux.Handle("/mcp", mcp)
 	s.mux.Handle("/mcp/{$}", mcp)
+	s.mux.Handle("GET "+StatePath, s.route(s.withSettings(s.checkHost(s.checkOrigin(s.authenticate(s.checkState))))))
 	// These say nothing private, so they work for a load balancer's Host and without settings.
 	health := s.route(s.shareWithOrigin(healthy))
 	s.mux.Handle("GET /healthz", health)

@@ -36,6 +36,7 @@ var (
 var CommonOutput = []schema.Field{
 	{Name: "status", Type: Integer, Doc: "HTTP status."},
 	{Name: "credits", Type: Number},
+	{Name: "budget_left", Type: Number},
 	{Name: "request_id", Type: String},
 	{Name: "total_chars", Type: Integer},
 	{Name: "next_offset", Type: Integer},

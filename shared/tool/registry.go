@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"foura-mcp/shared/auth/meter"
+	"foura-mcp/shared/auth/policy"
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/fetch"
@@ -21,8 +23,9 @@ type Config struct {
 	Tools []*Tool
 	// Instructions tell a model how the tools fit together.
 	Instructions string
-	// FetcherFor makes the caller's one way out.
-	FetcherFor func(session Session) fetch.Fetcher
+	// FetcherFor makes the caller's one way out, for the one call that is being metered.
+	FetcherFor func(session Session, metered *meter.Call) fetch.Fetcher
+	Meter      *meter.Meter
 	Payloads   payload.Blobs
 	Log        *calllog.Log
 	// MaxConcurrency is the number of calls that may run at once.
@@ -52,17 +55,25 @@ func (r *Registry) Presenter(session Session) present.Presenter {
 // Call runs a tool. Every failure is a Result too.
 func (r *Registry) Call(ctx context.Context, session Session, tool *Tool, arguments rawjson.Value) (result *present.Result) {
 	start := time.Now()
-	fetched := &tally{next: r.FetcherFor(session)}
+	if session.Principal.IsLocal() {
+		session.Principal.Rules = policy.Limits{}.Over(session.Settings.Defaults)
+	}
+	metered := r.Meter.Begin(&session.Principal)
+	fetched := &tally{next: r.FetcherFor(session, metered)}
 	call := &Call{Principal: session.Principal, Settings: session.Settings, Fetcher: fetched, Presenter: r.Presenter(session)}
 	call.Service = tool.service()
 	var out *present.Output
+	var receipt meter.Receipt
 	defer func() {
 		if cause := recover(); cause != nil {
 			r.Log.Panic(ctx, cause)
 			out = &present.Output{Err: toolerr.Of(toolerr.Bug())}
+			metered.Finish(ctx, true)
 			result = call.Present(ctx, out)
 		}
-		r.Log.Call(ctx, fetched.logLine(session, tool, out, time.Since(start)))
+		line := fetched.logLine(session, tool, out, time.Since(start))
+		line.TotalBudgetUsed = receipt.TotalUsed
+		r.Log.Call(ctx, line)
 	}()
 	running := r.running.Add(1)
 	defer r.running.Add(-1)
@@ -80,8 +91,22 @@ func (r *Registry) Call(ctx context.Context, session Session, tool *Tool, argume
 	if err != nil {
 		out = &present.Output{Err: toolerr.Of(err)}
 	}
+	receipt = metered.Finish(ctx, out.Err != nil)
+	out = withReceipt(out, receipt)
 	tool.Output.conform(out.Passed)
 	return call.Present(work, out)
+}
+
+// withReceipt returns the output with what the meter has to say.
+func withReceipt(out *present.Output, receipt meter.Receipt) *present.Output {
+	if receipt.Refusal != nil {
+		out = &present.Output{Err: toolerr.Of(receipt.Refusal)}
+	}
+	if receipt.Left != nil {
+		out.Fields.Set("budget_left", rawjson.Float(receipt.Left.Float()))
+		out.Facts.Add("budget left ", receipt.Left.String()+" credits")
+	}
+	return out
 }
 
 func (c *Call) readArguments(tool *Tool, given rawjson.Value) error {

@@ -1,7 +1,9 @@
 package tool
 
 import (
+	"cmp"
 	"context"
+	"net/http"
 	"net/url"
 	"strings"
 	"sync"
@@ -13,26 +15,39 @@ import (
 	"foura-mcp/shared/tool/present"
 )
 
+// longestMethod is ample for every registered method.
+const longestMethod = 20
+
 // A tally is a Fetcher that adds up a call's upstream requests for its log line. It is safe for concurrent use.
 type tally struct {
 	next fetch.Fetcher
 
 	mu sync.Mutex
-	// host is the first request's, and requestID the last reply's.
-	host, requestID string
-	bytes           int
-	credits         float64
+	// method and host are the first request's. finalHost and requestID are the last reply's.
+	method, host, finalHost, requestID string
+	bytes                              int
+	credits                            float64
 }
 
 func (t *tally) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
 	reply, err := t.next.Fetch(ctx, call)
+	target := call.Request.Target()
+	host := hostOf(target.URL)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.host == "" {
-		t.host = hostOf(call.Request.Target().URL)
+		t.method, t.host = chars.Clip(cmp.Or(target.Method, http.MethodGet), longestMethod), host
 	}
 	if reply == nil {
 		return reply, err
+	}
+	switch {
+	case reply.URL != "":
+		t.finalHost = hostOf(reply.URL)
+	case reply.Redirects() > 0:
+		t.finalHost = hostOf(reply.FinalURL(target.URL))
+	case reply.Status() != 0:
+		t.finalHost = host
 	}
 	credits, _ := reply.Credits()
 	t.credits, t.requestID = t.credits+credits, reply.RequestID()
@@ -56,7 +71,7 @@ func (t *tally) logLine(session Session, tool *Tool, out *present.Output, took t
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	line := &calllog.Call{
-		Token: session.Principal.Name, Tool: tool.Name, Host: t.host, Err: out.Err, Status: out.ShownStatus(),
+		Token: session.Principal.Name, Tool: tool.Name, Method: t.method, Host: t.host, FinalHost: t.finalHost, Err: out.Err, Status: out.ShownStatus(),
 		Duration: took, Bytes: t.bytes, Credits: t.credits, RequestID: t.requestID,
 	}
 	// A stored page is not fetched, so what was sent counts.

@@ -12,6 +12,7 @@ var hintsByReason = map[string]string{
 	ReasonCancelled:        "Send the call again if you still need it.",
 	ReasonTooLarge:         "Ask for less, for example with a Range header.",
 	ReasonTooManyRedirects: "The redirects may be a loop: check the URL, or try foura_browser if the site needs cookies.",
+	ReasonSiteRule:         "Use another source, or ask the server's operator to allow this site; no other tool can reach it.",
 	ReasonNoSuchHost:       "Check the spelling of the host name.",
 }
 

@@ -5,6 +5,7 @@ package toolerr
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"foura-mcp/shared/base/rawjson"
 )
@@ -29,9 +30,10 @@ const (
 	OutputValidationFailed Code = "output_validation_failed"
 	UpstreamUnknown        Code = "upstream_unknown"
 	NoEligibleProxy        Code = "no_eligible_proxy"
+	PlanLimitBudget        Code = "plan_limit_budget"
 )
 
-// IsPlanLimit reports whether the code is a refusal by the FourA plan.
+// IsPlanLimit reports whether the code is a refusal by the FourA plan or by a budget of ours.
 func (c Code) IsPlanLimit() bool {
 	return strings.HasPrefix(string(c), "plan_limit_") && strings.Trim(string(c), "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
 }
@@ -65,6 +67,12 @@ const (
 	ReasonNoMatch            = "no_match"
 	ReasonUnsupportedContent = "unsupported_content"
 	ReasonUnreadableContent  = "unreadable_content"
+	ReasonSiteRule           = "site_rule"
+	ReasonReadOnly           = "read_only"
+	ReasonTokenRate          = "token_rate"
+	ReasonTokenBudget        = "token_budget"
+	ReasonTotalBudget        = "total_budget"
+	ReasonStateUnavailable   = "state_unavailable"
 )
 
 // Error is a failed tool call.
@@ -79,6 +87,8 @@ type Error struct {
 	Status int
 	// RetryAfter is the wait in seconds that was asked for, or nil.
 	RetryAfter *float64
+	// ResetsAt is when a spent budget starts again, or zero.
+	ResetsAt time.Time
 	// Sent is set when the target may have seen the request.
 	Sent bool
 	// Retryable is decided by Classify.
@@ -120,6 +130,9 @@ func (e *Error) AddTo(fields *rawjson.Object, service string) {
 	}
 	if e.RetryAfter != nil {
 		fields.Set("retryAfter", rawjson.Float(*e.RetryAfter))
+	}
+	if !e.ResetsAt.IsZero() {
+		fields.SetText("resets_at", e.ResetsAt.Format(time.RFC3339))
 	}
 	fields.SetText("source", string(e.Source))
 	fields.Set("retryable", rawjson.Bool(e.Retryable))

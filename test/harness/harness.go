@@ -43,6 +43,8 @@ type Options struct {
 	Limit present.Limit
 	// AWS is needed only if Env names an SSM prefix or a bucket.
 	AWS *awsclient.Clients
+	// Freezes makes the server keep nothing for later, as on Lambda.
+	Freezes bool
 	// Roots are the certificate authorities that the built-in engine trusts.
 	Roots *x509.CertPool
 }
@@ -64,7 +66,7 @@ func Start(t testing.TB, options Options) *Server {
 	maps.Copy(env, options.Env)
 	var err error
 	s.App, err = app.New(app.Config{Getenv: func(name string) string { return env[name] }, Log: calllog.NewText(s.Log),
-		Limit: options.Limit, AWS: options.AWS, Roots: options.Roots, Network: Network(t, options.Site)})
+		Freezes: options.Freezes, Limit: options.Limit, AWS: options.AWS, Roots: options.Roots, Network: Network(t, options.Site)})
 	if err != nil {
 		t.Fatal(err)
 	}

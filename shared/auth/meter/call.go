@@ -30,7 +30,8 @@ type Call struct {
 	// needsRate is true until the call has been counted against the caller's rate, or refused.
 	needsRate bool
 	// halted refuses every later request.
-	halted *toolerr.Error
+	halted   *toolerr.Error
+	finished bool
 }
 
 // An account is an item of the ledger that a call is charged to.
@@ -61,7 +62,9 @@ func (m *Meter) Begin(caller *auth.Principal) *Call {
 // isExempt is true of passthrough callers. They spend their own credits, and anyone can be one.
 func (c *Call) isExempt() bool { return c.caller.OwnKey != "" }
 
-func (c *Call) hasBudget() bool { return c.caller.Rules.Budget.Applies() || c.meter.config.Total.Applies() }
+func (c *Call) hasBudget() bool {
+	return c.caller.Rules.Budget.Applies() || c.meter.config.Total.Applies()
+}
 
 // Fetcher returns next, with each request reserved before it is sent and settled afterwards.
 func (c *Call) Fetcher(next fetch.Fetcher) fetch.Fetcher {
@@ -71,8 +74,7 @@ func (c *Call) Fetcher(next fetch.Fetcher) fetch.Fetcher {
 	return fetch.FetcherFunc(func(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
 		hold := c.meter.config.Holds[string(call.Service)]
 		if refusal := c.reserve(ctx, hold); refusal != nil {
-			copied := *refusal // Callers add to an error.
-			return nil, &copied
+			return nil, refusal
 		}
 		reply, err := next.Fetch(ctx, call)
 		c.mu.Lock()
@@ -134,7 +136,7 @@ func (c *Call) charge(ctx context.Context, hold policy.Credits) (*toolerr.Error,
 	}
 	target := c.owed + hold
 	marked := int64(target) + 1
-	for {
+	for range mostAttempts {
 		now := time.Now()
 		changes := make([]state.Change, len(c.accounts))
 		for i, account := range c.accounts {
@@ -163,6 +165,7 @@ func (c *Call) charge(ctx context.Context, hold policy.Credits) (*toolerr.Error,
 			return refusal, nil
 		}
 	}
+	return nil, errUnsettled
 }
 
 func (c *Call) openTotal(ctx context.Context) error {

@@ -21,13 +21,14 @@ type Receipt struct {
 	TotalUsed *float64
 }
 
-// Finish settles the call and counts it, even if ctx is cancelled.
+// Finish settles the call and counts it, even if ctx is cancelled. A second Finish does nothing.
 func (c *Call) Finish(ctx context.Context, failed bool) Receipt {
-	if c.isExempt() {
-		return Receipt{}
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.isExempt() || c.finished {
+		return Receipt{}
+	}
+	c.finished = true
 	if len(c.accounts) == 0 {
 		change := spending(usageKey(c.caller.ID, c.began), c.began, c.owed)
 		c.countCall(&change, failed)
@@ -73,7 +74,7 @@ func (c *Call) settle(ctx context.Context, a *account, failed bool) (state.Count
 			return nil, err
 		}
 	}
-	for {
+	for range mostAttempts {
 		now := time.Now()
 		change := c.moving(a, c.owed)
 		change.Remove = []string{c.mark}
@@ -96,6 +97,7 @@ func (c *Call) settle(ctx context.Context, a *account, failed bool) (state.Count
 			c.needsRate, c.halted = false, overRate(c.caller.Rules.Rate, now)
 		}
 	}
+	return nil, errUnsettled
 }
 
 func (c *Call) isOverRate() bool { return c.halted != nil && c.halted.Code == toolerr.RateLimited }

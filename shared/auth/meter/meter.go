@@ -16,8 +16,14 @@ import (
 	"foura-mcp/shared/store/state"
 )
 
-// writeTimeout bounds each write of a call that has limits.
-const writeTimeout = 5 * time.Second
+const (
+	// writeTimeout bounds each write of a call that has limits.
+	writeTimeout = 5 * time.Second
+	// mostAttempts bounds the repeats of a write that was refused for a reason that has since passed.
+	mostAttempts = 10
+)
+
+var errUnsettled = errors.New("the ledger keeps refusing a change for no reason that it shows")
 
 // Config sets up a Meter.
 type Config struct {

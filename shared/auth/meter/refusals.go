@@ -28,13 +28,11 @@ func overBudget(budget policy.Budget, isTotal bool, left, hold policy.Credits, a
 func overRate(rate policy.Rate, now time.Time) *toolerr.Error {
 	refusal := toolerr.New(toolerr.RateLimited, toolerr.FromRequest, "This token has made its %d tool calls for this minute", int(rate))
 	refusal.RetryAfter = new(math.Ceil(now.Truncate(time.Minute).Add(time.Minute).Sub(now).Seconds()))
-	refusal.Retryable = true
 	return refusal.Because(toolerr.ReasonTokenRate).Then("Wait for retryAfter seconds, then call again.")
 }
 
 // unavailable does not give the cause, which may name the AWS account.
 func unavailable() *toolerr.Error {
 	refusal := toolerr.New(toolerr.ServiceUnavailable, toolerr.FromServer, "This token has limits, and the state that counts them cannot be reached")
-	refusal.Retryable = true
 	return refusal.Because(toolerr.ReasonStateUnavailable).Then("Try again in a minute. If it goes on, tell the server's operator, whose log says why.")
 }

@@ -16,15 +16,20 @@ import (
 
 // A Call is what may be logged about a tool call. It has no place for a URL, a header or a body.
 type Call struct {
-	Token     string
-	Tool      string
-	Host      string
+	Token  string
+	Tool   string
+	Method string
+	Host   string
+	// FinalHost is where the redirects ended, as far as the backend tells.
+	FinalHost string
 	Err       *toolerr.Error
 	Status    int
 	Duration  time.Duration
 	Bytes     int
 	Credits   float64
 	RequestID string
+	// TotalBudgetUsed is a percentage, or nil if there is no total budget.
+	TotalBudgetUsed *float64
 }
 
 // Log is the server's log.
@@ -48,10 +53,20 @@ func (l *Log) Call(ctx context.Context, call *Call) {
 	if call.Err != nil {
 		code, source = string(call.Err.Code), call.Err.Source
 	}
-	attrs := append(make([]slog.Attr, 0, 16),
+	attrs := append(make([]slog.Attr, 0, 20),
 		slog.String("token", call.Token), slog.String("tool", call.Tool), slog.String("host", call.Host),
 		slog.String("code", code), slog.Int("status", call.Status), slog.Int64("duration_ms", call.Duration.Milliseconds()),
 		slog.Int("bytes", call.Bytes), slog.Any("credits", number(call.Credits)))
+	if call.Method != "" {
+		attrs = append(attrs, slog.String("method", call.Method))
+	}
+	if call.FinalHost != "" {
+		attrs = append(attrs, slog.String("final_host", call.FinalHost))
+	}
+	metrics := callMetrics
+	if call.TotalBudgetUsed != nil {
+		attrs, metrics = append(attrs, slog.Any("total_budget_used", number(*call.TotalBudgetUsed))), callMetrics+","+budgetMetric
+	}
 	if source != "" {
 		attrs = append(attrs, slog.String("source", string(source)))
 	}
@@ -62,14 +77,14 @@ func (l *Log) Call(ctx context.Context, call *Call) {
 		// A fault is the operator's to look into, unlike a missing page or a bad argument.
 		isFault := (source == toolerr.FromAPI || source == toolerr.FromServer) && call.Err.Reason != toolerr.ReasonCancelled
 		attrs = append(attrs, slog.String("function", l.function), slog.Int("calls", 1),
-			slog.Int("errors", count(call.Err != nil)), slog.Int("faults", count(isFault)), slog.Any("_aws", metadata(time.Now())))
+			slog.Int("errors", count(call.Err != nil)), slog.Int("faults", count(isFault)), slog.Any("_aws", metadata(time.Now(), metrics)))
 	}
 	l.write(ctx, slog.LevelInfo, "call", attrs)
 }
 
 // Refusal logs a request that was turned away before it reached a tool.
-func (l *Log) Refusal(ctx context.Context, status int, cause string) {
-	l.write(ctx, slog.LevelWarn, "refused", []slog.Attr{slog.Int("status", status), slog.String("cause", cause)})
+func (l *Log) Refusal(ctx context.Context, status int, cause string, more ...slog.Attr) {
+	l.write(ctx, slog.LevelWarn, "refused", append([]slog.Attr{slog.Int("status", status), slog.String("cause", cause)}, more...))
 }
 
 func (l *Log) write(ctx context.Context, level slog.Level, message string, attrs []slog.Attr) {
@@ -97,11 +112,16 @@ func count(happened bool) int {
 	return 0
 }
 
+// The metrics. A line may declare only those that it has.
+const (
+	callMetrics = `{"Name":"calls","Unit":"Count"},{"Name":"errors","Unit":"Count"},{"Name":"faults","Unit":"Count"},` +
+		`{"Name":"duration_ms","Unit":"Milliseconds"},{"Name":"credits","Unit":"Count"}`
+	budgetMetric = `{"Name":"total_budget_used","Unit":"Percent"}`
+)
+
 // metadata declares the metrics in CloudWatch's embedded metric format:
 // https://docs.aws.amazon.com/AmazonCloudWatch/latest/monitoring/CloudWatch_Embedded_Metric_Format_Specification.html
-func metadata(now time.Time) rawjson.Value {
-	const metrics = `[{"Namespace":"` + version.Name + `","Dimensions":[["function"]],"Metrics":[` +
-		`{"Name":"calls","Unit":"Count"},{"Name":"errors","Unit":"Count"},{"Name":"faults","Unit":"Count"},` +
-		`{"Name":"duration_ms","Unit":"Milliseconds"},{"Name":"credits","Unit":"Count"}]}]`
-	return rawjson.Value(`{"Timestamp":` + string(rawjson.Int(int(now.UnixMilli()))) + `,"CloudWatchMetrics":` + metrics + `}`)
+func metadata(now time.Time, metrics string) rawjson.Value {
+	return rawjson.Value(`{"Timestamp":` + string(rawjson.Int(int(now.UnixMilli()))) +
+		`,"CloudWatchMetrics":[{"Namespace":"` + version.Name + `","Dimensions":[["function"]],"Metrics":[` + metrics + `]}]}`)
 }

@@ -56,6 +56,9 @@ func (e *Engine) routeFor(call *fetch.Call) (route, error) {
 
 // RoundTrip sends one request, and follows no redirect.
 func (r route) RoundTrip(request *http.Request) (*http.Response, error) {
+	if err := netguard.CheckSite(request.Context(), request.URL.Host); err != nil {
+		return nil, err
+	}
 	// net/http replays a request whose pooled connection turns out to be dead. Only these may be replayed.
 	isSafe := request.Method == http.MethodGet || request.Method == http.MethodHead
 	if r.proxy == nil && isSafe {
@@ -93,6 +96,9 @@ func isProxysOwn(response *http.Response) bool {
 
 // DialContext connects to a target, at the very address that the guard checked.
 func (r route) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
+	if err := netguard.CheckSite(ctx, address); err != nil {
+		return nil, err
+	}
 	if r.proxy == nil {
 		return r.guard.DialContext(ctx, network, address)
 	}

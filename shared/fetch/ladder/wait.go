@@ -19,6 +19,10 @@ func pause(ctx context.Context, failure *toolerr.Error, attempts int, left time.
 	if !failure.Retryable || !failure.Code.IsTransient() || attempts == maxAttempts {
 		return false
 	}
+	// The server's own limits answer once for a whole tool call.
+	if failure.Reason == toolerr.ReasonTokenRate || failure.Reason == toolerr.ReasonStateUnavailable {
+		return false
+	}
 	backoff := firstWait << (attempts - 1)
 	wait := backoff + rand.N(backoff)
 	if seconds := failure.RetryAfter; seconds != nil {

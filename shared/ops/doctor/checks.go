@@ -42,6 +42,7 @@ func (d *doctor) checks() []check {
 		{name: "not JSON", run: d.refusal(request{token: d.Token, body: "{"}, http.StatusBadRequest, "Parse error")},
 		{name: "not JSON-RPC", run: d.refusal(request{token: d.Token, body: "{}"}, http.StatusBadRequest, "Invalid request")},
 		{name: "tools", run: d.tools},
+		{name: "state", run: d.state},
 	}
 	if d.Fetch != "" {
 		checks = append(checks, check{name: "fetch", run: d.fetch})
@@ -139,6 +140,27 @@ func (d *doctor) tools(ctx context.Context) (string, error) {
 		}
 	}
 	return strings.Join(names, ", "), nil
+}
+
+func (d *doctor) state(ctx context.Context) (string, error) {
+	details := map[string]string{
+		"table":  "the server can read and write its table",
+		"file":   "the server can read and write its file",
+		"none":   "the server has none, so it keeps no usage and only its settings' tokens work",
+		"unused": "not checked, since this is a FourA key of your own and not a token",
+	}
+	got, err := d.send(ctx, request{method: http.MethodGet, path: server.StatePath, token: d.Token})
+	if err != nil {
+		return "", err
+	}
+	var report struct{ State string }
+	switch {
+	case got.status == http.StatusOK && json.Unmarshal(got.body, &report) == nil && details[report.State] != "":
+		return details[report.State], nil
+	case got.refuses(http.StatusServiceUnavailable, ""):
+		return "", &problem{got.Error.Message, "Check that FOURA_MCP_STATE_TABLE exists and that the server's role may use it, or that FOURA_MCP_STATE_DIR can be written."}
+	}
+	return "", got.unexpected("a report on the state")
 }
 
 func (d *doctor) fetch(ctx context.Context) (string, error) {

@@ -64,8 +64,8 @@ type Change struct {
 	Add, Set Counters
 	Remove   []string
 	// Data labels the item, unless it is empty.
-	Data string
-	Expires  time.Time
+	Data    string
+	Expires time.Time
 }
 
 // A Range is the values that a counter may have before a change, both ends included.
