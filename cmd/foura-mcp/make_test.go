@@ -38,7 +38,7 @@ func TestMakeDeployAndDestroy(t *testing.T) {
 	}
 	o.wantCalls()
 
-	sh.piping("foura-mcp-"+o.stage).runProgram("make", "destroy", "STAGE="+o.stage).passes("Deleted " + o.aws.Prefix + "/client-tokens")
+	sh.piping("foura-mcp-"+o.stage).runProgram("make", "destroy", "STAGE="+o.stage).passes("Deleted " + o.aws.Prefix + "/api-key")
 	o.wantCalls(samOutputs, samDelete)
 
 	p := sh.with("PATH=").runProgram(testenv.Program(t, "make"), "deploy")
