@@ -38,6 +38,7 @@ func TestMakeDeployAndDestroy(t *testing.T) {
 	}
 	o.wantCalls()
 
+	o.aws.Set("api-key", "s3cret")
 	sh.piping("foura-mcp-"+o.stage).runProgram("make", "destroy", "STAGE="+o.stage).passes("Deleted " + o.aws.Prefix + "/api-key")
 	o.wantCalls(samOutputs, samDelete)
 
