@@ -4,24 +4,15 @@ package crawl
 import (
 	"context"
 	"net/url"
-	"slices"
 	"time"
 
 	"foura-mcp/shared/base/weburl"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/read"
 	"foura-mcp/shared/read/passage"
 	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/toolerr"
-)
-
-const (
-	// patience is how long the crawl waits for an earlier page before it chooses further ones without its links.
-	patience = 1500 * time.Millisecond
-	// mostBarren pages in a row without a new link end a map.
-	mostBarren = 8
-	// mostRateLimited pages in a row that stay refused with 429 end a crawl.
-	mostRateLimited = 3
 )
 
 // A Plan says what to crawl, and within which limits.
@@ -88,13 +79,8 @@ type crawl struct {
 
 // Run crawls. It returns an error only if there is nothing to show, and even then the Result has the credits.
 func Run(ctx context.Context, plan Plan) (Result, error) {
-	fetching, cancel := fetch.Within(ctx, plan.Timeout)
-	defer cancel()
-	fetching, cancelAtTimeout := context.WithTimeout(fetching, plan.Timeout)
-	defer cancelAtTimeout()
-
 	c := &crawl{Plan: plan, gate: newGate(plan.Fetcher, plan.MaxCredits, plan.Costs), navigation: map[uint64]bool{}, warnings: map[string][]string{}}
-	c.deadline, _ = fetching.Deadline()
+	c.deadline = deadlineOf(ctx, plan.Timeout)
 	if plan.Query != "" {
 		c.ranking = passage.NewRanking(passage.NewQuery(plan.Query))
 		c.ranking.NoAddresses = plan.KeepURLs == document.NoURLs
@@ -103,12 +89,28 @@ func Run(ctx context.Context, plan Plan) (Result, error) {
 	if payload.IsURI(plan.URL) {
 		err = c.resume(ctx)
 	} else {
-		err = c.begin(fetching)
+		err = c.begin(ctx)
 	}
 	if err != nil {
 		return Result{Credits: c.gate.credits()}, err
 	}
-	return c.result(c.explore(fetching)), nil
+	return c.result(c.explore(ctx)), nil
+}
+
+// deadlineOf is when fetching ends. On Lambda that may be before the timeout, so that the result can still be stored.
+func deadlineOf(ctx context.Context, timeout time.Duration) time.Time {
+	within, cancel := fetch.Within(ctx, timeout)
+	defer cancel()
+	latest, _ := within.Deadline()
+	return time.Now().Add(min(timeout, time.Until(latest)))
+}
+
+func (c *crawl) timeLeft() time.Duration { return max(time.Millisecond, time.Until(c.deadline)) }
+
+// isOutOfTime allows for a request's own timeout, which can come a little before the deadline.
+func (c *crawl) isOutOfTime(ctx context.Context) bool {
+	const slack = 100 * time.Millisecond
+	return ctx.Err() != nil || c.timeLeft() < slack
 }
 
 // begin reads robots.txt, the start page and the site's lists. The start's redirects decide which site that is.
@@ -124,10 +126,10 @@ func (c *crawl) begin(ctx context.Context) error {
 		return err
 	}
 	var v visit
-	c.read(ctx, &v, start.String(), c.route, func(next *url.URL) bool {
+	c.read(ctx, &v, c.route, read.Request{URL: start.String(), Timeout: c.timeLeft(), MayFollow: func(next *url.URL) bool {
 		err = c.admit(ctx, next)
 		return err == nil
-	})
+	}})
 	defer v.page.Close()
 	if err != nil {
 		return err
@@ -187,71 +189,4 @@ func (c *crawl) open(start *url.URL) {
 		}
 		return ""
 	})
-}
-
-// explore reads pages until something stops it, and then waits for those in flight.
-func (c *crawl) explore(ctx context.Context) Stop {
-	done := make(chan *visit)
-	// started are the visits from the oldest unfinished one on. Choosing far ahead of a slow page, which is
-	// often a large index, would spend a small crawl's pages before it had seen the best links.
-	var started []*visit
-	lookahead, running := max(mostAtOnce, c.MaxPages/5), 0
-	for {
-		stop := c.reasonToStop(ctx)
-		var impatient <-chan time.Time
-		if stop == "" && running < mostAtOnce {
-			if len(started) >= lookahead {
-				impatient = time.After(time.Until(started[0].started.Add(patience)))
-			} else if t := c.frontier.next(); t != nil {
-				v, by, mayFollow := &visit{target: t, started: time.Now()}, c.route, c.mayFollow(t)
-				started, running, c.asked = append(started, v), running+1, c.asked+1
-				go func(address string) {
-					c.read(ctx, v, address, by, mayFollow)
-					done <- v
-				}(t.url)
-				continue
-			}
-		}
-		if running == 0 {
-			return stop
-		}
-		select {
-		case v := <-done:
-			c.finish(ctx, v)
-			c.report(ctx, v.target.url)
-			v.isFinished, running = true, running-1
-		case <-impatient:
-			started = started[1:]
-		}
-		unfinished := slices.IndexFunc(started, func(v *visit) bool { return !v.isFinished })
-		if unfinished < 0 {
-			unfinished = len(started)
-		}
-		started = started[unfinished:]
-	}
-}
-
-func (c *crawl) report(ctx context.Context, address string) {
-	if progress, ok := ctx.Value(progressKey{}).(Progress); ok {
-		progress(c.pagesRead+len(c.failed), address)
-	}
-}
-
-func (c *crawl) reasonToStop(ctx context.Context) Stop {
-	stop, _ := c.gate.stopped(c.deadline)
-	switch {
-	case c.asked >= c.MaxPages:
-		return MaxPages
-	case stop != "":
-		return stop
-	case ctx.Err() != nil:
-		return Deadline
-	case c.rateLimited >= mostRateLimited:
-		return RateLimited
-	case c.archive.Len() >= largestArchive:
-		return TooLarge
-	case c.ranking == nil && (c.barren >= mostBarren || !payload.IsURI(c.URL) && c.frontier.isMostlyListed()):
-		return Mapped
-	}
-	return ""
 }

@@ -35,7 +35,7 @@ func (c *crawl) fetchFile(ctx context.Context, address string, service fetch.Ser
 	const redirects = 5
 	service = fileService(service)
 	got := ladder.Run(ctx, ladder.Plan{
-		Fetcher: only(c.gate, service), Timeout: fileTimeout, Start: ladder.Step{Service: service},
+		Fetcher: only(c.gate, service), Timeout: min(fileTimeout, c.timeLeft()), Start: ladder.Step{Service: service},
 		Request: &fetch.Request{Method: http.MethodGet, URL: address, FollowRedirects: new(redirects), ReturnBuffer: true},
 		Inspect: func(context.Context, *fetch.Reply) ladder.Finding { return ladder.RealPage },
 	})
@@ -94,7 +94,7 @@ func (c *crawl) byRelevance(sitemaps []string) []string {
 // readLists adds the pages that llms.txt and the sitemaps name.
 func (c *crawl) readLists(ctx context.Context) {
 	left := c.gate.affords(fileService(c.route.step.Service), c.deadline, mostLists*listShare) / listShare
-	listing, cancel := context.WithTimeout(ctx, time.Until(c.deadline)/listShare)
+	listing, cancel := context.WithTimeout(ctx, c.timeLeft()/listShare)
 	defer cancel()
 	tried := map[string]bool{}
 	for queue := c.listsToTry(); len(queue) > 0; {

@@ -55,13 +55,30 @@ type visit struct {
 	// record and document are nil unless the page was read.
 	record   *record
 	document *passage.Document
+	panicked any
+}
+
+// startVisit reads a target in the background, and sends the visit to done.
+func (c *crawl) startVisit(ctx context.Context, t *target, done chan<- *visit) *visit {
+	// A page that hangs must not use up the whole crawl's time.
+	const longestPage = 30 * time.Second
+	v, by := &visit{target: t, started: time.Now()}, c.route
+	request := read.Request{URL: t.url, Timeout: min(longestPage, c.timeLeft()), MayFollow: c.mayFollow(t)}
+	c.asked++
+	go func() {
+		defer func() {
+			// The registry cannot catch a panic on this goroutine, so it is passed on.
+			v.panicked = recover()
+			done <- v
+		}()
+		c.read(ctx, v, by, request)
+	}()
+	return v
 }
 
 // read gets a page. It touches none of the crawl's changing state, so that several can run at once.
-func (c *crawl) read(ctx context.Context, v *visit, address string, by route, mayFollow func(*url.URL) bool) {
-	// A page that hangs must not use up the whole crawl's time.
-	const longestPage = 30 * time.Second
-	request := read.Request{URL: address, Start: by.step, MayFollow: mayFollow, Timeout: max(time.Millisecond, min(longestPage, time.Until(c.deadline)))}
+func (c *crawl) read(ctx context.Context, v *visit, by route, request read.Request) {
+	request.Start = by.step
 	if c.KeepURLs == document.AllURLs {
 		request.KeepURLs = c.KeepURLs
 	}
@@ -72,7 +89,7 @@ func (c *crawl) read(ctx context.Context, v *visit, address string, by route, ma
 	}
 	links := navigation(page.In(ctx), page)
 	v.record = &record{
-		Kind: pageRecord, URL: page.URL, Asked: address, Step: page.Step, Title: page.Title, Type: page.Type, Text: string(page.Text),
+		Kind: pageRecord, URL: page.URL, Asked: request.URL, Step: page.Step, Title: page.Title, Type: page.Type, Text: string(page.Text),
 		Unchanged: page.Unchanged, Headings: page.Headings, Anchors: page.Anchors, Notes: page.AllNotes(), Links: links,
 	}
 	v.document = passage.Parse(page.Result)
@@ -97,11 +114,14 @@ func (c *crawl) mayFollow(t *target) func(*url.URL) bool {
 
 // finish takes in a visit's outcome.
 func (c *crawl) finish(ctx context.Context, v *visit) {
+	if v.panicked != nil {
+		panic(v.panicked)
+	}
 	defer v.page.Close()
 	t, page := v.target, v.page
 	stop, _ := c.gate.stopped(c.deadline)
 	switch {
-	case page.Err != nil && (ctx.Err() != nil || stop != "" && page.Err.Source != toolerr.FromTarget):
+	case page.Err != nil && (c.isOutOfTime(ctx) || stop != "" && page.Err.Source != toolerr.FromTarget):
 		// The crawl's own limits cut it short, so it is still to be read.
 		t.isTaken = false
 		c.asked--
