@@ -196,12 +196,15 @@ func planLimit(reply *fetch.Reply) Code {
 }
 
 func retryAfter(reply *fetch.Reply, header string) *float64 {
-	for _, text := range []string{reply.Fields.Get("retryAfter").Scalar(), reply.Fields.Get("retry_after_seconds").Scalar(), header} {
-		if seconds, ok := rawjson.ParseFloat(text); ok && seconds >= 0 {
-			return &seconds
-		}
+	return cmp.Or(ParseRetryAfter(reply.Fields.Get("retryAfter").Scalar()), ParseRetryAfter(reply.Fields.Get("retry_after_seconds").Scalar()), ParseRetryAfter(header))
+}
+
+// ParseRetryAfter returns the seconds to wait, given as a number or as an HTTP date. It returns nil for any other text.
+func ParseRetryAfter(text string) *float64 {
+	if seconds, ok := rawjson.ParseFloat(text); ok && seconds >= 0 {
+		return &seconds
 	}
-	if date, err := http.ParseTime(header); err == nil {
+	if date, err := http.ParseTime(text); err == nil {
 		return new(max(0, math.Ceil(time.Until(date).Seconds())))
 	}
 	return nil

@@ -107,10 +107,10 @@ type simulation struct {
 var everyTransport = []string{"serve", "stdio", "lambda"}
 
 // simulate runs a test on each transport. Variables are NAME=value.
-func simulate(t *testing.T, transports, variables []string, test func(*testing.T, *simulation)) {
+func simulate(t *testing.T, transports, variables []string, test func(*simulation)) {
 	for _, transport := range transports {
 		t.Run(transport, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) { test(t, newSimulation(t, transport, variables)) })
+			synctest.Test(t, func(t *testing.T) { test(newSimulation(t, transport, variables)) })
 		})
 	}
 }

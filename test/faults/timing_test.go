@@ -25,7 +25,7 @@ func argumentsWithTimeout(tool string, timeout time.Duration) string {
 }
 
 func TestTimingOfASlowAPI(t *testing.T) {
-	simulate(t, everyTransport, nil, func(t *testing.T, s *simulation) {
+	simulate(t, everyTransport, nil, func(s *simulation) {
 		for name, slow := range map[string]http.HandlerFunc{"silent": hang, "trickling": trickle} {
 			s.upstream.script(slow)
 			for _, tool := range everyFetchTool {
@@ -44,7 +44,7 @@ func TestTimingOfASlowAPI(t *testing.T) {
 
 func TestTimingOfTheLongestCall(t *testing.T) {
 	const longest = 180 * time.Second
-	simulate(t, everyTransport, nil, func(t *testing.T, s *simulation) {
+	simulate(t, everyTransport, nil, func(s *simulation) {
 		s.upstream.script(hang)
 		s.takesExactly(withMargin(longest), "foura_auto", func() {
 			s.Call("foura_auto", argumentsWithTimeout("foura_auto", longest)).Fails("upstream_error", "reason", "timeout")
@@ -53,7 +53,7 @@ func TestTimingOfTheLongestCall(t *testing.T) {
 }
 
 func TestTimingOfASlowSite(t *testing.T) {
-	simulate(t, everyTransport, []string{"FOURA_MCP_BACKEND=direct"}, func(t *testing.T, s *simulation) {
+	simulate(t, everyTransport, []string{"FOURA_MCP_BACKEND=direct"}, func(s *simulation) {
 		for _, slow := range []http.HandlerFunc{hang, trickle} {
 			s.upstream.script(slow)
 			for _, tool := range []string{"foura_single", "foura_read"} {
@@ -67,7 +67,7 @@ func TestTimingOfASlowSite(t *testing.T) {
 }
 
 func TestTimingOfABrokenAPI(t *testing.T) {
-	simulate(t, everyTransport, nil, func(t *testing.T, s *simulation) {
+	simulate(t, everyTransport, nil, func(s *simulation) {
 		for _, fault := range brokenAPIs(closeCleanly) {
 			s.upstream.script(fault.api)
 			for _, tool := range harness.FetchTools {
@@ -79,7 +79,7 @@ func TestTimingOfABrokenAPI(t *testing.T) {
 
 func TestTimingOfRetries(t *testing.T) {
 	read := harness.Target("foura_read", launch.Site)
-	simulate(t, everyTransport, nil, func(t *testing.T, s *simulation) {
+	simulate(t, everyTransport, nil, func(s *simulation) {
 		s.upstream.script(nil)
 		for _, tool := range harness.FetchTools {
 			s.takesExactly(0, tool, func() { s.Call(tool, harness.Target(tool, launch.Site)).Fails("service_unavailable") })
@@ -106,7 +106,7 @@ func patientBatch(size int) string {
 func TestTimingOfLambdasDeadline(t *testing.T) {
 	// Two seconds are kept for the reply, and up to two more for converting and storing.
 	const deadline, earliest, latest = 30 * time.Second, 26 * time.Second, 28 * time.Second
-	simulate(t, []string{"lambda"}, nil, func(t *testing.T, s *simulation) {
+	simulate(t, []string{"lambda"}, nil, func(s *simulation) {
 		s.functionTimeout = deadline
 		s.upstream.script(hang)
 		for _, tool := range everyFetchTool {
@@ -115,8 +115,8 @@ func TestTimingOfLambdasDeadline(t *testing.T) {
 			})
 		}
 		s.takes(earliest, latest, "a batch of more calls than run at once", func() {
-			for _, answer := range answersIn(t, []byte(s.Post(patientBatch(20)).Body)) {
-				resultIn(t, "foura_single", answer).Fails("upstream_error", "reason", "timeout")
+			for _, answer := range answersIn(s.t, []byte(s.Post(patientBatch(20)).Body)) {
+				resultIn(s.t, "foura_single", answer).Fails("upstream_error", "reason", "timeout")
 			}
 		})
 		s.wantUpstreamIdle()
@@ -126,7 +126,7 @@ func TestTimingOfLambdasDeadline(t *testing.T) {
 func TestTimingOfRefusalsAndHangUps(t *testing.T) {
 	for _, backend := range []string{"foura", "direct"} {
 		variables := []string{"FOURA_MCP_MAX_CONCURRENCY=1", "FOURA_MCP_BACKEND=" + backend}
-		simulate(t, []string{"serve", "stdio"}, variables, func(t *testing.T, s *simulation) {
+		simulate(t, []string{"serve", "stdio"}, variables, func(s *simulation) {
 			for _, message := range []string{patientCall(1, launch.Site), patientBatch(1), strings.Replace(patientCall(1, launch.Site), "single", "read", 1)} {
 				s.takesExactly(0, "refusing calls, and freeing an abandoned one's place", func() {
 					s.upstream.script(hang)
@@ -145,10 +145,10 @@ func TestTimingOfRefusalsAndHangUps(t *testing.T) {
 }
 
 func TestTimingOfInputPastALimit(t *testing.T) {
-	simulate(t, everyTransport, nil, func(t *testing.T, s *simulation) {
+	simulate(t, everyTransport, nil, func(s *simulation) {
 		s.takesExactly(0, "refusing", func() {
-			wantRefusal(t, []byte(s.Post(strings.Repeat(" ", requestLimit)+"{}").Body), requestLimit)
-			wantRefusal(t, []byte(s.Post(strings.Repeat("[", nestingLimit+1)+strings.Repeat("]", nestingLimit+1)).Body), nestingLimit)
+			wantRefusal(s.t, []byte(s.Post(strings.Repeat(" ", requestLimit)+"{}").Body), requestLimit)
+			wantRefusal(s.t, []byte(s.Post(strings.Repeat("[", nestingLimit+1)+strings.Repeat("]", nestingLimit+1)).Body), nestingLimit)
 		})
 	})
 }
@@ -169,7 +169,7 @@ func outages(throttle http.HandlerFunc, timeout time.Duration) []outage {
 
 func TestTimingOfAnS3Outage(t *testing.T) {
 	const storeTimeout = 5 * time.Second
-	simulate(t, everyTransport, []string{"FOURA_MCP_PAYLOADS_BUCKET=bucket"}, func(t *testing.T, s *simulation) {
+	simulate(t, everyTransport, []string{"FOURA_MCP_PAYLOADS_BUCKET=bucket"}, func(s *simulation) {
 		s.upstream.script(textReply(longPage))
 		s.aws.script(mockapi.Reply(http.StatusOK, ""))
 		uri := s.Call("foura_single", offloadPage).OK("data", "").Get("offloaded_resource_uri")
@@ -183,7 +183,7 @@ func TestTimingOfAnS3Outage(t *testing.T) {
 			})
 			s.takes(outage.least, outage.most, "resources/read with S3 "+outage.name, func() {
 				if reply := s.Request("resources/read", `{"uri":"`+uri+`"}`); reply.Error == nil {
-					t.Errorf("got %.300s", reply.Body)
+					s.t.Errorf("got %.300s", reply.Body)
 				}
 			})
 		}
@@ -200,11 +200,11 @@ func ssmHolds(key string) http.HandlerFunc {
 
 func TestTimingOfSSMAtAColdStart(t *testing.T) {
 	for _, outage := range outages(ssmThrottles, ssmTimeout) {
-		simulate(t, []string{"lambda"}, keyInSSM, func(t *testing.T, s *simulation) {
+		simulate(t, []string{"lambda"}, keyInSSM, func(s *simulation) {
 			s.aws.script(outage.handler)
 			s.takesExactly(ssmTimeout, "refusing with SSM "+outage.name, func() {
 				if status := s.Request("ping", "{}").Status; status != http.StatusServiceUnavailable {
-					t.Errorf("got %d", status)
+					s.t.Errorf("got %d", status)
 				}
 			})
 			s.aws.script(ssmHolds(mockapi.Key))
@@ -215,7 +215,7 @@ func TestTimingOfSSMAtAColdStart(t *testing.T) {
 }
 
 func TestASecondOfThrottlingAtAColdStartRefusesNobody(t *testing.T) {
-	simulate(t, []string{"lambda"}, keyInSSM, func(t *testing.T, s *simulation) {
+	simulate(t, []string{"lambda"}, keyInSSM, func(s *simulation) {
 		s.aws.script(ssmThrottles)
 		time.AfterFunc(time.Second, func() { s.aws.script(ssmHolds(mockapi.Key)) })
 		s.takes(time.Second, 2*time.Second, "the first call", func() { s.Call("foura_single", page).OK("data", "fine") })
@@ -223,7 +223,7 @@ func TestASecondOfThrottlingAtAColdStartRefusesNobody(t *testing.T) {
 }
 
 func TestTimingOfSSMWhenWarm(t *testing.T) {
-	simulate(t, everyTransport, keyInSSM, func(t *testing.T, s *simulation) {
+	simulate(t, everyTransport, keyInSSM, func(s *simulation) {
 		s.aws.script(ssmHolds(mockapi.Key))
 		call := func() { s.Call("foura_single", page).OK("data", "fine") }
 		call()
@@ -238,7 +238,7 @@ func TestTimingOfSSMWhenWarm(t *testing.T) {
 
 func TestTimingOfKeyRotation(t *testing.T) {
 	const newKey = "pk_live_rotated_0123456789"
-	simulate(t, everyTransport, keyInSSM, func(t *testing.T, s *simulation) {
+	simulate(t, everyTransport, keyInSSM, func(s *simulation) {
 		s.aws.script(ssmHolds(mockapi.Key))
 		s.Call("foura_single", page).OK()
 		s.aws.script(ssmHolds(newKey))
@@ -255,7 +255,7 @@ func TestTimingOfKeyRotation(t *testing.T) {
 			}
 		})
 		if reads := s.aws.requests.Load(); reads != 2 {
-			t.Errorf("SSM was read %d times", reads)
+			s.t.Errorf("SSM was read %d times", reads)
 		}
 	})
 }

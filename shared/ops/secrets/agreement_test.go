@@ -15,10 +15,11 @@ func TestCommandLineAndServerAgreeOnEveryTokenList(t *testing.T) {
 	pieces := []string{"\uFEFF", " ", "\r\n", ",", ",", ":", "\u00A0", "ann:secret", "bob:SHA256:" + strings.Repeat("aB", 32), "eve:sha256:12"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 5000 {
-		var value string
-		for range random.IntN(6) {
-			value += pieces[random.IntN(len(pieces))]
+		parts := make([]string, random.IntN(6))
+		for i := range parts {
+			parts[i] = pieces[random.IntN(len(pieces))]
 		}
+		value := strings.Join(parts, "")
 		list, serverErr := parseList(value), config.ClientTokens.Check(value)
 		if (list.Check() == nil) != (serverErr == nil) {
 			t.Fatalf("%q: the command line says %v, and the server %v", value, list.Check(), serverErr)

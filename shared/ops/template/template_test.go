@@ -37,7 +37,7 @@ func TestValues(t *testing.T) {
 	wantOutcomes(t, realTemplate(t), map[string]string{
 		"AllowedOrigins=app.example.com":         "write scheme://host",
 		"AllowedOrigins=https://app.example.com": `AllowedOrigins="https://app.example.com"`,
-		"AllowedOrigins= ":                       `AllowedOrigins=""`,
+		"AllowedOrigins=\r\n":                    `AllowedOrigins=""`,
 		"AllowedHosts=a.test,*.b.test":           "can never match",
 		"AllowedHosts=a.test\nb.test":            "one line",
 		"backend=Direct\r\n":                     `Backend="direct"`,
