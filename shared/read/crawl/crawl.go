@@ -79,8 +79,9 @@ type crawl struct {
 
 // Run crawls. It returns an error only if there is nothing to show, and even then the Result has the credits.
 func Run(ctx context.Context, plan Plan) (Result, error) {
-	c := &crawl{Plan: plan, gate: newGate(plan.Fetcher, plan.MaxCredits, plan.Costs), navigation: map[uint64]bool{}, warnings: map[string][]string{}}
+	c := &crawl{Plan: plan, navigation: map[uint64]bool{}, warnings: map[string][]string{}}
 	c.deadline = deadlineOf(ctx, plan.Timeout)
+	c.gate = newGate(plan, c.deadline)
 	if plan.Query != "" {
 		c.ranking = passage.NewRanking(passage.NewQuery(plan.Query))
 		c.ranking.NoAddresses = plan.KeepURLs == document.NoURLs

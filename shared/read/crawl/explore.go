@@ -66,7 +66,7 @@ func (c *crawl) report(ctx context.Context, address string) {
 }
 
 func (c *crawl) reasonToStop(ctx context.Context) Stop {
-	stop, _ := c.gate.stopped(c.deadline)
+	stop, _ := c.gate.stopped()
 	switch {
 	case c.asked >= c.MaxPages:
 		return MaxPages

@@ -3,6 +3,7 @@ package crawl
 import (
 	"context"
 	"maps"
+	"math"
 	"sync"
 	"time"
 
@@ -23,6 +24,7 @@ const (
 type gate struct {
 	next       fetch.Fetcher
 	maxCredits float64
+	deadline   time.Time
 
 	mu sync.Mutex
 	// costs rise if a reply reports more than was expected.
@@ -39,9 +41,10 @@ type gate struct {
 	changed chan struct{}
 }
 
-func newGate(next fetch.Fetcher, maxCredits float64, costs map[fetch.Service]float64) *gate {
-	g := &gate{next: next, maxCredits: maxCredits, costs: map[fetch.Service]float64{}, atOnce: mostAtOnce, changed: make(chan struct{})}
-	maps.Copy(g.costs, costs)
+func newGate(plan Plan, deadline time.Time) *gate {
+	g := &gate{next: plan.Fetcher, maxCredits: plan.MaxCredits, deadline: deadline,
+		costs: map[fetch.Service]float64{}, atOnce: mostAtOnce, changed: make(chan struct{})}
+	maps.Copy(g.costs, plan.Costs)
 	return g
 }
 
@@ -61,9 +64,19 @@ func (g *gate) enter(ctx context.Context, service fetch.Service) (float64, error
 		g.mu.Lock()
 		hold, wait, changed := g.costs[service], time.Until(g.notBefore), g.changed
 		fits := g.spent+g.lost+g.held+hold <= g.maxCredits
-		if !fits && g.inFlight == 0 && g.stop == "" {
+		switch {
+		case g.stop != "":
+		case wait > 0 && g.notBefore.After(g.deadline):
+			g.stop = Deadline
+			if g.atOnce == 1 {
+				g.stop = RateLimited
+			}
+			g.refusal = toolerr.New(toolerr.RateLimited, toolerr.FromRequest, "The site wants no request for %v, which is past the deadline", wait.Round(time.Second)).
+				Then("Wait, or raise timeout_ms.")
+			g.refusal.RetryAfter = new(math.Ceil(wait.Seconds()))
+		case !fits && g.inFlight == 0:
 			g.stop = MaxCredits
-			g.refusal = toolerr.New("plan_limit_budget", toolerr.FromRequest, "A %s request may cost %v credits, and max_credits leaves %v",
+			g.refusal = toolerr.New(toolerr.PlanLimitBudget, toolerr.FromRequest, "A %s request may cost %v credits, and max_credits leaves %v",
 				service, hold, max(0, g.maxCredits-g.spent-g.lost)).Then("Raise max_credits.")
 		}
 		if g.stop != "" {
@@ -134,28 +147,22 @@ func (g *gate) keepGap(gap time.Duration) {
 	g.gap = max(g.gap, gap)
 }
 
-// stopped says why no request can go out before the deadline, or nothing.
-func (g *gate) stopped(deadline time.Time) (Stop, *toolerr.Error) {
+// stopped says why no more requests go out, or nothing.
+func (g *gate) stopped() (Stop, *toolerr.Error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	switch {
-	case g.stop != "" || g.notBefore.Before(deadline):
-		return g.stop, g.refusal
-	case g.atOnce == 1:
-		return RateLimited, nil
-	}
-	return Deadline, nil
+	return g.stop, g.refusal
 }
 
 // affords estimates how many more requests the credits and the time allow, up to most.
-func (g *gate) affords(service fetch.Service, deadline time.Time, most int) int {
+func (g *gate) affords(service fetch.Service, most int) int {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if cost := g.costs[service]; cost > 0 {
 		most = min(most, int((g.maxCredits-g.spent)/cost))
 	}
 	if g.gap > 0 {
-		most = min(most, int(time.Until(deadline)/g.gap))
+		most = min(most, int(time.Until(g.deadline)/g.gap))
 	}
 	return most
 }

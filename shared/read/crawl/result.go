@@ -68,7 +68,7 @@ func (c *crawl) result(stop Stop) Result {
 		URL: c.start, PagesRead: c.pagesRead, PagesStored: c.pages, PagesUnread: unread, Failed: append([]Failure{}, c.failed...),
 		Stopped: stop, Credits: c.gate.credits(), siteMap: c.frontier.siteMap(), archive: c.archive.finish(), payloads: c.Payloads,
 	}
-	if _, refusal := c.gate.stopped(c.deadline); refusal != nil {
+	if _, refusal := c.gate.stopped(); refusal != nil {
 		r.Notes = append(r.Notes, strings.TrimSuffix(refusal.Message, ".")+". "+refusal.Hint)
 	} else if unread == 0 && stop != RateLimited {
 		r.Stopped = Done

@@ -119,7 +119,7 @@ func (c *crawl) finish(ctx context.Context, v *visit) {
 	}
 	defer v.page.Close()
 	t, page := v.target, v.page
-	stop, _ := c.gate.stopped(c.deadline)
+	stop, _ := c.gate.stopped()
 	switch {
 	case page.Err != nil && (c.isOutOfTime(ctx) || stop != "" && page.Err.Source != toolerr.FromTarget):
 		// The crawl's own limits cut it short, so it is still to be read.
