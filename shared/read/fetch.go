@@ -40,7 +40,7 @@ func (r Reader) fetch(ctx, patience context.Context, request Request) *Page {
 		case next == "":
 			return page
 		// Unless each redirect has to be looked at, the backend follows HTTP redirects for as long as it may.
-		case redirectsLeft < 0, isHTTP && request.Headers == nil && request.MayFollow == nil, slices.Contains(visited, next):
+		case redirectsLeft < 0, isHTTP && len(request.Headers) == 0 && request.MayFollow == nil, slices.Contains(visited, next):
 			page.Refusal = reply
 			page.Err = toolerr.Of(toolerr.New(toolerr.UpstreamClientError, toolerr.FromTarget, "Too many redirects: they did not end at a page").
 				Because(toolerr.ReasonTooManyRedirects))
@@ -48,7 +48,7 @@ func (r Reader) fetch(ctx, patience context.Context, request Request) *Page {
 		case !request.follows(next):
 			page.Redirect = next
 			return page
-		case !mayHaveHeaders(start, next):
+		case !SameOrigin(start, next):
 			request.Headers = nil
 		}
 		request.URL, request.Timeout = next, max(time.Millisecond, time.Until(deadline))
@@ -81,13 +81,6 @@ func leadsTo(page *Page, reply *fetch.Reply) (next string, isHTTP bool) {
 	return address.String(), isHTTP
 }
 
-// mayHaveHeaders reports whether headers that were given for one address may go to another.
-func mayHaveHeaders(given, other string) bool {
-	from, fromErr := weburl.Parse(nil, given)
-	to, toErr := weburl.Parse(nil, other)
-	return fromErr == nil && toErr == nil && weburl.StaysOnOrigin(from, to)
-}
-
 // climb gets one address by the ladder. It also returns the reply, if that was a success.
 func (r Reader) climb(ctx, patience context.Context, request Request, redirects int) (*Page, *fetch.Reply) {
 	// Telling whether a page needs a browser takes converting it, so that work is kept.
@@ -99,7 +92,12 @@ func (r Reader) climb(ctx, patience context.Context, request Request, redirects 
 			FollowRedirects: &redirects, ReturnBuffer: true},
 		Inspect: func(_ context.Context, reply *fetch.Reply) ladder.Finding {
 			converted[reply] = r.Convert(ctx, patience, reply, request.URL, request.Options)
-			return ladder.FindingOf(converted[reply].Result)
+			finding := ladder.FindingOf(converted[reply].Result)
+			// The server never sees a hash route, so only a browser gets the page that it names.
+			if finding == ladder.RealPage && hashRoute(request.URL) != "" && converted[reply].Source.Type.IsHTML() {
+				return ladder.Shell
+			}
+			return finding
 		},
 	}
 	if request.MayFollow != nil {
@@ -119,6 +117,9 @@ func (r Reader) climb(ctx, patience context.Context, request Request, redirects 
 		page, success = r.failed(ctx, patience, request, got), nil
 	}
 	page.Step, page.Credits, page.FetchNotes = got.Step, got.Credits, slices.Concat(page.FetchNotes, got.Notes)
+	if got.Service == fetch.Browser && page.URL != "" {
+		page.URL += hashRoute(request.URL)
+	}
 	for _, service := range got.Via {
 		page.Via = append(page.Via, string(service))
 	}

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/ladder"
+	"foura-mcp/shared/read/passage"
 	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/toolerr"
 )
@@ -22,7 +24,7 @@ type Page struct {
 	// Refusal is the backend's reply to a fetch that failed, if it gave one.
 	Refusal *fetch.Reply
 
-	// URL is the address after redirects, without a fragment.
+	// URL is the address after redirects. It has a fragment only if that is a hash route.
 	URL         string
 	Status      int
 	ContentType string
@@ -48,6 +50,9 @@ type Page struct {
 	origin, stored *payload.Payload
 }
 
+// structureFactor is the memory that searching and ranking a text take, in multiples of its size.
+const structureFactor = 8
+
 // Close gives the page's memory back. A call that reads many pages closes each as soon as it has what it needs.
 func (p *Page) Close() { p.arena.Release() }
 
@@ -72,12 +77,19 @@ func (p *Page) Part(ctx context.Context, offset, limit int) (part []byte, total 
 	if p.Source != nil {
 		return chars.Slice(p.Text, offset, limit), chars.Count(p.Text), nil
 	}
-	part, err = p.stored.ReadChars(p.arena.In(ctx), offset, limit)
+	part, err = p.stored.ReadChars(p.In(ctx), offset, limit)
 	return part, p.stored.Index.Chars, StoreError(err, p.stored.URI)
 }
 
-// IsStored reports whether the page came from the store, or has been put there.
-func (p *Page) IsStored() bool { return p.stored != nil }
+// Structure works out the text's sections and passages, once there is memory for that. It needs the whole text.
+func (p *Page) Structure(ctx context.Context) (*passage.Document, error) {
+	// A Page that was not read by Read has no Arena of its own.
+	arena := cmp.Or(p.arena, memory.From(ctx))
+	if err := arena.Reserve(ctx, structureFactor*len(p.Text)); err != nil {
+		return nil, err
+	}
+	return passage.Parse(p.Result), nil
+}
 
 // Store keeps the text with its source, or the source alone if it gave no text. Nothing is stored twice.
 func (p *Page) Store(ctx context.Context) (*payload.Payload, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"foura-mcp/shared/convert"
 	"foura-mcp/shared/convert/document"
@@ -17,6 +18,7 @@ const viaPayload = "payload"
 
 // reopen reads a payload. It converts the source again only if no stored text will do.
 func (r Reader) reopen(ctx, patience context.Context, request Request) *Page {
+	request.URL, _, _ = strings.Cut(request.URL, "#")
 	origin, err := r.Payloads.Open(patience, request.URL)
 	if err != nil {
 		return &Page{Err: toolerr.Of(StoreError(err, request.URL))}
@@ -55,7 +57,8 @@ func (r Reader) reopen(ctx, patience context.Context, request Request) *Page {
 // storedText finds the payload that holds this view of origin's source, or returns nil.
 func storedText(ctx context.Context, origin *payload.Payload, view payload.View) *payload.Payload {
 	isPlain := view == payload.View{Format: string(document.Markdown)}
-	passesThrough := isPlain && origin.Source == nil && convert.PassesThrough(media.Type(origin.Body.Type))
+	mediaType := media.Type(origin.Body.Type)
+	passesThrough := isPlain && origin.Source == nil && (mediaType == media.Plain || mediaType == media.Markdown || convert.PassesThrough(mediaType))
 	if origin.Index != nil && (passesThrough || origin.View != nil && *origin.View == view) {
 		return origin
 	}

@@ -20,7 +20,6 @@ const (
 	defaultCrawlPages   = 20
 	mostCrawlPages      = 200
 	defaultCrawlCredits = 100
-	defaultAnswerChars  = 6000
 	// failuresInLine is how many failed pages the status line names.
 	failuresInLine = 5
 )
@@ -41,7 +40,7 @@ var Crawl = &tool.Tool{
 		schema.Field{Name: "include", Type: schema.ListOf(phrase), Doc: "Path prefixes to stay in, such as /docs/. * matches anything."},
 		schema.Field{Name: "exclude", Type: schema.ListOf(phrase)},
 		schema.Field{Name: keepURLsField.Name, Type: keepURLsField.Type},
-		schema.Field{Name: "timeout_ms", Type: schema.Integer(0, 180_000), Doc: "Default 50000."},
+		schema.Field{Name: "timeout_ms", Type: readTimeout, Doc: "Default 50000."},
 	),
 	Output: tool.OutputSchema{
 		Doc: "Also has passages (url, heading), failed (url, code), pages_stored, pages_unread, and foura_read's error fields.",

@@ -107,7 +107,7 @@ func showBody(ctx, patience context.Context, call *tool.Call, out *present.Outpu
 		out.Images = page.Images
 		switch {
 		case limit != 0 && (!page.Unchanged || chars.Count(page.Text) > limit):
-			return showPart(ctx, call, out, page, 0, limit)
+			return showExcerpt(ctx, call, out, page, excerpt{MaxChars: limit})
 		case !page.Unchanged || isBytes:
 			out.Body, out.IsConverted, out.Keep = fetch.TextBody(page.Text), true, page.Store
 		}

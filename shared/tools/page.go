@@ -18,16 +18,6 @@ import (
 // errorChars is how much of a refusal's text is shown.
 const errorChars = 4000
 
-// An excerpt says which part of a page's text to show.
-type excerpt struct {
-	Find     string `json:"find"`
-	MaxChars int    `json:"max_chars"`
-	Offset   int    `json:"offset"`
-}
-
-// isPart reports whether showing the excerpt takes only one stretch of the text.
-func (e excerpt) isPart() bool { return e.Find == "" }
-
 func readerFor(call *tool.Call) read.Reader {
 	return read.Reader{Fetcher: call.Fetcher, Payloads: call.Payloads}
 }
@@ -38,7 +28,7 @@ func showPage(ctx context.Context, call *tool.Call, page *read.Page, wanted exce
 	switch {
 	case page.Source == nil && !page.HasText:
 	case page.Refusal != nil && page.HasText:
-		_ = showPart(ctx, call, out, page, 0, min(errorChars, wanted.limit())) // The refusal is the failure to report.
+		_ = showExcerpt(ctx, call, out, page, excerpt{MaxChars: min(errorChars, wanted.limit())}) // The refusal is the failure to report.
 	case page.HasText:
 		if wanted.Offset == 0 {
 			out.Images = page.Images

@@ -4,6 +4,9 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/convert/document"
@@ -20,25 +23,30 @@ import (
 var Read = &tool.Tool{
 	Name:  "foura_read",
 	Title: "Read a web page",
-	Description: "Read a web page, PDF, image or text file. Start here. Returns the main content as Markdown. " +
+	Description: "Read web pages, PDFs, office files, feeds and images as Markdown. Start here when you have a URL. " +
+		"With a question, pass query and get only the passages that answer it. " +
 		"It follows redirects, retries, and turns to a proxy or a browser only if the site needs one. " +
 		"A long page comes in parts: call again with offloaded_resource_uri as url and next_offset as offset, which fetches nothing.",
 	ReadOnly: true,
 	Input: schema.ObjectOf(
-		schema.Field{Name: "url", Type: schema.Word, Required: true, Doc: "http(s) URL, or a foura-mcp://payload/ URI from any of these tools."},
-		schema.Field{Name: "format", Type: schema.Enum(pageFormats...), Doc: "Default markdown. metadata gives title, author, date, canonical URL, Open Graph and JSON-LD."},
+		schema.Field{Name: "url", Type: schema.Word, Doc: "http(s) URL, or a foura-mcp://payload/ URI. A #fragment gives that section."},
+		schema.Field{Name: "urls", Type: schema.ListOf(schema.Word), Doc: "Up to 20, in place of url. Read at once; they share max_chars."},
+		schema.Field{Name: "query", Type: phrase, Doc: "A question or keywords: return the best passages."},
+		schema.Field{Name: "find", Type: phrase, Doc: "Return every passage with this exact phrase."},
+		schema.Field{Name: "format", Type: schema.Enum(slices.Concat(pageFormats, []string{formatOutline})...),
+			Doc: "Default markdown. metadata has author, date and JSON-LD; outline has headings with offsets."},
 		schema.Field{Name: "full_page", Type: schema.Boolean, Doc: "Keep navigation, sidebars and footers too."},
 		schema.Field{Name: "selector", Type: selector, Doc: "CSS selector: return only what it matches."},
-		schema.Field{Name: "find", Type: phrase, Doc: "Return only the passages that contain this phrase, in any case, with their offsets."},
 		keepURLsField,
-		schema.Field{Name: "page_range", Type: schema.Word, Doc: "Pages of a PDF, such as 3 or 1,4-6."},
-		schema.Field{Name: "max_chars", Type: maxChars, Doc: "Default 20000."},
+		schema.Field{Name: "page_range", Type: pageRange, Doc: "Pages of a PDF, such as 3 or 1,4-6."},
+		schema.Field{Name: "max_chars", Type: maxChars, Doc: "Default 20000, or 6000 with query."},
 		schema.Field{Name: "offset", Type: schema.UnpublishedRange(0, math.MaxInt32), Doc: "Character to start from."},
 		schema.Field{Name: "headers", Type: headerPairs, Doc: "For a page behind a login. Sent to its origin only."},
-		schema.Field{Name: "timeout_ms", Type: schema.Integer(0, 180_000), Doc: "For all steps together. Default 50000."},
+		schema.Field{Name: "timeout_ms", Type: readTimeout, Doc: "For all steps together. Default 50000."},
 	),
 	Output: tool.OutputSchema{
-		Doc: "Also has via (the steps taken), content_type, next_page, total_pages, and with find, matches (offset and length of each passage).",
+		Doc: "Also has via (the steps taken), content_type, next_page, total_pages, passages or matches (their offsets), " +
+			"and with urls, results (url and data, or code and error, for each).",
 		Fields: slices.Concat([]schema.Field{
 			{Name: "data", Type: tool.String},
 			{Name: "title", Type: tool.String},
@@ -61,16 +69,95 @@ var selector = schema.Normalised(func(path, word string) (string, error) {
 	return word, nil
 })
 
-type readArguments struct {
-	URL     string        `json:"url"`
-	Headers fetch.Headers `json:"headers"`
+const (
+	formatOutline = "outline"
+	mostURLs      = 20
+	longestPhrase = 500
+)
+
+var readTimeout = schema.Integer(0, 180_000)
+
+var phrase = schema.Normalised(func(path, word string) (string, error) {
+	if utf8.RuneCountInString(word) > longestPhrase {
+		return "", toolerr.Invalid("%s is longer than the limit of %d characters", path, longestPhrase)
+	}
+	return strings.Join(strings.Fields(word), " "), nil
+})
+
+// pageRange is checked before the document is paid for. Whether it has those pages shows afterwards.
+var pageRange = schema.Normalised(func(_, word string) (string, error) {
+	if _, err := document.ParsePageRange(word, math.MaxInt32); err != nil {
+		return "", toolerr.Invalid("%v", err)
+	}
+	return word, nil
+})
+
+// shapeArguments are the ways to shape a page's text, for the tools that return one.
+type shapeArguments struct {
 	read.Options
 	excerpt
 }
 
+// resolve turns format: outline into an excerpt of the Markdown, and refuses what does not go together.
+func (s *shapeArguments) resolve() error {
+	if s.Format == formatOutline {
+		s.Format, s.outline = document.Markdown, true
+	}
+	return s.check()
+}
+
+type readArguments struct {
+	URL     string        `json:"url"`
+	URLs    []string      `json:"urls"`
+	Headers fetch.Headers `json:"headers"`
+	shapeArguments
+}
+
+func (a readArguments) wishFor(address string, timeout time.Duration) pageWish {
+	wanted := a.excerpt
+	wanted.fragment = read.SectionFragment(address)
+	return pageWish{read.Request{URL: address, Options: a.Options, Headers: a.Headers, Timeout: timeout, PartsOnly: wanted.isPart()}, wanted}
+}
+
 func runRead(ctx context.Context, call *tool.Call, arguments readArguments) (*present.Output, error) {
-	page := readerFor(call).Read(ctx, read.Request{
-		URL: arguments.URL, Options: arguments.Options, Headers: arguments.Headers, Timeout: call.Timeout, PartsOnly: arguments.isPart(),
+	switch err := arguments.resolve(); {
+	case err != nil:
+		return nil, err
+	case arguments.URL == "" && len(arguments.URLs) == 0:
+		return nil, toolerr.Invalid("url is required, or urls for several pages")
+	case len(arguments.URLs) > 0:
+		return readMany(ctx, call, arguments)
+	}
+	wish := arguments.wishFor(arguments.URL, call.Timeout)
+	return showPage(ctx, call, readerFor(call).Read(ctx, wish.request), wish.wanted), nil
+}
+
+func readMany(ctx context.Context, call *tool.Call, arguments readArguments) (*present.Output, error) {
+	isElsewhere := func(address string) bool { return !read.SameOrigin(arguments.URLs[0], address) }
+	switch {
+	case arguments.URL != "":
+		return nil, toolerr.Invalid("Give url or urls, but not both")
+	case len(arguments.URLs) > mostURLs:
+		return nil, toolerr.Invalid("urls has %d addresses, and the limit is %d", len(arguments.URLs), mostURLs)
+	case len(arguments.Headers) > 0 && slices.ContainsFunc(arguments.URLs[1:], isElsewhere):
+		return nil, toolerr.Invalid("headers go to one origin only, but urls has several").Then("Make a call for each origin.")
+	}
+	var wishes []pageWish
+	for _, address := range arguments.URLs {
+		wishes = append(wishes, arguments.wishFor(address, call.Timeout))
+	}
+	entries := readAll(ctx, call, wishes, call.Limit.Chars(arguments.limit()))
+
+	out := new(present.Output)
+	failures := showResults(call, out, entries, func(entries []entry) (results []result) {
+		for _, e := range entries {
+			results = append(results, e.result())
+		}
+		return results
 	})
-	return showPage(ctx, call, page, arguments.excerpt), nil
+	// With no page at all, the call must not look like a success.
+	if failures == len(entries) {
+		out.Err = entries[0].err
+	}
+	return out, nil
 }

@@ -34,7 +34,7 @@ var All = []Prompt{
 		Description: "Get a product's name, price and availability as JSON.",
 		Arguments:   []Argument{pageURL("The product's page.")},
 		task: `Find out what product the page at url sells.
-Call foura_read with format "metadata" first, since shops often publish exact figures as JSON-LD, then read the page itself for whatever is missing. If the price appears only after scripts run, call foura_browser with format "markdown".
+Call foura_read with max_chars 4000: a product's page starts with its name, price and availability. For the SKU or the image, call it again with the stored URI as url and format "metadata". If the price appears only after scripts run, call foura_browser with format "markdown".
 Answer with one JSON object: name, price, currency, availability, sku, image_url and description. Use null for anything that the page does not state.`,
 	},
 	{
@@ -42,7 +42,7 @@ Answer with one JSON object: name, price, currency, availability, sku, image_url
 		Description: "Get an article's text and byline as JSON.",
 		Arguments:   []Argument{pageURL("The article's page.")},
 		task: `Get the article at url.
-Call foura_read, which turns to a proxy by itself if the site refuses, and follow next_offset until the text ends. Take the author and date from a call with format "metadata".
+Call foura_read, which turns to a proxy by itself if the site refuses, and follow next_offset, and then next_page, until the text ends. Take the author and date from a call with format "metadata".
 Answer with one JSON object: title, author, published and text. Keep the author's words as they are, and use null for anything that the page does not state.`,
 	},
 	{
@@ -66,8 +66,8 @@ Answer with one JSON object: reachable, status, seconds, healthy and problem. A 
 		Description: "Fetch a list of addresses and report how each one went.",
 		Arguments:   []Argument{{Name: "urls", Description: "Addresses, separated by commas.", Required: true}},
 		task: `Fetch each address in urls, which is a comma-separated list.
-Call foura_read with max_chars 200 for each, five at a time at most. It retries and turns to a proxy by itself, so call it once for each address. Stop at a code that starts with plan_limit_.
-Answer with a JSON array in the same order, with url, status, title, total_chars, via and any error code for each. Leave the pages' text out.`,
+Call foura_read with up to 20 of them at a time as urls, and max_chars 2000. It retries and turns to a proxy by itself, so give each address once. Stop at a code that starts with plan_limit_.
+Answer with a JSON array in the same order, with url, title and any error code for each. Leave the pages' text out.`,
 	},
 	{
 		Name: "smart_fetch", Title: "Fetch a hard page",
@@ -78,6 +78,14 @@ Answer with a JSON array in the same order, with url, status, title, total_chars
 		task: `Get the page at url, even if the site resists.
 Call foura_auto with format "markdown" and max_chars 20000. If must_contain is given, pass it as the one entry of validate.data.accept, so that a bot check cannot pass for the page. Do not repeat a failed call, which may be billed.
 If extract is given, it names what to take from the page: answer with that as JSON. Otherwise sum the page up. Say which rung worked, or else give the code and hint.`,
+	},
+	{
+		Name: "answer_from_site", Title: "Answer from a site",
+		Description: "Answer a question from one site, such as a manual, with links to the sources.",
+		Arguments:   []Argument{pageURL("Any page of the site, such as its start page."), {Name: "question", Description: "What you want to know.", Required: true}},
+		task: `Answer question from the site at url.
+Call foura_crawl with the question as query. If the passages do not settle it, call foura_crawl again with the stored URI as url and a query in the site's own words, or foura_read with a passage's URL to get its whole section.
+Answer briefly, and cite the URL of each passage that you used. If the site does not say, say so.`,
 	},
 }
 

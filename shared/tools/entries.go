@@ -1,0 +1,111 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/parallel"
+	"foura-mcp/shared/read"
+	"foura-mcp/shared/tool"
+	"foura-mcp/shared/toolerr"
+)
+
+// An entry is one page of a call that reads many. It does not share the page's memory.
+type entry struct {
+	url, title, nextPage string
+	status               int
+	credits              float64
+	err                  *toolerr.Error
+	notes                []string
+	taken                selection
+	// uri is where the page is stored, if it is.
+	uri string
+}
+
+// A pageWish is one page to read, and the part of it to show.
+type pageWish struct {
+	request read.Request
+	wanted  excerpt
+}
+
+// readAll reads the pages at once, so that a slow one delays no other. They share limit characters.
+func readAll(ctx context.Context, call *tool.Call, wishes []pageWish, limit int) []entry {
+	entries := make([]entry, len(wishes))
+	var reads parallel.Group
+	for i, wish := range wishes {
+		reads.Go(func() { entries[i] = readEntry(ctx, call, wish, limit, len(wishes)) })
+	}
+	reads.Wait()
+	return sharing(entries, limit)
+}
+
+// readEntry reads one of count pages, and keeps all that its share of limit could come to.
+func readEntry(ctx context.Context, call *tool.Call, wish pageWish, limit, count int) entry {
+	page := readerFor(call).Read(ctx, wish.request)
+	defer page.Close()
+	e := entry{
+		url: cmp.Or(page.URL, wish.request.URL), title: page.Title, nextPage: page.NextPage,
+		status: page.Status, credits: page.Credits, err: page.Err, notes: page.AllNotes(),
+	}
+	if page.Refusal != nil || page.Source == nil && !page.HasText {
+		return e
+	}
+
+	isPicture := !page.HasText && page.Source.Undecoded && page.Source.Type.IsViewableImage()
+	if isPicture {
+		e.err = nil
+	}
+	if isPicture || len(page.Images) > 0 {
+		e.notes = append(e.notes, "To see its images, pass its offloaded_resource_uri alone as url.")
+	}
+	leastShare := max(1, min(limit, textRoom(call, count))/count)
+	if page.HasText {
+		e.taken, e.err = takeShare(ctx, page, wish.wanted, limit, leastShare)
+	}
+	// The page cannot be stored later, so it is stored if it may have to be cut.
+	isWhole := page.HasText && !e.taken.leavesMore() && chars.Count(e.taken.text) <= leastShare
+	if !isWhole || hasOtherViews(page) || len(page.Images) > 0 {
+		stored, err := page.Store(ctx)
+		if err != nil {
+			e.notes = append(e.notes, "The page could not be stored, so reading on fetches it again.")
+		} else {
+			e.uri = stored.URI
+		}
+	}
+	return e
+}
+
+// takeShare takes as much as a page could get, or only what it is sure of if that cannot be shortened afterwards.
+func takeShare(ctx context.Context, page *read.Page, wanted excerpt, most, least int) (selection, *toolerr.Error) {
+	if wanted.Find != "" || wanted.outline {
+		most = least
+	}
+	taken, err := wanted.take(ctx, page, most)
+	if err == nil && chars.Count(taken.shortened(least).text) > least {
+		taken, err = wanted.take(ctx, page, least)
+	}
+	return taken, toolerr.Of(cmp.Or(err, taken.check()))
+}
+
+// sharing returns the entries with limit characters between them. What a short one leaves goes to the others.
+func sharing(entries []entry, limit int) []entry {
+	entries = slices.Clone(entries)
+	shortestFirst := make([]*selection, len(entries))
+	for i := range entries {
+		shortestFirst[i] = &entries[i].taken
+	}
+	slices.SortStableFunc(shortestFirst, func(a, b *selection) int { return chars.Count(a.text) - chars.Count(b.text) })
+	for i, taken := range shortestFirst {
+		*taken = taken.shortened(max(1, limit/(len(entries)-i)))
+		limit -= chars.Count(taken.text)
+	}
+	return entries
+}
+
+// textRoom is how many characters of count pages the result's text can show, beside what it says about each.
+func textRoom(call *tool.Call, count int) int {
+	const usualHeading = 500
+	return max(count, call.Limit.TextRoom()-count*usualHeading)
+}

@@ -1,0 +1,147 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/read"
+	"foura-mcp/shared/read/passage"
+	"foura-mcp/shared/tool"
+	"foura-mcp/shared/tool/present"
+	"foura-mcp/shared/toolerr"
+)
+
+// A selectionKind says how a selection relates to the page's text.
+type selectionKind int
+
+const (
+	// A stretch is the text from start to end, and a matchList is the matches between the two.
+	stretch selectionKind = iota
+	matchList
+	// An answer and an outline draw on the whole text.
+	answer
+	outline
+)
+
+// A selection is what an excerpt takes of a page's text. Its offsets count characters.
+type selection struct {
+	kind              selectionKind
+	text              []byte
+	start, end, total int
+	// sectionEnd is set if a stretch is the section that a fragment leads to.
+	sectionEnd int
+	matches    []passage.Match
+	passages   []passage.Passage
+	notes      []string
+	// retake ranks an answer's passages again for less room.
+	retake func(limit int) selection
+}
+
+// shortened returns the selection within a lower limit. Only a stretch and an answer with passages get shorter.
+func (s selection) shortened(limit int) selection {
+	switch {
+	case chars.Count(s.text) <= limit:
+	case s.retake != nil:
+		return s.retake(limit)
+	case s.kind == stretch:
+		s.text, s.end = chars.Slice(s.text, 0, limit), s.start+limit
+	}
+	return s
+}
+
+// nextOffset is where to read or search on from, or 0 if nothing is left.
+func (s selection) nextOffset() int {
+	if s.kind == answer || s.kind == outline || s.end >= s.total {
+		return 0
+	}
+	return s.end
+}
+
+// leavesMore reports whether the caller may come back to the page for more of its text.
+func (s selection) leavesMore() bool { return s.end != s.total || s.kind != stretch && s.total > 0 }
+
+// hasOtherViews reports whether a page's notes or range point to another way to read it, which should not cost another fetch.
+func hasOtherViews(page *read.Page) bool { return len(page.Notes) > 0 || page.View.PageRange != "" }
+
+func (s selection) check() error {
+	if s.start > s.total {
+		return toolerr.Invalid("offset %d is past the end: the text has %d characters", s.start, s.total)
+	}
+	return nil
+}
+
+// showExcerpt presents part of a page's text, and stores the whole if the caller may come back for more.
+func showExcerpt(ctx context.Context, call *tool.Call, out *present.Output, page *read.Page, wanted excerpt) error {
+	taken, err := wanted.take(ctx, page, call.Limit.Chars(wanted.limit()))
+	if err != nil {
+		return err
+	}
+	out.Body, out.IsConverted, out.Keep = fetch.TextBody(taken.text), true, page.Store
+	out.AddNote(taken.notes...)
+	switch taken.kind {
+	case matchList:
+		out.Fields.Set("matches", rawjson.Of(taken.matches))
+	case answer:
+		out.Fields.Set("passages", rawjson.Of(taken.passages))
+	}
+	out.Fields.Set("total_chars", rawjson.Int(taken.total))
+	if next := taken.nextOffset(); next != 0 {
+		out.Fields.Set("next_offset", rawjson.Int(next))
+	}
+
+	// Clients that show only the text get less of a long part than the others.
+	_, textHasAll := out.Body.JSON(memory.From(ctx)).EscapedPrefix(call.Limit.TextRoom())
+	way := wayBack{canRepeat: call.Service == "read"}
+	if taken.leavesMore() || !textHasAll && len(taken.text) > 0 || hasOtherViews(page) {
+		if stored := call.Store(ctx, out); stored != nil {
+			way.uri = stored.URI
+		}
+	}
+	if err := taken.check(); err != nil {
+		out.Body = nil
+		return err
+	}
+	out.GoOn = func(shown int, isAll bool) string { return taken.howToGoOn(way, shown, isAll) }
+	return nil
+}
+
+// A wayBack is how a caller gets to a page again.
+type wayBack struct {
+	// uri is where the page is stored, if it is.
+	uri string
+	// canRepeat is set if the call that fetched it takes an offset.
+	canRepeat bool
+}
+
+// howToGoOn tells a reader how to get the rest. Unless isAll is set, the reader got only the first shown characters.
+func (s selection) howToGoOn(way wayBack, shown int, isAll bool) string {
+	source := "the same url"
+	if way.uri != "" {
+		source = fmt.Sprintf("url %q", way.uri)
+	}
+	next := s.end
+	if !isAll {
+		next = s.start + shown
+	}
+	switch {
+	case s.kind != stretch && !isAll:
+		return fmt.Sprintf("Cut here. To see all that fits, call foura_read the same way with %s and no max_chars.", source)
+	case s.kind == matchList && next < s.total:
+		return fmt.Sprintf("For more matches, call foura_read with %s, the same find and offset %d.", source, next)
+	case s.kind != stretch && s.total > 0:
+		return fmt.Sprintf("The page has %d characters. To read from an offset or ask again, call foura_read with %s.", s.total, source)
+	case next < s.total && next == s.sectionEnd:
+		return fmt.Sprintf("The section ends here. To read on, call foura_read with %s and offset %d.", source, next)
+	case next < s.total && way.uri == "" && !way.canRepeat:
+		return fmt.Sprintf("Cut after %d of %d characters. For more, raise max_chars or call foura_read.", next, s.total)
+	case next < s.total:
+		return fmt.Sprintf("Cut after %d of %d characters. For the rest, call foura_read with %s and offset %d.", next, s.total, source, next)
+	case way.uri != "":
+		return fmt.Sprintf("To read it another way without fetching it again, call foura_read with %s.", source)
+	}
+	return ""
+}
