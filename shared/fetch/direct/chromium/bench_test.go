@@ -1,8 +1,11 @@
 package chromium
 
 import (
+	"strings"
 	"testing"
 	"time"
+
+	"foura-mcp/shared/fetch"
 )
 
 // BenchmarkRender measures calls that follow each other at once, and calls that find the spare tab ready.
@@ -29,5 +32,26 @@ func BenchmarkFirstRender(b *testing.B) {
 		b.StopTimer()
 		browser.Close()
 		b.StartTimer()
+	}
+}
+
+// BenchmarkBrowse measures warm calls that follow each other at once.
+func BenchmarkBrowse(b *testing.B) {
+	const form = `<form><input name=q placeholder=Search><select name=size><option>S<option>M</select><button>Go</button></form>`
+	for name, wanted := range map[string]fetch.Browse{
+		"screenshot":  {Screenshot: &fetch.Screenshot{}},
+		"three steps": {Steps: steps("type", "Search", "barley", "select", "size", "M", "click", "Go", "")},
+	} {
+		b.Run(name, func(b *testing.B) {
+			browser, req := sharedBrowser(b), request(b, html(smallPage+form))
+			req.Browse = wanted
+			mustRender(b, browser, req)
+			for b.Loop() {
+				page := mustRender(b, browser, req)
+				if len(page.Screenshots) == 0 && !strings.HasSuffix(page.URL, "?q=barley&size=M") {
+					b.Fatalf("no screenshot, and the URL is %s", page.URL)
+				}
+			}
+		})
 	}
 }

@@ -13,9 +13,10 @@ import (
 // Browser renders pages in one Chromium, which it starts on first use and again after a crash.
 // It is safe for concurrent use.
 type Browser struct {
-	maxBytes int
-	options  []chromedp.ExecAllocatorOption
-	slots    chan struct{}
+	maxBytes  int
+	maxMemory int64
+	options   []chromedp.ExecAllocatorOption
+	slots     chan struct{}
 
 	ctx        context.Context // ends at Close
 	cancel     context.CancelFunc
@@ -38,9 +39,12 @@ type pendingTab struct {
 // New returns a Browser without starting anything.
 func New(cfg Config) *Browser {
 	b := &Browser{
-		maxBytes: cmp.Or(cfg.MaxBytes, 32<<20),
-		slots:    make(chan struct{}, cmp.Or(cfg.MaxPages, 4)),
+		maxBytes:  cmp.Or(cfg.MaxBytes, 32<<20),
+		maxMemory: cmp.Or(cfg.MaxMemory, DefaultMaxMemory),
+		slots:     make(chan struct{}, cmp.Or(cfg.MaxPages, 4)),
 	}
+	// This much holds on every system. Where memory.go can weigh a page, that limit comes first.
+	b.options = append(b.options, chromedp.Flag("js-flags", fmt.Sprintf("--max-old-space-size=%d", b.maxMemory>>20)))
 	if cfg.Path != "" {
 		b.options = append(b.options, chromedp.ExecPath(cfg.Path))
 	}
@@ -50,6 +54,7 @@ func New(cfg Config) *Browser {
 
 // Render loads a page in a browser context of its own and returns it once it has settled.
 // If the Route fails the main document, or ctx ends, the error wraps that cause.
+// A *StepError comes with the page as it stood, and no other error comes with a page.
 func (b *Browser) Render(ctx context.Context, req Request) (*Page, error) {
 	v, err := newVisit(req, b.maxBytes)
 	if err != nil {
@@ -61,12 +66,15 @@ func (b *Browser) Render(ctx context.Context, req Request) (*Page, error) {
 		page, err = b.attempt(ctx, v)
 	}
 	switch {
-	case err == nil:
-		return page, nil
+	case page != nil:
+		return page, err
 	case b.ctx.Err() != nil:
-		return nil, errClosed
+		err = errClosed
 	case ctx.Err() != nil && !errors.Is(err, ctx.Err()):
-		return nil, fmt.Errorf("%w: %w", ctx.Err(), err)
+		err = fmt.Errorf("%w: %w", ctx.Err(), err)
+	}
+	if v.acted {
+		return nil, ActedError{err}
 	}
 	return nil, err
 }
@@ -163,6 +171,7 @@ func (b *Browser) runningProcess() (*process, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.memory.perPage, p.memory.inAll = b.maxMemory, b.maxMemory*int64(cap(b.slots))
 	b.process = p
 	b.background.Go(p.cleanUpAfterExit)
 	return p, nil

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"net"
 	"net/http"
+
+	"foura-mcp/shared/fetch"
 )
 
 // Errors that Render wraps.
@@ -15,6 +17,8 @@ var (
 	ErrBusy             = errors.New("every browser page is in use")
 	ErrTooLarge         = errors.New("the document is too large")
 	ErrTooManyRedirects = errors.New("too many redirects")
+	ErrOutOfMemory      = errors.New("the page used too much memory")
+	ErrCertificate      = errors.New("the site's certificate is not trusted")
 	ErrBadCookie        = errors.New("invalid cookie")
 )
 
@@ -22,6 +26,14 @@ var (
 	errClosed  = errors.New("the browser is closed")
 	errCrashed = errors.New("the browser crashed or closed the page")
 )
+
+// DefaultMaxMemory is the usual limit on a page's memory, in bytes.
+const DefaultMaxMemory = 768 << 20
+
+// An ActedError is a failure that came after a step had given the page input. The site may have acted on that.
+type ActedError struct{ error }
+
+func (e ActedError) Unwrap() error { return e.error }
 
 // Route carries one call's traffic. It is used from many goroutines.
 type Route interface {
@@ -33,9 +45,10 @@ type Route interface {
 
 // Config sets up a Browser.
 type Config struct {
-	Path     string // zero: search PATH and the usual install places
-	MaxPages int    // pages open at once; zero: 4
-	MaxBytes int    // limit on the document, as received and as rendered; zero: 32 MiB
+	Path      string // zero: search PATH and the usual install places
+	MaxPages  int    // pages open at once; zero: 4
+	MaxBytes  int    // limit on the document, as received and as rendered; zero: 32 MiB
+	MaxMemory int64  // limit on a page's memory, in bytes; zero: DefaultMaxMemory
 }
 
 // Request names a page to render.
@@ -46,6 +59,9 @@ type Request struct {
 	Cookies   []Cookie
 	UserAgent string // zero: the User-Agent in Headers, or else the browser's own
 	Route     Route
+	fetch.Browse
+	// IsBotCheck judges a short page that still has work under way, which is then given time to replace itself. It may be nil.
+	IsBotCheck func(html []byte) bool
 }
 
 // Page is what a Request came to.
@@ -59,4 +75,9 @@ type Page struct {
 	Rendered  bool
 	Cookies   []Cookie
 	UserAgent string
+	// Notes are whole sentences on what Body may lack, and on the dialogs that the page showed.
+	Notes []string
+	fetch.Browsed
+	// Acted says that a step gave the page input.
+	Acted bool
 }

@@ -207,6 +207,13 @@ func wantText(t testing.TB, page *Page, text string) {
 	}
 }
 
+func wantNote(t testing.TB, page *Page, text string) {
+	t.Helper()
+	if !strings.Contains(strings.Join(page.Notes, " "), text) {
+		t.Errorf("the notes lack %q: %q", text, page.Notes)
+	}
+}
+
 func eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(patience); !done(); pause() {

@@ -18,7 +18,7 @@ import (
 
 // resume decides what becomes of a paused request. A command that fails here is for a
 // request that has ended, which progress hears of.
-func (v *visit) resume(ctx context.Context, paused *fetch.EventRequestPaused) {
+func (v *visit) resume(ctx context.Context, w *window, paused *fetch.EventRequestPaused) {
 	next := fetch.ContinueRequestParams{RequestID: paused.RequestID}
 	switch {
 	case paused.ResponseErrorReason != "":
@@ -29,17 +29,17 @@ func (v *visit) resume(ctx context.Context, paused *fetch.EventRequestPaused) {
 			maps.Copy(header, v.header)
 			next.Headers = headerEntries(header)
 		}
-	case paused.FrameID == v.tab.mainFrame && paused.ResourceType == network.ResourceTypeDocument:
-		if v.takeDocument(ctx, paused) {
+	case paused.FrameID == w.mainFrame && paused.ResourceType == network.ResourceTypeDocument:
+		if v.takeDocument(ctx, w, paused) {
 			return
 		}
 	}
-	_ = send(ctx, v.tab.page, fetch.ContinueRequest, next)
+	_ = send(ctx, w.page, fetch.ContinueRequest, next)
 }
 
 // takeDocument records the main response, and reports whether it took the body away from
 // Chromium, which would download it or wrap it in a viewer.
-func (v *visit) takeDocument(ctx context.Context, paused *fetch.EventRequestPaused) bool {
+func (v *visit) takeDocument(ctx context.Context, w *window, paused *fetch.EventRequestPaused) bool {
 	response := Page{
 		URL:       paused.Request.URL + paused.Request.URLFragment,
 		Status:    int(paused.ResponseStatusCode),
@@ -49,41 +49,43 @@ func (v *visit) takeDocument(ctx context.Context, paused *fetch.EventRequestPaus
 	if weburl.IsRedirect(response.Status, response.Header) {
 		return false
 	}
-	v.progress.responded(paused.NetworkID, response)
+	w.progress.responded(paused.NetworkID, response)
 	contentType := response.Header.Get("Content-Type")
 	download := firstToken(response.Header.Get("Content-Disposition")) == "attachment"
 	if hasNoContent(response.Status) || isHTML(contentType) && !download {
 		return false
 	}
 
-	body, err := v.readBody(ctx, paused.RequestID)
+	body, err := v.readBody(ctx, w, paused.RequestID)
 	if err == nil && v.cutShort(paused.Request.URL, response.Header, body) {
 		err = io.ErrUnexpectedEOF
 	}
 	switch {
 	case err != nil:
-		v.progress.bodyFailed(paused.NetworkID, err)
+		w.progress.bodyFailed(paused.NetworkID, err)
 	case contentType == "" && !download && isHTML(http.DetectContentType(body)):
-		_ = send(ctx, v.tab.page, fetch.FulfillRequest, fetch.FulfillRequestParams{
+		_ = send(ctx, w.page, fetch.FulfillRequest, fetch.FulfillRequestParams{
 			RequestID:       paused.RequestID,
 			ResponseCode:    paused.ResponseStatusCode,
 			ResponseHeaders: append(paused.ResponseHeaders, &fetch.HeaderEntry{Name: "Content-Type", Value: "text/html"}),
 			Body:            body,
 		})
 	default:
-		v.progress.bodyRead(paused.NetworkID, body)
+		w.progress.bodyRead(paused.NetworkID, body)
+		// Chromium holds back commands for the page until the navigation ends.
+		_ = send(ctx, w.page, fetch.FailRequest, fetch.FailRequestParams{RequestID: paused.RequestID, ErrorReason: network.ErrorReasonAborted})
 	}
 	return true
 }
 
-func (v *visit) readBody(ctx context.Context, id fetch.RequestID) ([]byte, error) {
-	taken, err := cdp.Call(ctx, v.tab.page, fetch.TakeResponseBodyAsStream, fetch.TakeResponseBodyAsStreamParams{RequestID: id})
+func (v *visit) readBody(ctx context.Context, w *window, id fetch.RequestID) ([]byte, error) {
+	taken, err := cdp.Call(ctx, w.page, fetch.TakeResponseBodyAsStream, fetch.TakeResponseBodyAsStreamParams{RequestID: id})
 	if err != nil {
 		return nil, err
 	}
 	var body []byte
 	for {
-		chunk, err := cdp.Call(ctx, v.tab.page, cdpio.Read, cdpio.ReadParams{Handle: taken.Stream, Size: 1 << 20})
+		chunk, err := cdp.Call(ctx, w.page, cdpio.Read, cdpio.ReadParams{Handle: taken.Stream, Size: 1 << 20})
 		if err != nil {
 			return nil, err
 		}
@@ -100,14 +102,6 @@ func (v *visit) readBody(ctx context.Context, id fetch.RequestID) ([]byte, error
 func (v *visit) cutShort(url string, header http.Header, body []byte) bool {
 	promised, _ := strconv.Atoi(header.Get("Content-Length"))
 	return v.tab.relay.failures.causeOf(url) != nil || header.Get("Content-Encoding") == "" && len(body) < promised
-}
-
-// declineLogin makes Chromium show a 401 or 407 page instead of asking for a password.
-func (t *tab) declineLogin(ctx context.Context, id fetch.RequestID) error {
-	return send(ctx, t.page, fetch.ContinueWithAuth, fetch.ContinueWithAuthParams{
-		RequestID:             id,
-		AuthChallengeResponse: &fetch.AuthChallengeResponse{Response: fetch.AuthChallengeResponseResponseCancelAuth},
-	})
 }
 
 func hasNoContent(status int) bool {

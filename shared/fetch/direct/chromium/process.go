@@ -28,6 +28,7 @@ type process struct {
 	kill    context.CancelFunc
 	wait    func()
 	scratch *scratch
+	memory  memoryLimit
 }
 
 func launch(parent context.Context, extra []chromedp.ExecAllocatorOption) (*process, error) {
@@ -85,7 +86,7 @@ func browserError(doing string, err error) error {
 func launchOptions(scratch *scratch) []chromedp.ExecAllocatorOption {
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.Headless,
-		chromedp.WindowSize(1366, 900),
+		chromedp.WindowSize(viewportWidth, viewportHeight),
 		chromedp.UserDataDir(scratch.profile()),
 		chromedp.NoInheritEnv,
 		chromedp.Env(environment(scratch.dir)...),
@@ -119,6 +120,7 @@ func launchOptions(scratch *scratch) []chromedp.ExecAllocatorOption {
 		"disable-renderer-backgrounding",
 		"disable-sync",
 		"deny-permission-prompts",
+		"hide-scrollbars",
 		"no-default-browser-check",
 		"no-first-run",
 		"no-startup-window",

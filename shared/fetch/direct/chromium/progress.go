@@ -1,8 +1,10 @@
 package chromium
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"time"
@@ -23,6 +25,7 @@ type document struct {
 	// setCookie holds the Set-Cookie headers, one a line. Chromium reports them apart from the rest.
 	setCookie string
 	size      int64
+	lastData  time.Time // when a part of it last came
 	received  time.Time // when its last byte came
 	final     bool      // there is nothing to render: response is the result
 }
@@ -37,16 +40,17 @@ func (d document) page() *Page {
 
 // progress follows a page's loading through Chromium's events.
 type progress struct {
-	tab      *tab
+	window   *window
+	failures *routeFailures
 	maxBytes int
 	abort    func(error)
+	requests requestSet
 
-	mu           sync.Mutex
-	shown        *document
-	coming       *document // asked for and not yet shown
-	navigations  int
-	inFlight     map[network.RequestID]struct{}
-	lastActivity time.Time
+	mu          sync.Mutex
+	shown       *document
+	coming      *document // asked for and not yet shown
+	navigations int       // since the last step
+	stepped     time.Time
 }
 
 // loadState is a copy of progress at one moment.
@@ -55,10 +59,7 @@ type loadState struct {
 	navigating   bool
 	busy         bool
 	lastActivity time.Time
-}
-
-func newProgress(t *tab, maxBytes int, abort func(error)) *progress {
-	return &progress{tab: t, maxBytes: maxBytes, abort: abort, inFlight: map[network.RequestID]struct{}{}}
+	stepped      time.Time // when the last step began; zero before the first
 }
 
 func (p *progress) state() loadState {
@@ -70,7 +71,26 @@ func (p *progress) state() loadState {
 	case p.shown == nil:
 		return loadState{navigating: true}
 	}
-	return loadState{document: *p.shown, busy: len(p.inFlight) > 0, lastActivity: p.lastActivity}
+	busy, lastEnd := p.requests.state()
+	return loadState{document: *p.shown, busy: busy, lastActivity: lastEnd, stepped: p.stepped}
+}
+
+// startStep starts the time limits and the count of navigations anew.
+func (p *progress) startStep() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.stepped, p.navigations = time.Now(), 0
+}
+
+// assume stands in for the events of a document that was loaded before they were listened to.
+func (p *progress) assume(shown identity) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.shown == nil {
+		// A document that a script wrote has no status.
+		response := Page{URL: shown.URL, Status: cmp.Or(shown.Status, http.StatusOK), Header: http.Header{"Content-Type": {shown.ContentType}}}
+		p.shown = &document{url: shown.URL, response: response, received: time.Now()}
+	}
 }
 
 func (p *progress) observe(event any) {
@@ -80,12 +100,12 @@ func (p *progress) observe(event any) {
 	case *network.EventRequestWillBeSent:
 		p.requested(event)
 	case *page.EventFrameNavigated:
-		if event.Frame.ID == p.tab.mainFrame {
+		if event.Frame.ID == p.window.mainFrame {
 			p.navigated(event.Frame)
 		}
 	case *page.EventFrameStoppedLoading:
 		// After window.stop(), this is the only word of the document's end.
-		if event.FrameID == p.tab.mainFrame && p.shown != nil && p.shown.received.IsZero() {
+		if event.FrameID == p.window.mainFrame && p.shown != nil && p.shown.received.IsZero() {
 			p.shown.received = time.Now()
 		}
 	case *network.EventResponseReceivedExtraInfo:
@@ -94,6 +114,7 @@ func (p *progress) observe(event any) {
 		}
 	case *network.EventDataReceived:
 		if doc := p.find(event.RequestID); doc != nil {
+			doc.lastData = time.Now()
 			if doc.size += event.DataLength; doc.size > int64(p.maxBytes) {
 				p.abort(ErrTooLarge)
 			}
@@ -109,11 +130,13 @@ func (p *progress) observe(event any) {
 }
 
 func (p *progress) requested(event *network.EventRequestWillBeSent) {
-	switch event.Type {
-	case network.ResourceTypeDocument:
-		if event.FrameID != p.tab.mainFrame {
-			return
-		}
+	switch {
+	case !bringsContent(event):
+	case event.Type != network.ResourceTypeDocument:
+		p.requests.start(event.RequestID)
+	case event.FrameID != p.window.mainFrame:
+		p.window.frameRequests.start(event.RequestID)
+	default:
 		if event.RedirectResponse == nil {
 			if p.navigations++; p.navigations > maxNavigations {
 				p.abort(ErrTooManyRedirects)
@@ -124,11 +147,6 @@ func (p *progress) requested(event *network.EventRequestWillBeSent) {
 			// A document that a script made has no response of its own.
 			p.coming.response = p.shown.response
 		}
-	case network.ResourceTypeScript, network.ResourceTypeStylesheet, network.ResourceTypeXHR, network.ResourceTypeFetch:
-		// A worker's script has no loader, and its end is reported to the worker alone.
-		if event.LoaderID != "" {
-			p.inFlight[event.RequestID] = struct{}{}
-		}
 	}
 }
 
@@ -137,7 +155,9 @@ func (p *progress) navigated(frame *cdp.Frame) {
 	switch errorPage := frame.UnreachableURL != ""; {
 	case expected && !errorPage:
 		p.shown, p.coming = p.coming, nil
-		clear(p.inFlight)
+		p.shown.lastData = time.Now()
+		p.requests.forget()
+		p.window.frameRequests.forget()
 	case errorPage && p.coming == nil:
 		// No request was made, so none will fail.
 		p.abort(errors.New("the page led to an address that the browser does not open"))
@@ -145,10 +165,8 @@ func (p *progress) navigated(frame *cdp.Frame) {
 }
 
 func (p *progress) ended(id network.RequestID) {
-	if _, ok := p.inFlight[id]; ok {
-		delete(p.inFlight, id)
-		p.lastActivity = time.Now()
-	}
+	p.requests.end(id)
+	p.window.frameRequests.end(id)
 	if doc := p.find(id); doc != nil {
 		doc.received = time.Now()
 	}
@@ -156,6 +174,7 @@ func (p *progress) ended(id network.RequestID) {
 
 func (p *progress) failed(doc *document, event *network.EventLoadingFailed) {
 	switch {
+	case doc.final:
 	case event.Canceled && p.shown != nil:
 		// The page stopped the load or led to a 204, and stays on show.
 		if doc == p.coming {
@@ -166,6 +185,8 @@ func (p *progress) failed(doc *document, event *network.EventLoadingFailed) {
 		doc.final = true
 	case event.ErrorText == "net::ERR_TOO_MANY_REDIRECTS":
 		p.abort(ErrTooManyRedirects)
+	case strings.HasPrefix(event.ErrorText, "net::ERR_CERT"):
+		p.abort(fmt.Errorf("%w (%s)", ErrCertificate, event.ErrorText))
 	default:
 		p.abortWithCause(doc, errors.New(event.ErrorText))
 	}
@@ -173,7 +194,7 @@ func (p *progress) failed(doc *document, event *network.EventLoadingFailed) {
 
 // abortWithCause prefers the Route's error to the symptom that Chromium saw.
 func (p *progress) abortWithCause(doc *document, symptom error) {
-	if cause := p.tab.relay.failures.causeOf(doc.url); cause != nil {
+	if cause := p.failures.causeOf(doc.url); cause != nil {
 		p.abort(fmt.Errorf("fetching the document: %w", cause))
 		return
 	}

@@ -3,19 +3,36 @@ package chromium
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/base64"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"net/http"
 	"sync/atomic"
+
+	"github.com/chromedp/cdproto/fetch"
 )
 
-const relayHost = "127.0.0.1"
+const (
+	relayHost = "127.0.0.1"
+	relayUser = "browser"
+	// maxRequestHead has room for Chromium's longest URL, and for its headers.
+	maxRequestHead = 4 << 20
+	challenge      = "HTTP/1.1 407 Proxy Authentication Required\r\nProxy-Authenticate: Basic realm=\"relay\"\r\n" +
+		"Connection: close\r\nContent-Length: 0\r\n\r\n"
+)
 
 // relay is the HTTP proxy of one browser context. It reports a failure by hanging up, and is
 // not an http.Server, so that no page or header of its own can pass for the site's.
+//
+// Every user of the machine can reach its port, so it asks for a password. Chromium learns that
+// over its private pipe on the first request, and remembers it for the whole context.
 type relay struct {
 	listener net.Listener
+	password string
 	close    context.CancelFunc
 	call     atomic.Pointer[relayCall]
 	failures routeFailures
@@ -32,7 +49,7 @@ func listen(ctx context.Context) (*relay, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting the browser's relay: %w", err)
 	}
-	r := &relay{listener: listener}
+	r := &relay{listener: listener, password: rand.Text()}
 	ctx, r.close = context.WithCancel(ctx)
 	context.AfterFunc(ctx, func() { listener.Close() })
 	go func() {
@@ -59,17 +76,38 @@ func (r *relay) open(ctx context.Context, route Route) {
 func (r *relay) serve(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	reader := bufio.NewReader(conn)
+	limited := &io.LimitedReader{R: conn, N: maxRequestHead}
+	reader := bufio.NewReader(limited)
 	req, err := http.ReadRequest(reader)
 	call := r.call.Load()
 	if err != nil || call == nil || call.ctx.Err() != nil {
 		return
 	}
+	if !r.isAuthorized(req) {
+		_, _ = io.WriteString(conn, challenge)
+		return
+	}
+	limited.N = math.MaxInt64
+	req.Header.Del("Proxy-Authorization")
 	if req.Method == http.MethodConnect {
 		r.tunnel(call, req.Host, conn, reader)
 	} else {
 		r.forward(call, req, conn)
 	}
+}
+
+func (r *relay) isAuthorized(req *http.Request) bool {
+	wanted := "Basic " + base64.StdEncoding.EncodeToString([]byte(relayUser+":"+r.password))
+	return subtle.ConstantTimeCompare([]byte(req.Header.Get("Proxy-Authorization")), []byte(wanted)) == 1
+}
+
+// answerChallenge gives the password to the relay alone. A site that asks for one gets none, and its 401 page is shown.
+func (r *relay) answerChallenge(event *fetch.EventAuthRequired) fetch.ContinueWithAuthParams {
+	answer := fetch.AuthChallengeResponse{Response: fetch.AuthChallengeResponseResponseCancelAuth}
+	if event.AuthChallenge.Source == fetch.AuthChallengeSourceProxy {
+		answer = fetch.AuthChallengeResponse{Response: fetch.AuthChallengeResponseResponseProvideCredentials, Username: relayUser, Password: r.password}
+	}
+	return fetch.ContinueWithAuthParams{RequestID: event.RequestID, AuthChallengeResponse: &answer}
 }
 
 func (r *relay) tunnel(call *relayCall, address string, conn net.Conn, fromBrowser io.Reader) {
@@ -102,6 +140,7 @@ func (r *relay) forward(call *relayCall, req *http.Request, conn net.Conn) {
 	defer resp.Body.Close()
 
 	removeHopHeaders(resp.Header)
+	resp.Header.Del("Proxy-Authenticate") // Chromium would take it for the relay's.
 	out := http.Response{
 		ProtoMajor: 1, ProtoMinor: 1, Close: true, Request: req,
 		StatusCode: resp.StatusCode, Header: resp.Header, ContentLength: resp.ContentLength,

@@ -2,6 +2,7 @@ package chromium
 
 import (
 	"context"
+	"net/http"
 	"time"
 )
 
@@ -13,77 +14,68 @@ const (
 	restlessLimit = 2500 * time.Millisecond
 	// unfinishedLimit takes its place while the page is plainly waiting for its content.
 	unfinishedLimit = 6 * time.Second
-	// deadlineMargin is the time kept back for reading the page before the caller's deadline.
-	deadlineMargin = 300 * time.Millisecond
+	// interimLimit ends the wait for a placeholder or a bot check that still has work under way.
+	interimLimit = 10 * time.Second
+	// stalledLimit ends the wait for the rest of a document that has stopped arriving.
+	stalledLimit = 5 * time.Second
+	// surveyEvery spaces out the costly looks into frames and closed shadow roots.
+	surveyEvery = 100 * time.Millisecond
 )
 
-// settle waits until the main frame holds a result, and returns it.
-func (v *visit) settle(ctx context.Context) (*Page, error) {
-	ticker := time.NewTicker(pollEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-ticker.C:
-		}
-		state := v.progress.state()
-		if state.final {
-			return state.page(), nil
-		}
-		if state.navigating || state.received.IsZero() {
-			continue
-		}
-		result, err := v.readIfSettled(ctx, state.document)
-		// Chromium refuses a command whose document has just been replaced.
-		if result != nil || err != nil && !isRefusal(err) {
-			return result, err
-		}
-	}
+// NoteUnfinished goes with a document whose end never came.
+const NoteUnfinished = "The page never finished arriving, so this is only the part that did."
+
+const noteStillLoading = "The page still looked as if it were loading. If content is missing, name it in wait_for."
+
+// domState is what js/observer.js says of a document.
+type domState struct {
+	Parsing     bool  `json:"parsing"` // or waiting for a deferred script
+	Loaded      bool  `json:"loaded"`
+	Blank       bool  `json:"blank"`       // it has no text
+	Sparse      bool  `json:"sparse"`      // it has hardly any
+	Short       bool  `json:"short"`       // it has little enough to be a bot check
+	Placeholder bool  `json:"placeholder"` // its main region has hardly any
+	TimerDue    bool  `json:"timerDue"`
+	RefreshDue  bool  `json:"refreshDue"`
+	WorkPending bool  `json:"workPending"` // a longer timer or refresh, a worker or a socket may yet change it
+	QuietMillis int64 `json:"quietMillis"`
+	ReadyMillis int64 `json:"readyMillis"` // since parsing ended
 }
 
-// readIfSettled returns nil if it is too soon, or if the page moves on from doc meanwhile.
-func (v *visit) readIfSettled(ctx context.Context, doc document) (*Page, error) {
-	observer, err := v.tab.observer(ctx)
-	if err != nil {
-		return nil, err
-	}
-	dom, err := observer.look(ctx, doc.response.Header.Get("Refresh"))
-	if err != nil {
-		return nil, err
-	}
-	deadline, ok := ctx.Deadline()
-	outOfTime := ok && time.Until(deadline) < deadlineMargin
-	if !settled(v.progress.state(), dom, outOfTime) {
-		return nil, nil
-	}
-	snapshot, err := observer.serialise(ctx, v.maxBytes)
-	if err != nil {
-		return nil, err
-	}
-	if now := v.progress.state(); now.navigating || now.id != doc.id {
-		return nil, nil
-	}
-	if snapshot.TooLarge {
-		return nil, ErrTooLarge
-	}
-	result := doc.page()
-	result.URL, result.Body, result.Rendered = snapshot.URL, []byte(snapshot.HTML), true
-	return result, nil
+// add takes in the state of one of the document's frames.
+func (d *domState) add(inner domState) {
+	d.Sparse = d.Sparse && inner.Sparse
+	d.Placeholder = d.Placeholder && inner.Placeholder
+	d.TimerDue = d.TimerDue || inner.TimerDue || inner.Parsing
+	d.WorkPending = d.WorkPending || inner.WorkPending
+	d.QuietMillis = min(d.QuietMillis, inner.QuietMillis)
+}
+
+// waited is the age of what is being waited for: the last step, or else the document.
+func waited(load loadState, dom domState) time.Duration {
+	// The limits start anew when parsing ends, so that a slow script still gets to fetch its content.
+	return min(time.Since(load.received), millis(dom.ReadyMillis), time.Since(load.stepped))
 }
 
 // settled is the waiting rule.
 func settled(load loadState, dom domState, outOfTime bool) bool {
-	// The limits start anew when parsing ends, so that a slow script still gets to fetch its content.
-	waited := min(time.Since(load.received), millis(dom.ReadyMillis))
+	age := waited(load, dom)
 	switch {
-	case load.navigating, dom.Parsing && dom.Sparse:
+	case load.navigating:
 		return false
-	case outOfTime, waited >= unfinishedLimit:
+	case load.received.IsZero():
+		return outOfTime && !dom.Blank || !dom.Sparse && time.Since(load.lastData) >= stalledLimit
+	case dom.Parsing && dom.Sparse:
+		return false
+	case outOfTime, age >= interimLimit:
 		return true
-	case dom.Parsing, dom.Sparse && load.busy:
+	case isStillLoading(load, dom):
 		return false
-	case waited >= restlessLimit:
+	case age >= unfinishedLimit:
+		return true
+	case dom.Parsing, load.busy && load.stepped.After(load.received):
+		return false
+	case age >= restlessLimit:
 		return true
 	case !dom.Loaded, load.busy, dom.RefreshDue, dom.TimerDue:
 		return false
@@ -91,4 +83,120 @@ func settled(load loadState, dom domState, outOfTime bool) bool {
 	return min(millis(dom.QuietMillis), time.Since(load.lastActivity)) >= quietFor
 }
 
+// isStillLoading is true of a placeholder that something may yet fill. A short page with nothing under way is complete.
+func isStillLoading(load loadState, dom domState) bool {
+	return dom.Placeholder && (load.busy || dom.WorkPending)
+}
+
 func millis(n int64) time.Duration { return time.Duration(n) * time.Millisecond }
+
+// settle waits until the current window holds a result, and sets v.caveat to what that may lack.
+func (v *visit) settle(ctx context.Context) error {
+	var lastSurvey time.Time
+	return v.poll(ctx, func(w *window) (bool, error) {
+		load := w.progress.state()
+		if load.final || load.navigating {
+			v.caveat = ""
+			return load.final, nil
+		}
+		main, err := w.main(ctx)
+		if err != nil {
+			return false, err
+		}
+		dom, err := call[domState](ctx, main, "look", load.response.Header.Get("Refresh"))
+		if err != nil {
+			return false, err
+		}
+		load = w.progress.state()
+		// The content of a page that looks empty may be where that look does not reach, and so may a step's effect.
+		if dom.Placeholder || !load.stepped.IsZero() {
+			if !settled(load, dom, v.outOfTime()) && time.Since(lastSurvey) < surveyEvery {
+				return false, nil
+			}
+			lastSurvey = time.Now()
+			if load, dom, err = w.lookDeeper(ctx); err != nil {
+				return false, err
+			}
+		}
+		if !settled(load, dom, v.outOfTime()) {
+			return false, nil
+		}
+		v.caveat = caveat(load, dom)
+		isCheck, err := v.isPassingCheck(ctx, main, load, dom)
+		return !isCheck, err
+	})
+}
+
+func caveat(load loadState, dom domState) string {
+	switch {
+	case load.received.IsZero():
+		return NoteUnfinished
+	case isStillLoading(load, dom):
+		return noteStillLoading
+	}
+	return ""
+}
+
+// lookDeeper gives the state of the page together with its frames and closed shadow roots.
+func (w *window) lookDeeper(ctx context.Context) (load loadState, dom domState, err error) {
+	frames, _, err := w.frames(ctx)
+	if err != nil {
+		return load, dom, err
+	}
+	dom, err = call[domState](ctx, frames[0], "look", w.progress.state().response.Header.Get("Refresh"))
+	for _, f := range frames[1:] {
+		if inner, err := call[domState](ctx, f, "look", ""); err == nil {
+			dom.add(inner)
+		}
+	}
+	load = w.progress.state()
+	// A frame's requests count as a timer does, so that an advert cannot hold the page for long.
+	busy, lastEnd := w.frameRequests.state()
+	dom.TimerDue = dom.TimerDue || len(frames) > 1 && (busy || time.Since(lastEnd) < quietFor)
+	return load, dom, err
+}
+
+// isPassingCheck reports whether the page is a bot check that is still at work, and may yet replace itself.
+func (v *visit) isPassingCheck(ctx context.Context, main *frame, load loadState, dom domState) (bool, error) {
+	if !dom.Short || !dom.WorkPending && !load.busy || v.outOfTime() || waited(load, dom) >= interimLimit {
+		return false, nil
+	}
+	switch load.response.Status {
+	case http.StatusForbidden, http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		return true, nil
+	}
+	if v.req.IsBotCheck == nil {
+		return false, nil
+	}
+	snapshot, err := call[domSnapshot](ctx, main, "serialise", serialiseOptions{MaxBytes: v.maxBytes})
+	if err != nil || !v.req.IsBotCheck([]byte(snapshot.HTML)) {
+		return false, err
+	}
+	return true, sleep(ctx, surveyEvery)
+}
+
+// poll calls try with the current window until it is done. A try that loses its document is made again.
+func (v *visit) poll(ctx context.Context, try func(*window) (done bool, err error)) error {
+	for {
+		w, err := v.current(ctx)
+		if err != nil {
+			return err
+		}
+		done, err := try(w)
+		if err != nil && !isGone(err) || err == nil && done {
+			return err
+		}
+		if err := sleep(ctx, pollEvery); err != nil {
+			return err
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

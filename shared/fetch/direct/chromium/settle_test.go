@@ -16,6 +16,8 @@ func TestPagesComeOutDrawn(t *testing.T) {
 		"fetch":                article + `<script>onload = () => fetch("/slow").then(() => fetch("/slow")).then(draw)</script>`,
 		"timer":                `Loading…<script>setTimeout(draw, 1000)</script>`,
 		"timer on a full page": article + `<script>setTimeout(draw, 500)</script>`,
+		"slow placeholder":     "<nav>" + article + `</nav><main>Зареждане</main><script>setTimeout(draw, 3000)</script>`,
+		"refusal that reloads": `<script>location = "/check"</script>`,
 		"slow module":          `<script type=module src=/slow.js></script>`,
 		"hanging fetch":        article + `<script>draw(); fetch("/hang")</script>`,
 		"animation frames":     `<script>requestAnimationFrame(() => requestAnimationFrame(draw))</script>`,
@@ -39,6 +41,7 @@ func TestPagesComeOutDrawn(t *testing.T) {
 				"/nothing": reply(http.StatusNoContent, ""),
 				"/slow":    func(http.ResponseWriter, *http.Request) { time.Sleep(200 * time.Millisecond) },
 				"/hang":    hang,
+				"/check":   reply(http.StatusServiceUnavailable, article+`<script>setTimeout(() => location.replace("/drawn"), 2700)</script>`, "Content-Type", "text/html"),
 				"/slow.js": func(w http.ResponseWriter, r *http.Request) {
 					time.Sleep(restlessLimit)
 					reply(http.StatusOK, `setTimeout(draw, 200)`, "Content-Type", "text/javascript")(w, r)
@@ -71,9 +74,12 @@ func TestWaitingRule(t *testing.T) {
 		"just changed":             {waited: soon, dom: domState{Loaded: true, QuietMillis: 5}},
 		"timer due":                {waited: soon, dom: domState{Loaded: true, QuietMillis: 50, TimerDue: true}},
 		"busy and full":            {waited: restless, busy: true, want: true},
-		"busy and empty":           {waited: restless, dom: domState{Sparse: true}, busy: true},
-		"busy and empty for long":  {waited: unfinished, dom: domState{Sparse: true}, busy: true, want: true},
+		"busy and empty":           {waited: restless, dom: domState{Sparse: true, Placeholder: true}, busy: true},
+		"busy and empty for long":  {waited: interimLimit, dom: domState{Sparse: true, Placeholder: true}, busy: true, want: true},
 		"busy at the deadline":     {waited: soon, busy: true, outOfTime: true, want: true},
+		"short and idle":           {waited: soon, dom: domState{Loaded: true, QuietMillis: 50, Placeholder: true}, want: true},
+		"full with a long timer":   {waited: soon, dom: domState{Loaded: true, QuietMillis: 50, WorkPending: true}, want: true},
+		"short with a long timer":  {waited: unfinished, dom: domState{Loaded: true, QuietMillis: 50, Placeholder: true, WorkPending: true}},
 		"script blocks the end":    {waited: unfinished, dom: domState{Parsing: true}, want: true},
 		"script blocks everything": {waited: unfinished, dom: domState{Parsing: true, Sparse: true}, outOfTime: true},
 	} {
@@ -85,20 +91,26 @@ func TestWaitingRule(t *testing.T) {
 	}
 }
 
-func TestAStalledBodyEndsAtTheDeadline(t *testing.T) {
-	for _, contentType := range []string{"text/html", "text/plain"} {
-		t.Run(contentType, func(t *testing.T) {
-			t.Parallel()
-			req := request(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				reply(200, strings.Repeat("part ", 500), "Content-Type", contentType)(w, r)
-				_ = http.NewResponseController(w).Flush()
-				hang(w, r)
-			}))
-			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-			defer cancel()
-			if _, err := sharedBrowser(t).Render(ctx, req); !errors.Is(err, context.DeadlineExceeded) {
-				t.Errorf("got %v", err)
-			}
-		})
+func TestAStalledBody(t *testing.T) {
+	stalled := func(contentType string) Request {
+		return request(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			reply(200, strings.Repeat("part ", 500), "Content-Type", contentType)(w, r)
+			_ = http.NewResponseController(w).Flush()
+			hang(w, r)
+		}))
 	}
+	t.Run("of HTML gives what arrived", func(t *testing.T) {
+		t.Parallel()
+		page := mustRender(t, sharedBrowser(t), stalled("text/html"))
+		wantText(t, page, "part part")
+		wantNote(t, page, NoteUnfinished)
+	})
+	t.Run("of a file ends at the deadline", func(t *testing.T) {
+		t.Parallel()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		if _, err := sharedBrowser(t).Render(ctx, stalled("text/plain")); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("got %v", err)
+		}
+	})
 }

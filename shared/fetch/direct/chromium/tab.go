@@ -8,13 +8,6 @@ import (
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/css"
-	"github.com/chromedp/cdproto/dom"
-	"github.com/chromedp/cdproto/fetch"
-	"github.com/chromedp/cdproto/inspector"
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 )
@@ -24,13 +17,10 @@ type tab struct {
 	process *process
 	relay   *relay
 
-	ctx    context.Context // ends when the page crashes or closes
-	detach context.CancelFunc
+	*window
 
 	browser   *chromedp.Browser
-	page      *chromedp.Target
 	contextID cdp.BrowserContextID
-	mainFrame cdp.FrameID
 }
 
 func openTab(p *process) (*tab, error) {
@@ -48,57 +38,19 @@ func openTab(p *process) (*tab, error) {
 }
 
 func (t *tab) attach() error {
-	alive, died := context.WithCancel(t.process.ctx)
-	ctx, detach := chromedp.NewContext(alive,
-		chromedp.WithRuntimeDisabled(),
-		chromedp.WithNewBrowserContext(func(p *target.CreateBrowserContextParams) {
-			p.ProxyServer = "http://" + t.relay.address()
-			p.ProxyBypassList = proxyLoopbackToo
-		}),
-		chromedp.WithListener(func(event any) {
-			switch event.(type) {
-			case *inspector.EventTargetCrashed, *inspector.EventDetached:
-				died()
-			}
-		}))
-	t.ctx, t.detach = ctx, func() { died(); detach() }
-
-	err := chromedp.Do(ctx)
-	state := chromedp.FromContext(ctx)
-	t.browser, t.page, t.contextID = state.Browser, state.Target, state.BrowserContextID
+	t.window = newWindow(t.process, chromedp.WithNewBrowserContext(func(p *target.CreateBrowserContextParams) {
+		p.ProxyServer = "http://" + t.relay.address()
+		p.ProxyBypassList = proxyLoopbackToo
+	}))
+	err := t.window.attach()
+	state := chromedp.FromContext(t.ctx)
+	t.browser, t.contextID = state.Browser, state.BrowserContextID
 	if err != nil {
 		return err
 	}
-	t.mainFrame = cdp.FrameID(t.page.TargetID)
-	return t.configure()
-}
-
-func (t *tab) configure() error {
-	return errors.Join(
-		// chromedp turns these on, and they would report every node, style sheet and warning.
-		send(t.ctx, t.page, css.Disable, cdp.Empty{}),
-		send(t.ctx, t.page, dom.Disable, cdp.Empty{}),
-		send(t.ctx, t.page, log.Disable, cdp.Empty{}),
-		// A service worker would answer for the site, out of sight of the interception.
-		send(t.ctx, t.page, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true}),
-		send(t.ctx, t.page, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: timersScript}),
-		send(t.ctx, t.browser, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
-			Behavior:         browser.SetDownloadBehaviorBehaviorDeny,
-			BrowserContextID: t.contextID,
-		}),
-	)
-}
-
-// intercept pauses every document's response, and the requests that may need the caller's headers.
-func (t *tab) intercept(ctx context.Context, allRequests bool) error {
-	requests := &fetch.RequestPattern{ResourceType: network.ResourceTypeDocument}
-	if allRequests {
-		requests = &fetch.RequestPattern{URLPattern: "*"}
-	}
-	responses := &fetch.RequestPattern{ResourceType: network.ResourceTypeDocument, RequestStage: fetch.RequestStageResponse}
-	return send(ctx, t.page, fetch.Enable, fetch.EnableParams{
-		Patterns:           []*fetch.RequestPattern{requests, responses},
-		HandleAuthRequests: new(true),
+	return send(t.ctx, t.browser, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
+		Behavior:         browser.SetDownloadBehaviorBehaviorDeny,
+		BrowserContextID: t.contextID,
 	})
 }
 

@@ -6,24 +6,40 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 	"golang.org/x/net/http/httpguts"
 )
 
-// visit is one call of Render.
+// The time kept back for reading the page is a fifth of the call's, within these bounds.
+const minReadingTime, maxReadingTime = 300 * time.Millisecond, 3 * time.Second
+
+// visit is one call of Render. Its methods run on the caller's goroutine, but for the listener's.
 type visit struct {
 	req      Request
+	steps    []step
 	origin   string
 	header   http.Header
 	maxBytes int
 
-	tab      *tab
-	started  bool // the page has been asked for
-	progress *progress
+	tab     *tab
+	abort   context.CancelCauseFunc
+	started bool // the page has been asked for
+	acted   bool // a step has sent the page input
+	// waitUntil is when every wait ends, so that the page can still be read. Zero means never.
+	waitUntil time.Time
+
+	popups  popups
+	dialogs dialogs
+	// caveat says what the last wait gave up on, if anything.
+	caveat string
+	notes  []string
+	done   []string
 }
 
 func newVisit(req Request, maxBytes int) (*visit, error) {
@@ -38,82 +54,152 @@ func newVisit(req Request, maxBytes int) (*visit, error) {
 	if err != nil {
 		return nil, err
 	}
+	steps, err := parseSteps(req.Steps)
+	if err != nil {
+		return nil, err
+	}
 	req.UserAgent = cmp.Or(req.UserAgent, header.Get("User-Agent"))
 	if !httpguts.ValidHeaderFieldValue(req.UserAgent) {
 		return nil, errors.New("invalid user agent")
 	}
 	header.Del("User-Agent")
-	return &visit{req: req, origin: origin, header: header, maxBytes: maxBytes}, nil
+	return &visit{req: req, steps: steps, origin: origin, header: header, maxBytes: maxBytes}, nil
 }
+
+func (v *visit) outOfTime() bool { return !v.waitUntil.IsZero() && time.Now().After(v.waitUntil) }
 
 func (v *visit) run(caller context.Context, t *tab) (*Page, error) {
 	ctx, abort := context.WithCancelCause(caller)
 	defer abort(nil)
-	defer context.AfterFunc(t.ctx, func() { abort(errCrashed) })()
+	defer context.AfterFunc(t.alive, func() { abort(t.process.crashCause()) })()
 	defer t.relay.close()
-	v.tab = t
-	v.progress = newProgress(t, v.maxBytes, abort)
+	defer t.process.limitMemory()()
+	v.tab, v.abort = t, abort
+	if deadline, ok := ctx.Deadline(); ok {
+		v.waitUntil = deadline.Add(-min(max(time.Until(deadline)/5, minReadingTime), maxReadingTime))
+	}
 
-	result, err := v.load(ctx)
+	result, err := v.browse(ctx)
 	switch {
-	case err == nil:
-		return result, nil
+	case err == nil || result != nil:
+		return result, err
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("loading the page: %w", context.Cause(ctx))
 	case errors.Is(err, context.Canceled), errors.Is(err, chromedp.ErrTargetDetached):
 		// A command can learn of a crash before the tab does.
-		return nil, errCrashed
+		return nil, t.process.crashCause()
 	}
 	return nil, err
 }
 
-func (v *visit) load(ctx context.Context) (*Page, error) {
-	if err := v.prepare(ctx); err != nil {
+// browse returns a *StepError together with the page as it stood, and any other error alone.
+func (v *visit) browse(ctx context.Context) (*Page, error) {
+	if err := v.open(ctx); err != nil {
 		return nil, err
 	}
-	v.started = true
-	v.tab.relay.open(ctx, v.req.Route)
-	// The reply comes only with the response, and the events say all that it does.
-	go func() {
-		if err := send(ctx, v.tab.page, page.Navigate, page.NavigateParams{URL: v.req.URL}); isRefusal(err) {
-			v.progress.abort(err)
-		}
-	}()
+	stopped := v.runSteps(ctx)
+	if stopped != nil && !isStepError(stopped) {
+		return nil, stopped
+	}
+	screenshots, err := v.screenshots(ctx, stopped != nil)
+	if err != nil && !isStepError(err) {
+		return nil, err
+	}
+	stopped = cmp.Or(stopped, err)
 
-	result, err := v.settle(ctx)
+	result, err := v.result(ctx)
 	if err != nil {
 		return nil, err
 	}
-	result.Cookies, err = v.tab.cookies(ctx)
+	result.Done, result.Screenshots, result.Acted = v.done, screenshots, v.acted
+	if v.caveat != "" {
+		result.Notes = append(result.Notes, v.caveat)
+	}
+	result.Notes = append(append(result.Notes, v.notes...), v.dialogs.notes()...)
+	if result.Cookies, err = v.tab.cookies(ctx); err != nil {
+		return nil, err
+	}
+	return result, stopped
+}
+
+// open loads the page and waits for it to settle.
+func (v *visit) open(ctx context.Context) error {
+	if err := v.tab.setCookies(ctx, v.origin, v.req.Cookies); err != nil {
+		return err
+	}
+	if err := v.watch(ctx, v.tab.window); err != nil {
+		return err
+	}
+	v.started = true
+	v.tab.relay.open(ctx, v.req.Route)
+	v.navigate(ctx, v.tab.window, v.req.URL)
+	return v.settle(ctx)
+}
+
+// navigate does not wait, because the reply comes only with the response, and the events say all that it does.
+func (v *visit) navigate(ctx context.Context, w *window, url string) {
+	go func() {
+		if err := send(ctx, w.page, page.Navigate, page.NavigateParams{URL: url}); isRefusal(err) {
+			v.abort(err)
+		}
+	}()
+}
+
+// result reads the current window as it stands.
+func (v *visit) result(ctx context.Context) (result *Page, err error) {
+	err = v.poll(ctx, func(w *window) (bool, error) {
+		load := w.progress.state()
+		if load.final {
+			result = load.page()
+			return true, nil
+		}
+		if load.navigating {
+			return false, v.settle(ctx)
+		}
+		if result, err = v.read(ctx, w, load.document); result == nil {
+			return false, err
+		}
+		if len(v.steps) > 0 {
+			result.Controls = summarise(w.controls(ctx))
+		}
+		return true, nil
+	})
 	return result, err
 }
 
-func (v *visit) prepare(ctx context.Context) error {
-	t, seen := v.tab, v.progress
-	if err := t.setCookies(ctx, v.origin, v.req.Cookies); err != nil {
-		return err
-	}
+// watch makes a window follow the request, and starts to track its loading.
+func (v *visit) watch(ctx context.Context, w *window) error {
+	w.progress = &progress{window: w, failures: &v.tab.relay.failures, maxBytes: v.maxBytes, abort: v.abort}
 	if v.req.UserAgent != "" {
-		if err := send(ctx, t.page, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: v.req.UserAgent}); err != nil {
+		if err := send(ctx, w.page, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: v.req.UserAgent}); err != nil {
 			return err
 		}
 	}
-	if err := t.intercept(ctx, len(v.header) > 0); err != nil {
-		return err
-	}
 	// A listener must not wait for a command. The answers fail only if the page has moved on.
-	return chromedp.Listen(t.ctx, func(event any) {
+	err := chromedp.Listen(w.ctx, func(event any) {
 		switch event := event.(type) {
 		case *fetch.EventRequestPaused:
-			go v.resume(ctx, event)
+			go v.resume(ctx, w, event)
 		case *fetch.EventAuthRequired:
-			go func() { _ = t.declineLogin(ctx, event.RequestID) }()
+			go func() { _ = send(ctx, w.page, fetch.ContinueWithAuth, v.tab.relay.answerChallenge(event)) }()
 		case *page.EventJavascriptDialogOpening:
-			go func() {
-				_ = send(ctx, t.page, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
-			}()
+			answer := v.dialogs.answer(event)
+			go func() { _ = send(ctx, w.page, page.HandleJavaScriptDialog, answer) }()
+		case *page.EventFrameNavigated:
+			if event.Frame.ID == w.mainFrame {
+				v.dialogs.accepting.Store(false) // The next page's questions are not the step's own.
+			}
+			w.progress.observe(event)
+		case *target.EventTargetCreated:
+			if w == v.tab.window && v.tab.isPopup(event.TargetInfo) {
+				v.popups.opened.Store(&event.TargetInfo.TargetID)
+			}
 		default:
-			seen.observe(event)
+			w.progress.observe(event)
 		}
 	})
+	if err != nil {
+		return err
+	}
+	return w.intercept(ctx, len(v.header) > 0)
 }

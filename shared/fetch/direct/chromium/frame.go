@@ -1,0 +1,148 @@
+package chromium
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+)
+
+const (
+	// observerWorld shares the page's DOM but not its globals, so the page cannot alter what runs there.
+	observerWorld = "observer"
+	// maxFrames bounds the frames that are read and searched in one page.
+	maxFrames = 30
+	// frameTimeout is how long an inner frame may take to answer. An advert must not hold up the page.
+	frameTimeout = 2 * time.Second
+)
+
+var (
+	//go:embed js/timers.js
+	timersScript string
+	//go:embed js
+	scripts embed.FS
+)
+
+// observerScript is one function that runs the method named by its first argument.
+var observerScript = sync.OnceValue(func() string {
+	var source strings.Builder
+	source.WriteString("function (method, ...args) {\n")
+	for _, name := range []string{"tree", "observer", "serialise", "controls", "find", "actions"} {
+		text, _ := scripts.ReadFile("js/" + name + ".js") // They are embedded.
+		source.Write(text)
+	}
+	source.WriteString("return methods[method](...args);\n}")
+	return source.String()
+})
+
+// frame is the document that a window or one of its frames shows now. Calls fail once it is replaced.
+type frame struct {
+	id      cdp.FrameID
+	session *chromedp.Target
+	world   runtime.ExecutionContextID
+
+	parent *frame // nil for the main frame
+	index  int    // in the parent's list of frames
+}
+
+func (f *frame) enter(ctx context.Context) error {
+	world, err := cdp.Call(ctx, f.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: observerWorld})
+	f.world = world.ExecutionContextID
+	return err
+}
+
+// call runs a method of the scripts in js/. With *runtime.RemoteObject as T, it returns a handle to the result.
+func call[T any](ctx context.Context, f *frame, method string, args ...any) (T, error) {
+	inWorld := func(p *runtime.CallFunctionOnParams) { p.ExecutionContextID = f.world }
+	return chromedp.CallFunctionOn[T](observerScript(), inWorld, append([]any{method}, args...)...)(ctx, f.session)
+}
+
+// do runs a method that has no result.
+func (f *frame) do(ctx context.Context, method string, args ...any) error {
+	_, err := call[*runtime.RemoteObject](ctx, f, method, args...)
+	return err
+}
+
+// isGone reports whether a call failed because its document was replaced or removed meanwhile.
+func isGone(err error) bool { return isRefusal(err) || errors.Is(err, chromedp.ErrTargetDetached) }
+
+func (w *window) main(ctx context.Context) (*frame, error) {
+	f := &frame{id: w.mainFrame, session: w.page}
+	err := f.enter(ctx)
+	if errors.Is(err, chromedp.ErrTargetDetached) {
+		w.died() // A window that closes itself sends no event.
+	}
+	return f, err
+}
+
+// frames returns the main frame and then those that a reader can see, each after its parent.
+// It also reports whether it had to leave any out.
+func (w *window) frames(ctx context.Context) (all []*frame, incomplete bool, err error) {
+	main, err := w.main(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	count, err := main.survey(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	all, counts := []*frame{main}, []int{count}
+	for next := 0; next < len(all); next++ {
+		for index := range counts[next] {
+			if len(all) > maxFrames {
+				return all, true, nil
+			}
+			child, count, err := w.openChild(ctx, all[next], index)
+			if err != nil {
+				incomplete = true
+				continue
+			}
+			all, counts = append(all, child), append(counts, count)
+		}
+	}
+	return all, incomplete, ctx.Err()
+}
+
+var errFrameStuck = errors.New("the frame does not answer")
+
+// openChild enters one of a frame's frames, and counts the frames in that.
+func (w *window) openChild(caller context.Context, parent *frame, index int) (_ *frame, count int, err error) {
+	ctx, cancel := context.WithTimeout(caller, frameTimeout)
+	defer cancel()
+	element, err := call[*runtime.RemoteObject](ctx, parent, "frameElement", index)
+	if err != nil {
+		return nil, 0, err
+	}
+	owner, err := cdp.Call(ctx, parent.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: element.ObjectID})
+	if err != nil {
+		return nil, 0, err
+	}
+	child := &frame{id: owner.Node.FrameID, session: parent.session, parent: parent, index: index}
+	if w.stuckFrames[child.id] {
+		return nil, 0, errFrameStuck
+	}
+	if session, ok := w.remoteFrames.Load(child.id); ok {
+		child.session = session.(*chromedp.Target)
+	}
+	if err = child.enter(ctx); err == nil {
+		count, err = child.survey(ctx)
+	}
+	w.stuckFrames[child.id] = errors.Is(err, context.DeadlineExceeded)
+	return child, count, err
+}
+
+// survey shows the scripts the document's closed shadow roots, and counts its frames.
+func (f *frame) survey(ctx context.Context) (frames int, err error) {
+	if err := f.revealClosedRoots(ctx); err != nil {
+		return 0, err
+	}
+	return call[int](ctx, f, "listFrames")
+}

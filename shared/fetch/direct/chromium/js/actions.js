@@ -1,0 +1,181 @@
+// The page's side of each step. Most act on state.target, which find.js chose.
+// A method that can fail gives an obstacle: the end of a sentence about the target.
+
+function centreOf(element) {
+  const box = [...element.getClientRects()].find((rect) => rect.width > 1 && rect.height > 1) ?? element.getBoundingClientRect();
+  const middle = (low, high, limit) => (Math.max(low, 0) + Math.min(high, limit)) / 2;
+  const inView = box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth;
+  return { x: middle(box.left, box.right, innerWidth), y: middle(box.top, box.bottom, innerHeight), inView };
+}
+
+// coverOf returns what would take a click that was meant for the element, if anything.
+function coverOf(element, point = centreOf(element)) {
+  if (!point.inView) return null;
+  let hit = callDocument("elementFromPoint", point.x, point.y);
+  for (let outer; hit && hit !== outer; ) {
+    outer = hit;
+    hit = shadowOf(outer)?.elementFromPoint(point.x, point.y) ?? outer;
+  }
+  const isOwn = closest(hit, (outer) => outer === element || subjectOf(outer) === element);
+  // Text that is slotted into a component's button is hit as the component.
+  const isHost = hit && shadowOf(hit) && closest(element, (outer) => outer === hit);
+  return isOwn || isHost ? null : hit;
+}
+
+function obstacleAt(element, point) {
+  if (!point.inView) return "cannot be scrolled into view";
+  const cover = coverOf(element, point);
+  if (!cover) return "";
+  const words = textOf(cover, maxNameLength);
+  return `is covered by ${words ? quote(words) : selectorFor(cover)}`;
+}
+
+function reveal(element) {
+  element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+}
+
+// aim gives the point to click, as an aim in actions.go.
+methods.aim = () => {
+  const element = state.target;
+  if (isDisabled(subjectOf(element))) return { obstacle: "is disabled" };
+  if (window !== top || obstacleAt(element, centreOf(element))) reveal(element);
+  const point = centreOf(element);
+  return { x: point.x, y: point.y, obstacle: obstacleAt(element, point) };
+};
+
+// fromFrame moves a point from a frame's viewport to this one.
+methods.fromFrame = (index, x, y) => {
+  const frame = state.frames[index];
+  const box = frame.getBoundingClientRect();
+  const style = getComputedStyle(frame);
+  const scale = box.width / frame.offsetWidth;
+  const point = {
+    x: box.left + scale * (frame.clientLeft + parseFloat(style.paddingLeft) + x),
+    y: box.top + scale * (frame.clientTop + parseFloat(style.paddingTop) + y),
+  };
+  const inView = point.x >= 0 && point.x < innerWidth && point.y >= 0 && point.y < innerHeight;
+  return { ...point, obstacle: obstacleAt(frame, { ...point, inView }) };
+};
+
+// keepInTab makes links and forms that would open a new tab load in this one, where their response is seen whole.
+methods.keepInTab = () => {
+  for (const element of elements(read("documentElement"))) {
+    for (const name of ["target", "formtarget"]) {
+      if (element.getAttribute(name)?.toLowerCase() === "_blank" && !element.matches("[rel~=opener]")) element.setAttribute(name, "_self");
+    }
+  }
+};
+
+function focusedElement() {
+  let element = read("activeElement");
+  while (element && shadowOf(element)?.activeElement) element = shadowOf(element).activeElement;
+  return element;
+}
+
+methods.focus = () => {
+  const element = subjectOf(state.target);
+  if (isDisabled(element)) return "is disabled";
+  const focusable = elements(element, isUndrawn).find((inner) => inner.tabIndex >= 0 || inner.isContentEditable);
+  focusable?.focus();
+  const hasFocus = element.matches("html, body") || closest(focusedElement(), (outer) => outer === element);
+  return hasFocus ? "" : "does not take the keyboard, perhaps because a dialog is open";
+};
+
+function announceChange(element) {
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+// Fields of these types take no keys, and are set at once to a value like the example.
+const keylessExamples = new Map(Object.entries({
+  date: "2030-12-31", time: "23:59", "datetime-local": "2030-12-31T23:59", month: "2030-12", week: "2030-W52", color: "#00ff00", range: "50",
+}));
+
+methods.checkField = (value) => {
+  const field = state.target;
+  if (!field.matches(textFields)) return "is not a text field";
+  if (field.readOnly) return "is read-only";
+  // Chromium would drop the excess without a word. A box for one digit of a code passes the keys on.
+  if (field.maxLength > 1 && value.length > field.maxLength) return `takes at most ${field.maxLength} characters`;
+  if (keylessExamples.has(field.type)) {
+    const trial = field.cloneNode();
+    trial.value = value;
+    if (trial.value.toLowerCase() !== value.toLowerCase()) return `takes a value such as ${keylessExamples.get(field.type)}`;
+  }
+  return methods.focus();
+};
+
+// startTyping selects the field's text, so that keys replace it. It returns false if the field needs no keys.
+methods.startTyping = (value) => {
+  const field = state.target;
+  if (keylessExamples.has(field.type)) {
+    field.value = value;
+    announceChange(field);
+    return false;
+  }
+  if (field.isContentEditable) getSelection().selectAllChildren(field);
+  else field.select();
+  return true;
+};
+
+methods.checkOption = (value) => {
+  const menu = state.target;
+  if (isDisabled(menu)) return "is disabled";
+  const options = [...menu.options].filter((option) => !option.matches(":disabled"));
+  const partly = options.filter((option) => hasWords(fold(option.label), fold(value)));
+  state.option = options.find((option) => fold(option.label) === fold(value)) ??
+    options.find((option) => option.value === value) ?? (partly.length === 1 ? partly[0] : null);
+  return state.option ? "" : `has no such option, only ${optionsOf(menu)}`;
+};
+
+methods.chooseOption = () => {
+  state.target.focus();
+  state.option.selected = true;
+  announceChange(state.target);
+};
+
+const overflowOf = (element) => element.scrollHeight - element.clientHeight;
+const scrollsItself = (element) => overflowOf(element) > 1 && /auto|scroll/.test(getComputedStyle(element).overflowY);
+
+// mainScroller is the document, or the largest pane of a page that scrolls inside a fixed layout.
+function mainScroller() {
+  const page = read("scrollingElement") ?? read("documentElement");
+  if (overflowOf(page) > innerHeight / 10) return page;
+  const area = (element) => element.clientWidth * element.clientHeight;
+  return elements(read("body"), isUndrawn).filter(scrollsItself).sort((a, b) => area(b) - area(a))[0] ?? page;
+}
+
+// scroll moves the page, or the target's pane. With a target that is no pane and no way to go, it shows the target.
+methods.scroll = (hasTarget, way) => {
+  if (hasTarget) reveal(state.target);
+  if (hasTarget && !way && !scrollsItself(state.target)) return;
+  const pane = (hasTarget && closest(state.target, (outer) => !outer.matches("html, body") && scrollsItself(outer))) || mainScroller();
+  const screen = pane.clientHeight * 0.9;
+  const distances = { top: -pane.scrollHeight, bottom: pane.scrollHeight, up: -screen, down: screen };
+  pane.scrollBy({ top: distances[way || "bottom"] ?? Number(way), behavior: "instant" });
+};
+
+// measure gives a layout, in screenshot.go.
+methods.measure = () => {
+  const page = read("scrollingElement") ?? read("documentElement");
+  const pane = mainScroller();
+  const isMainPane = pane !== page && pane.clientWidth * pane.clientHeight > (innerWidth * innerHeight) / 3;
+  return { scrollX, scrollY, width: page.scrollWidth, height: page.scrollHeight, paneOverflow: isMainPane ? overflowOf(pane) : 0 };
+};
+
+methods.scrollTo = (top) => {
+  scrollTo({ top, behavior: "instant" });
+};
+
+methods.targetBox = () => {
+  reveal(state.target);
+  const { x, y, width, height } = state.target.getBoundingClientRect();
+  return { x, y, width, height };
+};
+
+// isLoadingPictures reports whether a font or an image in the top of the page is still on its way.
+methods.isLoadingPictures = (height) => read("fonts").status === "loading" || elements(read("body"), isUndrawn).some((element) => {
+  if (!element.matches("img") || element.complete) return false;
+  const box = element.getBoundingClientRect();
+  return box.bottom >= 0 && box.top <= height && box.left < innerWidth;
+});

@@ -1,0 +1,124 @@
+// Names a document's controls as a person would.
+const fields = "input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false])";
+const buttonInputs = "input:is([type=submit], [type=button], [type=reset], [type=image])";
+const textFields = `:is(${fields}):not(select, ${buttonInputs}, [type=checkbox], [type=radio], [type=file])`;
+const controlRoles = ["button", "link", "checkbox", "radio", "switch", "tab", "option", "combobox", "textbox", "searchbox",
+  "menuitem", "menuitemcheckbox", "menuitemradio", "treeitem", "slider"];
+const controls = `${fields}, a[href], button, summary, [onclick], ${controlRoles.map((role) => `[role=${role}]`).join(", ")}`;
+const maxNameLength = 80;
+
+// fold makes words comparable, whatever their case, spacing, quotes and trailing marks.
+function fold(text) {
+  const plain = squeeze(text).normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+  return plain.replace(/[\s:*.]+$/, "") || plain;
+}
+
+const shorten = (text) => (text.length > maxNameLength ? text.slice(0, maxNameLength) + "…" : text).toWellFormed();
+const quote = (text) => `"${shorten(text)}"`;
+const isDisabled = (element) => element.matches(":disabled, [aria-disabled=true]");
+
+// subjectOf gives the field that a label stands for, and any other element as it is.
+const subjectOf = (element) => (element instanceof HTMLLabelElement && element.control) || element;
+
+function isControl(element) {
+  if (element.matches(controls)) return true;
+  // A styled checkbox is often hidden, and its label takes the clicks.
+  if (subjectOf(element) !== element) return !isVisible(element.control);
+  // Scripts make buttons of anything, and only the cursor shows it.
+  const hasPointer = (node) => node && isElement(node) && getComputedStyle(node).cursor === "pointer";
+  return hasPointer(element) && !hasPointer(flatParent(element)) && !elements(element).some((inner) => inner.matches(controls));
+}
+
+// namesOf lists what an element may be called, the best name first.
+function namesOf(element) {
+  const subject = subjectOf(element);
+  const attribute = (name) => subject.getAttribute(name);
+  const words = (node) => textOf(node, 4 * maxNameLength, (inner) => isUndrawn(inner) || inner.matches("select, textarea"));
+  const labelledBy = squeeze(attribute("aria-labelledby")).split(" ").map((id) => subject.getRootNode().getElementById(id)?.textContent);
+  const isField = subject.matches(fields);
+  const host = subject.getRootNode().host;
+  const picture = elements(element).find((inner) => inner.matches("[alt], [aria-label], svg title"));
+  return [
+    ...[...(subject.labels ?? [])].map(words),
+    isField ? "" : words(element),
+    attribute("aria-label"),
+    labelledBy.join(" "),
+    subject.matches(buttonInputs) ? subject.value || attribute("alt") || subject.type : "",
+    attribute("placeholder"),
+    attribute("title"),
+    picture?.getAttribute("alt") ?? picture?.getAttribute("aria-label") ?? picture?.textContent,
+    isField ? host?.getAttribute("label") ?? host?.getAttribute("aria-label") : "",
+    isField && !subject.labels?.length ? wordsBefore(subject) : "",
+    isField ? attribute("name") : "",
+  ].map(squeeze).filter(Boolean);
+}
+
+// wordsBefore finds the caption of a field that has no label: the short text just before it, or before its cell.
+function wordsBefore(field) {
+  for (const start of [field, field.parentNode]) {
+    for (let node = start.previousSibling; node; node = node.previousSibling) {
+      if (elements(node, isUndrawn).some((inner) => inner.matches(controls))) return "";
+      const text = textOf(node, maxNameLength);
+      if (text) return text.length < maxNameLength ? text : "";
+    }
+  }
+  return "";
+}
+
+function kindOf(element) {
+  if (element.matches(buttonInputs)) return "button";
+  if (element.matches("select")) return "select";
+  if (element.matches("input:is([type=checkbox], [type=radio], [type=password], [type=file], [type=date], [type=time], [type=range])")) return element.type;
+  if (element.matches(textFields)) return "field";
+  if (controlRoles.includes(element.getAttribute("role"))) return element.getAttribute("role");
+  if (element.matches("a[href]")) return "link";
+  return isControl(element) ? "button" : "text";
+}
+
+function selectorFor(element) {
+  const id = element.getAttribute("id");
+  if (id) return shorten("#" + CSS.escape(id));
+  return shorten(element.localName + [...element.classList].slice(0, 2).map((name) => "." + CSS.escape(name)).join(""));
+}
+
+// describe gives an element's kind and name, or a selector for one that has no name.
+function describe(element) {
+  const name = namesOf(element)[0];
+  return `${kindOf(subjectOf(element))} ${name ? quote(name) : selectorFor(element)}`;
+}
+
+function optionsOf(select) {
+  const maxOptions = 12;
+  const labels = [...select.options].filter((option) => !option.disabled).map((option) => shorten(squeeze(option.label)));
+  const more = labels.length > maxOptions ? ` and ${labels.length - maxOptions} more` : "";
+  return labels.slice(0, maxOptions).join(" | ") + more;
+}
+
+function stateOf(element) {
+  let text = "";
+  if (element.matches("select")) text = ` = ${quote(element.selectedOptions[0]?.label ?? "")} of ${optionsOf(element)}`;
+  else if (element.matches("[type=password]")) text = element.value ? " (filled)" : "";
+  else if (element.matches(textFields) && element.value) text = ` = ${quote(squeeze(element.value))}`;
+  else if (element.matches(":checked, [aria-checked=true], [aria-selected=true]")) text = " (checked)";
+  return isDisabled(element) ? text + " (disabled)" : text;
+}
+
+// rankOf puts first what a next step is likeliest to need. Lower is sooner.
+function rankOf(element) {
+  const within = (selector) => closest(element, (outer) => outer.matches(selector));
+  if (within("dialog, [role=dialog], [role=alertdialog], [aria-modal=true], [role=menu], [role=listbox]")) return 0;
+  const isLink = kindOf(subjectOf(element)) === "link";
+  if (!isLink || element.matches("[rel~=next]")) return 1;
+  return within("footer, [role=contentinfo]") ? 3 : 2;
+}
+
+// listControls gives a list of control, in controls.go.
+methods.listControls = () => {
+  const maxControls = 2000;
+  const found = elements(read("body"), isUndrawn).filter((element) => isVisible(element) && isControl(element));
+  return found.slice(0, maxControls).map((element) => ({
+    name: shorten(fold(namesOf(element)[0])),
+    description: describe(element) + stateOf(subjectOf(element)),
+    rank: rankOf(element),
+  }));
+};

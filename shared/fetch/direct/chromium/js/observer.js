@@ -1,0 +1,97 @@
+// Tells whether the document is still being drawn. The result is domState in settle.go.
+const ask = (question) => !performance.dispatchEvent(new Event(question, { cancelable: true }));
+
+function noteChange() {
+  state.lastChange = performance.now();
+}
+
+// expectPaint keeps the document from counting as at rest until it has been drawn again.
+// Scroll handlers and intersection observers run only then.
+function expectPaint() {
+  const asked = (state.paintAsked = performance.now());
+  requestAnimationFrame(() => requestAnimationFrame(() => {
+    if (state.paintAsked === asked) state.paintAsked = undefined;
+  }));
+}
+
+function isPaintDue() {
+  const maxWaitMillis = 500; // A frame that is out of sight is never drawn.
+  return performance.now() - state.paintAsked < maxWaitMillis;
+}
+
+function watchChanges(root) {
+  if (!state.watched) {
+    state.watched = new WeakSet();
+    state.mutations = new MutationObserver(noteChange);
+    addEventListener("load", noteChange);
+  }
+  if (state.watched.has(root)) return;
+  state.watched.add(root);
+  state.mutations.observe(root, { subtree: true, childList: true, characterData: true });
+  noteChange();
+}
+
+// isPlaceholder judges the main region by its structure, so that any language will do.
+function isPlaceholder(all, sparseBelow) {
+  const main = all.find((element) => element.matches("main, [role=main]") && !isUndrawn(element));
+  const around = "header, nav, footer, aside, dialog, [role=banner], [role=navigation], [role=contentinfo], [role=dialog]";
+  const skip = (element) => isUndrawn(element) || element.matches(around);
+  const region = main ?? read("body");
+  const text = textOf(region, sparseBelow, skip);
+  if (text.length >= sparseBelow) return false;
+  const inside = elements(region, skip);
+  const has = (selector) => inside.some((element) => element.matches(selector));
+  // A short page with a form to fill in is complete, unless it says otherwise.
+  return has("[aria-busy=true], [role=progressbar], progress") || /(…|\.\.\.)$/.test(text) || !has("input, textarea, select");
+}
+
+// refreshSeconds reads a Refresh header or its meta element. One that names no URL only reloads the page.
+function refreshSeconds(refresh, mustLeave) {
+  const leaves = /^\s*[\d.]+[\s;,]+[^\s;,]/.test(refresh);
+  return leaves || !mustLeave ? parseFloat(refresh) : NaN;
+}
+
+methods.look = (refreshHeader) => {
+  const sparseBelow = 200, shortBelow = 2000;
+  const soonSeconds = 2, laterSeconds = 10;
+  const all = elements(read("documentElement"));
+  for (const root of [document, ...all.map(shadowOf).filter(Boolean)]) watchChanges(root);
+
+  const loaded = read("readyState") === "complete";
+  const navigation = performance.getEntriesByType("navigation")[0];
+  const readyAt = navigation?.domContentLoadedEventStart ?? 0;
+  const refreshes = [refreshHeader, callDocument("querySelector", 'meta[http-equiv="refresh" i]')?.content];
+  const characters = textOf(read("body"), shortBelow, (element) => element.matches(wordless)).length;
+  return {
+    parsing: !loaded && readyAt === 0,
+    loaded,
+    blank: characters === 0,
+    sparse: characters < sparseBelow,
+    short: characters < shortBelow,
+    placeholder: isPlaceholder(all, sparseBelow),
+    timerDue: ask("timerdue") || isPaintDue(),
+    refreshDue: refreshes.some((refresh) => refreshSeconds(refresh, true) <= soonSeconds),
+    workPending: ask("workpending") || refreshes.some((refresh) => refreshSeconds(refresh, false) <= laterSeconds),
+    quietMillis: Math.floor(performance.now() - state.lastChange),
+    readyMillis: Math.floor(performance.now() - readyAt),
+  };
+};
+
+methods.identify = () => ({
+  url: location.href,
+  contentType: read("contentType"),
+  status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
+});
+
+// beforeStep forgets the work that is under way, so that the wait after a step is for that step's own.
+methods.beforeStep = () => {
+  ask("forgetwork");
+};
+
+methods.afterStep = () => {
+  noteChange();
+  expectPaint();
+};
+
+methods.expectPaint = expectPaint;
+methods.isPaintDue = isPaintDue;

@@ -1,0 +1,71 @@
+// Writes the flat tree as HTML. The result is domSnapshot in read.go.
+
+// Inside another document, these would be taken for parts of the outer page.
+const renamedInFrames = new Set(["body", "frameset", "main"]);
+
+function shallowCopy(inert, element, options) {
+  let name = element.localName;
+  if (name === "frame") name = "iframe";
+  else if (options.embedded && renamedInFrames.has(name)) name = "div";
+  else if (name === "frameset") name = element === read("body") ? "body" : "div";
+
+  const copy = name === element.localName ? inert.importNode(element, name === "template") : inert.createElement(name);
+  if (name === "iframe" && element.src) copy.setAttribute("src", element.src);
+  if (options.markUndrawn && !element.matches(`${wordless}, head *, option, optgroup, svg *, math *`) && getComputedStyle(element).display === "none") {
+    copy.setAttribute("hidden", "");
+  }
+  if (options.embedded) {
+    if (copy.getAttribute("role") === "main") copy.removeAttribute("role");
+    for (const attribute of ["href", "src"].filter((attribute) => copy.hasAttribute(attribute))) {
+      const address = URL.parse(copy.getAttribute(attribute), element.baseURI);
+      if (address) copy.setAttribute(attribute, address.href);
+    }
+  }
+  return copy;
+}
+
+// flatCopy builds the flat tree in a document that loads and runs nothing.
+// After each listed frame it leaves a comment, which Go replaces with the frame's content.
+function flatCopy(root, options) {
+  const inert = read("implementation").createHTMLDocument("");
+  const holder = inert.createElement("div");
+  const stack = [[root, holder]];
+  while (stack.length > 0) {
+    const [node, parent] = stack.pop();
+    if (!isElement(node)) {
+      parent.appendChild(inert.importNode(node));
+      continue;
+    }
+    // These styles and scripts belong to a scope that the copy does not have.
+    const isScoped = options.embedded || node.getRootNode() !== document;
+    if (isScoped && node.matches("style, link, script:not([type*=json], [type*=math])")) continue;
+
+    const copy = node instanceof HTMLSlotElement ? parent : parent.appendChild(shallowCopy(inert, node, options));
+    const frame = state.frames.indexOf(node);
+    if (frame >= 0) parent.appendChild(inert.createComment(options.marker + frame));
+    const children = flatChildren(node);
+    for (let i = children.length - 1; i >= 0; i--) stack.push([children[i], copy]);
+  }
+  return holder.innerHTML;
+}
+
+function documentHTML(options) {
+  const root = read("documentElement");
+  if (!root) return "";
+  const doctype = read("doctype") ? new XMLSerializer().serializeToString(read("doctype")) : "";
+  const isFlat = state.frames.length === 0 && !options.markUndrawn && !elements(root).some(shadowOf);
+  return doctype + (isFlat ? root.outerHTML : flatCopy(root, options));
+}
+
+function frameHTML(options) {
+  const body = read("body");
+  const isErrorPage = location.protocol === "chrome-error:";
+  const hasContent = body && (state.frames.length > 0 || textOf(body, 1) !== "");
+  return hasContent && !isErrorPage ? flatCopy(body, options) : "";
+}
+
+methods.serialise = (options) => {
+  const html = options.embedded ? frameHTML(options) : documentHTML(options);
+  const tooLarge = html.length > options.maxBytes || new TextEncoder().encode(html).length > options.maxBytes;
+  return tooLarge ? { tooLarge } : { url: location.href, html: html.toWellFormed() };
+};

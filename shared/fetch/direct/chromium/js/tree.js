@@ -1,0 +1,90 @@
+// The flat tree: a document as it is drawn, with each shadow root in place of its host's children
+// and each slot filled. The scripts in this folder, but for timers.js, are joined into one function
+// by frame.go. It runs in an isolated world, and Go calls the members of `methods`.
+const methods = {};
+
+// What is kept between calls. The key is a symbol because an element's id can take any name.
+const state = (globalThis[Symbol.for("state")] ??= { closedRoots: new Map(), frames: [] });
+
+// Elements named like a property of document hide it, so go to the prototype.
+const read = (name) => Reflect.get(Document.prototype, name, document);
+const callDocument = (name, ...args) => Document.prototype[name].apply(document, args);
+
+const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
+const shadowOf = (node) => node.shadowRoot ?? state.closedRoots.get(node);
+const squeeze = (text) => (text ?? "").replace(/\s+/g, " ").trim();
+const wordless = "script, style, noscript, template, head";
+
+function flatChildren(node) {
+  const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
+  return assigned.length > 0 ? assigned : (shadowOf(node) ?? node).childNodes;
+}
+
+function flatParent(node) {
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  // assignedSlot does not tell of a closed root's slots.
+  const slots = (parent && shadowOf(parent)?.querySelectorAll("slot")) ?? [];
+  return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+// closest returns the nearest element, from node up, that passes the test.
+function closest(node, test) {
+  while (node && !(isElement(node) && test(node))) node = flatParent(node);
+  return node;
+}
+
+// walk yields root and what is under it in drawing order, less the subtrees that skip names.
+function* walk(root, skip = () => false) {
+  const stack = root ? [root] : [];
+  while (stack.length > 0) {
+    const node = stack.pop();
+    if (isElement(node) && skip(node)) continue;
+    yield node;
+    const children = flatChildren(node);
+    for (let i = children.length - 1; i >= 0; i--) stack.push(children[i]);
+  }
+}
+
+const elements = (root, skip) => [...walk(root, skip)].filter(isElement);
+
+// isUndrawn is true of an element that draws nothing, and whose children draw nothing.
+function isUndrawn(element) {
+  if (element.matches(wordless)) return true;
+  return !element.checkVisibility() && getComputedStyle(element).display !== "contents";
+}
+
+function isVisible(element) {
+  const box = element.getBoundingClientRect();
+  // A box of one pixel, or one left of the page, is how text is kept for screen readers alone.
+  return box.width > 1 && box.height > 1 && box.right + scrollX > 0 && element.checkVisibility({ visibilityProperty: true });
+}
+
+// textOf returns the drawn text under root, up to about limit characters.
+function textOf(root, limit, skip = isUndrawn) {
+  let text = "";
+  for (const node of walk(root, skip)) {
+    if (node.nodeType === Node.TEXT_NODE) text += node.data.replace(/\s+/g, " ");
+    else if (isElement(node) && node.matches("br, div, p, li, td, th, h1, h2, h3, h4")) text += " ";
+    if (text.length > limit) text = text.replace(/ +/g, " ");
+    if (text.length > limit) break;
+  }
+  return squeeze(text);
+}
+
+methods.root = () => document;
+methods.closedRootCount = () => [...state.closedRoots.keys()].filter((host) => host.isConnected).length;
+methods.adoptClosedRoots = (...roots) => {
+  for (const root of roots) state.closedRoots.set(root.host, root);
+};
+
+// listFrames counts the frames that a reader can see. Other methods take an index into that list.
+methods.listFrames = () => {
+  const minWidth = 50, minHeight = 20;
+  state.frames = elements(read("documentElement")).filter((element) => {
+    if (!element.matches("iframe, frame") || !isVisible(element)) return false;
+    return element.clientWidth >= minWidth && element.clientHeight >= minHeight;
+  });
+  return state.frames.length;
+};
+methods.frameElement = (index) => state.frames[index];

@@ -1,0 +1,101 @@
+package chromium
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"foura-mcp/shared/fetch"
+)
+
+const (
+	// targetLimit is how long a step waits for its target in a page that has settled. A wait takes all of the call's time.
+	targetLimit = 5 * time.Second
+	searchEvery = 50 * time.Millisecond
+)
+
+// match is the element that a target means. The scripts in its frame hold it until the next search.
+type match struct {
+	Score       int    `json:"score"` // zero: nothing matches
+	Reachable   bool   `json:"reachable"`
+	Count       int    `json:"count"`
+	Ambiguous   bool   `json:"ambiguous"` // the target is part of several different names
+	Description string `json:"description"`
+	IsMenu      bool   `json:"isMenu"` // it is a select element
+
+	window *window
+	frame  *frame
+	frames []*frame // all of the window's, the main one first
+}
+
+func (m match) subject() string {
+	if m.Count > 1 {
+		return fmt.Sprintf("%s (one of %d matches)", m.Description, m.Count)
+	}
+	return m.Description
+}
+
+// locate waits until the step's target is there and use meets no obstacle, such as "is disabled".
+// With no target, use gets the main frame.
+func (v *visit) locate(ctx context.Context, s step, use func(match) (obstacle string, err error)) (found match, err error) {
+	start := time.Now()
+	err = v.poll(ctx, func(w *window) (bool, error) {
+		load := w.progress.state()
+		if load.final {
+			return false, &StepError{Problem: "the address gave a file or an empty response, and not a page"}
+		}
+		if load.navigating {
+			return false, nil
+		}
+		if found, err = w.find(ctx, s); err != nil {
+			return false, err
+		}
+		problem, err := attempt(s, found, use)
+		if err != nil || problem == "" {
+			return true, err
+		}
+		if v.outOfTime() || s.Action != fetch.Wait && time.Since(start) >= targetLimit {
+			return false, &StepError{Problem: problem, Nearest: nearest(w.controls(ctx), s.Target)}
+		}
+		return false, sleep(ctx, searchEvery)
+	})
+	return found, err
+}
+
+func attempt(s step, found match, use func(match) (string, error)) (problem string, err error) {
+	switch {
+	case s.Target != "" && found.Score == 0:
+		return "nothing visible matches it", nil
+	case found.Ambiguous && s.Action != fetch.Wait:
+		return "it is part of several controls' names", nil
+	}
+	obstacle, err := use(found)
+	if obstacle == "" {
+		return "", err
+	}
+	return found.Description + " " + obstacle, err
+}
+
+// find returns the best match in any frame. Of two that fit as well, it prefers one that can be reached.
+func (w *window) find(ctx context.Context, s step) (best match, err error) {
+	frames, _, err := w.frames(ctx)
+	if err != nil {
+		return best, err
+	}
+	best.frame = frames[0]
+	for _, f := range frames {
+		if s.Target == "" {
+			break
+		}
+		found, err := call[match](ctx, f, "find", s.Target, s.Action)
+		if err != nil && f.parent == nil {
+			return best, err
+		}
+		if found.Score > best.Score || found.Score == best.Score && found.Reachable && !best.Reachable {
+			best = found
+			best.frame = f
+		}
+	}
+	best.window, best.frames = w, frames
+	return best, nil
+}

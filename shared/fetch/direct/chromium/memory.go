@@ -1,0 +1,100 @@
+package chromium
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/systeminfo"
+	"github.com/chromedp/chromedp"
+)
+
+const (
+	weighEvery = 100 * time.Millisecond
+	// blameWindow is how soon after a renderer was killed a crash is put down to that.
+	blameWindow = 2 * time.Second
+)
+
+// memoryLimit ends renderers that hold too much. A renderer serves one site of one call, so no other call is hurt.
+// V8's own limit would not do: buffers, pictures and the DOM are outside its heap.
+type memoryLimit struct {
+	perPage, inAll int64 // bytes
+
+	weighing sync.Mutex
+	lastKill atomic.Pointer[time.Time]
+}
+
+// limitMemory enforces the limit until the function that it returns is called.
+func (p *process) limitMemory() (stop func()) {
+	ctx, stop := context.WithCancel(p.ctx)
+	go func() {
+		for sleep(ctx, weighEvery) == nil {
+			if p.memory.weighing.TryLock() {
+				p.killHeaviestIfOver(ctx)
+				p.memory.weighing.Unlock()
+			}
+		}
+	}()
+	return stop
+}
+
+func (p *process) killHeaviestIfOver(ctx context.Context) {
+	all, err := cdp.Call(ctx, chromedp.FromContext(p.ctx).Browser, systeminfo.GetProcessInfo, cdp.Empty{})
+	if err != nil {
+		return
+	}
+	var heaviest, most, total int64
+	for _, info := range all.ProcessInfo {
+		if info.Type != "renderer" {
+			continue
+		}
+		size := privateBytes(info.ID)
+		if total += size; size > most {
+			heaviest, most = info.ID, size
+		}
+	}
+	// The total catches a page that spreads itself over frames from many sites.
+	if most <= p.memory.perPage && total <= p.memory.inAll {
+		return
+	}
+	renderer, err := os.FindProcess(int(heaviest))
+	if err != nil {
+		return
+	}
+	defer func() { _ = renderer.Release() }()
+	// A Chromium in a container of its own gives ids that mean other processes here.
+	if strings.Contains(procFile(heaviest, "cmdline"), p.scratch.dir) {
+		p.memory.lastKill.Store(new(time.Now()))
+		_ = renderer.Kill() // It fails only if the renderer has just ended.
+	}
+}
+
+// crashCause is the error for a page that has just died.
+func (p *process) crashCause() error {
+	if killed := p.memory.lastKill.Load(); killed != nil && time.Since(*killed) < blameWindow {
+		return ErrOutOfMemory
+	}
+	return errCrashed
+}
+
+// privateBytes is the memory of a process, less the program's own files. It is zero where there is no /proc.
+func privateBytes(pid int64) (total int64) {
+	status := procFile(pid, "status")
+	for _, field := range []string{"RssAnon", "RssShmem", "VmSwap"} {
+		var kilobytes int64
+		_, value, _ := strings.Cut(status, "\n"+field+":")
+		_, _ = fmt.Sscan(value, &kilobytes) // A missing field counts as zero.
+		total += kilobytes << 10
+	}
+	return total
+}
+
+func procFile(pid int64, name string) string {
+	content, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, name))
+	return string(content)
+}

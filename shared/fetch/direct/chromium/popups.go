@@ -1,0 +1,96 @@
+package chromium
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+)
+
+// blankPopupLimit is how long a script may take to give an empty window that it opened an address.
+const blankPopupLimit = 2 * time.Second
+
+// popups are the windows that steps made the page open. They share the tab's context, and so its relay.
+type popups struct {
+	// opened is the newest one, until the visit turns to it.
+	opened atomic.Pointer[target.ID]
+	stack  []*window
+}
+
+// identity is what a document says of itself.
+type identity struct {
+	URL         string `json:"url"`
+	ContentType string `json:"contentType"`
+	Status      int    `json:"status"`
+}
+
+func (t *tab) isPopup(info *target.Info) bool {
+	return info.Type == "page" && info.BrowserContextID == t.contextID && info.TargetID != t.page.TargetID
+}
+
+// current returns the window that a person would be looking at: the newest that is still open.
+func (v *visit) current(ctx context.Context) (*window, error) {
+	if id := v.popups.opened.Swap(nil); id != nil {
+		// A window that closes at once, as one for a download does, leaves the visit where it was.
+		if err := v.adopt(ctx, *id); err != nil && !isGone(err) && !errors.Is(err, context.Canceled) {
+			return nil, err
+		}
+	}
+	for len(v.popups.stack) > 0 {
+		last := len(v.popups.stack) - 1
+		switch w := v.popups.stack[last]; {
+		case w.crashed.Load():
+			return nil, v.tab.process.crashCause()
+		case w.alive.Err() == nil:
+			return w, nil
+		}
+		v.popups.stack = v.popups.stack[:last]
+	}
+	return v.tab.window, ctx.Err()
+}
+
+// adopt takes over a window that is already loading, and so may have missed its response.
+func (v *visit) adopt(ctx context.Context, id target.ID) error {
+	w := newWindow(v.tab.process, chromedp.WithTargetID(id))
+	context.AfterFunc(ctx, w.detach)
+	if err := w.attach(); err != nil {
+		return err
+	}
+	if err := v.watch(ctx, w); err != nil {
+		return err
+	}
+	v.popups.stack = append(v.popups.stack, w)
+
+	shown, err := w.awaitAddress(ctx)
+	switch {
+	case err != nil:
+		return err
+	case shown.URL == "chrome-error://chromewebdata/", !isHTML(shown.ContentType):
+		// Only a load that is watched from its start gives a file's bytes or a failure's cause.
+		info, err := chromedp.CallBrowser(w.ctx, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: id})
+		if err == nil {
+			v.navigate(ctx, w, info.TargetInfo.URL)
+		}
+		return err
+	}
+	w.progress.assume(shown)
+	return nil
+}
+
+func (w *window) awaitAddress(ctx context.Context) (shown identity, err error) {
+	for start := time.Now(); ; {
+		main, err := w.main(ctx)
+		if err == nil {
+			shown, err = call[identity](ctx, main, "identify")
+		}
+		if err == nil && (shown.URL != "about:blank" || time.Since(start) > blankPopupLimit) || err != nil && !isRefusal(err) {
+			return shown, err
+		}
+		if err := sleep(ctx, pollEvery); err != nil {
+			return shown, err
+		}
+	}
+}

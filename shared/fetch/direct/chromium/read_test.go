@@ -1,0 +1,82 @@
+package chromium
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var markupAndCode = regexp.MustCompile(`(?s)<script.*?</script>|<style.*?</style>|<[^>]*>`)
+
+func words(page *Page) string {
+	return strings.Join(strings.Fields(markupAndCode.ReplaceAllString(string(page.Body), " ")), " ")
+}
+
+func TestShadowTreesAreFlattened(t *testing.T) {
+	const slots = `<style>p{color:red}</style><p>one</p><slot name=a></slot><p>three</p><slot></slot><slot name=none>five</slot>`
+	const light = `<b>four</b><i slot=a>two</i><u slot=nowhere>unseen</u>`
+	attach := func(mode string) string {
+		return fmt.Sprintf(`<x-a id=a>%s</x-a><script>a.attachShadow({mode: %q}).innerHTML = %q</script>`, light, mode, slots)
+	}
+	for name, body := range map[string]string{
+		"open":               attach("open"),
+		"closed":             attach("closed"),
+		"declared closed":    `<div><template shadowrootmode=closed>` + slots + `</template>` + light + `</div>`,
+		"closed, deep down":  strings.Repeat("<div>", 300) + attach("closed"),
+		"closed in a closed": `<div><template shadowrootmode=closed><span><template shadowrootmode=closed>one <slot></slot> five</template>two <slot></slot></span></template>three four</div>`,
+		"closed and filled late": `<x-a id=a></x-a><script>const root = a.attachShadow({mode: "closed"});
+			setTimeout(() => { root.textContent = "one two three four five" }, 1700)</script>`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			page := mustRender(t, sharedBrowser(t), request(t, html(body)))
+			if got := words(page); got != "one two three four five" {
+				t.Errorf("got %q", got)
+			}
+		})
+	}
+}
+
+// withOtherSite adds http://other.test, whose frames Chromium runs in a process of their own.
+func withOtherSite(t *testing.T, own, other http.Handler) Request {
+	req := request(t, own)
+	route := req.Route.(*testRoute)
+	route.allow("other.test:80", route.serve(t, overHTTP, other))
+	return req
+}
+
+func TestFramesAreReadInPlace(t *testing.T) {
+	t.Parallel()
+	req := withOtherSite(t, site{
+		"/": html(`<p>one</p><iframe src=/dir/near></iframe><p>three</p><iframe src=http://other.test/far></iframe>
+			<iframe src=/dir/near hidden></iframe><iframe src=/dir/near width=1 height=1></iframe><iframe src=http://refused.test/></iframe><p>six</p>`),
+		"/dir/near": html(`<main><a href=next>two</a></main>`),
+		"/set":      html(`<frameset cols="50%,50%"><frame src=/dir/near><frame src=http://other.test/far></frameset>`),
+	}, site{
+		"/far":  html(`<body><script>fetch("/word").then(r => r.text()).then(word => document.body.prepend(word))</script><iframe srcdoc=five></iframe>`),
+		"/word": reply(http.StatusOK, "four"),
+	})
+	page := mustRender(t, sharedBrowser(t), req)
+	if got := words(page); got != "one two three four five six" || len(page.Notes) > 0 {
+		t.Errorf("got %q, with the notes %q", got, page.Notes)
+	}
+	wantText(t, page, `<div><a href="`+req.URL+`dir/next">two</a></div>`)
+
+	req.URL += "set"
+	if page := mustRender(t, sharedBrowser(t), req); words(page) != "two four five" || bytes.Contains(page.Body, []byte("<frameset")) {
+		t.Errorf("the frameset gave %s", page.Body)
+	}
+}
+
+func TestABotCheckIsGivenTimeToPass(t *testing.T) {
+	t.Parallel()
+	req := request(t, site{
+		"/":     html(strings.Repeat("Proving that you are no robot. ", 20) + `<script>setTimeout(() => location.replace("/real"), 2700)</script>`),
+		"/real": html("the real page"),
+	})
+	req.IsBotCheck = func(page []byte) bool { return bytes.Contains(page, []byte("no robot")) }
+	wantText(t, mustRender(t, sharedBrowser(t), req), "the real page")
+}

@@ -1,0 +1,198 @@
+package chromium
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+
+	"foura-mcp/shared/fetch"
+)
+
+const (
+	// maxSide is about the largest image that a model takes without shrinking it.
+	maxSide  = 1500
+	maxTiles = 4
+	// maxImageBytes is under 1 MB in base64 too.
+	maxImageBytes = 740_000
+	// picturesLimit ends the wait for images and fonts.
+	picturesLimit = 2 * time.Second
+	// screenshotAction tells js/find.js what the element is for.
+	screenshotAction fetch.Action = "screenshot"
+)
+
+// jpegQualities are tried in turn until an image is small enough. At the last, even noise is.
+var jpegQualities = []int64{80, 50, 20, 5}
+
+// box is a rectangle in CSS pixels.
+type box struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
+
+// layout is the size of a document, and where its viewport is.
+type layout struct {
+	ScrollX float64 `json:"scrollX"`
+	ScrollY float64 `json:"scrollY"`
+	Width   float64 `json:"width"`
+	Height  float64 `json:"height"`
+	// PaneOverflow is how much is out of sight in a page that scrolls inside a fixed layout.
+	PaneOverflow float64 `json:"paneOverflow"`
+}
+
+// screenshots pictures what the request asks for, or just the viewport after a step has failed.
+func (v *visit) screenshots(ctx context.Context, viewportOnly bool) (images [][]byte, err error) {
+	if v.req.Screenshot == nil {
+		return nil, nil
+	}
+	w, err := v.current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if w.progress.state().final {
+		v.notes = append(v.notes, "There is no screenshot, because the address gave a file or an empty response, and not a page.")
+		return nil, nil
+	}
+	wanted := *v.req.Screenshot
+	if viewportOnly {
+		wanted = fetch.Screenshot{}
+	}
+	_, err = v.locate(ctx, step{Step: fetch.Step{Action: screenshotAction, Target: wanted.Selector}}, func(found match) (string, error) {
+		area, err := v.frameShot(ctx, wanted, found)
+		if err == nil {
+			images, err = v.tiles(ctx, found, area)
+		}
+		return "", err
+	})
+	return images, named(err, "selector", wanted.Selector)
+}
+
+// frameShot brings the wanted part of the page into being, and returns its place in the document.
+func (v *visit) frameShot(ctx context.Context, wanted fetch.Screenshot, found match) (box, error) {
+	main := found.frames[0]
+	area := box{Width: viewportWidth, Height: viewportHeight}
+	var err error
+	switch {
+	case wanted.Selector != "":
+		area, err = v.elementBox(ctx, found)
+	case wanted.FullPage:
+		return v.wholePage(ctx, found.window, main)
+	default:
+		err = v.awaitPictures(ctx, main, viewportHeight)
+	}
+	if err != nil {
+		return area, err
+	}
+	size, err := call[layout](ctx, main, "measure")
+	area.X, area.Y = max(0, area.X+size.ScrollX), max(0, area.Y+size.ScrollY)
+	return area, err
+}
+
+// elementBox scrolls to the target and returns its place in the viewport.
+func (v *visit) elementBox(ctx context.Context, found match) (area box, err error) {
+	if err := found.frame.do(ctx, "targetBox"); err != nil {
+		return area, err
+	}
+	if err := found.frames[0].awaitPaint(ctx); err != nil {
+		return area, err
+	}
+	if err := v.awaitPictures(ctx, found.frame, viewportHeight); err != nil {
+		return area, err
+	}
+	if area, err = call[box](ctx, found.frame, "targetBox"); err != nil {
+		return area, err
+	}
+	corner, err := found.frame.toWindow(ctx, aim{X: area.X, Y: area.Y})
+	area.X, area.Y = corner.X, corner.Y
+	return area, err
+}
+
+// wholePage scrolls through the page, as many load their pictures only then, and returns its extent.
+func (v *visit) wholePage(ctx context.Context, w *window, main *frame) (box, error) {
+	const maxHeight = maxTiles * maxSide
+	size, err := call[layout](ctx, main, "measure")
+	if err != nil {
+		return box{}, err
+	}
+	var stops []float64
+	if size.PaneOverflow > 0 {
+		err = w.resize(ctx, int64(min(viewportHeight+size.PaneOverflow, maxHeight)))
+	} else {
+		for top := float64(viewportHeight); top < min(size.Height, maxHeight); top += viewportHeight {
+			stops = append(stops, top)
+		}
+	}
+	for _, top := range append(stops, 0) {
+		if err == nil {
+			err = main.do(ctx, "scrollTo", top)
+		}
+		if err == nil && !v.outOfTime() {
+			err = main.awaitPaint(ctx)
+		}
+	}
+	if err == nil {
+		err = v.awaitPictures(ctx, main, maxHeight)
+	}
+	if err == nil {
+		size, err = call[layout](ctx, main, "measure")
+	}
+	// What sticks far out to the side is most often a hidden menu, and would shrink the rest.
+	return box{Width: min(size.Width, maxSide), Height: size.Height + size.PaneOverflow}, err
+}
+
+func (v *visit) awaitPictures(ctx context.Context, f *frame, height int) error {
+	for start := time.Now(); time.Since(start) < picturesLimit && !v.outOfTime(); {
+		loading, err := call[bool](ctx, f, "isLoadingPictures", height)
+		if err != nil || !loading {
+			return err
+		}
+		if err := sleep(ctx, searchEvery); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tiles cuts an area into images of equal height, from its top down.
+func (v *visit) tiles(ctx context.Context, found match, area box) ([][]byte, error) {
+	size, err := call[layout](ctx, found.frames[0], "measure")
+	if err != nil {
+		return nil, err
+	}
+	inView := area.Y >= size.ScrollY && area.Y+area.Height <= size.ScrollY+viewportHeight &&
+		area.X >= size.ScrollX && area.X+area.Width <= size.ScrollX+viewportWidth
+	scale := min(1, maxSide/area.Width)
+	height := min(math.Ceil(area.Height), maxTiles*maxSide/scale)
+	tileHeight := math.Ceil(height / math.Ceil(height*scale/maxSide))
+
+	var images [][]byte
+	for top := 0.0; top < height && len(images) < maxTiles; top += tileHeight {
+		clip := page.Viewport{X: area.X, Y: area.Y + top, Width: math.Ceil(area.Width), Height: min(tileHeight, height-top), Scale: scale}
+		image, err := found.window.capture(ctx, clip, !inView)
+		if err != nil {
+			return nil, err
+		}
+		images = append(images, image)
+	}
+	if height < area.Height {
+		v.notes = append(v.notes, fmt.Sprintf("The screenshots show the top %.0f of %.0f pixels. For a lower part, give a selector.", height, area.Height))
+	}
+	return images, nil
+}
+
+func (w *window) capture(ctx context.Context, clip page.Viewport, beyondViewport bool) (image []byte, err error) {
+	for _, quality := range jpegQualities {
+		shot, err := cdp.Call(ctx, w.page, page.CaptureScreenshot, page.CaptureScreenshotParams{
+			Format: page.CaptureScreenshotFormatJpeg, Quality: &quality, Clip: &clip, CaptureBeyondViewport: &beyondViewport,
+		})
+		if image = shot.Data; err != nil || len(image) <= maxImageBytes {
+			return image, err
+		}
+	}
+	return image, nil
+}

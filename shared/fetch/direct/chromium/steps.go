@@ -1,0 +1,132 @@
+package chromium
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"foura-mcp/shared/fetch"
+)
+
+// A StepError says why a step, the wait or the screenshot could not be done. It quotes nothing that was typed.
+type StepError struct {
+	// What names it: `step 2 (click "Next")`, for one.
+	What string
+	// Problem is a clause, such as `button "Next" is disabled`.
+	Problem string
+	// Nearest are the controls whose names are most like the target.
+	Nearest []string
+	// OutOfTime is set if the call's time ran out before the step began.
+	OutOfTime bool
+}
+
+func (e *StepError) Error() string {
+	text := e.What + " failed: " + e.Problem
+	if len(e.Nearest) > 0 {
+		text += ". The nearest controls are " + strings.Join(e.Nearest, "; ")
+	}
+	return text
+}
+
+func isStepError(err error) bool {
+	_, ok := errors.AsType[*StepError](err)
+	return ok
+}
+
+// named fills in which part of the request a StepError is about.
+func named(err error, what, target string) error {
+	if failure, ok := errors.AsType[*StepError](err); ok {
+		failure.What = what
+		if target != "" {
+			failure.What += fmt.Sprintf(" %.200q", target)
+		}
+	}
+	return err
+}
+
+// runSteps waits for the request's WaitFor and takes its steps, up to the first that fails.
+func (v *visit) runSteps(ctx context.Context) error {
+	if target := strings.TrimSpace(v.req.WaitFor); target != "" {
+		if _, err := v.take(ctx, step{Step: fetch.Step{Action: fetch.Wait, Target: target}}); err != nil {
+			return named(err, "wait_for", target)
+		}
+	}
+	for i, s := range v.steps {
+		what := fmt.Sprintf("Step %d, %s", i+1, s.Action)
+		if v.outOfTime() {
+			return named(&StepError{Problem: "the call's time ran out before it", OutOfTime: true}, what, s.Target)
+		}
+		subject, err := v.take(ctx, s)
+		if err != nil {
+			return named(err, what, s.Target)
+		}
+		v.done = append(v.done, strings.TrimSpace(string(s.Action)+" "+subject))
+	}
+	return nil
+}
+
+// take does one step and waits for the page to settle. It returns what the step acted on.
+func (v *visit) take(ctx context.Context, s step) (subject string, err error) {
+	defer v.dialogs.accepting.Store(false)
+	found, err := v.perform(ctx, s)
+	if err != nil {
+		return "", err
+	}
+	return found.subject(), v.settle(ctx)
+}
+
+func (v *visit) perform(ctx context.Context, s step) (match, error) {
+	switch s.Action {
+	case fetch.Click:
+		return v.click(ctx, s)
+	case fetch.Type:
+		return v.fill(ctx, s)
+	case fetch.Select:
+		return v.choose(ctx, s)
+	case fetch.Press:
+		return v.press(ctx, s)
+	case fetch.Scroll:
+		return v.scroll(ctx, s)
+	}
+	if s.Target == "" {
+		if !v.waitUntil.IsZero() {
+			s.pause = min(s.pause, time.Until(v.waitUntil))
+		}
+		return match{}, sleep(ctx, s.pause)
+	}
+	return v.locate(ctx, s, func(found match) (string, error) {
+		// What came with the target gets its moment to arrive.
+		found.window.progress.startStep()
+		return "", found.frame.do(ctx, "afterStep")
+	})
+}
+
+// act gives the page a step's input. The input is never given twice: losing the document
+// on the way is no failure, since that is what a link or a submit button is for.
+func (v *visit) act(ctx context.Context, s step, found match, input func() error) error {
+	for _, f := range found.frames {
+		if err := f.do(ctx, "beforeStep"); err != nil && f == found.frame {
+			return err
+		}
+	}
+	w := found.window
+	if err := found.frames[0].do(ctx, "keepInTab"); err != nil {
+		return err
+	}
+	w.progress.startStep()
+	w.progress.requests.forget()
+	w.frameRequests.forget()
+	v.acted = v.acted || s.Action != fetch.Scroll
+	v.dialogs.accepting.Store(s.accept)
+
+	err := input()
+	if err == nil && !w.progress.state().navigating {
+		err = found.frame.do(ctx, "afterStep")
+	}
+	if isGone(err) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,144 @@
+package chromium
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"foura-mcp/shared/fetch"
+)
+
+// steps takes each step's action, target and value.
+func steps(parts ...string) (list []fetch.Step) {
+	for part := range slices.Chunk(parts, 3) {
+		list = append(list, fetch.Step{Action: fetch.Action(part[0]), Target: part[1], Value: part[2]})
+	}
+	return list
+}
+
+func TestStepsReachTheirTargets(t *testing.T) {
+	const say = `<p id=out></p><script>const say = (text) => out.append("[" + text + "]")</script>`
+	for name, c := range map[string]struct {
+		body  string
+		steps []fetch.Step
+		want  string
+	}{
+		"the whole name before a part": {`<button onclick=say(1)>Save all</button><button onclick=say(2)>Save</button>`, steps("click", " SAVE ", ""), "[2]"},
+		"a part of one name":           {`<p>Press load more.</p><a href=# onclick=say(1)>Load more (20 left)</a>`, steps("click", "Load more", ""), "[1]"},
+		"words before a tag":           {`<details open><summary>x</summary></details><span onclick=say(1)>Details</span>`, steps("click", "details", ""), "[1]"},
+		"a selector, far down":         {`<div style="height:5000px"></div><i class=go onclick=say(event.isTrusted)>x</i>`, steps("click", "i.go", ""), "[true]"},
+		"an icon":                      {`<button aria-label="Don’t ask" onclick=say(1)>×</button>`, steps("click", "don't ask", ""), "[1]"},
+		"a hidden checkbox":            {`<label><input type=checkbox hidden onchange=say(checked)>I agree</label>`, steps("click", "I agree", ""), "[true]"},
+		"one that is enabled late":     {`<button id=b disabled onclick=say(1)>Go</button><script>setTimeout(() => b.disabled = false, 2000)</script>`, steps("click", "Go", ""), "[1]"},
+		"the uncovered one": {`<button onclick=say(1)>OK</button><div style="position:fixed;inset:0;padding:99px"><button onclick=say(2)>OK</button></div>`,
+			steps("click", "OK", ""), "[2]"},
+		"typing replaces": {`<form onsubmit="say(q.value); return false"><input id=q value=old placeholder=Search><button>Search</button></form>`,
+			steps("type", "Search", "Żółć & a long Query, 100%", "press", "", "Enter"), "[Żółć &amp; a long Query, 100%]"},
+		"typing nothing clears": {`<table><td>Town:<td><input value=old oninput=say(value)></table>`, steps("type", "Town", ""), "[]"},
+		"a date":                {`<label>From <input type=date onchange=say(value)></label>`, steps("type", "From", "2031-02-03"), "[2031-02-03]"},
+		"an editor":             {`<div contenteditable aria-label=Note onkeyup="if (event.key == 'Escape') say(innerText)">old</div>`, steps("type", "Note", "new", "press", "esc", ""), "[new]"},
+		"a select":              {`<label>Size <select onchange=say(value)><option>S<option value=l>Large</select></label>`, steps("select", "Size", "large"), "[l]"},
+		"slotted words, closed": {`<x-b><template shadowrootmode=closed><button onclick=say(1)><slot></slot></button></template>Buy</x-b>`, steps("click", "Buy", "", "click", "x-b button", ""), "[1][1]"},
+		"a frame of another site": {`<div style="height:3000px"></div><iframe src=http://other.test/form style="margin:50px;border:9px solid"></iframe>`,
+			steps("type", "Card", "42", "click", "Pay", ""), "paid 42"},
+		"a pane that scrolls": {`<div style="height:300px;overflow:auto" onscroll=say(scrollTop)><p style="height:900px;margin:0">x</div>`, steps("scroll", "", ""), "[600]"},
+		"a wait":              {`<p>` + strings.Repeat("Words. ", 50) + `<script>setTimeout(() => say("Rea" + "dy now"), 2000)</script>`, steps("wait", "ready now", ""), "[Ready now]"},
+		"a slow answer":       {strings.Repeat("Words. ", 50) + `<button onclick="fetch('/slow').then(() => say(1))">Go</button>`, steps("click", "Go", ""), "[1]"},
+		"a link to a new tab": {`<a href=/next target=_blank>Go</a>`, steps("click", "Go", ""), "the next page"},
+		"a link to a file":    {`<a href=/file target=_blank>Go</a>`, steps("click", "Go", ""), "a,b"},
+		"a popup":             {`<button onclick="window.open('/next')">Go</button>`, steps("click", "Go", ""), "the next page"},
+		"a popup with a file": {`<button onclick="window.open('/text', '', 'noopener')">Go</button>`, steps("click", "Go", ""), "a,b"},
+		"a popup that closes": {`<button onclick="window.open('/next')">Go</button><script>onmessage = (e) => say(e.data)</script>`, steps("click", "Go", "", "click", "Allow", ""), "[allowed]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			req := withOtherSite(t, site{
+				"/":     html(say + c.body),
+				"/next": html(`the next page <button onclick="opener.postMessage('allowed'); window.close()">Allow</button>`),
+				"/slow": func(http.ResponseWriter, *http.Request) { time.Sleep(restlessLimit + 200*time.Millisecond) },
+				"/file": reply(http.StatusOK, "a,b", "Content-Type", "text/csv"),
+				"/text": reply(http.StatusOK, "a,b", "Content-Type", "text/plain"),
+			}, site{
+				"/form": html(`<form action=/paid><input name=card placeholder=Card><button>Pay</button></form>`),
+				"/paid": func(w http.ResponseWriter, r *http.Request) { html("paid "+r.FormValue("card"))(w, r) },
+			})
+			req.Steps = c.steps
+			page := mustRender(t, sharedBrowser(t), req)
+			wantText(t, page, c.want)
+			if len(page.Done) != len(c.steps) || page.Status != http.StatusOK {
+				t.Errorf("status %d, done %q", page.Status, page.Done)
+			}
+		})
+	}
+}
+
+func TestAFailedStepSaysWhyAndKeepsThePage(t *testing.T) {
+	const body = `<a href=/a>About</a><button>Delete draft</button><button>Delete account</button><button disabled>Send</button>
+		<input type=password placeholder=Password><select name=size><option>S<option>M</select>
+		<p style="position:relative"><button>Under</button><span style="position:absolute;inset:0">A wall</span></p>`
+	for want, failing := range map[string][]fetch.Step{
+		`Step 2, click "Abuot" failed: nothing visible matches it. The nearest controls are link "About"`:  steps("click", "Abuot", ""),
+		`several controls' names. The nearest controls are button "Delete draft"; button "Delete account"`: steps("click", "Delete", ""),
+		`button "Send" is disabled`:             steps("click", "Send", ""),
+		`button "Under" is covered by "A wall"`: steps("click", "Under", ""),
+		`has no such option, only S | M`:        steps("select", "size", "XL"),
+	} {
+		t.Run(failing[0].Target, func(t *testing.T) {
+			t.Parallel()
+			req := request(t, html(body))
+			req.Steps = append(steps("type", "Password", "hunter2"), failing...)
+			page, err := render(t, sharedBrowser(t), req)
+			if !isStepError(err) || !strings.Contains(err.Error(), want) {
+				t.Fatalf("got %v", err)
+			}
+			wantText(t, page, "A wall")
+			if !page.Acted || !slices.Contains(page.Controls, `password "Password" (filled)`) {
+				t.Errorf("acted %v, controls %q", page.Acted, page.Controls)
+			}
+		})
+	}
+}
+
+func TestAFailureAfterInputIsMarked(t *testing.T) {
+	t.Parallel()
+	req := request(t, html(`<form method=post action=http://refused.test/><button>Order</button></form>`))
+	req.Steps = steps("click", "Order", "")
+	_, err := render(t, sharedBrowser(t), req)
+	_, acted := errors.AsType[ActedError](err)
+	if _, refused := errors.AsType[*refusedError](err); !acted || !refused {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAWaitEndsInTimeToReadThePage(t *testing.T) {
+	t.Parallel()
+	req := request(t, html(smallPage))
+	req.WaitFor = "#never"
+	wantWorking(t, sharedBrowser(t))
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+	defer cancel()
+	page, err := sharedBrowser(t).Render(ctx, req)
+	if !isStepError(err) {
+		t.Fatalf("got %v", err)
+	}
+	wantText(t, page, "drawn 42")
+}
+
+func TestStepsThatNoPageCouldTakeAreRefused(t *testing.T) {
+	for _, bad := range [][]fetch.Step{
+		steps("hover", "a", ""), steps("click", " ", ""), steps("click", "a", "hunter2"), steps("type", "", "hunter2"), steps("select", "a", ""),
+		steps("press", "", "hunter2"), steps("press", "", ""), steps("scroll", "", "hunter2"), steps("wait", "", ""), steps("wait", "", "99999999999999"),
+	} {
+		if err := CheckSteps(bad); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%v gave %v", bad, err)
+		}
+	}
+	good := steps("press", "", "Ctrl + A", "press", "", "page down", "press", "Enter", "accept", "press", "", "+", "press", "", "Space", "scroll", "", "-300", "wait", "", " 50 ")
+	if err := CheckSteps(good); err != nil {
+		t.Error(err)
+	}
+}

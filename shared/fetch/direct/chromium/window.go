@@ -1,0 +1,139 @@
+package chromium
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+)
+
+// The size of every window's viewport, in pixels.
+const viewportWidth, viewportHeight = 1366, 900
+
+// window is one top-level page: a tab's own, or one that a step made it open.
+type window struct {
+	ctx     context.Context // for chromedp; it outlasts the page, so that commands in flight get their errors
+	alive   context.Context // ends when the page crashes or closes
+	died    context.CancelFunc
+	detach  context.CancelFunc
+	crashed atomic.Bool
+
+	page      *chromedp.Target
+	mainFrame cdp.FrameID
+	// remoteFrames holds the session of each frame from another site, which runs in a process of its own.
+	remoteFrames  sync.Map
+	frameRequests requestSet
+
+	// These belong to the goroutine of the visit.
+	progress    *progress
+	stuckFrames map[cdp.FrameID]bool
+}
+
+// newWindow prepares the page that the option names or creates. Nothing is sent until attach.
+func newWindow(p *process, which chromedp.ContextOption) *window {
+	w := &window{stuckFrames: map[cdp.FrameID]bool{}}
+	alive, died := context.WithCancel(p.ctx)
+	ctx, detach := chromedp.NewContext(p.ctx, which,
+		chromedp.WithRuntimeDisabled(),
+		chromedp.WithChildTargets(w.watchRemoteFrame),
+		chromedp.WithListener(func(event any) {
+			switch event.(type) {
+			case *inspector.EventTargetCrashed:
+				w.crashed.Store(true)
+				died()
+			case *inspector.EventDetached:
+				died()
+			}
+		}))
+	w.ctx, w.alive, w.died, w.detach = ctx, alive, died, func() { died(); detach() }
+	return w
+}
+
+func (w *window) attach() error {
+	if err := chromedp.Do(w.ctx); err != nil {
+		return err
+	}
+	w.page = chromedp.FromContext(w.ctx).Target
+	w.mainFrame = cdp.FrameID(w.page.TargetID)
+	return errors.Join(
+		// chromedp turns these on, and they would report every node, style sheet and warning.
+		send(w.ctx, w.page, css.Disable, cdp.Empty{}),
+		send(w.ctx, w.page, dom.Disable, cdp.Empty{}),
+		send(w.ctx, w.page, log.Disable, cdp.Empty{}),
+		// A service worker would answer for the site, out of sight of the interception.
+		send(w.ctx, w.page, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true}),
+		watchTimers(w.ctx, w.page),
+		w.resize(w.ctx, viewportHeight),
+	)
+}
+
+func watchTimers(ctx context.Context, session cdp.Session) error {
+	return send(ctx, session, page.AddScriptToEvaluateOnNewDocument,
+		page.AddScriptToEvaluateOnNewDocumentParams{Source: timersScript, RunImmediately: new(true)})
+}
+
+func (w *window) resize(ctx context.Context, height int64) error {
+	return send(ctx, w.page, emulation.SetDeviceMetricsOverride,
+		emulation.SetDeviceMetricsOverrideParams{Width: viewportWidth, Height: height, DeviceScaleFactor: 1})
+}
+
+// watchRemoteFrame runs before a frame from another site does. Its ctx ends with that frame.
+func (w *window) watchRemoteFrame(ctx context.Context, session *chromedp.Target, info *target.Info) error {
+	if info.Type != "iframe" {
+		return nil
+	}
+	id := cdp.FrameID(info.TargetID)
+	w.remoteFrames.Store(id, session)
+	context.AfterFunc(ctx, func() { w.remoteFrames.CompareAndDelete(id, session) })
+
+	onEvent(ctx, session, network.RequestWillBeSent, func(e network.EventRequestWillBeSent) {
+		if bringsContent(&e) {
+			w.frameRequests.start(e.RequestID)
+		}
+	})
+	onEvent(ctx, session, network.LoadingFinished, func(e network.EventLoadingFinished) { w.frameRequests.end(e.RequestID) })
+	onEvent(ctx, session, network.LoadingFailed, func(e network.EventLoadingFailed) { w.frameRequests.end(e.RequestID) })
+	return errors.Join(
+		send(ctx, session, network.Enable, network.EnableParams{}),
+		send(ctx, session, page.Enable, page.EnableParams{}),
+		watchTimers(ctx, session),
+	)
+}
+
+// onEvent handles one kind of event in the background, until ctx ends.
+func onEvent[E any](ctx context.Context, session cdp.Session, kind cdp.Event[E], handle func(E)) {
+	events := cdp.Events(ctx, session, kind)
+	go func() {
+		for event, err := range events {
+			if err != nil {
+				return
+			}
+			handle(event)
+		}
+	}()
+}
+
+// intercept pauses every document's response, and the requests that may need the caller's headers.
+func (w *window) intercept(ctx context.Context, allRequests bool) error {
+	requests := &fetch.RequestPattern{ResourceType: network.ResourceTypeDocument}
+	if allRequests {
+		requests = &fetch.RequestPattern{URLPattern: "*"}
+	}
+	responses := &fetch.RequestPattern{ResourceType: network.ResourceTypeDocument, RequestStage: fetch.RequestStageResponse}
+	return send(ctx, w.page, fetch.Enable, fetch.EnableParams{
+		Patterns:           []*fetch.RequestPattern{requests, responses},
+		HandleAuthRequests: new(true),
+	})
+}
