@@ -47,3 +47,6 @@ type Browsed struct {
 	// Screenshots are JPEG images, from the top of the page down.
 	Screenshots [][]byte
 }
+
+// HasSteps reports whether the request may click or type, and so change something at the target.
+func (r *Request) HasSteps() bool { return r.Browse != nil && len(r.Browse.Steps) > 0 }

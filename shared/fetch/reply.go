@@ -28,7 +28,14 @@ type Reply struct {
 	Unsent bool
 	// Notes are whole sentences on what the body lacks, which every tool passes on.
 	Notes []string
+	// Cause is why the built-in engine failed, if it did.
+	Cause Cause
+	// Browsed is what came of the request's Browse.
+	Browsed Browsed
 }
+
+// NoteUnfinished goes with HTML whose end never came.
+const NoteUnfinished = "The page never finished arriving, so this is only the part that did."
 
 // NewReply returns an empty reply with FourA's verdict "answered".
 func NewReply() *Reply { return &Reply{APIStatus: http.StatusOK} }

@@ -136,6 +136,8 @@ type Request struct {
 	UserAgent   string        `json:"userAgent,omitempty"`
 	CheckStatus int           `json:"checkStatus,omitempty"`
 	CheckText   string        `json:"checkText,omitempty"`
+	// Browse is nil for a plain render. FourA has nothing like it.
+	Browse *Browse `json:"-"`
 
 	// Auto.
 	ReturnSession *bool `json:"returnSession,omitempty"`
@@ -152,6 +154,9 @@ func (r *Request) Target() *Request {
 
 // Idempotent reports whether the target may safely see the request twice (RFC 9110, 9.2.2).
 func (r *Request) Idempotent() bool {
+	if r.HasSteps() {
+		return false
+	}
 	switch r.Target().Method {
 	case "", http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodTrace, http.MethodPut, http.MethodDelete:
 		return true

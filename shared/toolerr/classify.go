@@ -30,7 +30,7 @@ func Classify(call *fetch.Call, reply *fetch.Reply, err error) *Error {
 		return nil
 	}
 	overloadedGateway := e.Code == UpstreamNonJSON && (e.Status == http.StatusTooManyRequests || e.Status >= 500)
-	transient := e.Code.IsTransient() || overloadedGateway
+	transient := e.Code.IsTransient() && e.Reason != ReasonUntrustedCertificate || overloadedGateway
 	e.Retryable = transient && (!e.Sent || call.Request.Idempotent())
 	if transient && !e.Retryable {
 		e.Hint = "The target may already have acted on this request, so check its state before sending it again."
@@ -114,8 +114,6 @@ func fromTarget(call *fetch.Call, reply *fetch.Reply) *Error {
 	}
 	e := &Error{Source: FromTarget, Status: status, Sent: !reply.Unsent, Message: failure,
 		RetryAfter: retryAfter(reply, reply.Header("retry-after"))}
-	text := strings.ToLower(failure)
-	timedOut := strings.Contains(text, "timed out") || strings.Contains(text, "timeout")
 	switch limit := planLimit(reply); {
 	case limit != "":
 		e.Code, e.Source = limit, FromAPI
@@ -126,46 +124,14 @@ func fromTarget(call *fetch.Call, reply *fetch.Reply) *Error {
 		if call.Service == fetch.Auto && failure != "" && reply.RequestID() != "" && (status == 502 || status == 503) {
 			e.Source = FromAPI // FourA reports its own failures this way.
 		}
-	case status/100 != 2 && strings.Contains(text, "redirect") && (strings.Contains(text, "many") || strings.Contains(text, "maximum")):
-		e.Code, e.Reason = UpstreamClientError, ReasonTooManyRedirects
-	case status == 0:
-		classifySilence(e, reply, text, timedOut)
-	case strings.HasPrefix(text, "operation timed out"), timedOut && !call.Request.HasChecks():
-		e.Code, e.Reason = UpstreamError, ReasonTimeout
-	case call.Request.HasChecks() && status >= 200:
-		e.Code, e.Reason = Forbidden, ReasonCheckFailed
 	default:
-		e.Code, e.Message = UpstreamUnknown, cmp.Or(failure, "The target answered "+statusText(status))
+		cause := reply.Cause
+		if cause == 0 {
+			cause = guessCause(call, reply)
+		}
+		e.explain(cause, status)
 	}
 	return e
-}
-
-// classifySilence sorts the failures that come without a status, which only their text tells apart.
-func classifySilence(e *Error, reply *fetch.Reply, text string, timedOut bool) {
-	e.Code, e.Message = UpstreamError, cmp.Or(e.Message, "The target did not answer")
-	switch {
-	case strings.HasPrefix(text, "no profile matches"), strings.Contains(text, "profile selection requires"):
-		e.Code, e.Source = BadRequest, FromRequest
-	case strings.Contains(text, "resolve host"), strings.Contains(text, "err_name_not_resolved"):
-		e.Code, e.Reason = NotFound, ReasonNoSuchHost
-	case exitsWereRejected(reply):
-		e.Reason = ReasonExitsRejected
-	case strings.Contains(text, "challenge"):
-		e.Reason = ReasonBotCheck
-	case timedOut:
-		e.Reason = ReasonTimeout
-	}
-}
-
-// exitsWereRejected tells a rotation that the site turned away from one that never reached it.
-func exitsWereRejected(reply *fetch.Reply) bool {
-	report := reply.Fields.Get("attemptReport").Members()
-	for _, name := range []string{"defense", "contentRejected", "statusRejected"} {
-		if n, _ := report.Get(name).Float(); n > 0 {
-			return true
-		}
-	}
-	return false
 }
 
 func codeFor(status int) Code {

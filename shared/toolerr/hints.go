@@ -6,14 +6,15 @@ import "foura-mcp/shared/fetch"
 const HintEveryRouteRefused = "The site refused every route that could be tried: it may need a login, or another country."
 
 var hintsByReason = map[string]string{
-	ReasonCheckFailed:      "The page did not meet your checks: look at the body, then correct them or try foura_proxy or foura_browser.",
-	ReasonExitsRejected:    "The site rejected every exit tried: see attemptReport, then raise maxTries or try foura_browser.",
-	ReasonTimeout:          "Try again, with a higher timeout_ms if the site is slow.",
-	ReasonCancelled:        "Send the call again if you still need it.",
-	ReasonTooLarge:         "Ask for less, for example with a Range header.",
-	ReasonTooManyRedirects: "The redirects may be a loop: check the URL, or try foura_browser if the site needs cookies.",
-	ReasonSiteRule:         "Use another source, or ask the server's operator to allow this site; no other tool can reach it.",
-	ReasonNoSuchHost:       "Check the spelling of the host name.",
+	ReasonCheckFailed:          "The page did not meet your checks: look at the body, then correct them or try foura_proxy or foura_browser.",
+	ReasonExitsRejected:        "The site rejected every exit tried: see attemptReport, then raise maxTries or try foura_browser.",
+	ReasonTimeout:              "Try again, with a higher timeout_ms if the site is slow.",
+	ReasonCancelled:            "Send the call again if you still need it.",
+	ReasonTooLarge:             "Ask for less, for example with a Range header.",
+	ReasonTooManyRedirects:     "The redirects may be a loop: check the URL, or try foura_browser if the site needs cookies.",
+	ReasonSiteRule:             "Use another source, or ask the server's operator to allow this site; no other tool can reach it.",
+	ReasonUntrustedCertificate: "The certificate is unknown, expired or for another name: check the host name; retrying will not help.",
+	ReasonNoSuchHost:           "Check the spelling of the host name.",
 }
 
 var hintsByCode = map[Code]string{

@@ -41,7 +41,7 @@ func (e *Engine) auto(ctx context.Context, call *fetch.Call) (*fetch.Reply, erro
 			if request.Validate != nil && len(request.Validate.Data.Accept) > 0 {
 				return ladder.RealPage // It has the text that the caller named.
 			}
-			return inspect(ctx, reply)
+			return inspect(ctx, reply.Document())
 		},
 	})
 
@@ -73,8 +73,7 @@ func (e *Engine) auto(ctx context.Context, call *fetch.Call) (*fetch.Reply, erro
 }
 
 // inspect tells a shell or a bot check from the page. One that cannot be read is neither.
-func inspect(ctx context.Context, reply *fetch.Reply) ladder.Finding {
-	source := reply.Document()
+func inspect(ctx context.Context, source *document.Source) ladder.Finding {
 	if !source.Type.IsHTML() {
 		return ladder.RealPage
 	}

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
@@ -27,29 +28,47 @@ func errTooLarge() error {
 		Because(toolerr.ReasonTooLarge)
 }
 
-// readBody reads a response and undoes its Content-Encoding.
-func readBody(ctx context.Context, answer *http.Response) ([]byte, error) {
+// readBody reads a response and undoes its Content-Encoding. Of HTML that outlasts the clock, it keeps
+// what has arrived, as a browser would show that. ctx lasts a little longer than the clock, for decoding.
+func (r *response) readBody(ctx context.Context, clock *clock, answer *http.Response) (err error) {
 	if answer.Request.Method == http.MethodHead || answer.StatusCode == http.StatusSwitchingProtocols {
-		return nil, nil
+		return nil
 	}
-	body, err := memory.ReadAll(ctx, answer.Body, answer.ContentLength, MaxPageBytes)
+	r.body, err = memory.ReadAll(clock.ctx, answer.Body, answer.ContentLength, MaxPageBytes)
+	r.unfinished = err != nil && len(r.body) > 0 && clock.expiry() != nil && media.Declared(answer.Header.Get("Content-Type")).IsHTML()
+	if r.unfinished {
+		err = nil
+	}
 	codings := strings.Split(strings.ToLower(strings.Join(answer.Header["Content-Encoding"], ",")), ",")
 	const mostCodings = 3
 	if len(codings) > mostCodings {
-		return nil, errors.New("the body is compressed too many times over")
+		return errors.New("the body is compressed too many times over")
 	}
 	for _, coding := range slices.Backward(codings) {
-		if err == nil && len(body) > 0 {
-			body, err = decompress(ctx, strings.TrimSpace(coding), body)
+		if err == nil && len(r.body) > 0 {
+			r.body, err = decompress(ctx, strings.TrimSpace(coding), r.body, r.unfinished)
 		}
 	}
 	if errors.Is(err, memory.ErrTooLarge) {
-		return nil, errTooLarge()
+		return errTooLarge()
 	}
-	return body, err
+	if r.unfinished {
+		r.body = withoutHalfRune(r.body)
+	}
+	return err
 }
 
-func decompress(ctx context.Context, coding string, body []byte) (_ []byte, err error) {
+// withoutHalfRune drops a last character that was cut in two, which would make UTF-8 look like another charset.
+func withoutHalfRune(text []byte) []byte {
+	for cut := 0; cut < utf8.UTFMax && cut < len(text); cut++ {
+		if utf8.Valid(text[:len(text)-cut]) {
+			return text[:len(text)-cut]
+		}
+	}
+	return text
+}
+
+func decompress(ctx context.Context, coding string, body []byte, unfinished bool) (plain []byte, err error) {
 	var decoded io.Reader
 	switch compressed := bytes.NewReader(body); coding {
 	case "gzip", "x-gzip":
@@ -67,12 +86,15 @@ func decompress(ctx context.Context, coding string, body []byte) (_ []byte, err 
 	if err == nil {
 		const usualRatio = 6
 		defer memory.From(ctx).Free(body)
-		body, err = memory.ReadAll(ctx, decoded, int64(min(usualRatio*len(body), MaxPageBytes/8)), MaxPageBytes)
+		plain, err = memory.ReadAll(ctx, decoded, int64(min(usualRatio*len(body), MaxPageBytes/8)), MaxPageBytes)
+	}
+	if unfinished && errors.Is(err, io.ErrUnexpectedEOF) && len(plain) > 0 {
+		return plain, nil
 	}
 	if err != nil && !errors.Is(err, memory.ErrTooLarge) && !errors.Is(err, memory.ErrExhausted) {
 		return nil, fmt.Errorf("the body is not valid %s", coding)
 	}
-	return body, err
+	return plain, err
 }
 
 // asText returns the body as UTF-8, or nil if it is binary.

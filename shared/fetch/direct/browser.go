@@ -5,44 +5,80 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"strings"
-	"sync/atomic"
 
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/direct/chromium"
+	"foura-mcp/shared/fetch/ladder"
 	"foura-mcp/shared/toolerr"
 )
 
+// HasBrowser reports whether a Chromium is installed.
+func (e *Engine) HasBrowser() bool { return e.browser.IsInstalled() }
+
 func (e *Engine) render(parent context.Context, call *fetch.Call, route route) (*fetch.Reply, error) {
-	request := call.Request
-	for _, header := range request.Headers {
-		if name := http.CanonicalHeaderKey(header[0]); name == "Host" || strings.HasPrefix(name, "Proxy-") {
-			return nil, toolerr.Invalid("headers has %s, which a browser lets nobody set", name)
-		}
-	}
-	watched := &watchedRoute{route: route}
-	wanted := chromium.Request{URL: request.URL, Headers: request.Headers, UserAgent: request.UserAgent, Route: watched}
-	if request.Cookies != nil {
-		if err := json.Unmarshal(request.Cookies, &wanted.Cookies); err != nil {
-			return nil, err
-		}
-	}
 	ctx, cancel := context.WithTimeout(parent, call.Timeout())
 	defer cancel()
-	page, err := e.browser.Render(ctx, wanted)
+	wanted, err := pageRequest(call.Request)
 	if err != nil {
+		return nil, err
+	}
+	watched := &watchedRoute{route: route}
+	wanted.Route = watched
+	wanted.IsBotCheck = func(page []byte) bool {
+		ctx, arena := memory.Fork(ctx)
+		defer arena.Release()
+		return inspect(ctx, fetch.TextBody(page).Document("text/html")) == ladder.BotCheck
+	}
+	page, err := e.browser.Render(ctx, wanted)
+	if page == nil {
 		return renderFailure(parent, call, err)
 	}
 
+	reply := replyOf(page, call.Request)
+	reply.Notes = append(page.Notes, watched.notes()...)
+	stopped, ok := errors.AsType[*chromium.StepError](err)
+	switch {
+	case !ok:
+		return reply, nil
+	case page.Status >= http.StatusBadRequest:
+		// The site's refusal is the reason, and may be worth another route.
+		reply.Notes = append(reply.Notes, stopped.Error()+".")
+		return reply, nil
+	}
+	return reply, stepFailure(stopped, page)
+}
+
+func pageRequest(request *fetch.Request) (wanted chromium.Request, err error) {
+	for _, header := range request.Headers {
+		if name := http.CanonicalHeaderKey(header[0]); name == "Host" || strings.HasPrefix(name, "Proxy-") {
+			return wanted, toolerr.Invalid("headers has %s, which a browser lets nobody set", name)
+		}
+	}
+	wanted = chromium.Request{URL: request.URL, Headers: request.Headers, UserAgent: request.UserAgent}
+	if request.Browse != nil {
+		wanted.Browse = *request.Browse
+	}
+	if err := chromium.CheckSteps(wanted.Steps); err != nil {
+		return wanted, toolerr.Invalid("%v", err)
+	}
+	if request.Cookies != nil {
+		err = json.Unmarshal(request.Cookies, &wanted.Cookies)
+	}
+	return wanted, err
+}
+
+func replyOf(page *chromium.Page, request *fetch.Request) *fetch.Reply {
 	answer := &response{status: page.Status, header: page.Header, body: page.Body}
 	if page.Rendered {
 		answer.text = page.Body
 	}
 	reply := fetch.NewReply()
-	reply.URL, reply.Body = page.URL, bodyOf(answer, request)
+	reply.URL, reply.Body, reply.Browsed = page.URL, bodyOf(answer, request), page.Browsed
+	reply.Unsent = request.HasSteps() && !page.Acted
 	reply.Fields = rawjson.Object{
 		{Name: "status", Value: rawjson.Int(page.Status)},
 		{Name: "headers", Value: headersJSON(page.Header).Value()},
@@ -50,65 +86,62 @@ func (e *Engine) render(parent context.Context, call *fetch.Call, route route) (
 		{Name: "userAgent", Value: rawjson.String(page.UserAgent)},
 	}
 	reply.Fields.Set("defense", defenseJSON(answer))
-	_, failure := judge(request, []*response{answer})
-	reply.Fields.SetText("error", failure)
+	_, failed := judge(request, []*response{answer})
+	failed.addTo(reply)
+	return reply
+}
 
-	if refusal := watched.refusal.Load(); refusal != nil {
-		blocked := toolerr.New(toolerr.SSRFBlocked, toolerr.FromTarget, "The page was kept from loading something: %s", refusal.Message)
-		blocked.Status = page.Status
-		return reply, blocked.Then("The rest of the page is in the body, and may be all that you need.")
+func stepFailure(stopped *chromium.StepError, page *chromium.Page) *toolerr.Error {
+	failed := toolerr.New(toolerr.NotFound, toolerr.FromTarget, "%v", stopped).Because(toolerr.ReasonNoMatch).
+		Then("The page is shown as it stood: name something that is on it.")
+	if stopped.OutOfTime {
+		failed = toolerr.New(toolerr.UpstreamError, toolerr.FromTarget, "%v", stopped).Because(toolerr.ReasonTimeout)
+	} else if page.Acted {
+		failed.Hint = "The earlier steps were carried out, and the page is shown as it stood. Repeat them only if that is harmless."
 	}
-	return reply, nil
-}
-
-// A watchedRoute remembers the first of a page's requests that the guard refused.
-type watchedRoute struct {
-	route   route
-	refusal atomic.Pointer[toolerr.Error]
-}
-
-func (w *watchedRoute) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := w.route.DialContext(ctx, network, address)
-	return conn, w.note(err)
-}
-
-func (w *watchedRoute) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := w.route.RoundTrip(request)
-	return response, w.note(err)
-}
-
-func (w *watchedRoute) note(err error) error {
-	if refusal, ok := errors.AsType[*toolerr.Error](err); ok && refusal.Code == toolerr.SSRFBlocked {
-		w.refusal.CompareAndSwap(nil, refusal)
-	}
-	return err
+	failed.Status, failed.Sent = page.Status, page.Acted
+	return failed
 }
 
 func renderFailure(ctx context.Context, call *fetch.Call, err error) (*fetch.Reply, error) {
-	failure := "The page did not load: " + fetch.RootCause(err).Error()
-	reply := fetch.NewReply()
+	failed := failure{causeOf(err), "The page did not load: " + fetch.RootCause(err).Error()}
 	switch refusal, isRefusal := errors.AsType[*toolerr.Error](err); {
 	case isRefusal:
-		return nil, onTheWay(refusal, reply) // The first address was checked before the call.
+		return nil, onTheWay(refusal) // The first address was checked before the call.
 	case errors.Is(err, chromium.ErrNotInstalled):
-		return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromServer, "The built-in engine has no browser").
-			Then("The operator can install Chromium or name it in FOURA_MCP_CHROMIUM; on Lambda, a browser needs FOURA_MCP_BACKEND=foura.")
+		return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromServer, "The built-in engine has no browser").Then(noBrowserHint(call.Request))
 	case errors.Is(err, chromium.ErrBadCookie):
 		return nil, toolerr.Invalid("cookies has one that the browser refuses")
 	case errors.Is(err, chromium.ErrTooLarge):
 		return nil, errTooLarge()
+	case errors.Is(err, chromium.ErrOutOfMemory):
+		return nil, toolerr.New(toolerr.OutputValidationFailed, toolerr.FromTarget, "The page used over %d MiB of memory, and was closed", chromium.DefaultMaxMemory>>20).
+			Because(toolerr.ReasonTooLarge).Then("Fetch it without a browser, with foura_single.")
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.Is(err, chromium.ErrBusy):
 		busy := toolerr.New(toolerr.AtCapacity, toolerr.FromServer, "Every browser page stayed in use")
 		busy.RetryAfter = new(2.0)
 		return nil, busy
+	case errors.Is(err, chromium.ErrCertificate):
+		failed.cause = fetch.UntrustedSite
 	case errors.Is(err, chromium.ErrTooManyRedirects):
-		failure = "Too many redirects"
+		failed = failure{fetch.TooManyRedirects, "Too many redirects"}
 	case errors.Is(err, context.DeadlineExceeded):
-		failure = fmt.Sprintf("The page timed out after %d ms", call.Timeout().Milliseconds())
+		failed = failure{fetch.TimedOut, fmt.Sprintf("The page timed out after %d ms", call.Timeout().Milliseconds())}
 	}
+	reply := fetch.NewReply()
+	_, acted := errors.AsType[chromium.ActedError](err)
+	reply.Unsent = call.Request.HasSteps() && !acted
 	reply.Fields.Set("status", rawjson.Int(0))
-	reply.Fields.SetText("error", failure)
+	failed.addTo(reply)
 	return reply, nil
+}
+
+func noBrowserHint(request *fetch.Request) string {
+	const install = "The operator can install Chromium or name it in FOURA_MCP_CHROMIUM"
+	if request.Browse != nil {
+		return install + "; Lambda has none."
+	}
+	return install + "; on Lambda, a browser needs FOURA_MCP_BACKEND=foura."
 }

@@ -81,7 +81,7 @@ func TestAPageCannotReachAnAddressOutsideTheAllowedNetworks(t *testing.T) {
 	s := withProxies(t, nil)
 	s.Call("foura_browser", `{"url":"%s/redirect"}`, address).Fails("ssrf_blocked", "source", "target")
 	for name := range ways {
-		s.Call("foura_browser", `{"url":"%s/%s"}`, address, name).Fails("ssrf_blocked", "source", "target").Says("The rest of the page")
+		s.Call("foura_browser", `{"url":"%s/%s"}`, address, name).OK().Says("The rest of the page", "kept from loading something", "127.0.0.3")
 	}
 	if n := connections.Load(); n != 0 {
 		t.Fatalf("the address got %d connections", n)

@@ -24,23 +24,27 @@ const (
 )
 
 // judge applies the caller's conditions. The failure is empty if they are met, even where another exit might do better.
-func judge(request *fetch.Request, hops []*response) (_ verdict, failure string) {
+func judge(request *fetch.Request, hops []*response) (verdict, failure) {
 	answer := hops[len(hops)-1]
-	judged, failure := applyChecks(request, answer, hops)
-	switch status := answer.status; {
-	case failure == "" && (request.Accepts(status) || request.Validate != nil && len(request.Validate.Data.Accept) > 0 && status < 400):
-		return accepted, ""
-	case defenseVendor(answer.header) != "":
-		return defended, failure
-	case status == http.StatusForbidden || status == http.StatusTooManyRequests:
-		return statusRejected, failure
-	case status >= 500 && judged != statusRejected:
-		return otherFailure, failure
+	judged, unmet := applyChecks(request, answer, hops)
+	var failed failure
+	if unmet != "" {
+		failed = failure{fetch.CheckFailed, unmet}
 	}
-	return judged, failure
+	switch status := answer.status; {
+	case unmet == "" && (request.Accepts(status) || request.Validate != nil && len(request.Validate.Data.Accept) > 0 && status < 400):
+		return accepted, failed
+	case defenseVendor(answer.header) != "":
+		return defended, failed
+	case status == http.StatusForbidden || status == http.StatusTooManyRequests:
+		return statusRejected, failed
+	case status >= 500 && judged != statusRejected:
+		return otherFailure, failed
+	}
+	return judged, failed
 }
 
-func applyChecks(request *fetch.Request, answer *response, hops []*response) (_ verdict, failure string) {
+func applyChecks(request *fetch.Request, answer *response, hops []*response) (_ verdict, unmet string) {
 	rules := request.Validate
 	if rules == nil {
 		rules = new(fetch.Validate)

@@ -37,7 +37,7 @@ func (e *Engine) rotate(ctx context.Context, call *fetch.Call, withSession bool)
 	}
 
 	report := attemptReport{counts: map[verdict]int{}}
-	unsent, failure := true, "No exit got an acceptable response"
+	unsent := true
 	for _, exit := range candidates[:min(len(candidates), cmp.Or(request.MaxTries, defaultMaxTries))] {
 		left := call.Timeout() - time.Since(start)
 		if left < time.Millisecond {
@@ -49,19 +49,18 @@ func (e *Engine) rotate(ctx context.Context, call *fetch.Call, withSession bool)
 		if err != nil {
 			return nil, err
 		}
-		e.health.record(exit, judged == accepted)
+		// A site's certificate is the same from every exit, and no fault of this one.
+		isFinal := judged == accepted || reply.Cause == fetch.UntrustedSite
+		e.health.record(exit, isFinal)
 		unsent = unsent && reply.Unsent
-		if judged == accepted || !unsent && !request.Idempotent() {
+		if isFinal || !unsent && !request.Idempotent() {
 			describeExit(reply, exit, request, start)
 			return reply, nil
 		}
 		report.add(judged, reply)
 		reply.Body.Free(memory.From(ctx)) // Only the winner's body is needed.
 	}
-	if time.Since(start) >= call.Timeout()-time.Millisecond {
-		failure = fmt.Sprintf("The rotation timed out after %d ms", call.Timeout().Milliseconds())
-	}
-	reply := failedRotation(failure, start)
+	reply := failedRotation(report.failure(time.Since(start) >= call.Timeout()-time.Millisecond, call.Timeout()), start)
 	reply.Unsent = unsent
 	reply.Fields.Set("attemptReport", report.value())
 	return reply, nil
@@ -91,15 +90,15 @@ func describeExit(reply *fetch.Reply, exit exits.Exit, request *fetch.Request, s
 	}
 }
 
-func failedRotation(failure string, start time.Time) *fetch.Reply {
+func failedRotation(failed failure, start time.Time) *fetch.Reply {
 	reply := fetch.NewReply()
-	reply.Fields.SetText("error", failure)
+	failed.addTo(reply)
 	reply.Fields.Set("total", secondsSince(start))
 	return reply
 }
 
 func noneEligible(request *fetch.Request, start time.Time) *fetch.Reply {
-	reply := failedRotation("No configured proxy is left after exitCountries and ignoreProxies", start)
+	reply := failedRotation(failure{fetch.NoAnswer, "No configured proxy is left after exitCountries and ignoreProxies"}, start)
 	reply.Unsent = true
 	reply.Fields.SetText("code", string(toolerr.NoEligibleProxy))
 	if request.ExitCountries != nil {
@@ -113,15 +112,34 @@ type attemptReport struct {
 	counts  map[verdict]int
 	vendors []string
 	last    string
+	// untrusted counts the exits whose own certificate was refused.
+	untrusted int
 }
 
 func (r *attemptReport) add(judged verdict, reply *fetch.Reply) {
 	r.total++
 	r.counts[judged]++
+	if reply.Cause == fetch.UntrustedProxy {
+		r.untrusted++
+	}
 	r.last = cmp.Or(reply.Failure(), fmt.Sprintf("HTTP %d", reply.Status()))
 	if vendor := reply.Fields.Get("defense").Members().Get("vendor").Text(); vendor != "" && !slices.Contains(r.vendors, vendor) {
 		r.vendors = append(r.vendors, vendor)
 	}
+}
+
+func (r *attemptReport) failure(timedOut bool, limit time.Duration) failure {
+	failed := failure{fetch.NoAnswer, "No exit got an acceptable response"}
+	if timedOut {
+		failed = failure{fetch.TimedOut, fmt.Sprintf("The rotation timed out after %d ms", limit.Milliseconds())}
+	}
+	switch {
+	case r.counts[defended]+r.counts[contentRejected]+r.counts[statusRejected] > 0:
+		failed.cause = fetch.ExitsRejected
+	case r.untrusted > 0 && r.untrusted == r.total:
+		failed.cause = fetch.UntrustedProxy
+	}
+	return failed
 }
 
 func (r *attemptReport) value() rawjson.Value {

@@ -177,6 +177,8 @@ func basicAuth(user *url.Userinfo) string {
 // A proxyError is a failure on the way to the target. It names neither the proxy nor its password.
 type proxyError string
 
+const errUntrustedProxy proxyError = "its certificate is not trusted"
+
 func (e proxyError) Error() string { return "the proxy failed: " + string(e) }
 
 func proxyRefusal(status int) error {
@@ -189,7 +191,7 @@ func fromProxy(err error) error {
 		return err
 	}
 	if _, isCertificate := errors.AsType[*tls.CertificateVerificationError](err); isCertificate {
-		return proxyError("its certificate is not trusted")
+		return errUntrustedProxy
 	}
 	return proxyError(fetch.RootCause(err).Error())
 }

@@ -22,26 +22,31 @@ func (e *Engine) send(ctx context.Context, request *fetch.Request, route route, 
 	if err != nil {
 		return nil, noResponse, err
 	}
-	final, err := follow(clock, visit, request, route)
+	final, err := follow(ctx, clock, visit, request, route)
 
 	reply := fetch.NewReply()
 	reply.URL, reply.Unsent = visit.url.String(), !clock.mayHaveSent()
-	status, judged, failure := 0, noResponse, ""
+	status, judged, failed := 0, noResponse, failure{}
 	switch known, isKnown := errors.AsType[*toolerr.Error](err); {
+	case isKnown && reply.Unsent:
+		return nil, noResponse, known
 	case isKnown:
-		return nil, noResponse, onTheWay(known, reply)
+		return nil, noResponse, onTheWay(known)
 	case errors.Is(err, memory.ErrExhausted):
 		return nil, noResponse, err
 	case ctx.Err() != nil && clock.expiry() == nil:
 		return nil, noResponse, ctx.Err()
 	case err != nil:
-		failure, reply.Body = describe(err, clock), fetch.TextBody(nil)
+		failed, reply.Body = describe(err, clock), fetch.TextBody(nil)
 	default:
 		status, reply.Body = final.status, bodyOf(final, request)
 		reply.Body.MadeFrom(final.body)
-		judged, failure = judge(request, visit.hops)
+		judged, failed = judge(request, visit.hops)
 		if final.isRedirect() && hopLimit(request) > 0 {
-			judged, failure = otherFailure, fmt.Sprintf("Too many redirects: the limit is %d", hopLimit(request))
+			judged, failed = otherFailure, failure{fetch.TooManyRedirects, fmt.Sprintf("Too many redirects: the limit is %d", hopLimit(request))}
+		}
+		if final.unfinished {
+			reply.Notes = []string{fetch.NoteUnfinished}
 		}
 	}
 
@@ -53,7 +58,7 @@ func (e *Engine) send(ctx context.Context, request *fetch.Request, route route, 
 	if err == nil {
 		reply.Fields.Set("defense", defenseJSON(final))
 	}
-	reply.Fields.SetText("error", failure)
+	failed.addTo(reply)
 	if withSession {
 		reply.Fields.Set("cookies", rawjson.Of(visit.cookies()))
 		reply.Fields.SetText("userAgent", visit.header.Get("User-Agent"))
@@ -81,9 +86,11 @@ type response struct {
 	body   []byte
 	// text is the body as UTF-8, or nil if it is not text or was not needed as such.
 	text []byte
+	// unfinished is set if body is only what had arrived when the time ran out.
+	unfinished bool
 }
 
-func follow(clock *clock, visit *visit, request *fetch.Request, route route) (*response, error) {
+func follow(ctx context.Context, clock *clock, visit *visit, request *fetch.Request, route route) (*response, error) {
 	for {
 		answer, err := route.RoundTrip(visit.request(clock.ctx))
 		if err != nil {
@@ -93,7 +100,7 @@ func follow(clock *clock, visit *visit, request *fetch.Request, route route) (*r
 		visit.record(hop)
 		isLast := len(visit.hops) > hopLimit(request) || !hop.isRedirect()
 		if isLast {
-			hop.body, err = readBody(clock.ctx, answer)
+			err = hop.readBody(ctx, clock, answer)
 		} else {
 			err = visit.redirect(hop)
 		}
@@ -103,22 +110,9 @@ func follow(clock *clock, visit *visit, request *fetch.Request, route route) (*r
 	}
 }
 
-// onTheWay blames the target for a refusal that came after it was reached, as on a redirect.
-func onTheWay(refusal *toolerr.Error, reply *fetch.Reply) error {
-	if reply.Unsent {
-		return refusal
-	}
-	blamed := *refusal
-	blamed.Sent = true
-	if blamed.Source == toolerr.FromRequest {
-		blamed.Source, blamed.Message = toolerr.FromTarget, "A redirect cannot be followed: "+blamed.Message
-	}
-	return &blamed
-}
-
-func describe(err error, clock *clock) string {
+func describe(err error, clock *clock) failure {
 	if expiry := clock.expiry(); expiry != nil {
-		return expiry.Error()
+		return failure{fetch.TimedOut, expiry.Error()}
 	}
-	return "The request failed: " + fetch.RootCause(err).Error()
+	return failure{causeOf(err), "The request failed: " + fetch.RootCause(err).Error()}
 }

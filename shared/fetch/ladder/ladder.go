@@ -173,7 +173,7 @@ func (a *Attempt) isFinal() bool {
 	if a.isShell || a.isBlocked() {
 		return false
 	}
-	if a.isAnswer() || a.Err.Code.IsPlanLimit() {
+	if a.isAnswer() || a.Err.Code.IsPlanLimit() || a.Err.Reason == toolerr.ReasonUntrustedCertificate {
 		return true
 	}
 	code := a.Err.Code

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/chromedp/chromedp"
@@ -13,6 +14,7 @@ import (
 // Browser renders pages in one Chromium, which it starts on first use and again after a crash.
 // It is safe for concurrent use.
 type Browser struct {
+	path      string // as configured; Find turns it into a program
 	maxBytes  int
 	maxMemory int64
 	options   []chromedp.ExecAllocatorOption
@@ -39,18 +41,19 @@ type pendingTab struct {
 // New returns a Browser without starting anything.
 func New(cfg Config) *Browser {
 	b := &Browser{
+		path:      cfg.Path,
 		maxBytes:  cmp.Or(cfg.MaxBytes, 32<<20),
 		maxMemory: cmp.Or(cfg.MaxMemory, DefaultMaxMemory),
 		slots:     make(chan struct{}, cmp.Or(cfg.MaxPages, 4)),
 	}
 	// This much holds on every system. Where memory.go can weigh a page, that limit comes first.
 	b.options = append(b.options, chromedp.Flag("js-flags", fmt.Sprintf("--max-old-space-size=%d", b.maxMemory>>20)))
-	if cfg.Path != "" {
-		b.options = append(b.options, chromedp.ExecPath(cfg.Path))
-	}
 	b.ctx, b.cancel = context.WithCancel(context.Background())
 	return b
 }
+
+// IsInstalled reports whether there is a Chromium to start.
+func (b *Browser) IsInstalled() bool { return Find(b.path) != "" }
 
 // Render loads a page in a browser context of its own and returns it once it has settled.
 // If the Route fails the main document, or ctx ends, the error wraps that cause.
@@ -167,7 +170,11 @@ func (b *Browser) runningProcess() (*process, error) {
 	if b.process != nil && b.process.running() {
 		return b.process, nil
 	}
-	p, err := launch(b.ctx, b.options)
+	program := Find(b.path)
+	if program == "" {
+		return nil, ErrNotInstalled
+	}
+	p, err := launch(b.ctx, append(slices.Clip(b.options), chromedp.ExecPath(program)))
 	if err != nil {
 		return nil, err
 	}

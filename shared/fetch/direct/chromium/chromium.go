@@ -35,6 +35,12 @@ type ActedError struct{ error }
 
 func (e ActedError) Unwrap() error { return e.error }
 
+// certificateError is ErrCertificate, with Chromium's name for the fault.
+type certificateError string
+
+func (e certificateError) Error() string        { return ErrCertificate.Error() + " (" + string(e) + ")" }
+func (e certificateError) Is(target error) bool { return target == ErrCertificate }
+
 // Route carries one call's traffic. It is used from many goroutines.
 type Route interface {
 	// DialContext opens the tunnels for https, ws and wss.

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	maxControls = 40
-	maxNearest  = 5
+	// maxListed bounds the list of controls, in characters.
+	maxListed  = 1500
+	maxNearest = 5
 	// maxCompared bounds the part of a target that is compared with names.
 	maxCompared = 100
 )
@@ -22,7 +23,8 @@ const (
 type control struct {
 	Name        string `json:"name"` // in lower case
 	Description string `json:"description"`
-	Rank        int    `json:"rank"` // lower is more useful
+	State       string `json:"state"` // such as a field's value, which may have been typed
+	Rank        int    `json:"rank"`  // lower is more useful
 }
 
 // controls lists what can be seen in the window and its frames, the most useful first, with repeats counted.
@@ -34,37 +36,35 @@ func (w *window) controls(ctx context.Context) []control {
 	for _, f := range frames {
 		found, _ := call[[]control](ctx, f, "listControls")
 		for _, c := range found {
-			if counts[c.Description]++; counts[c.Description] == 1 {
+			key := c.Description + c.State
+			if counts[key]++; counts[key] == 1 {
 				all = append(all, c)
 			}
 		}
 	}
 	for i, c := range all {
-		if counts[c.Description] > 1 {
-			all[i].Description += fmt.Sprintf(" (%d of these)", counts[c.Description])
+		if count := counts[c.Description+c.State]; count > 1 {
+			all[i].State += fmt.Sprintf(" (%d of these)", count)
 		}
 	}
 	slices.SortStableFunc(all, func(a, b control) int { return a.Rank - b.Rank })
 	return all
 }
 
-func descriptions(controls []control, limit int) []string {
-	var list []string
-	for _, c := range controls[:min(len(controls), limit)] {
-		list = append(list, c.Description)
-	}
-	return list
-}
-
-func summarise(controls []control) []string {
-	list := descriptions(controls, maxControls)
-	if len(controls) > maxControls {
-		list = append(list, fmt.Sprintf("and %d more", len(controls)-maxControls))
+func summarise(controls []control) (list []string) {
+	size := 0
+	for i, c := range controls {
+		entry := c.Description + c.State
+		if size += utf8.RuneCountInString(entry); size > maxListed {
+			return append(list, fmt.Sprintf("and %d more", len(controls)-i))
+		}
+		list = append(list, entry)
 	}
 	return list
 }
 
 // nearest returns the controls that share a word with the target, and then those spelled most like it.
+// It leaves out their states, because errors are logged.
 func nearest(controls []control, target string) []string {
 	target = fmt.Sprintf("%.*s", maxCompared, strings.ToLower(target))
 	distances := map[string]float64{}
@@ -77,5 +77,9 @@ func nearest(controls []control, target string) []string {
 		distances[c.Name] = distance
 	}
 	slices.SortStableFunc(controls, func(a, b control) int { return cmp.Compare(distances[a.Name], distances[b.Name]) })
-	return descriptions(controls, maxNearest)
+	var list []string
+	for _, c := range controls[:min(len(controls), maxNearest)] {
+		list = append(list, c.Description)
+	}
+	return list
 }

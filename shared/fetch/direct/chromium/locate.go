@@ -3,13 +3,15 @@ package chromium
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"time"
 
 	"foura-mcp/shared/fetch"
 )
 
 const (
-	// targetLimit is how long a step waits for its target in a page that has settled. A wait takes all of the call's time.
+	// targetLimit is how long a step waits for its target in a page that has settled. A wait takes all of the call's time,
+	// unless the page is an error page.
 	targetLimit = 5 * time.Second
 	searchEvery = 50 * time.Millisecond
 )
@@ -54,7 +56,8 @@ func (v *visit) locate(ctx context.Context, s step, use func(match) (obstacle st
 		if err != nil || problem == "" {
 			return true, err
 		}
-		if v.outOfTime() || s.Action != fetch.Wait && time.Since(start) >= targetLimit {
+		isPatient := s.Action == fetch.Wait && load.response.Status < http.StatusBadRequest
+		if v.outOfTime() || !isPatient && time.Since(start) >= targetLimit {
 			return false, &StepError{Problem: problem, Nearest: nearest(w.controls(ctx), s.Target)}
 		}
 		return false, sleep(ctx, searchEvery)

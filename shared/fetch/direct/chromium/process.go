@@ -2,11 +2,8 @@ package chromium
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
@@ -46,9 +43,6 @@ func launch(parent context.Context, extra []chromedp.ExecAllocatorOption) (*proc
 	if _, err := chromedp.CallBrowser(p.ctx, browser.GetVersion, cdp.Empty{}); err != nil {
 		p.kill()
 		p.cleanUpAfterExit()
-		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-			return nil, ErrNotInstalled
-		}
 		return nil, browserError("starting Chromium", err)
 	}
 	return p, nil

@@ -186,7 +186,7 @@ func (p *progress) failed(doc *document, event *network.EventLoadingFailed) {
 	case event.ErrorText == "net::ERR_TOO_MANY_REDIRECTS":
 		p.abort(ErrTooManyRedirects)
 	case strings.HasPrefix(event.ErrorText, "net::ERR_CERT"):
-		p.abort(fmt.Errorf("%w (%s)", ErrCertificate, event.ErrorText))
+		p.abort(certificateError(event.ErrorText))
 	default:
 		p.abortWithCause(doc, errors.New(event.ErrorText))
 	}

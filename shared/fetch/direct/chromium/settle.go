@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"time"
+
+	"foura-mcp/shared/fetch"
 )
 
 const (
@@ -21,9 +23,6 @@ const (
 	// surveyEvery spaces out the costly looks into frames and closed shadow roots.
 	surveyEvery = 100 * time.Millisecond
 )
-
-// NoteUnfinished goes with a document whose end never came.
-const NoteUnfinished = "The page never finished arriving, so this is only the part that did."
 
 const noteStillLoading = "The page still looked as if it were loading. If content is missing, name it in wait_for."
 
@@ -130,7 +129,7 @@ func (v *visit) settle(ctx context.Context) error {
 func caveat(load loadState, dom domState) string {
 	switch {
 	case load.received.IsZero():
-		return NoteUnfinished
+		return fetch.NoteUnfinished
 	case isStillLoading(load, dom):
 		return noteStillLoading
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"foura-mcp/shared/fetch"
 )
 
 func TestPagesComeOutDrawn(t *testing.T) {
@@ -103,7 +105,7 @@ func TestAStalledBody(t *testing.T) {
 		t.Parallel()
 		page := mustRender(t, sharedBrowser(t), stalled("text/html"))
 		wantText(t, page, "part part")
-		wantNote(t, page, NoteUnfinished)
+		wantNote(t, page, fetch.NoteUnfinished)
 	})
 	t.Run("of a file ends at the deadline", func(t *testing.T) {
 		t.Parallel()

@@ -118,7 +118,8 @@ methods.listControls = () => {
   const found = elements(read("body"), isUndrawn).filter((element) => isVisible(element) && isControl(element));
   return found.slice(0, maxControls).map((element) => ({
     name: shorten(fold(namesOf(element)[0])),
-    description: describe(element) + stateOf(subjectOf(element)),
+    description: describe(element),
+    state: stateOf(subjectOf(element)),
     rank: rankOf(element),
   }));
 };
