@@ -45,5 +45,9 @@ func (a *App) fetcherFor(session tool.Session, metered *meter.Call) fetch.Fetche
 	if session.Principal.OwnKey != "" {
 		way, key, exits = a.api, session.Principal.OwnKey, nil
 	}
-	return session.Principal.Rules.Enforce(way.guard.Protect(metered.Fetcher(fetch.WithAccess(way.fetcher, key, exits))))
+	fetcher := session.Principal.Rules.Enforce(way.guard.Protect(metered.Fetcher(fetch.WithAccess(way.fetcher, key, exits))))
+	if way.guard == a.api.guard {
+		return foura.RefuseBrowse(fetcher)
+	}
+	return fetcher
 }

@@ -43,6 +43,8 @@ func writeIn(call *fetch.Call) string {
 	switch {
 	case target.Method != "" && target.Method != http.MethodGet && target.Method != http.MethodHead:
 		return "a " + target.Method + " request"
+	case target.HasSteps():
+		return "steps, which can submit a form"
 	case target.Data != nil:
 		return "a request body"
 	case slices.ContainsFunc(target.Headers, overrides):
