@@ -9,6 +9,7 @@ import (
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/feed"
 	"foura-mcp/shared/convert/media"
+	"foura-mcp/shared/convert/office"
 )
 
 const (
@@ -35,6 +36,10 @@ func converterFor(mediaType media.Type) (_ converter, found bool) {
 		return converter{convert: fromHTML, memory: htmlMemory}, true
 	case media.PDF:
 		return converter{convert: rendered(fromPDF), memory: pdfMemory, paged: true}, true
+	case media.DOCX, media.ODT, media.EPUB:
+		return converter{convert: rendered(office.Read), memory: office.Memory}, true
+	case media.PPTX, media.ODP, media.XLSX, media.ODS:
+		return converter{convert: rendered(office.Read), memory: office.Memory, paged: true}, true
 	case media.RSS, media.Atom, media.Sitemap:
 		return converter{convert: rendered(feed.Read), memory: feed.Memory}, true
 	case media.Plain, media.Markdown, "text/x-markdown":

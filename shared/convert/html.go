@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html"
@@ -15,7 +16,7 @@ const (
 	// largestHTML keeps a conversion within a Lambda's memory.
 	largestHTML = 32 << 20
 	// htmlMemoryFactor is the most memory that the HTML converter takes, in multiples of its input.
-	htmlMemoryFactor = 15
+	htmlMemoryFactor = document.RenderingFactor
 )
 
 func fromHTML(ctx context.Context, source *document.Source, options document.Options) (document.Result, error) {
@@ -81,7 +82,8 @@ func render(ctx context.Context, markup *document.Markup, options document.Optio
 	options.FullPage, options.PageRange = true, ""
 	page, err := html.FromHTML(ctx, markup.Body.HTML(), options)
 	result.Text, result.Headings, result.Anchors = page.Text, page.Headings, page.Anchors
-	result.Notes, result.Images = markup.Notes, markup.Images
+	// With FullPage, its only notes say what a limit cost, which a reader must know.
+	result.Notes, result.Images = slices.Concat(markup.Notes, page.Notes), markup.Images
 	if markup.Body.Full() {
 		result.Notes = append(result.Notes, "The document is too long to convert whole, so its end is missing.")
 	}

@@ -22,8 +22,8 @@ var (
 )
 
 // Embed copies HTML or XHTML that a document holds, so that nothing in it can spill over into what follows.
-// Each address goes through rewrite, which returns "" to drop it.
-func (b *Builder) Embed(source []byte, rewrite func(address string) string) {
+// Each address goes through rewrite, which returns "" to drop it. Embed returns the number of images.
+func (b *Builder) Embed(source []byte, rewrite func(address string) string) (images int) {
 	tokens := html.NewTokenizer(bytes.NewReader(source))
 	outer := len(b.open)
 	unread := ""
@@ -44,11 +44,15 @@ func (b *Builder) Embed(source []byte, rewrite func(address string) string) {
 		case token.Type == html.StartTagToken, token.Type == html.SelfClosingTagToken:
 			tokens.NextIsNotRawText()
 			b.openEmbedded(tag, token, rewrite)
+			if tag == "img" || tag == "image" {
+				images++
+			}
 		}
 	}
 	for len(b.open) > outer {
 		b.Close()
 	}
+	return images
 }
 
 func (b *Builder) openEmbedded(tag string, token html.Token, rewrite func(string) string) {

@@ -35,6 +35,9 @@ const (
 	MaxMarkupNodes = 800_000
 )
 
+// RenderingFactor is the most memory that rendering HTML takes, in multiples of its size.
+const RenderingFactor = 15
+
 // A Builder writes HTML in which text stays text. Once it is full it drops whatever it is given, and the
 // Result gets a note that says so. The zero value is ready to use. It is not safe for concurrent use.
 type Builder struct {

@@ -18,6 +18,9 @@ type Source struct {
 // NewSource identifies a body, given the target's Content-Type.
 func NewSource(body []byte, contentType string, undecoded bool) *Source {
 	mediaType, isText := media.Of(contentType, body)
+	if !undecoded && !mediaType.IsBinary() && !media.IsNoise(body) {
+		isText = true // It came as text, and nothing shows that it was anything else.
+	}
 	return &Source{Bytes: body, Type: mediaType, IsText: isText, Undecoded: undecoded, ContentType: contentType}
 }
 

@@ -67,19 +67,3 @@ func reformat(date, layout string) string {
 func day(date string) string { return reformat(date, time.DateOnly) }
 
 func minute(date string) string { return reformat(date, "2006-01-02 15:04 MST") }
-
-// appendXHTML writes the content of an element back as markup.
-func appendXHTML(out []byte, parent *xmltree.Node) []byte {
-	for _, n := range parent.Children {
-		if n.Name == "" {
-			out = append(out, html.EscapeString(n.Data)...)
-			continue
-		}
-		out = append(out, "<"+n.Name...)
-		for _, attribute := range n.Attrs {
-			out = append(out, " "+attribute.Name.Local+`="`+html.EscapeString(attribute.Value)+`"`...)
-		}
-		out = append(appendXHTML(append(out, '>'), n), "</"+n.Name+">"...)
-	}
-	return out
-}

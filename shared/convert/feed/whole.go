@@ -63,7 +63,7 @@ func (w *writer) writeContent(e entry, field *xmltree.Node) {
 	switch {
 	case field.Child("") != nil:
 		// The markup is part of the feed's XML, instead of text in it.
-		w.Body.Embed(appendXHTML(nil, field), rewrite)
+		w.Body.Embed(field.AppendXML(nil), rewrite)
 	case w.header.root == "feed" && cmp.Or(field.Attr("type"), "text") == "text":
 		w.Body.Lines(field.Text())
 	default:

@@ -60,7 +60,7 @@ func byLabel(contentType string, sniffed Type, body []byte) (_ Type, isText bool
 			return Plain, true // Such as "BMW", which starts as a bitmap does.
 		}
 		return sniffed, looksLikeText
-	case declared.isText() && !looksLikeText && isNoise(body) && !strings.Contains(label, "utf-16"):
+	case declared.isText() && !looksLikeText && IsNoise(body) && !strings.Contains(label, "utf-16"):
 		return sniffed, false
 	case declared.isText():
 		return declared, looksLikeText || utf8.Valid(body) || strings.Contains(label, "charset=")
@@ -81,16 +81,16 @@ func isControl(c rune) bool { return c < ' ' && !strings.ContainsRune("\t\n\f\r\
 
 func hasControls(body []byte) bool { return bytes.ContainsFunc(head(body), isControl) }
 
-// isNoise reports whether a body starts as binary data does, before or after decoding:
+// IsNoise reports whether a body starts as binary data does, before or after decoding:
 // with both control characters and bytes that are not UTF-8. Real text has a stray one at most.
-func isNoise(body []byte) bool {
+func IsNoise(body []byte) bool {
 	const strays = 2
 	controls, invalid := 0, 0
 	for _, c := range string(head(body)) {
 		switch {
 		case isControl(c):
 			controls++
-		case c == '\uFFFD':
+		case c == '\uFFFD', c >= '\u0080' && c <= '\u009F': // As UTF-8, and as Latin-1.
 			invalid++
 		}
 	}

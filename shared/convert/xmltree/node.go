@@ -2,6 +2,7 @@ package xmltree
 
 import (
 	"encoding/xml"
+	"html"
 	"iter"
 	"strconv"
 	"strings"
@@ -139,4 +140,23 @@ func (n *Node) Line() string {
 		line.WriteString(word)
 	}
 	return line.String()
+}
+
+// AppendXML writes n back as markup, without prefixes.
+func (n *Node) AppendXML(out []byte) []byte {
+	if n.Name == "" {
+		return append(out, html.EscapeString(n.Data)...)
+	}
+	out = append(out, "<"+n.Name...)
+	for _, attribute := range n.Attrs {
+		out = append(out, " "+attribute.Name.Local+`="`+html.EscapeString(attribute.Value)+`"`...)
+	}
+	if len(n.Children) == 0 {
+		return append(out, "/>"...)
+	}
+	out = append(out, '>')
+	for _, child := range n.Children {
+		out = child.AppendXML(out)
+	}
+	return append(out, "</"+n.Name+">"...)
 }

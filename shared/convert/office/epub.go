@@ -1,0 +1,67 @@
+package office
+
+import (
+	"errors"
+	"strings"
+
+	"foura-mcp/shared/convert/document"
+)
+
+// readBook reads an EPUB file: the pages of its spine, in order.
+func (c *conversion) readBook() {
+	c.ignore = nil
+	main := c.tree("META-INF/container.xml").Find("rootfile").Attr("full-path")
+	book := c.tree(main)
+	about := book.Child("metadata")
+	var authors []string
+	for creator := range about.Descendants("creator") {
+		authors = append(authors, creator.Line())
+	}
+	c.Properties = document.Properties{
+		Title: about.Find("title").Line(), Author: joined(", ", authors...), Date: dateOf(about.Find("date").Text()),
+		Description: about.Find("description").Line(), Language: about.Find("language").Line(),
+	}
+	if book.Child("spine", "itemref") == nil {
+		c.fail(errors.New("it lists no pages"))
+	}
+	if c.options.Format == document.Metadata {
+		return
+	}
+
+	pages, encrypted := map[string]string{}, map[string]bool{}
+	for item := range book.Child("manifest").All("item") {
+		kind := item.Attr("media-type")
+		if !strings.HasPrefix(kind, "image/") {
+			pages[item.Attr("id")] = c.resolve(main, item.Attr("href"))
+		}
+	}
+	// Fonts are often encrypted in a book that is free to read.
+	for reference := range c.optionalTree("META-INF/encryption.xml").Descendants("CipherReference") {
+		encrypted[c.resolve("", reference.Attr("URI"))] = true
+	}
+	for item := range book.Child("spine").All("itemref") {
+		part := pages[item.Attr("idref")]
+		switch {
+		case c.stopped():
+			return
+		case part == "":
+			c.pictures++
+		case encrypted[part]:
+			c.fail(errEncrypted)
+		default:
+			c.Body.Open("section")
+			c.pictures += c.Body.Embed(c.html(part), outsideAddress)
+			c.Body.Close()
+		}
+	}
+}
+
+// outsideAddress keeps the address of a link that leaves the file. The parts inside have none that could be fetched.
+func outsideAddress(address string) string {
+	address = strings.TrimSpace(address)
+	scheme, _, _ := strings.Cut(strings.ToLower(address), ":")
+	if scheme == "http" || scheme == "https" || scheme == "mailto" || scheme == "ftp" || scheme == "tel" {
+		return address
+	}
+	return ""
+}
