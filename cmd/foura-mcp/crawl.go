@@ -51,9 +51,12 @@ func newCrawl(env getenv) *cobra.Command {
 	return command
 }
 
+// eraseLine clears the line of a terminal that the cursor is on.
+const eraseLine = "\r\x1b[K"
+
 // showProgress keeps one line of a terminal up to date with the crawl, until end erases it.
 func showProgress(cmd *cobra.Command) (_ context.Context, end func()) {
-	const eraseLine, usualWidth = "\r\x1b[K", 80
+	const usualWidth = 80
 	fd, isTerminal := terminal(cmd.ErrOrStderr())
 	if !isTerminal {
 		return cmd.Context(), func() {}

@@ -38,7 +38,8 @@ func newRoot(env getenv) *cobra.Command {
 		problem, _, _ := strings.Cut(err.Error(), " in -")
 		return fmt.Errorf("%s; see `%s --help`", problem, cmd.CommandPath())
 	})
-	root.AddCommand(newServe(env), newStdio(env), newRead(env), newCrawl(env), newDeploy(), newDestroy(), newKey(env), newSearchProvider(env), newToken(env), newUsage(env), newDoctor(env))
+	root.AddCommand(newServe(env), newStdio(env), newRead(env), newCrawl(env), newSearch(env),
+		newDeploy(), newDestroy(), newKey(env), newSearchProvider(env), newToken(env), newUsage(env), newDoctor(env))
 	return root
 }
 

@@ -5,8 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/ops/clientconfig"
+	"foura-mcp/shared/read"
 	"foura-mcp/shared/tools"
 )
 
@@ -16,27 +18,29 @@ func newRead(env getenv) *cobra.Command {
 		Short: "Print a page as Markdown",
 		Long: "Print a page as Markdown, as the foura_read tool gives it, but whole unless --max-chars is set.\n" +
 			"With no FOURA_API_KEY, FOURA_MCP_SSM_PREFIX or FOURA_MCP_BACKEND, it uses the built-in engine and says so.",
-		Example: "  foura-mcp read https://example.com\n  foura-mcp read --format links --full-page https://example.com",
-		Args:    oneArgument("the page's URL"),
+		Example: "  foura-mcp read https://example.com\n  foura-mcp read --query 'How long is the refund period?' https://example.com/terms\n" +
+			"  foura-mcp read --format links --full-page https://example.com",
+		Args: oneArgument("the page's URL"),
 	}
-	flags := addToolFlags(command, tools.Read, "url")
+	flags := addToolFlags(command, tools.Read, "url", "urls")
 	command.Flag("max-chars").Usage = "Print at most this many characters."
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		arguments := flags.arguments()
 		arguments.SetText("url", clientconfig.WithScheme(args[0]))
-		return read(cmd, env, arguments)
+		return printPage(cmd, env, arguments)
 	}
 	return command
 }
 
-func read(cmd *cobra.Command, env getenv, arguments rawjson.Object) error {
+func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object) error {
 	local, err := startLocal(cmd, env)
 	if err != nil {
 		return err
 	}
 	defer local.Close()
 	wantsAll := arguments.Get("max_chars") == nil
-	if wantsAll {
+	isSection := read.SectionFragment(arguments.Get("url").Text()) != "" && arguments.Get("find") == nil && arguments.Get("offset") == nil
+	if wantsAll && arguments.Get("query") == nil {
 		arguments.Set("max_chars", rawjson.Int(tools.MostChars))
 	}
 
@@ -62,7 +66,9 @@ func read(cmd *cobra.Command, env getenv, arguments rawjson.Object) error {
 		if uri == nil {
 			return fmt.Errorf("the output stops at character %s, because the payloads folder %s cannot be written", next, local.Env.PayloadsDir)
 		}
-		if !wantsAll {
+		// A fragment that the page does not have gives the page, in parts of the full size.
+		isSection = isSection && chars.Count([]byte(fields.Get("data").Text())) < tools.MostChars
+		if !wantsAll || isSection {
 			out.endLine()
 			cmd.PrintErrf("For more: foura-mcp read --offset %s %s\n", next, uri.Text())
 			return nil

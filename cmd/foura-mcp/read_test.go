@@ -21,6 +21,7 @@ func TestReadFlags(t *testing.T) {
 	sh.run("read", "--full-page", "--format=links", page).passes(page + "/about")
 	sh.run("read", "--selector", "nav", page).passes("About us").omits("moon")
 	sh.run("read", "--find", "FULL MOON", page).passes("full moon")
+	sh.run("read", "--query", "When is a spring tide?", page).passes("[offset ", "full moon")
 	sh.run("read", "--format", "metadata", page).passes(`"Tides"`)
 }
 

@@ -16,7 +16,9 @@ var auto = &tool.Tool{
 	Input: forwardedInput(
 		urlField,
 		schema.Field{Name: "method", Type: method, Doc: "Default GET."},
-		headersField, dataField, validateField,
+		schema.Field{Name: "headers", Type: headerPairs},
+		schema.Field{Name: "data", Type: requestBody},
+		schema.Field{Name: "validate", Type: validate, Doc: "As for foura_single."},
 		schema.Field{Name: "returnSession", Type: schema.Boolean, Doc: "Default true."},
 		schema.Field{Name: "forceProxy", Type: schema.Boolean, Doc: "false tries a cheap direct request first. Default true where there are proxies."},
 		schema.Field{Name: "timeout_ms", Type: schema.Integer(5000, 180_000), Doc: "For all attempts together. Default 120000."},

@@ -50,8 +50,9 @@ var presentationFields = []schema.Field{
 	{Name: "offload_large", Type: schema.Boolean, Doc: "Store a body of 50 KB or more and return a link."},
 }
 
+// forwardedInput is the input of a tool beside foura_single, which describes the presentation fields for all.
 func forwardedInput(fields ...schema.Field) schema.Type {
-	return requestObject(slices.Concat(fields, presentationFields)...)
+	return requestObject(slices.Concat(fields, undocumented(presentationFields))...)
 }
 
 // undocumented spares a model reading the same descriptions twice.
@@ -64,5 +65,5 @@ func undocumented(fields []schema.Field) []schema.Field {
 }
 
 func forwardedOutput(passedThrough string) tool.OutputSchema {
-	return tool.OutputSchema{Doc: "Also has " + passedThrough + ".", Fields: tool.CommonOutput}
+	return tool.OutputSchema{Doc: "Also has " + passedThrough + ".", Fields: undocumented(tool.CommonOutput)}
 }

@@ -1,8 +1,11 @@
 package tools
 
 import (
+	"slices"
+
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/tool"
+	"foura-mcp/shared/tool/schema"
 )
 
 var single = &tool.Tool{
@@ -11,7 +14,7 @@ var single = &tool.Tool{
 	Description: "Send one HTTP request with any method and get the raw status, headers and body. " +
 		"The cheapest call, made for APIs and files. It runs no JavaScript and never retries. " +
 		"To read a page, prefer foura_read. If the code is forbidden, try foura_proxy.",
-	Input:   forwardedInput(append(requestFields, proxyField)...),
+	Input:   requestObject(slices.Concat(requestFields, []schema.Field{proxyField}, presentationFields)...),
 	Output:  forwardedOutput("data (the body), headers (one object for each redirect hop), total_time in seconds, defense (solved: false means data may be a bot check)"),
 	Timeout: fetch.Single.DefaultTimeout(),
 	Run:     forwardTo(fetch.Single),
