@@ -60,7 +60,7 @@ func (r *Registry) Call(ctx context.Context, session Session, tool *Tool, argume
 	}
 	metered := r.Meter.Begin(&session.Principal)
 	fetched := &tally{next: r.FetcherFor(session, metered)}
-	call := &Call{Principal: session.Principal, Settings: session.Settings, Fetcher: fetched, Presenter: r.Presenter(session)}
+	call := &Call{Principal: session.Principal, Settings: session.Settings, Fetcher: fetched, Meter: metered, Presenter: r.Presenter(session)}
 	call.Service = tool.service()
 	var out *present.Output
 	var receipt meter.Receipt

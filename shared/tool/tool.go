@@ -10,6 +10,7 @@ import (
 	"github.com/segmentio/encoding/json"
 
 	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/meter"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/fetch"
@@ -71,6 +72,8 @@ type Call struct {
 	Timeout time.Duration
 	// Fetcher is the only way out. It has the caller's key, and every check that applies to the caller.
 	Fetcher fetch.Fetcher
+	// Meter is already a part of Fetcher. It also knows what requests cost.
+	Meter *meter.Call
 	// Presenter has the transport's Limit and the caller's Payloads.
 	present.Presenter
 }

@@ -107,6 +107,12 @@ func Invalid(format string, args ...any) *Error { return New(BadRequest, FromReq
 // Bug returns the error for a panic of ours.
 func Bug() *Error { return New(OutputValidationFailed, FromServer, "The server hit a bug of its own") }
 
+// HoldsForCall reports whether one of the server's own limits has answered for the rest of this tool call,
+// so that waiting within the call cannot help.
+func (e *Error) HoldsForCall() bool {
+	return e.Reason == ReasonTokenRate || e.Reason == ReasonStateUnavailable
+}
+
 // Because sets the reason.
 func (e *Error) Because(reason string) *Error {
 	e.Reason = reason

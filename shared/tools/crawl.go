@@ -79,7 +79,7 @@ func runCrawl(ctx context.Context, call *tool.Call, arguments crawlArguments) (*
 		limit = defaultChars
 	}
 	result, err := crawl.Run(ctx, crawl.Plan{
-		Fetcher: call.Fetcher, Payloads: call.Payloads,
+		Fetcher: call.Fetcher, Costs: call.Meter.Costs(), Allows: call.Principal.Rules.AllowsURL, Payloads: call.Payloads,
 		URL: arguments.URL, Query: arguments.Query, Filter: arguments.Filter, KeepURLs: arguments.KeepURLs,
 		MaxPages:   *cmp.Or(arguments.MaxPages, new(defaultCrawlPages)),
 		MaxChars:   call.Limit.Chars(cmp.Or(arguments.MaxChars, limit)),

@@ -45,6 +45,9 @@ type account struct {
 
 func (a *account) charged() policy.Credits { return policy.Credits(max(a.marked-1, 0)) }
 
+// limits reports whether the account's budget can refuse a hold. What is free is never refused.
+func (a *account) limits(hold policy.Credits) bool { return a.budget.Applies() && hold > 0 }
+
 // Begin starts to meter a tool call. It does not touch the state.
 func (m *Meter) Begin(caller *auth.Principal) *Call {
 	c := &Call{meter: m, caller: caller, began: time.Now(), needsRate: caller.Rules.Rate.Applies()}
@@ -82,6 +85,23 @@ func (c *Call) Fetcher(next fetch.Fetcher) fetch.Fetcher {
 		c.owed += cost(reply, err, hold) - hold
 		return reply, err
 	})
+}
+
+// Costs returns the credits that a request to each service is expected to take at most.
+func (c *Call) Costs() map[fetch.Service]float64 {
+	costs := map[fetch.Service]float64{}
+	for service, hold := range c.meter.config.Holds {
+		costs[fetch.Service(service)] = hold.Float()
+	}
+	return costs
+}
+
+// CheckRate is for a tool that is about to make a request without the Fetcher.
+func (c *Call) CheckRate(ctx context.Context) error {
+	if refusal := c.reserve(ctx, 0); refusal != nil {
+		return refusal
+	}
+	return nil
 }
 
 // cost is what FourA reported. If it may have done the work without saying so, the hold stands.
@@ -142,7 +162,7 @@ func (c *Call) charge(ctx context.Context, hold policy.Credits) (*toolerr.Error,
 		for i, account := range c.accounts {
 			changes[i] = c.moving(account, target)
 			changes[i].Set[c.mark] = marked
-			if account.budget.Applies() {
+			if account.limits(hold) {
 				changes[i].Require = append(changes[i].Require, c.room(account, target))
 			}
 		}
@@ -207,7 +227,7 @@ func (c *Call) countRate(change *state.Change, now time.Time) {
 func (c *Call) explain(found []state.Counters, hold policy.Credits, now time.Time) *toolerr.Error {
 	for i, account := range c.accounts {
 		room := c.room(account, c.owed+hold)
-		if account.budget.Applies() && found[i] != nil && !room.Holds(found[i]) {
+		if account.limits(hold) && found[i] != nil && !room.Holds(found[i]) {
 			left := policy.Credits(room.Max-found[i][room.Counter]) + hold
 			return overBudget(account.budget, i > 0, max(left, 0), hold, c.began)
 		}

@@ -45,6 +45,8 @@ func writeIn(call *fetch.Call) string {
 		return "a " + target.Method + " request"
 	case target.HasSteps():
 		return "steps, which can submit a form"
+	case call.Request.HasSteps():
+		return "clicks or keys to a page"
 	case target.Data != nil:
 		return "a request body"
 	case slices.ContainsFunc(target.Headers, overrides):

@@ -16,11 +16,7 @@ const (
 
 // pause waits before another attempt. It reports false, at once, if that attempt should not be made.
 func pause(ctx context.Context, failure *toolerr.Error, attempts int, left time.Duration) bool {
-	if !failure.Retryable || !failure.Code.IsTransient() || attempts == maxAttempts {
-		return false
-	}
-	// The server's own limits answer once for a whole tool call.
-	if failure.Reason == toolerr.ReasonTokenRate || failure.Reason == toolerr.ReasonStateUnavailable {
+	if !failure.Retryable || !failure.Code.IsTransient() || failure.HoldsForCall() || attempts == maxAttempts {
 		return false
 	}
 	backoff := firstWait << (attempts - 1)

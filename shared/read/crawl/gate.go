@@ -117,7 +117,7 @@ func (g *gate) leave(service fetch.Service, hold float64, reply *fetch.Reply, fa
 	}
 	switch {
 	case failure == nil:
-	case failure.Code.IsPlanLimit() || failure.Code == toolerr.AuthFailed:
+	case failure.Code.IsPlanLimit() || failure.Code == toolerr.AuthFailed || failure.HoldsForCall():
 		refusal := *failure
 		g.stop, g.refusal = Stop(failure.Code), &refusal
 	case failure.Code == toolerr.RateLimited:
