@@ -15,7 +15,7 @@ import (
 	"foura-mcp/shared/convert/document"
 )
 
-const reportText = "Annual report\nCafé sales\n\nSecond page"
+const reportText = "[Page 1]\n\nAnnual report\nCafé sales\n\n[Page 2]\n\nSecond page"
 
 func pdfSource(body []byte) *document.Source {
 	return document.NewSource(body, "application/pdf", true)
@@ -113,7 +113,8 @@ func FuzzPDF(f *testing.F) {
 	f.Add(reportPDF(f, nil))
 	f.Add(reportPDF(f, func(doc *fpdf.Fpdf) { doc.SetCompression(false) }))
 	f.Add(reportPDF(f, func(doc *fpdf.Fpdf) { doc.SetProtection(0, "", "owner") }))
-	f.Add([]byte(`%PDF-1.7 1 0 obj<</Type/Catalog/Pages<</Contents 2 0 R/Resources<</XObject<</X 2 0 R>>/Font<<
+	f.Add([]byte(`%PDF-1.7
+		1 0 obj<</Type/Catalog/Pages<</Contents 2 0 R/Resources<</XObject<</X 2 0 R>>/Font<<
 		/A<</ToUnicode 3 0 R/DescendantFonts[<</W[1 2 500 3[600]]>>]>>/B<</Encoding<</Differences[97/uni00E9/f_i]>>>>>>>>>>>>
 		2 0 obj<</Subtype/Form>>stream q BT/A 9 Tf[<0001>-300<0002>]TJ/B 9 Tf(ab\051)' ET/X Do Q BI ID x EI endstream
 		3 0 obj<<>>stream <0001><0009><0041>endbfrange <0002><0062>endbfchar endstream

@@ -1,117 +1,236 @@
-// Package pdf reads the text of a PDF within fixed limits of time and memory.
+// Package pdf restates a PDF as simple HTML, within fixed limits of time and memory.
 //
-// It stands in for the PDF libraries, which trust a file's counts and references: a few hundred
-// bytes can make them loop for ever or end the process in a way that cannot be recovered.
+// Its parts build on one another: object reads the file, font decodes strings, content finds what a page
+// draws, and layout finds its paragraphs and tables. They stand in for the PDF libraries, which trust a
+// file's counts and references: a few hundred bytes can make those loop for ever or end the process.
 package pdf
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
-)
 
-// Document is what a PDF says.
-type Document struct {
-	Text                             string
-	Title, Author, Subject, Language string
-	// Created is a date in the form 2006-01-02.
-	Created string
-	Pages   int
-	// Links are the targets of its links, in order.
-	Links []string
-}
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/pdf/content"
+	"foura-mcp/shared/convert/pdf/layout"
+	"foura-mcp/shared/convert/pdf/object"
+)
 
 var (
-	errNotPDF     = errors.New("not a PDF")
-	errNoPages    = errors.New("the PDF is damaged: it has no pages")
-	errNoText     = errors.New("the PDF has no text: it may be a scan")
-	errUnmapped   = errors.New("the PDF's fonts do not say which characters they draw")
-	errEncrypted  = errors.New("the PDF is encrypted and needs a password")
-	errTooComplex = errors.New("the PDF is too large or complex to read")
+	errNoPages  = errors.New("the PDF is damaged: it has no pages")
+	errNoText   = errors.New("the PDF has no text: it may be a scan, and its pictures are not ones that can be shown")
+	errUnmapped = errors.New("the PDF's fonts do not say which characters they draw")
 )
 
-// Read gives a document's text, or the reason why there is none.
-func Read(ctx context.Context, source []byte) (Document, error) {
-	const latestHeader = 1024
-	start := bytes.Index(source[:min(len(source), latestHeader)], []byte("%PDF-"))
-	if start < 0 {
-		return Document{}, errNotPDF
-	}
-	f := open(ctx, source[start:])
-	catalog, info := f.dict(f.trailer.get("Root")), f.dict(f.trailer.get("Info"))
-	doc := Document{
-		Title:    f.text(info.get("Title")),
-		Author:   f.text(info.get("Author")),
-		Subject:  f.text(info.get("Subject")),
-		Language: f.text(catalog.get("Lang")),
-		Created:  isoDate(f.text(info.get("CreationDate"))),
-	}
-	reader := newTextReader(f)
-	f.eachPage(catalog, func(page, resources *dict) {
-		doc.Pages++
-		reader.readPage(page, resources)
-		doc.Links = append(doc.Links, f.links(page)...)
-	})
-	doc.Text = string(reader.out)
-	switch {
-	case f.err != nil:
-		return Document{}, f.err
-	case doc.Pages == 0:
-		return Document{}, errNoPages
-	case reader.unmapped > reader.mapped:
-		return Document{}, errUnmapped
-	case doc.Text == "" && f.undecoded != nil:
-		return Document{}, f.undecoded
-	case doc.Text == "":
-		return Document{}, errNoText
-	}
-	return doc, nil
+// MemoryNeeded is the most memory, in bytes, that reading a file of this size takes.
+func MemoryNeeded(fileSize int) int {
+	// The collector lets the heap grow to twice what is in use.
+	return 2 * object.MemoryLimit(fileSize)
 }
 
-// eachPage visits each page once, whatever the tree's counts claim and wherever its branches lead.
-func (f *file) eachPage(catalog *dict, visit func(page, resources *dict)) {
-	seen := map[*dict]bool{}
-	var descend func(node, resources *dict, depth int)
-	descend = func(node, resources *dict, depth int) {
-		if node == nil || seen[node] || depth > maxNesting {
+// Read converts the pages that options.PageRange picks. Its errors are ctx's own, or wrap one of
+// document.ErrUnreadable, ErrTooLarge and ErrPageRange.
+func Read(ctx context.Context, source []byte, options document.Options) (*document.Markup, error) {
+	markup, err := read(ctx, source, options)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err == nil, errors.Is(err, document.ErrPageRange):
+		return markup, err
+	case errors.Is(err, object.ErrTooComplex):
+		return nil, fmt.Errorf("%w: %w", document.ErrTooLarge, err)
+	}
+	return nil, fmt.Errorf("%w: %w", document.ErrUnreadable, err)
+}
+
+func read(ctx context.Context, source []byte, options document.Options) (*document.Markup, error) {
+	file, err := object.Open(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	catalog := file.Dict(file.Trailer.Get("Root"))
+	sources := pagesOf(file, catalog)
+	markup := &document.Markup{Properties: propertiesOf(file, catalog), TotalPages: len(sources)}
+	switch {
+	case file.Err() != nil:
+		return nil, file.Err()
+	case len(sources) == 0:
+		return nil, errNoPages
+	}
+	chosen, err := document.ParsePageRange(options.PageRange, len(sources))
+	if err != nil || options.Format == document.Metadata {
+		return markup, err
+	}
+	outline := outlineOf(file, catalog)
+	c := conversion{file: file, reader: content.NewReader(file, catalog), wantsScans: options.Format != document.Links, wantsComments: options.FullPage}
+	for i, source := range sources {
+		if chosen.Has(i + 1) {
+			c.readPage(i+1, source, outline[source.Dict])
+		}
+	}
+	if err := c.failure(len(c.pages) == len(sources)); err != nil {
+		return nil, err
+	}
+	write(&markup.Body, c.pages)
+	markup.Images, markup.Notes = c.images, append(c.notes(), catalogNotes(file, catalog)...)
+	return markup, nil
+}
+
+// A page is what is kept of one until all are read, since headings are told by the type of the whole.
+type page struct {
+	number int
+	blocks []layout.Block
+	// titles are the entries of the outline that lead here.
+	titles   []title
+	links    []layout.Link
+	comments []string
+}
+
+// A conversion gathers the pages, and what there is to say about them.
+type conversion struct {
+	file                      *object.File
+	reader                    *content.Reader
+	wantsScans, wantsComments bool
+
+	pages []page
+	// textSize and textParts measure the pages so far.
+	textSize, textParts int
+	known, unknown      int
+	damage              error
+	images              []document.Image
+	imageBytes          int
+
+	// These list page numbers.
+	unread, damaged, withComments, withUnknown, blank, shownScans, laterScans, otherScans []int
+}
+
+func (c *conversion) readPage(number int, source content.Source, titles []title) {
+	// These leave the last page room within the limits of the markup.
+	const mostText, mostParts = document.MaxMarkupBytes / 2, document.MaxMarkupNodes / 4
+	if c.file.Err() != nil || c.textSize > mostText || c.textParts > mostParts {
+		c.unread = append(c.unread, number)
+		return
+	}
+	found := c.reader.Read(source)
+	blocks := layout.Arrange(&found.Page, c.file.Spend)
+	c.keep(blocks)
+	if c.file.Err() != nil {
+		c.unread = append(c.unread, number)
+		return
+	}
+	if len(found.Comments) > 0 && !c.wantsComments {
+		c.withComments, found.Comments = append(c.withComments, number), nil
+	}
+	c.pages = append(c.pages, page{number, blocks, titles, found.Links, found.Comments})
+	c.known, c.unknown = c.known+found.Known, c.unknown+found.Unknown
+	if found.Unknown > 0 {
+		c.withUnknown = append(c.withUnknown, number)
+	}
+	switch {
+	case found.Damage != nil:
+		c.damaged, c.damage = append(c.damaged, number), found.Damage
+	case isScan(found):
+		c.addScan(number, found.Picture)
+	case found.Known+found.Unknown == 0:
+		c.blank = append(c.blank, number)
+	}
+}
+
+// keep accounts for the blocks of a page.
+func (c *conversion) keep(blocks []layout.Block) {
+	const partCost = 4 * object.ItemCost
+	size, parts := 0, 1
+	add := func(text layout.Text) {
+		parts += max(len(text), 1)
+		for _, span := range text {
+			size += len(span.Text) + len(span.URL)
+			parts += strings.Count(span.Text, "\n")
+		}
+	}
+	for _, block := range blocks {
+		add(block.Text)
+		for _, row := range block.Rows {
+			for _, cell := range row {
+				add(cell.Text)
+			}
+		}
+	}
+	c.textSize, c.textParts = c.textSize+size, c.textParts+parts
+	// The text is held again as markup.
+	c.file.Keep(2*size + parts*partCost)
+}
+
+// failure gives the reason why there is nothing to show, if so.
+func (c *conversion) failure(isWhole bool) error {
+	hasComments := func(p page) bool { return len(p.comments) > 0 }
+	switch {
+	case len(c.pages) == 0:
+		return c.file.Err()
+	case len(c.images) > 0:
+		return nil
+	case c.unknown > 0 && c.known*4 < c.unknown:
+		return errUnmapped
+	case c.known > 0, len(c.withComments) > 0, slices.ContainsFunc(c.pages, hasComments):
+		return nil
+	case c.damage != nil:
+		return c.damage
+	case isWhole && len(c.laterScans) == 0:
+		return errNoText
+	}
+	return nil
+}
+
+// pagesOf lists each page once, whatever the tree's counts claim and wherever its branches lead.
+// A page that the file has lost is listed with no dictionary.
+func pagesOf(file *object.File, catalog *object.Dict) []content.Source {
+	var pages []content.Source
+	seen := map[*object.Dict]bool{}
+	var descend func(node *object.Dict, source content.Source, depth int)
+	descend = func(node *object.Dict, source content.Source, depth int) {
+		if seen[node] || depth > object.MaxNesting || !file.Keep(4*object.ItemCost) {
 			return
 		}
-		seen[node] = true
-		resources = f.resources(node, resources)
-		if node.get("Kids") == nil {
-			visit(node, resources)
+		seen[node] = node != nil
+		source.Dict = node
+		source.Resources = cmp.Or(file.Dict(node.Get("Resources")), source.Resources)
+		if box := node.Get("MediaBox"); box != nil {
+			source.MediaBox = box
 		}
-		for _, kid := range f.array(node.get("Kids")) {
-			descend(f.dict(kid), resources, depth+1)
+		if rotate := node.Get("Rotate"); rotate != nil {
+			source.Rotate = file.Number(rotate)
+		}
+		if node.Get("Kids") == nil {
+			pages = append(pages, source)
+		}
+		for _, kid := range file.Array(node.Get("Kids")) {
+			descend(file.Dict(kid), source, depth+1)
 		}
 	}
-	descend(f.dict(catalog.get("Pages")), nil, 0)
+	if root := file.Dict(catalog.Get("Pages")); root != nil {
+		descend(root, content.Source{}, 0)
+	}
+	return pages
 }
 
-func (f *file) resources(owner, inherited *dict) *dict {
-	if own := f.dict(owner.get("Resources")); own != nil {
-		return own
+func propertiesOf(file *object.File, catalog *object.Dict) document.Properties {
+	info := file.Dict(file.Trailer.Get("Info"))
+	return document.Properties{
+		Title:       file.Text(info.Get("Title")),
+		Author:      file.Text(info.Get("Author")),
+		Description: file.Text(info.Get("Subject")),
+		Language:    file.Text(catalog.Get("Lang")),
+		Date:        isoDate(file.Text(info.Get("CreationDate"))),
 	}
-	return inherited
-}
-
-func (f *file) links(page *dict) []string {
-	var targets []string
-	for _, annotation := range f.array(page.get("Annots")) {
-		action := f.dict(f.dict(annotation).get("A"))
-		if target := f.text(action.get("URI")); target != "" {
-			targets = append(targets, target)
-		}
-	}
-	return targets
 }
 
 func isoDate(stamp string) string {
-	const layout = "20060102"
+	const dateLayout = "20060102"
 	stamp = strings.TrimPrefix(stamp, "D:")
-	date, err := time.Parse(layout, stamp[:min(len(stamp), len(layout))])
+	date, err := time.Parse(dateLayout, stamp[:min(len(stamp), len(dateLayout))])
 	if err != nil {
 		return ""
 	}

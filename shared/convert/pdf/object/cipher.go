@@ -1,4 +1,4 @@
-package pdf
+package object
 
 import (
 	"bytes"
@@ -22,40 +22,40 @@ type standardCipher struct {
 const passwordPadding = "\x28\xBF\x4E\x5E\x4E\x75\x8A\x41\x64\x00\x4E\x56\xFF\xFA\x01\x08" +
 	"\x2E\x2E\x00\xB6\xD0\x68\x3E\x80\x2F\x0C\xA9\xFE\x64\x53\x69\x7A"
 
-func (f *file) unlock() {
-	settings := f.dict(f.trailer.get("Encrypt"))
+func (f *File) unlock() {
+	settings := f.Dict(f.Trailer.Get("Encrypt"))
 	if settings == nil {
 		return
 	}
-	streamFilter := f.dict(f.dict(settings.get("CF")).get(f.name(settings.get("StmF"))))
-	method := f.name(streamFilter.get("CFM"))
+	streamFilter := f.Dict(f.Dict(settings.Get("CF")).Get(f.Name(settings.Get("StmF"))))
+	method := f.Name(streamFilter.Get("CFM"))
 	key := f.legacyKey(settings)
 	if method == "AESV3" {
 		key = f.aes256Key(settings)
 	}
 	if key == nil {
-		f.fail(errEncrypted)
+		f.Fail(ErrEncrypted)
 		return
 	}
 	f.cipher = &standardCipher{key: key, isAES: method == "AESV2" || method == "AESV3"}
 }
 
 // legacyKey is the key of revisions 2 to 4, or nil if the password is not empty.
-func (f *file) legacyKey(settings *dict) []byte {
-	revision, length := f.number(settings.get("R")), 5
+func (f *File) legacyKey(settings *Dict) []byte {
+	revision, length := f.Number(settings.Get("R")), 5
 	if revision == 3 {
-		length = min(max(int(f.number(settings.get("Length")))/8, length), md5.Size)
+		length = min(max(int(f.Number(settings.Get("Length")))/8, length), md5.Size)
 	} else if revision > 3 {
 		length = md5.Size
 	}
 	var fileID string
-	if ids := f.array(f.trailer.get("ID")); len(ids) > 0 {
-		fileID = f.bytes(ids[0])
+	if ids := f.Array(f.Trailer.Get("ID")); len(ids) > 0 {
+		fileID = f.Bytes(ids[0])
 	}
-	seed := []byte(passwordPadding + f.bytes(settings.get("O")))
-	seed = binary.LittleEndian.AppendUint32(seed, uint32(int64(f.number(settings.get("P")))))
+	seed := []byte(passwordPadding + f.Bytes(settings.Get("O")))
+	seed = binary.LittleEndian.AppendUint32(seed, uint32(int64(f.Number(settings.Get("P")))))
 	seed = append(seed, fileID...)
-	if revision > 3 && settings.get("EncryptMetadata") == keyword("false") {
+	if revision > 3 && settings.Get("EncryptMetadata") == Keyword("false") {
 		seed = append(seed, 0xFF, 0xFF, 0xFF, 0xFF)
 	}
 	digest := md5.Sum(seed)
@@ -74,20 +74,20 @@ func (f *file) legacyKey(settings *dict) []byte {
 		}
 		proof = applyRC4(roundKey, proof)
 	}
-	if !bytes.HasPrefix([]byte(f.bytes(settings.get("U"))), proof) {
+	if !bytes.HasPrefix([]byte(f.Bytes(settings.Get("U"))), proof) {
 		return nil
 	}
 	return digest[:length]
 }
 
 // aes256Key is the key of revisions 5 and 6, or nil if the password is not empty.
-func (f *file) aes256Key(settings *dict) []byte {
-	user, wrapped := []byte(f.bytes(settings.get("U"))), []byte(f.bytes(settings.get("UE")))
+func (f *File) aes256Key(settings *Dict) []byte {
+	user, wrapped := []byte(f.Bytes(settings.Get("U"))), []byte(f.Bytes(settings.Get("UE")))
 	if len(user) < 48 || len(wrapped) != 32 {
 		return nil
 	}
 	proof, proofSalt, keySalt := user[:32], user[32:40], user[40:48]
-	isHardened := f.number(settings.get("R")) > 5
+	isHardened := f.Number(settings.Get("R")) > 5
 	if !bytes.Equal(hashSalt(proofSalt, isHardened), proof) {
 		return nil
 	}

@@ -1,0 +1,221 @@
+package layout
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// flow lays out the rows of one column.
+func (a *arranger) flow(rows []*row) []Block {
+	var blocks []Block
+	_, right := extentOf(rows)
+	pitch := usualPitch(rows)
+	// The rows from start on are prose that is not yet written.
+	for start, i := 0, 0; i <= len(rows); {
+		block, length := a.blockAt(rows[i:])
+		if length == 0 && i < len(rows) {
+			i++
+			continue
+		}
+		for prose := rows[start:i]; len(prose) > 0; {
+			end := paragraphLength(prose, pitch, right)
+			blocks, prose = append(blocks, a.paragraph(prose[:end])), prose[end:]
+		}
+		if length == 0 {
+			break
+		}
+		blocks = append(blocks, block)
+		i += length
+		start = i
+	}
+	return blocks
+}
+
+func extentOf(rows []*row) (left, right float64) {
+	left, right = math.Inf(1), math.Inf(-1)
+	for _, r := range rows {
+		left, right = min(left, r.x0()), max(right, r.x1())
+	}
+	return left, right
+}
+
+func startsMidSentence(r *row) bool { return isMidSentence(r.words[0]) }
+
+// isMidSentence reports whether a word starts with a letter that is no capital.
+func isMidSentence(w *word) bool {
+	c := firstRune(w.text)
+	return unicode.IsLetter(c) && !unicode.IsUpper(c)
+}
+
+// blockAt returns the table or code that starts at the first row, and how many rows it takes, if any.
+func (a *arranger) blockAt(rows []*row) (_ Block, length int) {
+	if len(rows) == 0 {
+		return Block{}, 0
+	}
+	if table := rows[0].words[0].table; table != nil {
+		return *table, 1
+	}
+	for length < len(rows) && !a.isTypewritten && share(rows[length].words, Monospaced) == 1 {
+		length++
+	}
+	if length > 1 {
+		return code(rows[:length]), length
+	}
+	return a.unruledTable(rows)
+}
+
+// code keeps each word in its column.
+func code(rows []*row) Block {
+	const usualWidth, blankLine, widestGap = 0.6, 1.8, 80
+	left, _ := extentOf(rows)
+	first := rows[0].words[0]
+	width := max((first.x1-first.x0)/float64(len([]rune(first.text))), usualWidth*first.size/2)
+	var text strings.Builder
+	for i, r := range rows {
+		if i > 0 && r.y-rows[i-1].y > blankLine*r.size {
+			text.WriteByte('\n')
+		}
+		x := left
+		for _, w := range r.words {
+			spaces := min(max(math.Round((w.x0-x)/width), 0), widestGap)
+			if w.x0-x > 2*narrowestSpace*w.size {
+				spaces = max(spaces, 1)
+			}
+			text.WriteString(strings.Repeat(" ", int(spaces)) + w.text)
+			x = w.x1
+		}
+		text.WriteByte('\n')
+	}
+	return Block{Kind: Code, Text: Text{{Text: text.String()}}}
+}
+
+// usualPitch is the distance, in ems, between the lines of a paragraph.
+func usualPitch(rows []*row) float64 {
+	const single, double = 1.2, 2.4
+	var pitches []float64
+	for i := 1; i < len(rows); i++ {
+		if startsMidSentence(rows[i]) {
+			pitches = append(pitches, (rows[i].y-rows[i-1].y)/rows[i].size)
+		}
+	}
+	return min(max(median(pitches), single), double)
+}
+
+// paragraphLength counts the rows of the first paragraph, in a column that ends at right.
+func paragraphLength(rows []*row, pitch, right float64) int {
+	const widerPitch, otherSize, indent = 1.25, 0.08, 0.7
+	isItem := startsItem(rows[0])
+	for i := 1; i < len(rows); i++ {
+		before, r := rows[i-1], rows[i]
+		shift := (r.x0() - before.x0()) / r.size
+		hasEnded := endsSentence(before.words[len(before.words)-1].text) || hasRoom(before, r, right)
+		switch {
+		case r.y-before.y > widerPitch*pitch*r.size, math.Abs(r.size-before.size) > otherSize*r.size:
+			return i
+		case isBold(before) != isBold(r) && hasEnded:
+			return i
+		case startsItem(r) && (hasEnded || isItem || isBullet(r.words[0].text) && !isDash(r.words[0].text)):
+			return i
+		case shift > indent && endsSentence(before.words[len(before.words)-1].text) && !(isItem && i == 1):
+			return i
+		case shift < -indent && i > 1 && hasEnded:
+			return i
+		}
+	}
+	return len(rows)
+}
+
+func isBold(r *row) bool {
+	const nearlyAll = 0.9
+	return share(r.words, Bold) > nearlyAll
+}
+
+func endsSentence(text string) bool {
+	return strings.ContainsRune(".!?:;。！？：؟", lastRune(strings.TrimRight(text, `"'”’)]`)))
+}
+
+// hasRoom reports whether the first word of a row would have fitted on the row before.
+func hasRoom(before, r *row, right float64) bool {
+	const slack = 1.5
+	needed := r.words[0].x1 - r.words[0].x0
+	if isUnspaced(firstRune(r.words[0].text)) {
+		needed = r.size
+	}
+	return before.x1()+needed+slack*r.size < right
+}
+
+func (a *arranger) paragraph(rows []*row) Block {
+	first := rows[0]
+	block := Block{Indent: first.x0(), Size: first.size, IsBold: isBold(first)}
+	words := first.words
+	if startsItem(first) {
+		block.Marker, words = words[0].text, words[1:]
+	}
+	block.Text = a.joinLines(words, rows)
+	return block
+}
+
+// joinLines joins the lines that were wrapped, and keeps the other breaks. The first row's words are given apart.
+func (a *arranger) joinLines(firstWords []*word, rows []*row) Text {
+	const shortLine, fewLines, wideGap = 22, 3, 2.5
+	left, right := extentOf(rows)
+	// In a stack of lines, such as an address or a receipt, even the longest was not wrapped.
+	isStack := (right-left < shortLine*rows[0].size || len(rows) > fewLines) && !slices.ContainsFunc(rows[1:], startsMidSentence)
+	isSpread := func(r *row) bool {
+		last := len(r.segments) - 1
+		return last > 0 && r.segments[last].x0-r.segments[last-1].x1 > wideGap*r.size
+	}
+	var text textBuilder
+	text.add(a.lineText(firstWords)...)
+	for i, r := range rows[1:] {
+		before := rows[i]
+		isBroken := hasRoom(before, r, right)
+		if a.readsBackwards(before.words) {
+			next := r.words[len(r.words)-1]
+			isBroken = before.x0()-(next.x1-next.x0)-r.size > left
+		}
+		if !unicode.IsLower(firstRune(r.words[0].text)) {
+			isBroken = isBroken || isStack || isSpread(before) || isSpread(r) || hasLeaders(before) || isLabelled(r) && isLabelled(before)
+		}
+		if isBroken && !strings.HasSuffix(before.words[len(before.words)-1].text, "\u00AD") {
+			text.add(Span{Text: "\n"})
+			text.add(a.lineText(r.words)...)
+		} else {
+			a.addWrapped(&text, a.lineText(r.words))
+		}
+	}
+	return text.finish()
+}
+
+// isLabelled reports whether a row starts like "Due date:".
+func isLabelled(r *row) bool {
+	const longestLabel = 3
+	return slices.ContainsFunc(r.words[:min(len(r.words), longestLabel)], func(w *word) bool { return lastRune(w.text) == ':' })
+}
+
+// hasLeaders reports whether a row ends like an entry in a table of contents.
+func hasLeaders(r *row) bool {
+	ending := ""
+	for _, w := range r.words[max(len(r.words)-5, 0):] {
+		ending += w.text
+	}
+	return strings.Contains(ending, "....")
+}
+
+// continueParagraph adds to a paragraph the block at the top of the next column, if that goes on with its sentence.
+func (a *arranger) continueParagraph(block *Block, next Block) bool {
+	if block.Kind != Paragraph || next.Kind != Paragraph || next.Marker != "" || len(block.Text) == 0 || len(next.Text) == 0 {
+		return false
+	}
+	last := len(block.Text) - 1
+	if block.Size != next.Size || endsSentence(block.Text[last].Text) || !unicode.IsLower(firstRune(next.Text[0].Text)) {
+		return false
+	}
+	text := textBuilder{spans: block.Text[:last]}
+	text.add(block.Text[last])
+	a.addWrapped(&text, next.Text)
+	block.Text = text.finish()
+	return true
+}

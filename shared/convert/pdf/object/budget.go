@@ -1,0 +1,75 @@
+package object
+
+import (
+	"context"
+	"errors"
+)
+
+const (
+	// maxWork bounds the bytes that are decompressed, parsed and drawn, and so the time.
+	maxWork = 1 << 30
+	// MaxStream bounds one stream after decompression, and one page's content.
+	MaxStream = 32 << 20
+	// MaxNesting bounds recursion in values and in trees of objects.
+	MaxNesting = 64
+	// ItemCost is the price of one value, glyph or table entry, in bytes of work or of memory.
+	ItemCost = 32
+
+	workBetweenChecks = 1 << 16
+)
+
+// ErrTooComplex means that a limit of work or memory was passed.
+var ErrTooComplex = errors.New("the PDF is too large or complex to read")
+
+// MemoryLimit is the most that the reading of a file of this size may hold at one time.
+func MemoryLimit(fileSize int) int {
+	const least, perByte, most = 32 << 20, 64, 128 << 20
+	return min(least+perByte*fileSize, most)
+}
+
+// A Budget stops the reading when the context ends or a limit is passed. Its first error stays.
+type Budget struct {
+	ctx             context.Context
+	work, nextCheck int
+	memoryLeft      int
+	err             error
+}
+
+// Spend accounts for work, and reports whether to go on.
+func (b *Budget) Spend(work int) bool {
+	b.work += work
+	if b.work >= b.nextCheck {
+		b.check()
+	}
+	return b.err == nil
+}
+
+func (b *Budget) check() {
+	b.nextCheck = b.work + workBetweenChecks
+	b.Fail(b.ctx.Err())
+	if b.work > maxWork {
+		b.Fail(ErrTooComplex)
+	}
+}
+
+// Keep accounts for memory, and reports whether to go on.
+func (b *Budget) Keep(size int) bool {
+	b.memoryLeft -= size
+	if b.memoryLeft < 0 {
+		b.Fail(ErrTooComplex)
+	}
+	return b.err == nil
+}
+
+// Release gives back memory that Keep took.
+func (b *Budget) Release(size int) { b.memoryLeft += size }
+
+// Fail stops the reading, unless err is nil.
+func (b *Budget) Fail(err error) {
+	if b.err == nil {
+		b.err = err
+	}
+}
+
+// Err returns the reason why the reading stopped.
+func (b *Budget) Err() error { return b.err }
