@@ -9,32 +9,61 @@ import (
 // shortestArticle is the least prose that can be a page's whole point.
 const shortestArticle = 300
 
+// The shares of the prose around it that a body of paragraphs needs, on a page that says it is an
+// article and on any other.
+const (
+	declaredShare   = 0.3
+	undeclaredShare = 0.6
+)
+
 // runningText finds the one body of paragraphs that dominates a page, or returns nil.
-func runningText(body *node, omit mark, genre genre) *node {
-	text, flow := densest(body, omit)
-	share := 0.6
-	if genre == article {
-		share = 0.3
+func (l *pageLayout) runningText() *node {
+	within := l.storyContainer()
+	text, flow := densest(within, l.omit)
+	share := undeclaredShare
+	if l.genre == article {
+		share = declaredShare
 	}
-	isDominant := text.prose >= shortestArticle && exceeds(text.prose, share, body.prose) &&
-		exceeds(text.prose, share/2, body.chars)
+	isDominant := text.prose >= shortestArticle && exceeds(text.prose, share, within.prose) &&
+		exceeds(text.prose, share/2, within.chars)
 	if !isDominant || !exceeds(flow, 0.5, text.prose) {
 		return nil
 	}
 	// One of several like parts is a post in a thread, or an article's share between two pictures.
-	if whole := withTwins(text, body, omit); whole != text {
-		if genre != article {
-			return nil
-		}
-		text = whole
-	}
-	markAsides(text, omit)
-	untrimmed := text.chars
-	measure(text, omit|aside)
-	if !exceeds(text.chars, 0.4, untrimmed) {
+	whole := withTwins(text, within, l.omit)
+	if whole != text && l.genre != article || exceeds(whole.linked, 0.6, whole.chars) {
 		return nil
 	}
-	return text
+	return whole
+}
+
+// storyContainer returns the article or main element that holds the headline and a text to go with it,
+// or else the body.
+func (l *pageLayout) storyContainer() *node {
+	story := l.headline
+	for story != nil && (!isArticle(story) || story.prose < shortestArticle) {
+		story = story.parent
+	}
+	switch {
+	case story != nil && (l.genre == article && story.prose >= 2*shortestArticle || l.isAmongTeasers(story)):
+		return story
+	case l.holdsHeadline[l.main] && (l.main.prose >= shortestArticle || l.genre != article):
+		return l.main
+	}
+	return l.body
+}
+
+// isAmongTeasers reports whether most of the prose around a story is in teasers for others.
+func (l *pageLayout) isAmongTeasers(story *node) bool {
+	var teasers int32
+	l.body.walk(l.omit, func(n *node) bool {
+		if n != story && isTeaser(n) {
+			teasers += n.prose
+			return false
+		}
+		return n != story && n.marked(holdsTeaser)
+	})
+	return exceeds(teasers, 0.6, l.body.prose-story.prose)
 }
 
 // densest finds the element with the highest flow: its prose, of which less counts with each level
@@ -52,7 +81,9 @@ func densest(body *node, omit mark) (best *node, bestFlow int32) {
 			if !isSetPiece(child) {
 				below = flowOf(child)
 			}
-			if child.prose < n.prose && !isParagraph(child) {
+			if isTeaser(child) {
+				below /= 5
+			} else if child.prose < n.prose && !isParagraph(child) {
 				below = below / 5 * 3
 			}
 			flow += below - child.prose
@@ -64,6 +95,12 @@ func densest(body *node, omit mark) (best *node, bestFlow int32) {
 	}
 	flowOf(body)
 	return best, bestFlow
+}
+
+// isTeaser reports whether an element is a linked title with a few lines from another page.
+func isTeaser(n *node) bool {
+	const longestTeaser = 500
+	return n.marked(holdsTeaser) && !n.marked(holdsHeading) && n.prose < longestTeaser
 }
 
 func isParagraph(n *node) bool {
@@ -93,20 +130,4 @@ func withTwins(text, body *node, omit mark) *node {
 func firstClass(n *node) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(classOf(n)), " ")
 	return first
-}
-
-// markAsides sets aside the blocks of links, and takes back what is too much of the text to be aside.
-func markAsides(text *node, omit mark) {
-	text.walk(omit, func(n *node) bool {
-		if n.tag == atom.Table || isCode(n) {
-			return false
-		}
-		switch {
-		case exceeds(n.prose, 0.25, text.prose):
-			n.marks &^= aside
-		case n.is(block) && !n.is(heading) && exceeds(n.linked, 0.8, n.chars):
-			n.marks |= aside
-		}
-		return true
-	})
 }

@@ -18,7 +18,7 @@ func TestMainContent(t *testing.T) {
 		{
 			name: "an article loses what surrounds it", head: declaresArticle,
 			content: `<div class="cookieBanner">We use cookies</div><article><h1>Tides</h1><div class="byline">By Ann</div>` +
-				paragraphs("Tide", 8) + `<ul><li><a href="/x">Another story</a></ul><div class="share-bar">Share this</div></article>` +
+				paragraphs("Tide", 8) + `<ul class="related"><li><a href="/x">Another story</a></ul><div class="share-bar">Share this</div></article>` +
 				`<aside>` + paragraphs("Teaser", 1) + `</aside>` + comments,
 			kept:    []string{"# Tides", "Tide 1", "Tide 8"},
 			dropped: []string{"cookies", "By Ann", "Another story", "Share this", "Teaser", "Reply"},
@@ -130,7 +130,7 @@ func TestPageOfOnlyNavigationIsNotEmpty(t *testing.T) {
 
 func TestNamePurpose(t *testing.T) {
 	for name, want := range map[string]mark{
-		"site-footer": chrome, "shareButtons": chrome, "SIDEBAR_2": chrome, "sidebar2": chrome,
+		"site-footer": boilerplate, "shareButtons": boilerplate, "SIDEBAR_2": boilerplate, "sidebar2": boilerplate,
 		"comment-list": discussion, "photo__caption": aside,
 		"has-sidebar": 0, "tag-social": 0, "social-embed": 0, "x9ad": 0, "header": 0, "shadow": 0, "md:nav": 0,
 	} {

@@ -82,7 +82,7 @@ func keepFirstPrice(body *node) {
 		return price == nil && !isLandmark(n) && mayHoldLabels(n)
 	})
 	for n := price; n != nil; n = n.parent {
-		n.marks &^= chrome
+		n.marks &^= boilerplate
 	}
 }
 

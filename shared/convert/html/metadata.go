@@ -1,6 +1,7 @@
 package html
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"net/url"
@@ -143,11 +144,14 @@ func (w *creativeWork) fillFrom(block json.RawMessage) {
 // oneOrMany decodes a JSON-LD value, which may be a T or a list of them. Any other shape gives nil.
 func oneOrMany[T any](value json.RawMessage) []T {
 	var many []T
-	if json.Unmarshal(value, &many) == nil {
-		return many
+	if bytes.HasPrefix(bytes.TrimSpace(value), []byte("[")) {
+		if json.Unmarshal(value, &many) == nil {
+			return many
+		}
+		return nil
 	}
 	var one T
-	if json.Unmarshal(value, &one) == nil {
+	if len(value) > 0 && json.Unmarshal(value, &one) == nil {
 		return []T{one}
 	}
 	return nil

@@ -17,7 +17,12 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	}
 	base := doc.baseURL(opts.URL)
 	survey(doc)
-	result := document.Result{Title: doc.title(), Shell: isShell(doc)}
+	genre := genreOf(doc, base)
+	result := document.Result{Title: doc.title(), NextPage: nextPageOf(doc, base, opts.URL, genre), BotCheck: isBotCheck(doc, source)}
+	if !result.BotCheck {
+		result.Redirect = redirectOf(doc, base, opts.URL)
+		result.Shell = result.Redirect == "" && isShell(doc)
+	}
 
 	whole := scope{roots: []*node{doc.body}, omit: unreadable}
 	part := whole
@@ -34,8 +39,8 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	case opts.FullPage && opts.Format == document.HTML:
 		result.Text = []byte(validUTF8(string(source)))
 		return result, nil
-	case !opts.FullPage:
-		part = mainContent(doc, base)
+	default:
+		part, result.Notes = doc.content(genre, opts.FullPage)
 	}
 
 	switch opts.Format {
@@ -51,8 +56,28 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	default:
 		err = unknownFormat(opts.Format)
 	}
+	if len(result.Notes) == 0 && !opts.FullPage && opts.Selector == "" && opts.Format != document.Links {
+		result.Notes = emptinessNotes(doc, result.Text)
+	}
 	result.Notes = append(result.Notes, doc.notes...)
 	return result, err
+}
+
+// content is the main content or the whole body, after the summary of a product, and a note if it lacks much.
+func (d *page) content(genre genre, isFullPage bool) (part scope, notes []string) {
+	summary := productSummary(d)
+	part = scope{roots: []*node{d.body}, omit: unreadable}
+	if !isFullPage {
+		whole := d.body.tally
+		part = mainContent(d, genre)
+		if note := omissionNote(d.body, part, whole); note != "" {
+			notes = []string{note}
+		}
+	}
+	if summary != nil {
+		part.roots = append([]*node{summary}, part.roots...)
+	}
+	return part, notes
 }
 
 func unknownFormat(format document.Format) error {

@@ -13,57 +13,99 @@ func isLandmark(n *node) bool {
 		"toolbar", "tooltip":
 		return true
 	}
-	return n.tag == atom.Nav || n.tag == atom.Footer || n.tag == atom.Dialog
+	isAttribution := n.parent != nil && (n.parent.tag == atom.Blockquote || n.parent.tag == atom.Figure)
+	return n.tag == atom.Nav || n.tag == atom.Footer && !isAttribution || n.tag == atom.Dialog
 }
 
 func isMain(n *node) bool {
 	return n.tag == atom.Main || n.attr("role") == "main"
 }
 
-// isNote tells the footnotes and warnings of documentation from a sidebar.
+func isArticle(n *node) bool {
+	return n.tag == atom.Article || n.attr("role") == "article" || n.attr("itemprop") == "articleBody"
+}
+
+// isNote tells footnotes and warnings from the sidebars and footers whose tags they borrow.
 func isNote(n *node) bool {
-	names := classOf(n) + n.attr("role")
-	return strings.Contains(names, "note") || strings.Contains(names, "warning") || strings.Contains(names, "caution")
+	if !n.is(block) {
+		return false
+	}
+	switch n.attr("role") {
+	case "note", "doc-footnote", "doc-endnotes", "doc-endnote", "doc-bibliography":
+		return true
+	}
+	if n.tag == atom.Aside && isCalled(n, "note", "notes", "warning", "caution", "tip", "admonition", "callout") {
+		return true
+	}
+	return isCalled(n, "footnote", "footnotes", "endnote", "endnotes", "references", "bibliography")
+}
+
+// isConsent reports whether an element is a request to accept cookies.
+func isConsent(n *node) bool {
+	return n.marked(holdsButton|holdsField) && !n.marked(holdsVerbatim) && n.is(block) && n.tag != atom.Body && !isMain(n) && namesConsent(n)
+}
+
+func namesConsent(n *node) bool {
+	return isCalled(n, "cookie", "cookies", "consent", "gdpr")
+}
+
+// namesOnlyTopic reports whether an element's name says what it is about, and not that it stands around the content.
+func namesOnlyTopic(n *node) bool {
+	return n.tag != atom.Aside && !n.has("role") && !isCalled(n, "bar", "footer", "sidebar", "menu", "modal") &&
+		isCalled(n, "actions", "announcement", "compare", "controls", "extras", "feedback", "filter", "filters", "promo")
 }
 
 // purposeOf guesses what an element is for from its tag, its role and the names it was given.
 func purposeOf(n *node) mark {
+	purpose := apparentPurpose(n)
+	if purpose == 0 || isNote(n) {
+		return 0
+	}
+	return purpose
+}
+
+func apparentPurpose(n *node) mark {
 	var purpose mark
 	switch {
-	case isMain(n), n.tag == atom.Aside && isNote(n):
+	case isMain(n):
 		return 0
-	case isLandmark(n), n.tag == atom.Aside, n.attr("role") == "complementary":
-		return chrome
+	case isLandmark(n):
+		if n.attr("role") == "banner" { // Pages misuse it for any wide picture with words.
+			return boilerplate | suspect
+		}
+		return boilerplate
+	case n.tag == atom.Aside, n.attr("role") == "complementary":
+		return boilerplate | suspect
 	case n.tag == atom.Figcaption, n.tag == atom.Header, n.tag == atom.Button, n.tag == atom.Form, n.tag == atom.Label:
 		purpose = aside
 	}
 	for name := range strings.FieldsSeq(classOf(n)) {
 		purpose |= namePurpose(name)
 	}
-	// The id of a section or a heading is usually made from its title.
-	if n.tag != atom.Section && !n.is(heading) {
-		purpose |= namePurpose(n.attr("id"))
+	// The id of a section is usually made from its title.
+	if byID := namePurpose(n.attr("id")); byID != 0 && n.tag != atom.Section && !hasWord(classOf(n), "section", "sect", "refsect", "refentry", "chapter") {
+		purpose |= byID
+	}
+	if purpose != 0 {
+		purpose |= suspect
 	}
 	return purpose
 }
 
-// namePurpose reads one class or id, such as "site-footer" or "shareButtons".
+// namePurpose reads one class or id.
 func namePurpose(name string) mark {
-	var lower [60]byte
-	if len(name) > len(lower) || strings.ContainsAny(name, ":[") { // Utility classes describe looks.
+	const longestName = 60
+	if len(name) > longestName || strings.ContainsAny(name, ":[") { // Utility classes describe looks.
 		return 0
 	}
 	var purpose mark
-	for start, end := 0, 0; start < len(name); start = end {
-		end = wordEnd(name, start)
-		for i := start; i < end; i++ {
-			lower[i] = name[i] | ('a' - 'A')
-		}
-		switch word := lower[start:end]; string(word) {
+	isFirst := true
+	for word := range nameWords(name) {
+		switch word {
 		case "has", "no", "with", "without", "is", "not": // "has-sidebar" is not the sidebar.
 			return purpose
 		case "tag", "category": // Blogs put a post's topics among its classes.
-			if start == 0 {
+			if isFirst {
 				return 0
 			}
 		case "embed", "price":
@@ -71,36 +113,23 @@ func namePurpose(name string) mark {
 		default:
 			purpose |= wordPurpose(word)
 		}
+		isFirst = false
 	}
 	return purpose
 }
 
-// wordEnd lets a digit begin a word, so that none is found in a generated name such as "x9ad".
-func wordEnd(name string, start int) int {
-	isUpper := func(i int) bool { return 'A' <= name[i] && name[i] <= 'Z' }
-	isLower := func(i int) bool { return 'a' <= name[i] && name[i] <= 'z' }
-	end := start + 1
-	if !isUpper(start) && !isLower(start) && !isDigit(name[start]) {
-		return end
-	}
-	for end < len(name) && (isLower(end) || isUpper(end) && isUpper(end-1)) {
-		end++
-	}
-	return end
-}
-
-func wordPurpose(word []byte) mark {
-	switch string(word) {
+func wordPurpose(word string) mark {
+	switch word {
 	case "actions", "ad", "ads", "advert", "advertisement", "announcement", "badges", "breadcrumb",
 		"breadcrumbs", "compare", "consent", "controls", "cookie", "cookies", "copyright", "drawer",
 		"dropdown", "extras", "facet", "facets", "feedback", "filter", "filters", "footer", "gdpr", "login",
-		"masthead", "megamenu", "menu", "minicart", "modal", "nav", "navbar", "navigation", "newsletter",
+		"masthead", "megamenu", "menu", "minicart", "modal", "nav", "navbar", "navfooter", "navheader", "navigation", "newsletter",
 		"offcanvas", "pager", "pagination", "popular", "popup", "promo", "reactions", "recent", "recently",
-		"recommendations", "recommended", "related", "share", "sharing", "sidebar", "signature", "signup",
+		"recommendations", "recommended", "related", "relatedposts", "share", "sharing", "sidebar", "signature", "signup",
 		"similar", "skip", "social", "sort", "sponsored", "sr", "submenu", "subscribe", "swatch",
 		"swatches", "toc", "toolbar", "tooltip", "topbar", "trending", "upsell", "userinfo", "usertitle",
 		"visually", "wishlist":
-		return chrome
+		return boilerplate
 	case "comment", "commentlist", "comments", "disqus", "respond", "reviews":
 		return discussion
 	case "author", "bio", "btn", "button", "byline", "caption", "credit", "cta", "date", "dateline",

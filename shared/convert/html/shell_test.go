@@ -22,7 +22,20 @@ func TestShell(t *testing.T) {
 		{"empty root in a site's frame", site(script, `<div id="__next"></div>`), true},
 		{"empty root under a name", `<h1>Acme Mail</h1><div id="app"></div>` + script, true},
 		{"tracking frame", `<noscript><iframe src="/t"></iframe></noscript><div id="root"></div>` + script, true},
+		{"a shadow root", contentCase(t, "shadow"), true},
+		{"only a name", contentCase(t, "shell-name"), true},
+		{"a placeholder in main", contentCase(t, "shell-slow"), true},
+		{"a leftover script", contentCase(t, "private-script"), true},
+		{"waiting in German", site(script, `<main><h1>Suchergebnisse für Mühlen</h1><p>Wird geladen …</p></main>`), true},
+		{"a request in Japanese", `<div><p>このサイトを利用するにはJavaScriptを有効にしてください。</p></div>` + script, true},
+		{"a request in Finnish", `<h1>Mylly</h1><noscript>Sivusto tarvitsee JavaScriptin.</noscript><div class="x"></div>` + script, true},
+		{"a skeleton", site(script, `<main><h1>Orders</h1><div class="row-skeleton"></div></main>`), true},
+		{"a busy region", site(script, `<main><div aria-busy="true">Один момент</div></main>`), true},
+		{"empty root under a banner", `<div class="cookie-bar">` + paragraphs("Consent", 2) + `<button>OK</button></div><div id="app"></div>` + script, true},
 
+		{"a price in a box", `<div id="quote">EUR 1.0843</div>` + script, false},
+		{"a sentence that trails off", `<h1>Poem</h1>` + paragraphs("Line", 1) + `<p>And so on…</p>` + script, false},
+		{"a form", `<form><label>Name <input></label><button>Sign in</button></form>` + script, false},
 		{"no script", `<div id="root"></div>`, false},
 		{"only data", `<script type="application/ld+json">{}</script>`, false},
 		{"one word", `<p>OK</p>` + script, false},
@@ -42,8 +55,42 @@ func TestShell(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			if got := convert(t, test.source, document.Options{}).Shell; got != test.want {
-				t.Errorf("Shell = %v, want %v", got, test.want)
+			for _, format := range formats {
+				if got := convert(t, test.source, document.Options{Format: format}); got.Shell != test.want || got.BotCheck {
+					t.Errorf("%s: Shell is %v and BotCheck is %v, want %v and false", format, got.Shell, got.BotCheck, test.want)
+				}
+			}
+		})
+	}
+}
+
+func TestBotCheck(t *testing.T) {
+	const earnsCookie = `<script>document.cookie = "pass=" + work(); location.reload()</script>`
+	tests := []struct {
+		name, source string
+		want         bool
+	}{
+		{"a proof of work", contentCase(t, "soft-check"), true},
+		{"a form that submits itself", `<h1>Un instant…</h1><form id="challenge-form"><input type="hidden" name="t"></form><script src="/c.js"></script>`, true},
+		{"a widget", `<h1>Подтвердите, что вы человек</h1><div class="cf-turnstile"></div><script src="/t.js"></script>`, true},
+		{"letters to type", `<p>请输入图中的字符</p><form action="/errors/validateCaptcha"><img src="c.jpg"><input id="captchacharacters"></form>`, true},
+		{"a captcha in a frame", `<iframe src="https://example.org/captcha/?id=1"></iframe>`, true},
+		{"a cookie and a reload", `<p>Einen Moment, wir prüfen Ihren Browser.</p>` + earnsCookie, true},
+		{"a wait and a jump", `<h1>Vérification de votre navigateur</h1><p>Cette vérification protège le serveur contre les robots trop gourmands.</p><div class="spinner"></div>
+			<script>setTimeout(() => location.replace("/pass"), 300)</script>`, true},
+
+		{"a sign-in form", `<form><input name="user"><input type="password"><div class="g-recaptcha"></div></form><script src="/a.js"></script>`, false},
+		{"an article on captchas", `<h1 id="captcha">Are you a robot?</h1>` + paragraphs("Captcha", 3) + `<script src="/a.js"></script>`, false},
+		{"a puzzle", `<div id="challenge"><h1>Daily challenge</h1><p>Mate in two</p></div><script src="/a.js"></script>`, false},
+		{"a site's page", site("", `<p>Choose a language.</p>`+earnsCookie), false},
+		{"a watched application", `<div id="root"></div><script src="https://example.org/recaptcha/api.js"></script>`, false},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			for _, format := range formats {
+				if got := convert(t, test.source, document.Options{Format: format, URL: pageURL}); got.BotCheck != test.want || got.Redirect != "" {
+					t.Errorf("%s: BotCheck is %v and Redirect is %q, want %v", format, got.BotCheck, got.Redirect, test.want)
+				}
 			}
 		})
 	}

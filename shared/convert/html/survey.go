@@ -1,26 +1,56 @@
 package html
 
 import (
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
 )
 
-// mark is a set of reasons to leave a node out.
-type mark uint8
+// mark is a set of reasons to leave a node out, and of facts about what it holds.
+type mark uint16
 
 const (
 	// unreadable nodes hold no text for a reader: scripts, styles, drawings.
 	unreadable mark = 1 << iota
 	// hidden nodes are not shown when the page loads.
 	hidden
-	// chrome is what surrounds the content on every page of a site.
-	chrome
+	// boilerplate is what surrounds the content on every page of a site.
+	boilerplate
 	// discussion is the readers' comments: an appendix to an article, but all of a forum.
 	discussion
 	// aside is what a page sets beside its running text: captions, bylines, teasers.
 	aside
+	// suspect goes with a mark that rests on a name alone, until what the node holds has been weighed.
+	suspect
+	// revealed nodes were hidden and are given nonetheless, or are the buttons that open those.
+	revealed
+	// dispensable text is elsewhere too, on this page or on others of its site, so its loss needs no note.
+	dispensable
+
+	// The facts are true of a node if they are true of anything in it.
+
+	// holdsVerbatim is a block of code or a formula.
+	holdsVerbatim
+	// holdsReference is a defined term or a table with headers.
+	holdsReference
+	// holdsField is a control to type in or choose from.
+	holdsField
+	holdsButton
+	holdsPicture
+	// holdsHeading is a heading of this page, and holdsTeaser one that links to another.
+	holdsHeading
+	holdsTeaser
+	// holdsSentence is a paragraph or item that ends as a sentence does, however short.
+	holdsSentence
+
+	facts = holdsVerbatim | holdsReference | holdsField | holdsButton | holdsPicture | holdsHeading | holdsTeaser | holdsSentence
 )
+
+func (n *node) marked(m mark) bool {
+	return n.marks&m != 0
+}
 
 // tally measures the text below a node, in bytes other than white space.
 type tally struct {
@@ -39,11 +69,12 @@ const shortestProse = 50
 
 // survey marks and measures the body.
 func survey(doc *page) {
+	placeStreamedParts(doc.body)
 	doc.body.walk(0, func(n *node) bool {
 		switch {
 		case n.isText:
 			n.chars = visibleLength(n.data)
-		case n.is(opaque) && !n.has("shadowrootmode"):
+		case n.is(opaque):
 			n.marks = unreadable
 			return false
 		case n != doc.body && isHidden(n):
@@ -52,6 +83,61 @@ func survey(doc *page) {
 		return true
 	})
 	measure(doc.body, unreadable)
+	gatherFacts(doc.body, false)
+}
+
+// gatherFacts marks n and all below it with what they hold. It returns the text that links to other pages.
+func gatherFacts(n *node, inLink bool) (leaving int32) {
+	isLink := n.tag == atom.A && leavesPage(n)
+	for child := n.first; child != nil; child = child.next {
+		switch {
+		case child.tag == atom.Select, child.tag == atom.Textarea:
+			n.marks |= holdsField
+		case child.isText:
+			if child.chars > 0 && n.is(block) && !n.is(heading) && !inLink && endsSentence(child.data) {
+				n.marks |= holdsSentence
+			}
+		case !child.marked(unreadable):
+			leaving += gatherFacts(child, inLink || isLink)
+			n.marks |= child.marks & facts
+		}
+	}
+	if isLink {
+		leaving = n.chars
+	}
+	switch {
+	case n.tag == atom.Pre, n.tag == atom.Math:
+		n.marks |= holdsVerbatim
+	case n.tag == atom.Dt, n.tag == atom.Th:
+		n.marks |= holdsReference
+	case n.tag == atom.Input && !slices.Contains([]string{"hidden", "checkbox", "radio"}, n.attr("type")):
+		n.marks |= holdsField
+	case n.tag == atom.Button:
+		n.marks |= holdsButton
+	case n.tag == atom.Img:
+		n.marks |= holdsPicture
+	case n.is(heading) && (inLink || exceeds(leaving, 0.8, n.chars)):
+		n.marks |= holdsTeaser
+	case n.is(heading) && n.chars > 0:
+		n.marks |= holdsHeading
+	}
+	return leaving
+}
+
+// leavesPage reports whether a link leads anywhere but to a place on its own page.
+func leavesPage(link *node) bool {
+	href := link.attr("href")
+	return href != "" && href[0] != '#'
+}
+
+// endsSentence reports whether text ends with a full stop or the like, in any script.
+func endsSentence(text string) bool {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(text))
+	return strings.ContainsRune(".!?。！？؟।", last)
+}
+
+func exceeds(part int32, share float64, whole int32) bool {
+	return float64(part) > share*float64(whole)
 }
 
 func visibleLength(text string) int32 {
@@ -89,7 +175,7 @@ func measure(n *node, omit mark) (loose int32) {
 		}
 	}
 	switch {
-	case n.tag == atom.A && n.has("href"):
+	case n.tag == atom.A && n.has("href") && (leavesPage(n) || !n.parent.is(heading)):
 		n.linked = n.chars
 		n.prose /= 2
 		return 0

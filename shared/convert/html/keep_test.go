@@ -1,0 +1,233 @@
+package html
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"foura-mcp/shared/convert/document"
+)
+
+const ogArticle = `<meta property="og:type" content="article">`
+
+// contentCase reads a page from testdata/content.
+func contentCase(t *testing.T, name string) string {
+	t.Helper()
+	source, err := os.ReadFile(filepath.Join("testdata", "content", name+".html"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(source)
+}
+
+func TestContentCases(t *testing.T) {
+	tests := map[string]struct{ kept, dropped []string }{
+		"accordion":    {kept: []string{"### Can I bring my own grain?\n\nYes, if it is dry and you bring a whole sack."}},
+		"consent":      {kept: []string{"# Opening hours", "takes in barley"}, dropped: []string{"cookies", "Accept"}},
+		"contents":     {kept: []string{"# Manual", "[Chapter 0](https://example.com/dir/c0.html)", "[Chapter 1](", "[Chapter 2](", "[Chapter 3](", "[Chapter 4]("}},
+		"footnotes":    {kept: []string{"takes in sorghum", "From the parish book"}},
+		"id-from-name": {kept: []string{"mill.grind(sacks)", "mill.sort(sacks)", "mill.Filter(sacks)", "mill.login(sacks)"}},
+		"link-list":    {kept: []string{"[Python guide](https://example.com/py)", "[Go guide](https://example.com/go)"}},
+		"opening":      {kept: []string{"The old mill will close in March", "takes in millet"}},
+		"tabs":         {kept: []string{"**npm**\n\n```\nnpm install hopper\n```\n\n**Yarn**\n\n```\nyarn add hopper\n```"}, dropped: []string{"- npm"}},
+		"teasers":      {kept: []string{"takes in barley", "takes in spelt"}, dropped: []string{"turnips", "Other story"}},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			got := convert(t, contentCase(t, name), document.Options{URL: pageURL})
+			checkParts(t, got.Text, test.kept, append(test.dropped, "About", "Terms"))
+			if len(got.Notes) > 0 || got.Shell || got.BotCheck || got.Redirect != "" || got.NextPage != "" {
+				t.Errorf("a healthy page gave %+v", got.Result)
+			}
+		})
+	}
+}
+
+// Whatever the frame of the page and whatever the name, content among the paragraphs stays.
+func TestNamesAloneDeleteNothing(t *testing.T) {
+	names := []string{
+		"sidebar", "related", "share", "filter", "signature", "social", "menu", "footer", "comments", "author", "ad",
+		"cookie", "login", "toc", "meta", "promo", "modal", "newsletter", "pagination", "caption", "tags", "nav",
+	}
+	parts := []string{
+		`<p %s>Marker stands in a sentence that is long enough to be running text by any measure.</p>`,
+		`<p %s>Marker is short.</p>`,
+		`<p>A sentence has <span %s>Marker</span> in it.</p>`,
+		`<h2 %s>Marker</h2>`,
+		`<h2><span %s>Marker</span></h2>`,
+		`<div %s><h2>Marker</h2><p>It is short.</p></div>`,
+		`<div %s><h2>Marker</h2>` + paragraphs("Point", 2) + `</div>`,
+		`<dl><dt %s>Marker</dt><dd>A term</dd></dl>`,
+		`<dl %s><dt>Marker</dt><dd>A term</dd></dl>`,
+		`<div %s><pre>Marker()</pre><button>Copy</button></div>`,
+		`<div %s><math><mtext>Marker</mtext></math></div>`,
+		`<table %s><tr><th>Marker<th>b<tr><td>1<td>2</table>`,
+		`<div %s><table><tr><td>Marker<td>b<tr><td>1<td>2</table></div>`,
+		`<p>Read these next:</p><ul %s><li><a href="/a">Marker</a><li><a href="/b">Other</a></ul>`,
+		`<h2>Downloads</h2><div %s><a href="/a">Marker</a> <a href="/b">Other</a></div>`,
+	}
+	frames := []string{`<main>%s</main>`, `<article>%s</article>`, `<div role="main"><article>%s</article></div>`, `<div>%s</div>`}
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, name := range names {
+		for _, part := range parts {
+			attribute := []string{"class", "id"}[random.IntN(2)] + `="mill-` + name + `"`
+			content := "<h1>Mill</h1>" + paragraphs("Before", 6) + fmt.Sprintf(part, attribute) + paragraphs("After", 4)
+			source := site([]string{"", ogArticle}[random.IntN(2)], fmt.Sprintf(frames[random.IntN(len(frames))], content))
+			if got := convert(t, source, document.Options{}).Text; !strings.Contains(got, "Marker") {
+				t.Errorf("lost %.90s from %.200s", fmt.Sprintf(part, attribute), source)
+			}
+		}
+	}
+}
+
+func TestKeepByDefault(t *testing.T) {
+	text := paragraphs("Body", 8)
+	story := func(part string) string { return `<main><article><h1>Mill</h1>` + text + part + `</article></main>` }
+	teasers := strings.Repeat(`<div class="card"><h3><a href="/s">Other story</a></h3>`+paragraphs("Teaser", 2)+`</div>`, 12)
+	tests := []struct {
+		name, head, content string
+		kept, dropped       []string
+	}{
+		{
+			name: "a name and a second reason", content: story(`<div class="newsletter">` + paragraphs("Pitch", 1) + `<input type="email"></div>
+				<div class="related"><h2>More stories</h2><a href="/a">A story about something else entirely</a></div>
+				<div class="share"><span>Share</span> <a href="/f">Mail</a></div>
+				<div class="cookie-notice">` + paragraphs("Consent", 1) + `<button>OK</button></div>`),
+			kept: []string{"Body 8"}, dropped: []string{"Pitch", "More stories", "Share", "Consent"},
+		},
+		{
+			name: "tabs found by id", content: story(`<div role="tablist"><button role="tab" aria-controls="b">Mac</button><button role="tab" aria-controls="a">Linux</button></div>
+				<div id="a" role="tabpanel"><p>apt</p></div><div id="b" role="tabpanel" style="display:none"><p>brew</p></div>`),
+			kept: []string{"**Linux**\n\napt\n\n**Mac**\n\nbrew"},
+		},
+		{
+			name: "tabs that are links", content: story(`<ul class="nav nav-tabs"><li><a href="#a">Go</a><li><a href="#b">Rust</a></ul>
+				<div class="tab-content"><pre id="a">go get</pre><pre id="b" hidden>cargo add</pre></div>`),
+			kept: []string{"**Go**\n\n```\ngo get\n```\n\n**Rust**\n\n```\ncargo add"},
+		},
+		{
+			name: "tabs that are labels", head: ogArticle, content: story(`<div class="tabbed-set"><input type="radio"><input type="radio">
+				<div class="tabbed-labels"><label>C</label><label>Zig</label></div>
+				<div class="tabbed-content"><div class="tabbed-block"><pre>cc</pre></div><div class="tabbed-block"><pre>zig</pre></div></div></div>`),
+			kept: []string{"**C**\n\n```\ncc\n```\n\n**Zig**\n\n```\nzig"},
+		},
+		{
+			name: "tabs whose labels stand between them", head: ogArticle, content: story(`<div class="tab-set"><input type="radio"><label>pip</label><div class="tab-content"><pre>pip add</pre></div>
+				<input type="radio"><label>conda</label><div class="tab-content"><pre>conda add</pre></div></div>`),
+			kept: []string{"pip\n\n```\npip add\n```\n\nconda\n\n```\nconda add"},
+		},
+		{
+			name: "an accordion of buttons", head: ogArticle,
+			content: story(`<div><button aria-expanded="false" aria-controls="p">Delivery</button></div><div id="p" hidden>Two days.</div>
+				<details><summary>Returns</summary>Free</details>`),
+			kept: []string{"Delivery", "Two days.", "Returns", "Free"},
+		},
+		{
+			name: "notes in a footer", head: ogArticle,
+			content: `<article><h1>Mill</h1><div>` + text + `</div><footer class="footnotes"><ol><li><a href="/book">Parish book</a></ol></footer></article>`,
+			kept:    []string{"Parish book"},
+		},
+		{
+			name: "an attribution, a warning and a figure", head: ogArticle,
+			content: story(`<blockquote>Grind slowly<footer>The keeper</footer></blockquote><aside class="warning">Hot</aside>
+				<figure><img src="a.png"><figcaption>The wheel in winter.</figcaption></figure>`),
+			kept: []string{"The keeper", "Hot", "The wheel in winter."},
+		},
+		{
+			name: "a summary and a last section beside the text", head: ogArticle,
+			content: `<article><h1>Mill</h1><div class="lead">` + paragraphs("Summary", 1) + `</div><div>` + paragraphs("Body", 20) +
+				`</div><section><h2>Method</h2>` + paragraphs("Last", 1) + `</section></article>`,
+			kept: []string{"Summary 1", "Body 20", "Last 1"},
+		},
+		{
+			name: "an undeclared story among teasers", content: `<article><h1>Mill</h1>` + text + `</article><div>` + teasers + `</div>`,
+			kept: []string{"# Mill", "Body 8"}, dropped: []string{"Teaser"},
+		},
+		{
+			name: "a listing keeps its teasers", content: `<main><h1>News</h1>` + paragraphs("Intro", 5) + teasers + `</main>`,
+			kept: []string{"Intro 5", "Teaser 2"},
+		},
+		{
+			name: "a short page beside a long footer", content: `<div role="main"><h1>Index</h1><a href="/a">A</a></div><div class="footer">` + paragraphs("Legal", 6) + `</div>`,
+			kept: []string{"# Index"}, dropped: []string{"Legal"},
+		},
+		{
+			name: "a banner with no button", content: `<div class="consent-wall">` + paragraphs("Partner", 9) + `</div><div><h1>Hours</h1><p>Nine to five</p></div>`,
+			kept: []string{"Nine to five"}, dropped: []string{"Partner"},
+		},
+		{
+			name: "a page about cookies", content: `<div class="cookie-policy"><h1>Cookies</h1>` + text + `<button>Settings</button></div>`,
+			kept: []string{"Body 8"},
+		},
+		{
+			name: "contents in a nav", content: `<main><h1>Guide</h1><nav class="toc"><ul><li><a href="one.html">Chapter one</a><li><a href="two.html">Chapter two</a></ul></nav></main>`,
+			kept: []string{"Chapter two"},
+		},
+		{
+			name: "streamed parts take their places", content: `<main><p>First</p><template id="B:0"></template><p>Last</p></main>
+				<div hidden id="S:0"><p>Second</p><template id="P:1"></template></div><div hidden id="S:1"><p>Third</p></div>`,
+			kept: []string{"First\n\nSecond\n\nThird\n\nLast"},
+		},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			checkParts(t, convert(t, site(test.head, test.content), document.Options{}).Text, test.kept, append(test.dropped, "About us", "All rights"))
+		})
+	}
+}
+
+func TestRepeats(t *testing.T) {
+	const line = "Flour is ground to order on every weekday morning"
+	copies := func(first, second string) string {
+		return "<div " + first + "><p>" + line + "</p></div><div " + second + "><p>" + line + "</p></div>"
+	}
+	responsive := copies(`class="md:hidden"`, `class="hidden md:block"`)
+	for content, want := range map[string]int{
+		responsive: 1,
+		copies(`class="only-desktop"`, `class="only-mobile"`):    1,
+		copies(`class="d-none d-md-block"`, `class="d-md-none"`): 1,
+		copies(``, `aria-hidden="true"`):                         1,
+		copies(`class="slide"`, `class="slide slide-cloned"`):    1,
+
+		copies(``, ``): 2,
+		copies(`class="verse"`, `class="refrain"`):                                2,
+		copies(`class="hidden md:block"`, `class="hidden md:block"`):              2,
+		copies(`role="tabpanel"`, `role="tabpanel" hidden`):                       2,
+		responsive + "<h2>Rye</h2>" + responsive:                                  2,
+		`<table><tr><td>` + line + `<td class="hide-mobile">` + line + `</table>`: 2,
+		`<pre>` + line + `</pre><pre class="mobile">` + line + `</pre>`:           2,
+	} {
+		got := convert(t, site("", "<main><h1>Mill</h1>"+content+"</main>"), document.Options{}).Text
+		if strings.Count(got, line) != want {
+			t.Errorf("want the line %d times from %s, got:\n%s", want, content, got)
+		}
+	}
+}
+
+func TestNotes(t *testing.T) {
+	story := `<article><h1>Mill</h1>` + paragraphs("Body", 9) + `</article>`
+	tests := []struct{ name, source, want string }{
+		{"an article", site(ogArticle, story+`<aside>`+paragraphs("Teaser", 20)+`</aside><div class="comments">`+paragraphs("Reply", 2)+`</div>`), ""},
+		{"a short page", `<p>OK</p>`, ""},
+		{"many comments", site(ogArticle, story+`<div class="comments">`+paragraphs("Reply", 12)+`</div>`), "Comments or reviews (about 1000 characters) were left out. Use full_page"},
+		{"a second text", site(ogArticle, story+`<div>`+paragraphs("Other", 12)+`</div>`), "was left out. Use full_page"},
+		{"a description in a dialog", site("", `<main><h1>Kettle</h1>`+paragraphs("Body", 2)+`<div role="dialog">`+paragraphs("Detail", 6)+`</div></main>`), "full_page"},
+		{"little but menus", site("", `<nav>`+strings.Repeat(`<a href="/a">Department</a>`, 40)+`</nav><main>Welcome</main>`), "nearly empty. Use full_page"},
+		{"a drawing", `<canvas></canvas><script src="game.js"></script>`, "foura_browser"},
+		{"nothing", `<title>Blank</title>`, "no text"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			got := strings.Join(convert(t, test.source, document.Options{}).Notes, " ")
+			if !strings.Contains(got, test.want) || test.want == "" && got != "" {
+				t.Errorf("got the note %q, want %q", got, test.want)
+			}
+			if notes := convert(t, test.source, document.Options{FullPage: true}).Notes; len(notes) > 0 {
+				t.Errorf("the full page has the notes %q", notes)
+			}
+		})
+	}
+}

@@ -1,0 +1,55 @@
+package html
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+// nameWords yields the lower-case words of a class or id, such as "site-footer" or "shareButtons".
+func nameWords(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for start := 0; start < len(name); {
+			end := wordEnd(name, start)
+			if isWordByte(name[start]) && !yield(strings.ToLower(name[start:end])) {
+				return
+			}
+			start = end
+		}
+	}
+}
+
+func isWordByte(c byte) bool {
+	return isUpperByte(c) || isLowerByte(c) || '0' <= c && c <= '9'
+}
+
+func isUpperByte(c byte) bool { return 'A' <= c && c <= 'Z' }
+
+func isLowerByte(c byte) bool { return 'a' <= c && c <= 'z' }
+
+// wordEnd lets a digit begin a word, so that none is found in a generated name such as "x9ad".
+func wordEnd(name string, start int) int {
+	end := start + 1
+	if !isWordByte(name[start]) {
+		return end
+	}
+	for end < len(name) && (isLowerByte(name[end]) || isUpperByte(name[end]) && isUpperByte(name[end-1])) {
+		end++
+	}
+	return end
+}
+
+// hasWord reports whether a name holds one of words, which are in lower case.
+func hasWord(name string, words ...string) bool {
+	for word := range nameWords(name) {
+		if slices.Contains(words, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// isCalled reports whether an element's class or id holds one of words.
+func isCalled(n *node, words ...string) bool {
+	return hasWord(n.attr("class"), words...) || hasWord(n.attr("id"), words...)
+}

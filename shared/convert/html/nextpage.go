@@ -1,0 +1,143 @@
+package html
+
+import (
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html/atom"
+)
+
+const (
+	// longestPagerLabel bounds the text of a link such as "Next page »".
+	longestPagerLabel = 30
+	mostPagerLinks    = 20
+)
+
+// nextPageOf returns the address of the page that continues this one, or "".
+func nextPageOf(doc *page, base *url.URL, pageURL string, genre genre) string {
+	var declared, guessed []*node
+	// A manual's next chapter continues it.
+	isInManual := genre != article && doc.body.marked(holdsVerbatim)
+	for _, n := range doc.declarations {
+		isInManual = isInManual || n.tag == atom.Link && slices.Contains([]string{"up", "index", "contents"}, n.attr("rel"))
+		if n.tag == atom.Link && hasWord(n.attr("rel"), "next") {
+			declared = append(declared, n)
+		}
+	}
+	doc.body.walk(unreadable, func(n *node) bool {
+		switch {
+		case n.tag == atom.A && hasWord(n.attr("rel"), "next"):
+			declared = append(declared, n)
+		case n.tag == atom.A && saysNext(n):
+			guessed = append(guessed, n)
+		case isCurrentPageNumber(n):
+			guessed = append(guessed, followingNumber(n)...)
+		}
+		return n.tag != atom.A
+	})
+	candidates := slices.Concat(declared, guessed)
+	for i, link := range candidates[:min(len(candidates), mostPagerLinks)] {
+		target := otherPage(base, pageURL, link.attr("href"))
+		if target == "" {
+			continue
+		}
+		if isNumberedAfter(target, pageURL) || i < len(declared) && (isInManual || endsInPageCount(target) || !isNextPost(link, genre)) {
+			return target
+		}
+	}
+	return ""
+}
+
+// isNextPost reports whether a link leads to a blog's next post, which is declared in the same way as
+// a next page but does not continue this one. Such a link bears the other post's title.
+func isNextPost(link *node, genre genre) bool {
+	return genre == article || link.chars > longestPagerLabel || link.tag == atom.Link && link.has("title")
+}
+
+func endsInPageCount(address string) bool {
+	parts := addressParts(strings.TrimSuffix(withoutFragment(address), ".html"))
+	const longestCount = 2
+	last := parts[len(parts)-1]
+	return isPageCount(last) && len(strings.TrimLeft(last, "page")) <= longestCount && strings.Contains(strings.ToLower(address), "page")
+}
+
+// addressParts splits an address into its words and numbers.
+func addressParts(address string) []string {
+	return strings.FieldsFunc(strings.ToLower(withoutFragment(address)), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+}
+
+// saysNext reports whether a link's label, name or arrow says that it leads onward.
+func saysNext(link *node) bool {
+	if link.chars > longestPagerLabel || !strings.ContainsAny(link.attr("href"), "0123456789") {
+		return false
+	}
+	label := strings.TrimSpace(link.rawText(unreadable))
+	return label == "›" || label == ">" || label == "→" || hasWord(label, "next", "older") ||
+		strings.ContainsFunc(label, unicode.IsLetter) && strings.ContainsAny(label, "›»→") ||
+		hasWord(link.attr("aria-label"), "next") || isCalled(link, "next") || link.parent.chars == link.chars && isCalled(link.parent, "next")
+}
+
+// pageNumber returns the number that is all of an element's text, or 0.
+func pageNumber(n *node) int {
+	const mostDigits = 4
+	if n.chars == 0 || n.chars > mostDigits {
+		return 0
+	}
+	number, _ := strconv.Atoi(strings.TrimSpace(n.rawText(unreadable)))
+	return number
+}
+
+// isCurrentPageNumber reports whether a node is the number that a row of page numbers highlights or leaves unlinked.
+func isCurrentPageNumber(n *node) bool {
+	return n.parent != nil && n.parent.linked > 0 && n.parent.chars > n.chars && !n.is(tableCell) && pageNumber(n) > 0 &&
+		(n.linked == 0 || n.find(unreadable, func(part *node) bool { return part.has("aria-current") || isCalled(part, "current", "active") }) != nil)
+}
+
+// followingNumber returns the link beside a page number that bears the next one, if there is such a link.
+func followingNumber(current *node) []*node {
+	next := nextReadable(current)
+	if next == nil || pageNumber(next) != pageNumber(current)+1 {
+		return nil
+	}
+	if link := next.find(unreadable, tagged(atom.A)); link != nil {
+		return []*node{link}
+	}
+	return nil
+}
+
+// isNumberedAfter reports whether target is the page's own address with a page number added or changed.
+func isNumberedAfter(target, pageURL string) bool {
+	const longestAddress, mostAdded = 2000, 4
+	if len(target) > longestAddress || len(pageURL) > longestAddress {
+		return false
+	}
+	dropped, added := addressParts(pageURL), []string(nil)
+	for _, part := range addressParts(target) {
+		if i := slices.Index(dropped, part); i >= 0 {
+			dropped = slices.Delete(dropped, i, i+1)
+		} else {
+			added = append(added, part)
+		}
+	}
+	if len(added) > mostAdded || !slices.ContainsFunc(added, isPageCount) || slices.ContainsFunc(dropped, isAddressWord) {
+		return false
+	}
+	// With no word for it, a number is a page's only if it is new or takes the place of a small one.
+	isNamed := strings.Contains(strings.ToLower(target), "page") || strings.Contains(target, "?")
+	return isNamed || len(added) == 1 && (len(dropped) == 0 || len(dropped) == 1 && len(dropped[0]) <= 2)
+}
+
+// isPageCount knows parts of an address such as "2", "p2" and "page2". A longer number is an id.
+func isPageCount(part string) bool {
+	const mostDigits = 4
+	digits := strings.TrimLeft(part, "page")
+	return digits != "" && len(digits) <= mostDigits && strings.Trim(digits, "0123456789") == ""
+}
+
+// isAddressWord reports whether a part of an address says which page it is, so that the next must have it too.
+func isAddressWord(part string) bool {
+	return !isPageCount(part) && !slices.Contains([]string{"http", "www", "index", "html", "htm", "php"}, part)
+}

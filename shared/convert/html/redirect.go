@@ -1,0 +1,130 @@
+package html
+
+import (
+	"net/url"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+)
+
+const (
+	// A refresh within promptRefresh seconds leaves no time to read the page, whatever it holds.
+	promptRefresh = 1
+	// A refresh within patientRefresh seconds gives time to read that the page has moved. A later one ends a session.
+	patientRefresh = 30
+	// longestMovedNotice is the text of a page that only says where its content is now.
+	longestMovedNotice = 400
+)
+
+// redirectOf returns the address of the real page, if this one is only a meta refresh or a frame around it.
+func redirectOf(doc *page, base *url.URL, pageURL string) string {
+	for _, n := range doc.declarations {
+		if n.tag != atom.Meta || !strings.EqualFold(strings.TrimSpace(n.attr("http-equiv")), "refresh") {
+			continue
+		}
+		delay, reference := parseRefresh(n.attr("content"))
+		target := otherPage(base, pageURL, reference)
+		if target == "" {
+			continue
+		}
+		isBrief := doc.body.chars <= longestMovedNotice
+		if isInNoscript(n) {
+			// Within a site, this leads to a request to enable scripts. A link shortener's leads away.
+			if doc.body.chars <= longestAppName && hostOf(target) != hostOf(pageURL) {
+				return target
+			}
+		} else if delay <= promptRefresh || delay <= patientRefresh && isBrief {
+			return target
+		}
+	}
+	return otherPage(base, pageURL, wholePageFrame(doc))
+}
+
+// parseRefresh reads a value such as "0; url='next.html'" as the HTML standard does. It gives no
+// reference for a value that is malformed or only reloads the page.
+func parseRefresh(content string) (seconds int, reference string) {
+	const space = " \t\r\n\f"
+	content = strings.Trim(content, space)
+	rest := strings.TrimLeft(content, "0123456789.")
+	if rest == content || rest == "" || !strings.ContainsAny(rest[:1], ";,"+space) {
+		return 0, ""
+	}
+	whole, _, _ := strings.Cut(content[:len(content)-len(rest)], ".")
+	seconds, err := strconv.Atoi("0" + whole)
+	if err != nil {
+		return 0, ""
+	}
+	rest = strings.TrimLeft(rest, ";,"+space)
+	if key, value, found := strings.Cut(rest, "="); found && strings.EqualFold(strings.Trim(key, space), "url") {
+		rest = strings.TrimLeft(value, space)
+	}
+	if strings.HasPrefix(rest, "'") || strings.HasPrefix(rest, `"`) {
+		rest, _, _ = strings.Cut(rest[1:], rest[:1])
+	}
+	return seconds, rest
+}
+
+func isInNoscript(n *node) bool {
+	for ; n != nil; n = n.parent {
+		if n.tag == atom.Noscript || n.tag == atom.Template {
+			return true
+		}
+	}
+	return false
+}
+
+// wholePageFrame returns the reference of a page's only frame, if there is nothing to read beside it.
+func wholePageFrame(doc *page) string {
+	if doc.body.chars > longestAppName {
+		return ""
+	}
+	var references []string
+	hasOtherContent := false
+	doc.body.walk(hidden, func(n *node) bool {
+		if n.tag == atom.Frame || n.tag == atom.Iframe {
+			if isShownFrame(n) {
+				references = append(references, n.attr("src"))
+			}
+		} else if n.chars == 0 && isMountPoint(n) && n.find(0, isMedia) == nil || n.is(heading) && n.chars > 0 {
+			hasOtherContent = true
+		}
+		return n.marks&unreadable == 0
+	})
+	if len(references) != 1 || hasOtherContent {
+		return ""
+	}
+	return references[0]
+}
+
+// isShownFrame tells a frame that holds a page from a blank one and from a tracker.
+func isShownFrame(n *node) bool {
+	isDot := func(size string) bool { return size == "0" || size == "1" }
+	reference := strings.TrimSpace(n.attr("src"))
+	return reference != "" && !strings.HasPrefix(reference, "about:") && !isHidden(n) && !isDot(n.attr("width")) && !isDot(n.attr("height"))
+}
+
+// otherPage makes a reference absolute. It returns "" unless that gives a web page other than this one.
+func otherPage(base *url.URL, pageURL, reference string) string {
+	target := resolve(base, reference)
+	if !hasScheme(target, "http://") && !hasScheme(target, "https://") {
+		return ""
+	}
+	if withoutFragment(target) == withoutFragment(resolve(base, pageURL)) {
+		return ""
+	}
+	return target
+}
+
+func withoutFragment(address string) string {
+	address, _, _ = strings.Cut(address, "#")
+	return address
+}
+
+func hostOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return strings.TrimPrefix(strings.ToLower(parsed.Hostname()), "www.")
+}
