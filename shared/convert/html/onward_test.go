@@ -32,6 +32,7 @@ func TestRedirect(t *testing.T) {
 		{"no delay", refresh(`url=target`), ""},
 		{"two frames", `<frameset><frame src="menu"><frame src="target"></frameset>`, ""},
 		{"a frame under a heading", `<h1>Lesson 4</h1><iframe src="target"></iframe>`, ""},
+		{"a frame that a browser has read", `<iframe src="target"></iframe><div data-frame="` + target + `">Hello</div>`, ""},
 		{"a tracker in a shell", `<noscript><iframe src="/t"></iframe></noscript><div id="root"></div><script>go()</script>`, ""},
 	}
 	for _, test := range tests {

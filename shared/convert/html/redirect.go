@@ -86,7 +86,7 @@ func wholePageFrame(doc *page) string {
 			if isShownFrame(n) {
 				references = append(references, n.attr("src"))
 			}
-		} else if n.chars == 0 && isMountPoint(n) && n.find(0, isMedia) == nil || n.is(heading) && n.chars > 0 {
+		} else if n.chars == 0 && isMountPoint(n) && n.find(0, isMedia) == nil || n.is(heading) && n.chars > 0 || isRenderedFrame(n) {
 			hasOtherContent = true
 		}
 		return n.marks&unreadable == 0
@@ -95,6 +95,11 @@ func wholePageFrame(doc *page) string {
 		return ""
 	}
 	return references[0]
+}
+
+// isRenderedFrame reports whether an element is the body of a frame, which the built-in browser puts into the page.
+func isRenderedFrame(n *node) bool {
+	return n.has("data-frame")
 }
 
 // isShownFrame tells a frame that holds a page from a blank one and from a tracker.

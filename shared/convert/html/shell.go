@@ -60,6 +60,8 @@ func (s *shellSigns) visit(n *node) (descend bool) {
 		s.addText(n)
 	case n.tag == atom.Body:
 		return true
+	case isRenderedFrame(n):
+		s.sentences += longestAppName + 1
 	case isMedia(n):
 		s.hasMedia = s.hasMedia || n.marks&hidden == 0
 	case n.marks&unreadable != 0:

@@ -70,7 +70,7 @@ func continuesArticle(n *node, levels int, isBefore, isNews bool) bool {
 		return n.chars >= shortestProse
 	case n.chars == 0:
 		return false
-	case isNote(n), n.marked(holdsVerbatim):
+	case isNote(n), n.marked(holdsVerbatim), !isNews && levels == 1 && (n.marked(holdsReference) || n.is(list)):
 		return true
 	case n.marked(aside | holdsField | holdsTeaser), isMostlyLinks(n):
 		return false
