@@ -43,7 +43,7 @@ func forwardTo(service fetch.Service) tool.Handler {
 		defer cancel()
 
 		reply, err := call.Fetcher.Fetch(patience, upstream)
-		out := &present.Output{Err: toolerr.Classify(upstream, reply, err), BodyName: service.BodyField()}
+		out := &present.Output{Err: toolerr.Classify(upstream, reply, err), BodyName: service.BodyField(), IsRendered: service == fetch.Browser}
 		if reply == nil {
 			return out, nil
 		}
@@ -52,9 +52,6 @@ func forwardTo(service fetch.Service) tool.Handler {
 			if err := showBody(ctx, patience, call, out, reply, arguments); err != nil && out.Err == nil {
 				out.Err = toolerr.Classify(upstream, nil, err)
 			}
-		}
-		if service == fetch.Browser && media.Declared(cmp.Or(out.ContentType, string(media.HTML))).IsHTML() && !out.IsConverted {
-			out.StoredName = "rendered-page.html"
 		}
 		describeRoute(out, reply)
 		credits, isKnown := reply.Credits()

@@ -151,7 +151,7 @@ func TestArgumentsThatWeTreatDifferently(t *testing.T) {
 		"number in a string": {get(`"followRedirects":"3",`), accepted(get(`"followRedirects":3,`))},
 		"null":               {get(`"browser":null,`), accepted(get(""))},
 		"headers as object":  {get(`"headers":{"A":"b"},`), accepted(get(`"headers":[["A","b"]],`))},
-		"array as data":      {get(`"data":[1],`), accepted(get(`"data":[1],`))},
+		"array as data":      {get(`"data":[1],`), accepted(get(`"data":"[1]","headers":[["Content-Type","application/json"]],`))},
 		"empty option":       {get(`"browser":"",`), []difference{{emptyArgument, sent, get(`"browser":"",`), get("")}}},
 		"empty body on GET":  {get(`"data":"",`), []difference{{emptyArgument, sent, get(`"data":"",`), get("")}}},
 		"empty body on POST": {request(`"data":"",`, "POST"), nil},

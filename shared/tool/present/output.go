@@ -42,8 +42,8 @@ type Output struct {
 
 	// Keep stores all that the Body is, or is a part of. If it is nil, a Body too large to send is stored as it is.
 	Keep func(ctx context.Context) (*payload.Payload, error)
-	// StoredName names the link to a stored Body. Zero means "response-body".
-	StoredName string
+	// IsRendered is set if the Body came from a browser, which the name of its link says.
+	IsRendered bool
 
 	stored *payload.Payload
 	// isLinked is set once the Body has been replaced by a link, and preview is then its start.

@@ -10,6 +10,7 @@ import (
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/splice"
+	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/store/payload"
 )
@@ -113,7 +114,10 @@ func (p Presenter) result(ctx context.Context, out *Output) *Result {
 	}
 	if out.isLinked {
 		body := out.stored.Body
-		result.Link = &Link{URI: out.stored.URI, Name: cmp.Or(out.StoredName, "response-body"), Type: body.Type, Size: int64(body.Size)}
+		result.Link = &Link{URI: out.stored.URI, Name: "response-body", Type: body.Type, Size: int64(body.Size)}
+		if out.IsRendered && media.Type(body.Type).IsHTML() {
+			result.Link.Name = "rendered-page.html"
+		}
 	}
 	return result
 }
