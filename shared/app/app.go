@@ -83,7 +83,7 @@ func New(c Config) (*App, error) {
 		payloads = payload.S3{Bucket: env.PayloadsBucket, Client: c.AWS.S3}
 	}
 	a.Tools = &tool.Registry{Config: tool.Config{
-		Tools: tools.List(tools.Config{Search: search.New(search.Config{BraveBase: env.SearchBase, Dial: c.Network.Dial})}), Instructions: tools.Instructions,
+		Tools: tools.List(tools.Config{HasBrowser: a.engine != nil && a.engine.HasBrowser(), Search: search.New(search.Config{BraveBase: env.SearchBase, Dial: c.Network.Dial})}), Instructions: tools.Instructions,
 		FetcherFor: a.fetcherFor, Meter: newMeter(c, env, store), Payloads: payloads, Log: c.Log, MaxConcurrency: env.MaxConcurrency,
 	}}
 	a.Server = server.New(server.Config{Settings: a.Settings, Directory: a.Directory, Tools: a.Tools, Memory: a.Budget, Log: c.Log, Limit: c.Limit})

@@ -36,13 +36,15 @@ type Browse struct {
 	Steps   []Step
 	// Screenshot is nil for none.
 	Screenshot *Screenshot
+	// Interactive asks for the controls, and for the page without what it keeps hidden.
+	Interactive bool
 }
 
 // Browsed is what came of a Browse.
 type Browsed struct {
 	// Done says what each finished step acted on.
 	Done []string
-	// Controls describe the final page's fields, buttons and links. They are listed only after steps.
+	// Controls describe the final page's fields, buttons and links.
 	Controls []string
 	// Screenshots are JPEG images, from the top of the page down.
 	Screenshots [][]byte

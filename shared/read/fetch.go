@@ -29,7 +29,8 @@ func (r Reader) fetch(ctx, patience context.Context, request Request) *Page {
 		if len(visited) > 0 && page.Err != nil && page.Err.Source == toolerr.FromRequest && page.Err.Reason != toolerr.ReasonNoMatch {
 			page.Err.Source, page.Err.Message = toolerr.FromTarget, "A redirect cannot be followed: "+page.Err.Message
 		}
-		if reply == nil {
+		// The browser has followed all that a reader would see followed.
+		if reply == nil || request.Browse != nil {
 			return page
 		}
 		visited = append(visited, page.URL)
@@ -99,6 +100,9 @@ func (r Reader) climb(ctx, patience context.Context, request Request, redirects 
 			}
 			return finding
 		},
+	}
+	if request.Browse != nil {
+		plan.Request.Browse, plan.Start.Service = request.Browse, fetch.Browser
 	}
 	if request.MayFollow != nil {
 		plan.Request.FollowRedirects = nil

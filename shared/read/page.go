@@ -35,6 +35,8 @@ type Page struct {
 	RequestID string
 	// FetchNotes say what the fetch fell short of. Result has the conversion's.
 	FetchNotes []string
+	// Screenshots are the JPEG images that Request.Browse asked for.
+	Screenshots [][]byte
 
 	// Source is the body as it was fetched. It is nil if there was none, or if Request.PartsOnly spared reading it.
 	Source *document.Source

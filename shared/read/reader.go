@@ -11,6 +11,7 @@ import (
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/ladder"
 	"foura-mcp/shared/store/payload"
+	"foura-mcp/shared/toolerr"
 )
 
 // DefaultTimeout is below the minute after which many clients give up.
@@ -36,6 +37,8 @@ type Request struct {
 	// MayFollow, if set, is asked about each redirect but those that a browser follows by itself.
 	// If it declines, the Page has that address as its Redirect.
 	MayFollow func(next *url.URL) bool
+	// Browse, if set, sends the read straight to the built-in browser.
+	Browse *fetch.Browse
 	// PartsOnly promises that only Page.Part will be used, so that a stored text need not be read whole.
 	PartsOnly bool
 }
@@ -49,10 +52,13 @@ func (r Reader) Read(ctx context.Context, request Request) *Page {
 	defer cancel()
 
 	var page *Page
-	if payload.IsURI(request.URL) {
-		page = r.reopen(ctx, patience, request)
-	} else {
+	switch {
+	case !payload.IsURI(request.URL):
 		page = r.fetch(ctx, patience, request)
+	case request.Browse != nil:
+		page = &Page{Err: toolerr.Of(toolerr.Invalid("A stored page cannot be rendered, so wait_for and format: screenshot need its http(s) URL"))}
+	default:
+		page = r.reopen(ctx, patience, request)
 	}
 	page.arena = arena
 	return page
@@ -63,7 +69,7 @@ func (r Reader) Read(ctx context.Context, request Request) *Page {
 func (r Reader) Describe(reply *fetch.Reply, address string) *Page {
 	page := &Page{
 		URL: reply.FinalURL(address), Status: reply.Status(), ContentType: reply.Header("content-type"),
-		RequestID: reply.RequestID(), FetchNotes: reply.Notes, payloads: r.Payloads,
+		RequestID: reply.RequestID(), FetchNotes: reply.Notes, Screenshots: reply.Browsed.Screenshots, payloads: r.Payloads,
 	}
 	page.Source = reply.Body.Document(page.ContentType)
 	return page

@@ -33,8 +33,9 @@ var Read = &tool.Tool{
 		schema.Field{Name: "urls", Type: schema.ListOf(schema.Word), Doc: "Up to 20, in place of url. Read at once; they share max_chars."},
 		schema.Field{Name: "query", Type: phrase, Doc: "A question or keywords: return the best passages."},
 		schema.Field{Name: "find", Type: phrase, Doc: "Return every passage with this exact phrase."},
-		schema.Field{Name: "format", Type: schema.Enum(slices.Concat(pageFormats, []string{formatOutline})...),
-			Doc: "Default markdown. metadata has author, date and JSON-LD; outline has headings with offsets."},
+		schema.Field{Name: "format", Type: readFormat,
+			Doc: "Default markdown. metadata has author, date and JSON-LD; outline has headings with offsets; screenshot pictures the viewport, full_page or selector."},
+		schema.Field{Name: "wait_for", Type: target, Doc: "Render until these words or this CSS selector appear. It and screenshot need the built-in browser."},
 		schema.Field{Name: "full_page", Type: schema.Boolean, Doc: "Keep navigation, sidebars and footers too."},
 		schema.Field{Name: "selector", Type: selector, Doc: "CSS selector: return only what it matches."},
 		keepURLsField,
@@ -58,6 +59,8 @@ var Read = &tool.Tool{
 }
 
 var pageFormats = []string{string(document.Markdown), string(document.Text), string(document.HTML), string(document.Links), string(document.Metadata)}
+
+var readFormat = schema.Enum(slices.Concat(pageFormats, []string{formatOutline, formatScreenshot})...)
 
 var keepURLsField = schema.Field{Name: "keep_urls", Type: schema.Enum(string(document.LinkURLs), string(document.AllURLs), string(document.NoURLs)),
 	Doc: "Addresses to keep. Default links; all adds images; none is shortest."}
@@ -96,12 +99,16 @@ var pageRange = schema.Normalised(func(_, word string) (string, error) {
 type shapeArguments struct {
 	read.Options
 	excerpt
+	screenshot *fetch.Screenshot
 }
 
 // resolve turns format: outline into an excerpt of the Markdown, and refuses what does not go together.
 func (s *shapeArguments) resolve() error {
 	if s.Format == formatOutline {
 		s.Format, s.outline = document.Markdown, true
+	}
+	if err := s.resolveScreenshot(); err != nil {
+		return err
 	}
 	return s.check()
 }
@@ -110,13 +117,14 @@ type readArguments struct {
 	URL     string        `json:"url"`
 	URLs    []string      `json:"urls"`
 	Headers fetch.Headers `json:"headers"`
+	WaitFor string        `json:"wait_for"`
 	shapeArguments
 }
 
 func (a readArguments) wishFor(address string, timeout time.Duration) pageWish {
 	wanted := a.excerpt
 	wanted.fragment = read.SectionFragment(address)
-	return pageWish{read.Request{URL: address, Options: a.Options, Headers: a.Headers, Timeout: timeout, PartsOnly: wanted.isPart()}, wanted}
+	return pageWish{read.Request{URL: address, Options: a.Options, Headers: a.Headers, Timeout: timeout, PartsOnly: wanted.isPart(), Browse: a.browse()}, wanted}
 }
 
 func runRead(ctx context.Context, call *tool.Call, arguments readArguments) (*present.Output, error) {
@@ -129,7 +137,7 @@ func runRead(ctx context.Context, call *tool.Call, arguments readArguments) (*pr
 		return readMany(ctx, call, arguments)
 	}
 	wish := arguments.wishFor(arguments.URL, call.Timeout)
-	return showPage(ctx, call, readerFor(call).Read(ctx, wish.request), wish.wanted), nil
+	return showBrowsed(ctx, call, readerFor(call).Read(ctx, wish.request), wish.wanted), nil
 }
 
 func readMany(ctx context.Context, call *tool.Call, arguments readArguments) (*present.Output, error) {
@@ -137,6 +145,8 @@ func readMany(ctx context.Context, call *tool.Call, arguments readArguments) (*p
 	switch {
 	case arguments.URL != "":
 		return nil, toolerr.Invalid("Give url or urls, but not both")
+	case arguments.screenshot != nil:
+		return nil, toolerr.Invalid("format: screenshot takes one url, and not urls")
 	case len(arguments.URLs) > mostURLs:
 		return nil, toolerr.Invalid("urls has %d addresses, and the limit is %d", len(arguments.URLs), mostURLs)
 	case len(arguments.Headers) > 0 && slices.ContainsFunc(arguments.URLs[1:], isElsewhere):

@@ -17,9 +17,11 @@ const Instructions = "With a URL, call foura_read, and pass your question as que
 type Config struct {
 	// Search is used only where the settings name a provider.
 	Search *search.Client
+	// HasBrowser says that the backend is the built-in engine, and that it found a Chromium.
+	HasBrowser bool
 }
 
 // List returns the tools, the one to try first at the top.
 func List(config Config) []*tool.Tool {
-	return []*tool.Tool{Read, Crawl, NewSearch(config.Search), single, proxy, browser, auto}
+	return []*tool.Tool{Read, Crawl, NewSearch(config.Search), NewInteract(config.HasBrowser), single, proxy, browser, auto}
 }

@@ -40,7 +40,7 @@ func BenchmarkBrowse(b *testing.B) {
 	const form = `<form><input name=q placeholder=Search><select name=size><option>S<option>M</select><button>Go</button></form>`
 	for name, wanted := range map[string]fetch.Browse{
 		"screenshot":  {Screenshot: &fetch.Screenshot{}},
-		"three steps": {Steps: steps("type", "Search", "barley", "select", "size", "M", "click", "Go", "")},
+		"three steps": {Interactive: true, Steps: steps("type", "Search", "barley", "select", "size", "M", "click", "Go", "")},
 	} {
 		b.Run(name, func(b *testing.B) {
 			browser, req := sharedBrowser(b), request(b, html(smallPage+form))

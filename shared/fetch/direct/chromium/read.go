@@ -33,7 +33,7 @@ func (v *visit) read(ctx context.Context, w *window, doc document) (*Page, error
 		return nil, err
 	}
 	// After steps, a message that is in the page but not on show would mislead.
-	options := serialiseOptions{MaxBytes: v.maxBytes, Marker: rand.Text(), MarkUndrawn: len(v.req.Steps) > 0}
+	options := serialiseOptions{MaxBytes: v.maxBytes, Marker: rand.Text(), MarkUndrawn: v.req.Interactive}
 	snapshots := map[*frame]*domSnapshot{}
 	for _, f := range frames {
 		options.Embedded = f.parent != nil

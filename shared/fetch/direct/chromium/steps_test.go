@@ -90,6 +90,7 @@ func TestAFailedStepSaysWhyAndKeepsThePage(t *testing.T) {
 		t.Run(failing[0].Target, func(t *testing.T) {
 			t.Parallel()
 			req := request(t, html(body))
+			req.Interactive = true
 			req.Steps = append(steps("type", "Password", "hunter2"), failing...)
 			page, err := render(t, sharedBrowser(t), req)
 			if !isStepError(err) || !strings.Contains(err.Error(), want) {

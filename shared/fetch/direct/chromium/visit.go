@@ -159,7 +159,7 @@ func (v *visit) result(ctx context.Context) (result *Page, err error) {
 		if result, err = v.read(ctx, w, load.document); result == nil {
 			return false, err
 		}
-		if len(v.steps) > 0 {
+		if v.req.Interactive {
 			result.Controls = summarise(w.controls(ctx))
 		}
 		return true, nil

@@ -1,0 +1,63 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/media"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/read"
+	"foura-mcp/shared/tool"
+	"foura-mcp/shared/tool/present"
+	"foura-mcp/shared/toolerr"
+)
+
+const formatScreenshot = "screenshot"
+
+// resolveScreenshot moves the arguments that describe a picture out of those that shape the text.
+func (s *shapeArguments) resolveScreenshot() error {
+	if s.Format != formatScreenshot {
+		return nil
+	}
+	if s.Query != "" || s.Find != "" || s.Offset != 0 || s.PageRange != "" {
+		return toolerr.Invalid("format: screenshot gives a picture, so it takes no query, find, offset or page_range")
+	}
+	s.screenshot = &fetch.Screenshot{FullPage: s.FullPage != nil && *s.FullPage, Selector: s.Selector}
+	s.Options = read.Options{}
+	return nil
+}
+
+// browse is what a read needs of the built-in browser, or nil.
+func (a readArguments) browse() *fetch.Browse {
+	if a.WaitFor == "" && a.screenshot == nil {
+		return nil
+	}
+	return &fetch.Browse{WaitFor: a.WaitFor, Screenshot: a.screenshot}
+}
+
+// showBrowsed is showPage for a page that may have screenshots. They stand in for its text, unless something failed.
+func showBrowsed(ctx context.Context, call *tool.Call, page *read.Page, wanted excerpt) *present.Output {
+	if len(page.Screenshots) == 0 {
+		return showPage(ctx, call, page, wanted)
+	}
+	var out *present.Output
+	if page.Err != nil {
+		out = showPage(ctx, call, page, wanted)
+	} else {
+		page.Notes = nil // They are about the text.
+		out = describePage(page)
+		out.Body = fetch.TextBody(nil)
+		out.Fields.Set("total_chars", rawjson.Int(0))
+	}
+	for _, picture := range page.Screenshots {
+		out.Images = append(out.Images, document.Image{Type: media.Type("image/jpeg"), Bytes: picture})
+	}
+	if count := len(page.Screenshots); count > 1 {
+		out.AddNote(fmt.Sprintf("The screenshot is in the result's %d image blocks, from the top down.", count))
+	} else {
+		out.AddNote("The screenshot is in the result's image block.")
+	}
+	return out
+}
