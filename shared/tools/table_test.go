@@ -11,16 +11,24 @@ import (
 
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/test/harness"
+	"foura-mcp/test/mocksearch"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/tools.md")
 
 func listed(t *testing.T, s *harness.Server, kind string) []rawjson.Value {
 	response := s.Request(kind+"/list", "{}")
-	if len(response.Body) >= 20_000 {
+	if len(response.Body) >= 22_000 {
 		t.Errorf("%s/list takes %d bytes", kind, len(response.Body))
 	}
 	return rawjson.Value(response.Result).Members().Get(kind).Elements()
+}
+
+// withEveryTool starts a server that lists them all. Its browser is any program, which is never run.
+func withEveryTool(t *testing.T) *harness.Server {
+	env := mocksearch.SearXNG(t).Env()
+	env["FOURA_MCP_BACKEND"], env["FOURA_MCP_CHROMIUM"] = "direct", os.Args[0]
+	return harness.Start(t, harness.Options{Env: env})
 }
 
 // checkPortable applies the rules that some client or model provider has for schemas.
@@ -46,7 +54,7 @@ func checkPortable(t *testing.T, path string, value rawjson.Value) {
 
 func TestRulesForEveryTool(t *testing.T) {
 	var names []string
-	for _, value := range listed(t, harness.Start(t, harness.Options{}), "tools") {
+	for _, value := range listed(t, withEveryTool(t), "tools") {
 		tool := value.Members()
 		name, input, output := tool.Get("name").Text(), tool.Get("inputSchema"), tool.Get("outputSchema")
 		names = append(names, name)
@@ -56,22 +64,22 @@ func TestRulesForEveryTool(t *testing.T) {
 			output.Members().Get("required") != nil || output.Members().Get("additionalProperties") != nil {
 			t.Errorf("%s needs object schemas, and an open one for output", name)
 		}
-		takesMethod := strings.Contains(string(input), `"method"`)
-		if readOnly := harness.Lookup(json.RawMessage(value), "annotations.readOnlyHint"); readOnly != fmt.Sprint(!takesMethod) {
+		canWrite := strings.Contains(string(input), `"method"`) || strings.Contains(string(input), `"steps"`)
+		if readOnly := harness.Lookup(json.RawMessage(value), "annotations.readOnlyHint"); readOnly != fmt.Sprint(!canWrite) {
 			t.Errorf("%s has readOnlyHint %s", name, readOnly)
 		}
 		if !strings.Contains(name+tool.Get("description").Text(), "foura_read") {
 			t.Errorf("%s does not point to foura_read", name)
 		}
 	}
-	if want := append([]string{"foura_read", "foura_crawl"}, harness.FetchTools...); !slices.Equal(names, want) {
+	if want := append([]string{"foura_read", "foura_crawl", "foura_search", "foura_interact"}, harness.FetchTools...); !slices.Equal(names, want) {
 		t.Errorf("the tools are %v", names)
 	}
 }
 
 func TestReference(t *testing.T) {
 	const file, marker = "../../docs/tools.md", "<!-- `make docs` writes the rest of this page from the server's own lists. -->\n"
-	s := harness.Start(t, harness.Options{})
+	s := withEveryTool(t)
 	var page strings.Builder
 	for _, value := range listed(t, s, "tools") {
 		tool := value.Members()
