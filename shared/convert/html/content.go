@@ -1,6 +1,10 @@
 package html
 
-import "golang.org/x/net/html/atom"
+import (
+	"strings"
+
+	"golang.org/x/net/html/atom"
+)
 
 // strayPrices is how many prices beside an article are advertisements. More make the page a shop.
 const strayPrices = 2
@@ -37,7 +41,24 @@ func mainContent(doc *page, genre genre) scope {
 	tidy(root, layout.omit)
 	measure(root, layout.omit)
 	dropRepeats(root, layout.omit)
+	if layout.lacksHeadline(root, doc.title()) {
+		return scope{roots: []*node{layout.headline, root}, omit: layout.omit}
+	}
 	return scope{roots: []*node{root}, omit: layout.omit}
+}
+
+// lacksHeadline reports whether the content needs the headline put before it. An article does not
+// if the result's title says the same.
+func (l *pageLayout) lacksHeadline(root *node, title string) bool {
+	if l.headline == nil || l.headline.tag != atom.H1 || l.headline.marked(holdsTeaser) {
+		return false
+	}
+	n := l.headline
+	for n != nil && n != root && !n.marked(l.omit) {
+		n = n.parent
+	}
+	isInTitle := strings.Contains(titleLetters(title), titleLetters(l.headline.rawText(unreadable)))
+	return n != root && (l.genre != article || !isInTitle) && root.find(l.omit, isHeadline) == nil
 }
 
 // weighDiscussion decides whether readers' comments are left out, and measures the body accordingly.
@@ -79,7 +100,7 @@ func tidy(root *node, omit mark) {
 			if n.tag == atom.Noscript || !isText {
 				return false
 			}
-			reveal(n)
+			n.marks &^= hidden
 		case n.tag == atom.Button:
 			isTitle := n.marked(holdsHeading) || n.parent.is(heading) || opensPanel(n)
 			if n.chars < longestButton && !isTitle && countPrices(n, omit) == 0 {

@@ -79,11 +79,16 @@ func keepFirstPrice(body *node) {
 		if price == nil && afterHeadline && isPrice(n) {
 			price = n
 		}
-		return price == nil && !isLandmark(n) && mayHoldLabels(n)
+		return price == nil && !isLandmark(n) && mayHoldLabels(n) && !isFilter(n)
 	})
 	for n := price; n != nil; n = n.parent {
 		n.marks &^= boilerplate
 	}
+}
+
+// isFilter reports whether an element narrows a listing, perhaps by price.
+func isFilter(n *node) bool {
+	return n.marked(boilerplate) && isCalled(n, "filter", "filters", "facet", "facets")
 }
 
 func mayHoldLabels(n *node) bool {

@@ -163,6 +163,14 @@ func TestKeepByDefault(t *testing.T) {
 			kept: []string{"Body 8"},
 		},
 		{
+			name: "an index under a long introduction", content: `<div><h1>Index</h1><div>` + text + `</div><div><a href="/a">Apples</a> <a href="/b">Barley</a></div></div>`,
+			kept: []string{"# Index", "Body 8", "Barley"},
+		},
+		{
+			name: "a headline that the title does not give", head: ogArticle, content: `<h1>Mill to close</h1><div>` + text + `</div>`,
+			kept: []string{"# Mill to close", "Body 8"},
+		},
+		{
 			name: "contents in a nav", content: `<main><h1>Guide</h1><nav class="toc"><ul><li><a href="one.html">Chapter one</a><li><a href="two.html">Chapter two</a></ul></nav></main>`,
 			kept: []string{"Chapter two"},
 		},
@@ -193,12 +201,14 @@ func TestRepeats(t *testing.T) {
 		copies(`class="slide"`, `class="slide slide-cloned"`):    1,
 
 		copies(``, ``): 2,
-		copies(`class="verse"`, `class="refrain"`):                                2,
-		copies(`class="hidden md:block"`, `class="hidden md:block"`):              2,
-		copies(`role="tabpanel"`, `role="tabpanel" hidden`):                       2,
-		responsive + "<h2>Rye</h2>" + responsive:                                  2,
-		`<table><tr><td>` + line + `<td class="hide-mobile">` + line + `</table>`: 2,
-		`<pre>` + line + `</pre><pre class="mobile">` + line + `</pre>`:           2,
+		copies(`class="verse"`, `class="refrain"`):                                    2,
+		copies(`class="hidden md:block"`, `class="hidden md:block"`):                  2,
+		copies(`role="tabpanel"`, `role="tabpanel" hidden`):                           2,
+		`<h2>A</h2><div>` + line + `.</div><h2>B</h2><div hidden>` + line + `.</div>`: 2,
+		`<h2>` + line + `</h2><p>One.</p><h2>` + line + `</h2><p hidden>Two.</p>`:     2,
+		responsive + "<h2>Rye</h2>" + responsive:                                      2,
+		`<table><tr><td>` + line + `<td class="hide-mobile">` + line + `</table>`:     2,
+		`<pre>` + line + `</pre><pre class="mobile">` + line + `</pre>`:               2,
 	} {
 		got := convert(t, site("", "<main><h1>Mill</h1>"+content+"</main>"), document.Options{}).Text
 		if strings.Count(got, line) != want {

@@ -154,7 +154,8 @@ func (l *pageLayout) dominantChild(n *node) *node {
 // isPartOfText reports whether an element is too surely content to be cut off for being small.
 func isPartOfText(n *node, inManual bool) bool {
 	return n.marked(holdsVerbatim) || n.is(heading) || n.tag == atom.Dl || n.tag == atom.P && n.prose > 0 || isNote(n) ||
-		inManual && n.marked(holdsHeading|holdsReference)
+		inManual && n.marked(holdsHeading|holdsReference) ||
+		n.marked(holdsHeading) && n.marked(holdsReference) && n.prose > 0 && !isMostlyLinks(n)
 }
 
 // isDataTable tells a table to be read whole from one that lays out a page.

@@ -13,6 +13,8 @@ const (
 	substantialProse = 300
 	// notableShare is the prose that must be lost, as a share of what is kept, before a note says so.
 	notableShare = 0.7
+	// longestFooter bounds what is believed to be a footer on the word of its name.
+	longestFooter = 1000
 )
 
 // A loss is the text that the main content leaves out, less what no reader would miss.
@@ -25,7 +27,7 @@ type loss struct {
 // omissionNote says what the main content lacks and how to get it. It returns "" for the usual loss of
 // menus, footers and banners. whole is the tally of the body before anything was left out.
 func omissionNote(body *node, part scope, whole tally) string {
-	root := part.roots[0]
+	root := part.roots[len(part.roots)-1]
 	measure(root, part.omit)
 	kept := root.tally
 	lost := loss{isArticle: part.omit&aside != 0}
@@ -97,6 +99,8 @@ func (l *loss) isDispensable(n *node) bool {
 		return n.attr("role") != "dialog" || isConsent(n)
 	case n.tag == atom.Noscript, isConsent(n), n.marked(hidden) && !n.marked(holdsSentence):
 		return true
+	case n.marked(boilerplate) && n.chars < longestFooter && isCalled(n, "footer"):
+		return true
 	}
 	return l.isArticle && (isTeaser(n) || n.tag == atom.A || n.tag == atom.Aside)
 }
@@ -112,7 +116,7 @@ func emptinessNotes(doc *page, text []byte) []string {
 	case len(text) >= nearlyEmpty:
 		return nil
 	case hasProgram(doc):
-		return []string{"The page has almost no text. If its scripts add more, foura_browser will show it."}
+		return []string{"The page has almost no text. If its scripts add more, foura_browser runs them."}
 	case len(text) == 0:
 		return []string{"The page has no text. Use format html with full_page to see its source."}
 	}

@@ -20,10 +20,10 @@ func revealContent(body *node) {
 		case !n.marked(hidden):
 		case n.tag == atom.Noscript:
 			if exceeds(n.prose, 0.8, all.prose) && !isNotice(n) {
-				reveal(n)
+				n.marks &^= hidden
 			}
 		case isBare, exceeds(n.prose, 0.5, all.prose):
-			reveal(n)
+			n.marks &^= hidden
 		}
 		return true
 	})
@@ -31,10 +31,8 @@ func revealContent(body *node) {
 	measure(body, unreadable|hidden)
 }
 
-func reveal(n *node) {
-	if n.marked(hidden) {
-		n.marks = n.marks&^hidden | revealed
-	}
+func openPanel(n *node) {
+	n.marks = n.marks&^hidden | disclosure
 }
 
 // openPanels shows the panels of tabs and accordions, and puts each tab's name above its panel.
@@ -55,15 +53,16 @@ func openPanels(body *node) {
 		case n.has("aria-expanded"), n.is(heading), n.tag == atom.Dt:
 			openers = append(openers, n)
 		case n.marked(hidden) && !isMostlyLinks(n) && (n.attr("role") == "tabpanel" || isPanel(n)):
-			reveal(n)
+			openPanel(n)
 		}
 		return !isCode(n)
 	})
 	for _, opener := range openers {
 		panel := cmp.Or(byID[opener.attr("aria-controls")], nextReadable(opener))
-		if panel != nil && panel.tag != atom.Noscript && !isMostlyLinks(panel) && !panel.marked(holdsField) && panel.marked(holdsSentence|holdsVerbatim|holdsReference) {
-			reveal(panel)
-			opener.marks |= revealed
+		isCollapsible := panel != nil && (panel.marked(hidden|disclosure) || opener.has("aria-expanded"))
+		if isCollapsible && panel.tag != atom.Noscript && !isMostlyLinks(panel) && !panel.marked(holdsField) && panel.marked(holdsSentence|holdsVerbatim|holdsReference) {
+			openPanel(panel)
+			opener.marks |= disclosure
 		}
 	}
 	for _, strip := range strips {
@@ -79,10 +78,10 @@ func isPanel(n *node) bool {
 // opensPanel reports whether a button or a label is the title of a tab, or of a part of an accordion.
 func opensPanel(button *node) bool {
 	next := nextReadable(button)
-	return button.marked(revealed) || button.tag == atom.Label && next != nil && isPanel(next) ||
+	return button.marked(disclosure) || button.tag == atom.Label && next != nil && isPanel(next) ||
 		button.parent.tag == atom.Dt || button.parent.tag == atom.Summary || button.attr("role") == "tab" ||
 		strings.HasSuffix(strings.TrimSpace(button.rawText(unreadable)), "?") ||
-		next != nil && next.marked(holdsSentence) && (button.has("aria-expanded") || next.marked(revealed|hidden))
+		next != nil && next.marked(holdsSentence) && (button.has("aria-expanded") || next.marked(disclosure|hidden))
 }
 
 const (
@@ -146,7 +145,7 @@ func nameTabs(strip *node, byID map[string]*node) {
 			continue
 		}
 		delete(byID, panel.attr("id"))
-		reveal(panel)
+		openPanel(panel)
 		tab.marks |= boilerplate | dispensable
 		name := oneLine(tab.rawText(unreadable | hidden))
 		if first := panel.find(unreadable, func(n *node) bool { return n.isText && n.chars > 0 }); first == nil || oneLine(first.data) != name {
@@ -174,7 +173,7 @@ func panelsAfter(strip *node, count int) []*node {
 		return nil
 	}
 	looksLikePanel := func(n *node) bool {
-		return n.attr("role") == "tabpanel" || n.marked(hidden|revealed|holdsVerbatim) || isCalled(n, "tab", "tabbed", "tabcontent", "tabpanel", "pane", "panel")
+		return n.attr("role") == "tabpanel" || n.marked(hidden|disclosure|holdsVerbatim) || isCalled(n, "tab", "tabbed", "tabcontent", "tabpanel", "pane", "panel")
 	}
 	var following []*node
 	for n := next; n != nil && len(following) <= count && looksLikePanel(n); n = nextReadable(n) {

@@ -82,14 +82,19 @@ func apparentPurpose(n *node) mark {
 	for name := range strings.FieldsSeq(classOf(n)) {
 		purpose |= namePurpose(name)
 	}
-	// The id of a section is usually made from its title.
-	if byID := namePurpose(n.attr("id")); byID != 0 && n.tag != atom.Section && !hasWord(classOf(n), "section", "sect", "refsect", "refentry", "chapter") {
+	if byID := namePurpose(n.attr("id")); byID != 0 && !isNamedForTitle(n) {
 		purpose |= byID
 	}
 	if purpose != 0 {
 		purpose |= suspect
 	}
 	return purpose
+}
+
+// isNamedForTitle reports whether an element is of a kind whose id is made from its words.
+func isNamedForTitle(n *node) bool {
+	return n.tag == atom.Section || n.tag == atom.A && n.parent.tag == atom.Li ||
+		hasWord(classOf(n), "section", "sect", "refsect", "refentry", "chapter")
 }
 
 // namePurpose reads one class or id.

@@ -37,8 +37,9 @@ func (f *repeatFinder) visit(n *node, variant string, mayDrop bool) uint64 {
 	if n.isText {
 		return maphash.String(f.seed, strings.TrimSpace(n.data))
 	}
+	mayDrop = mayDrop && !n.marked(disclosure) && n.attr("role") != "tabpanel"
 	if n.chars >= shortestRepeat && isVariant(n) {
-		variant, mayDrop = "."+classOf(n), mayDrop && n.attr("role") != "tabpanel" && !isPanel(n)
+		variant = "." + classOf(n)
 	}
 	const multiplier = 1099511628211
 	mayDropParts := mayDrop && n.tag != atom.Table && n.tag != atom.Dl && !isCode(n) && n.tag != atom.P
@@ -54,17 +55,26 @@ func (f *repeatFinder) visit(n *node, variant string, mayDrop bool) uint64 {
 	earlier, found := f.latest[sum]
 	switch {
 	case found && n.holds(earlier.block): // A wrapper has the same text as what it wraps.
-	case found && earlier.variant != variant && !n.marked(holdsVerbatim):
+	case found && isSecondCopy(n, variant, earlier.variant):
 		n.marks |= boilerplate | dispensable
+		if variant == "" { // The earlier copy now stands for this one, and another that is always shown is no copy.
+			f.latest[sum] = blockCopy{block: earlier.block}
+		}
 	default:
 		f.latest[sum] = blockCopy{block: n, variant: variant}
 	}
 	return sum
 }
 
+// isSecondCopy reports whether a block is shown at other times than an earlier one with its text.
+// Code is never a copy, and a heading only if neither is always shown.
+func isSecondCopy(n *node, variant, earlier string) bool {
+	return variant != earlier && !n.marked(holdsVerbatim) && (!n.is(heading) || variant != "" && earlier != "")
+}
+
 // isVariant reports whether an element is shown only on some screens, or is a script's clone.
 func isVariant(n *node) bool {
-	if n.marked(revealed) || n.attr("aria-hidden") == "true" {
+	if isHidden(n) || n.attr("aria-hidden") == "true" {
 		return true
 	}
 	class := strings.ReplaceAll(classOf(n), "overflow-hidden", "")

@@ -15,6 +15,11 @@ func (l *pageLayout) wholeArticle(text *node) *node {
 	measure(text, l.omit)
 	if isNews {
 		markAsides(text, l.omit)
+	} else {
+		text.walk(l.omit, func(n *node) bool {
+			n.marks &^= aside
+			return true
+		})
 	}
 	root, levels := text, 0
 	for part := text; part != l.body && !isMain(part) && part.tag != atom.Article && levels < mostLevels; part = part.parent {
@@ -70,7 +75,7 @@ func continuesArticle(n *node, levels int, isBefore, isNews bool) bool {
 		return n.chars >= shortestProse
 	case n.chars == 0:
 		return false
-	case isNote(n), n.marked(holdsVerbatim), !isNews && levels == 1 && (n.marked(holdsReference) || n.is(list)):
+	case isNote(n), n.marked(holdsVerbatim), !isNews && levels == 1 && !n.marked(aside):
 		return true
 	case n.marked(aside | holdsField | holdsTeaser), isMostlyLinks(n):
 		return false

@@ -24,8 +24,8 @@ const (
 	aside
 	// suspect goes with a mark that rests on a name alone, until what the node holds has been weighed.
 	suspect
-	// revealed nodes were hidden and are given nonetheless, or are the buttons that open those.
-	revealed
+	// disclosure marks the panel of a tab or an accordion, and the button that opens it.
+	disclosure
 	// dispensable text is elsewhere too, on this page or on others of its site, so its loss needs no note.
 	dispensable
 
