@@ -84,8 +84,11 @@ func render(ctx context.Context, markup *document.Markup, options document.Optio
 	result.Text, result.Headings, result.Anchors = page.Text, page.Headings, page.Anchors
 	// With FullPage, its only notes say what a limit cost, which a reader must know.
 	result.Notes, result.Images = slices.Concat(markup.Notes, page.Notes), markup.Images
-	if markup.Body.Full() {
+	switch {
+	case markup.Body.Full():
 		result.Notes = append(result.Notes, "The document is too long to convert whole, so its end is missing.")
+	case len(markup.Body.HTML()) == 0 && options.Format != document.Links:
+		result.Notes = append(result.Notes, "The document has no text.")
 	}
 	return result, err
 }

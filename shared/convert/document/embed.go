@@ -2,14 +2,19 @@ package document
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
 )
 
-// maxEmbeddedDepth bounds the search for the element that an end tag closes. Deeper tags are dropped.
-const maxEmbeddedDepth = 200
+const (
+	// maxEmbeddedDepth bounds the search for the element that an end tag closes. Deeper tags are dropped.
+	maxEmbeddedDepth = 200
+	// maxEmbeddedToken bounds the memory for one tag's attributes. A longer tag or text fills the Builder.
+	maxEmbeddedToken = 4 << 20
+)
 
 var (
 	// unreadTags hold nothing that belongs in the text.
@@ -18,32 +23,41 @@ var (
 	outerTags = []string{"html", "head", "body", "base", "meta", "link", "noscript", "plaintext", "xmp"}
 	voidTags  = []string{"br", "hr", "img", "col", "area", "wbr", "input", "source", "track", "embed", "param"}
 	// keptAttributes are those that shape the text. Addresses are handled apart.
-	keptAttributes = []string{"id", "class", "role", "alt", "title", "colspan", "rowspan", "start", "alttext", "encoding", "display", "lang"}
+	keptAttributes = []string{"id", "class", "role", "alt", "title", "colspan", "rowspan", "start", "type", "value", "reversed", "alttext", "encoding", "display", "lang"}
 )
 
 // Embed copies HTML or XHTML that a document holds, so that nothing in it can spill over into what follows.
 // Each address goes through rewrite, which returns "" to drop it. Embed returns the number of images.
 func (b *Builder) Embed(source []byte, rewrite func(address string) string) (images int) {
 	tokens := html.NewTokenizer(bytes.NewReader(source))
+	tokens.AllowCDATA(true)
+	tokens.SetMaxBuf(maxEmbeddedToken)
 	outer := len(b.open)
 	unread := ""
-	for !b.full && tokens.Next() != html.ErrorToken {
-		token := tokens.Token()
-		tag := token.Data[strings.LastIndexByte(token.Data, ':')+1:]
+	for !b.full {
+		kind := tokens.Next()
+		if kind == html.ErrorToken {
+			b.full = errors.Is(tokens.Err(), html.ErrBufferExceeded)
+			break
+		}
+		if kind == html.TextToken && unread == "" {
+			b.Text(string(tokens.Text()))
+		}
+		name, _ := tokens.TagName()
+		tag := string(name[bytes.LastIndexByte(name, ':')+1:])
 		switch {
+		case tag == "":
 		case unread != "":
-			if token.Type == html.EndTagToken && tag == unread {
+			if kind == html.EndTagToken && tag == unread {
 				unread = ""
 			}
-		case token.Type == html.TextToken:
-			b.Text(token.Data)
-		case token.Type == html.EndTagToken:
+		case kind == html.EndTagToken:
 			b.closeEmbedded(outer, tag)
-		case token.Type == html.StartTagToken && slices.Contains(unreadTags, tag):
+		case kind == html.StartTagToken && slices.Contains(unreadTags, tag):
 			unread = tag
-		case token.Type == html.StartTagToken, token.Type == html.SelfClosingTagToken:
+		default:
 			tokens.NextIsNotRawText()
-			b.openEmbedded(tag, token, rewrite)
+			b.openEmbedded(tag, embeddedAttributes(tokens, rewrite), kind == html.SelfClosingTagToken)
 			if tag == "img" || tag == "image" {
 				images++
 			}
@@ -55,26 +69,33 @@ func (b *Builder) Embed(source []byte, rewrite func(address string) string) (ima
 	return images
 }
 
-func (b *Builder) openEmbedded(tag string, token html.Token, rewrite func(string) string) {
-	isPlainName := tag != "" && tag[0] >= 'a' && strings.Trim(tag, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
-	if !isPlainName || len(b.open) >= maxEmbeddedDepth || slices.Contains(outerTags, tag) || slices.Contains(unreadTags, tag) {
-		return
-	}
-	var attributes []string
-	for _, attribute := range token.Attr {
-		switch {
-		case attribute.Key == "href", attribute.Key == "src":
-			attributes = append(attributes, attribute.Key, rewrite(attribute.Val))
-		case slices.Contains(keptAttributes, attribute.Key):
-			attributes = append(attributes, attribute.Key, attribute.Val)
+func embeddedAttributes(tokens *html.Tokenizer, rewrite func(string) string) []string {
+	var pairs []string
+	for more := true; more && len(pairs) < 4*len(keptAttributes); {
+		var key, value []byte
+		key, value, more = tokens.TagAttr()
+		switch name := string(key); {
+		case name == "href", name == "src":
+			pairs = append(pairs, name, rewrite(string(value)))
+		case slices.Contains(keptAttributes, name):
+			pairs = append(pairs, name, string(value))
 		}
+	}
+	return pairs
+}
+
+func (b *Builder) openEmbedded(tag string, attributes []string, isEmpty bool) {
+	isPlainName := tag[0] >= 'a' && strings.Trim(tag, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
+	if !isPlainName || len(b.open) >= maxEmbeddedDepth || slices.Contains(outerTags, tag) || slices.Contains(unreadTags, tag) {
+		b.Text(" ")
+		return
 	}
 	if slices.Contains(voidTags, tag) {
 		b.Void(tag, attributes...)
 		return
 	}
 	b.Open(tag, attributes...)
-	if token.Type == html.SelfClosingTagToken {
+	if isEmpty {
 		b.Close()
 	}
 }

@@ -57,6 +57,8 @@ func declaredCharset(body []byte) (encoding.Encoding, string) {
 // lateCharset finds a meta element beyond the 1,024 bytes that the library looks at, as browsers do.
 func lateCharset(body []byte) (encoding.Encoding, string) {
 	tokens := html.NewTokenizer(bytes.NewReader(body))
+	const longestToken = 1 << 20
+	tokens.SetMaxBuf(longestToken)
 	for tokens.Next() != html.ErrorToken {
 		tag := tokens.Raw()
 		if len(tag) > len("<meta") && bytes.EqualFold(tag[:len("<meta")], []byte("<meta")) && bytes.Contains(bytes.ToLower(tag), []byte("charset")) {

@@ -107,7 +107,7 @@ func (c *conversion) drawnRuns(f *flow, parent *xmltree.Node, related relations)
 				struck:      cmp.Or(properties.Attr("strike"), "noStrike") != "noStrike",
 				superscript: baseline > 0, subscript: baseline < 0,
 			})
-			c.Body.Text(n.Child("t").Text())
+			c.Body.Lines(n.Child("t").Text())
 		case "br":
 			c.Body.Void("br")
 		case "oMath":

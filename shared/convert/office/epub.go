@@ -56,12 +56,16 @@ func (c *conversion) readBook() {
 	}
 }
 
-// outsideAddress keeps the address of a link that leaves the file. The parts inside have none that could be fetched.
+// outsideAddress keeps the address of a link that leaves the file. Of one to another page in it, only the fragment is of use.
 func outsideAddress(address string) string {
 	address = strings.TrimSpace(address)
-	scheme, _, _ := strings.Cut(strings.ToLower(address), ":")
-	if scheme == "http" || scheme == "https" || scheme == "mailto" || scheme == "ftp" || scheme == "tel" {
+	switch scheme, _, _ := strings.Cut(strings.ToLower(address), ":"); scheme {
+	case "http", "https", "mailto", "ftp", "tel":
 		return address
 	}
-	return ""
+	_, fragment, found := strings.Cut(address, "#")
+	if !found {
+		return ""
+	}
+	return "#" + fragment
 }

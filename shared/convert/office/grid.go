@@ -132,10 +132,10 @@ func (g *grid) write(f *flow) (lastRow int) {
 	f.end()
 	f.body.Open("table")
 	for i, row := range rows {
+		g.writeRow(f, row, columns, i == 0)
 		if f.body.Full() {
 			break
 		}
-		g.writeRow(f, row, columns, i == 0)
 		lastRow = row[0].row
 	}
 	f.body.Close()

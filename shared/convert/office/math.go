@@ -17,7 +17,7 @@ func toTeX(equation *xmltree.Node) string {
 type texWriter struct{ strings.Builder }
 
 var (
-	texEscaper = strings.NewReplacer(`\`, `\backslash `, "{", `\{`, "}", `\}`, "$", `\$`, "%", `\%`, "#", `\#`, "_", `\_`, "\u2061", " ")
+	texEscaper = strings.NewReplacer(`\`, `\backslash `, "{", `\{`, "}", `\}`, "$", `\$`, "%", `\%`, "#", `\#`, "_", `\_`)
 	// accents has the command for each combining mark.
 	accents = map[string]string{
 		"\u0300": `\grave`, "\u0301": `\acute`, "\u0302": `\hat`, "\u0303": `\tilde`, "\u0304": `\bar`, "\u0305": `\bar`,

@@ -14,7 +14,7 @@ const (
 	listLevels = 9
 	// mostLists bounds the lists that are counted, each of which takes about a kilobyte.
 	mostLists      = 20_000
-	longestPattern = 200
+	longestPattern = 100
 )
 
 // A listLevel says how one level of a list is labelled.

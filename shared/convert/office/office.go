@@ -62,6 +62,8 @@ type conversion struct {
 	options document.Options
 	// pictures and objects count what has no text to give.
 	pictures, objects int
+	// isCut is set once a sheet was too long to read to its end.
+	isCut bool
 }
 
 // choosePages sets the number of pages, and returns those to read. Metadata needs none, which ok reports.
@@ -73,7 +75,7 @@ func (c *conversion) choosePages(total int) (_ document.PageRange, ok bool) {
 }
 
 // stopped reports whether there is no point in reading on.
-func (c *conversion) stopped() bool { return c.err != nil || c.Body.Full() }
+func (c *conversion) stopped() bool { return c.err != nil || c.isCut || c.Body.Full() }
 
 func (c *conversion) note(format string, args ...any) {
 	const mostNotes = 10
@@ -84,7 +86,7 @@ func (c *conversion) note(format string, args ...any) {
 
 // noteRest says how to get the pages that had no room.
 func (c *conversion) noteRest(unit string, last int) {
-	if c.Body.Full() && last < c.TotalPages {
+	if c.stopped() && last < c.TotalPages {
 		c.Notes = append(c.Notes, fmt.Sprintf(`The text stops in %s %d. Pass page_range: "%d-" for the ones after it.`, unit, last, last+1))
 	}
 }

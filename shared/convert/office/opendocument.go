@@ -18,7 +18,7 @@ type openReader struct {
 	// styles has how text in a style looks. The label "hidden" also marks a sheet or a slide.
 	styles map[string]look
 	// changes has the tracked changes by id.
-	changes map[string]*xmltree.Node
+	changes map[string]change
 	// inserting is set between the marks of a tracked insertion.
 	inserting bool
 	// floating has the notes and frames that the current paragraph anchors, to be written after it.
@@ -37,7 +37,7 @@ func (c *conversion) readOpenDocument(mediaType media.Type) {
 		Title: about.Child("title").Line(), Author: cmp.Or(about.Child("initial-creator"), about.Child("creator")).Line(),
 		Date: dateOf(about.Child("creation-date").Text()), Description: about.Child("description").Line(), Language: about.Child("language").Line(),
 	}
-	o := &openReader{conversion: c, listStyles: map[string]*list{}, styles: map[string]look{}, changes: map[string]*xmltree.Node{}}
+	o := &openReader{conversion: c, listStyles: map[string]*list{}, styles: map[string]look{}, changes: map[string]change{}}
 	shared := c.optionalTree("styles.xml")
 	for style := range shared.Child("styles").Elements() {
 		o.addStyle(style)
@@ -79,7 +79,7 @@ func (o *openReader) readContent(r *xmltree.Reader, mediaType media.Type, chosen
 	}
 	f.end()
 	if stoppedAt > 0 {
-		o.noteRest("page", stoppedAt)
+		o.noteRest(map[media.Type]string{media.ODP: "slide", media.ODS: "sheet"}[mediaType], stoppedAt)
 	}
 }
 

@@ -27,7 +27,8 @@ func (o *openReader) sheet(r *xmltree.Reader, f *flow) {
 	if s.hasHidden {
 		o.note(hiddenCellsNote, o.TotalPages)
 	}
-	o.writeSheet(f, o.TotalPages, s.grid, false)
+	o.isCut = s.isFull()
+	o.writeSheet(f, o.TotalPages, s.grid)
 	for _, comment := range s.comments {
 		o.cellComment(comment.at.String(), s.cells[comment.at], comment.text)
 	}

@@ -27,7 +27,7 @@ func (o *openReader) block(f *flow, n *xmltree.Node) {
 		f.table(o.tableRows(nil, n))
 	case "tracked-changes":
 		for region := range n.Elements() {
-			o.changes[region.Attr("id")] = region
+			o.changes[region.Attr("id")] = change{isInsertion: region.Child("insertion") != nil, deleted: openText(region.Child("deletion"))}
 		}
 	case "frame":
 		o.frame(f, n)
@@ -50,6 +50,9 @@ func noteMark(note *xmltree.Node) string { return "[^" + note.Child("note-citati
 
 func (o *openReader) paragraph(f *flow, p *xmltree.Node, m marker) {
 	tag := "p"
+	if p.Attr("style-name") == "Title" {
+		tag = "h1"
+	}
 	if p.Name == "h" {
 		level := p.Int("outline-level", 1)
 		tag = document.HeadingTag(level)
@@ -145,14 +148,18 @@ func (o *openReader) inline(f *flow, parent *xmltree.Node, outer look) {
 	}
 }
 
+// A change is a tracked insertion or deletion. The file keeps deleted text apart from the rest.
+type change struct {
+	isInsertion bool
+	deleted     string
+}
+
 func (o *openReader) change(f *flow, mark *xmltree.Node) {
-	id := mark.Attr("change-id")
-	region := o.changes[id]
-	o.inserting = mark.Name == "change-start" && region.Child("insertion") != nil
-	if deletion := region.Child("deletion"); deletion != nil && mark.Name == "change" {
-		delete(o.changes, id)
+	tracked := o.changes[mark.Attr("change-id")]
+	o.inserting = mark.Name == "change-start" && tracked.isInsertion
+	if mark.Name == "change" && tracked.deleted != "" {
 		f.set(look{label: "deleted"})
-		o.Body.Text(openText(deletion))
+		o.Body.Text(tracked.deleted)
 	}
 }
 
@@ -172,6 +179,7 @@ func (o *openReader) formula(f *flow, frame *xmltree.Node) bool {
 		return false
 	}
 	f.style()
+	object.Attrs = nil // They would set it on a line of its own.
 	o.Body.Embed(object.AppendXML(nil), outsideAddress)
 	return true
 }
@@ -198,8 +206,6 @@ func (o *openReader) frame(f *flow, frame *xmltree.Node) {
 }
 
 func (o *openReader) tableRows(rows [][]tableCell, parent *xmltree.Node) [][]tableCell {
-	// Tables in texts repeat few cells, and a long repeat only fills the rest of a row.
-	const mostRepeats = 16
 	for n := range parent.Elements() {
 		if n.Name != "table-row" {
 			rows = o.tableRows(rows, n)
@@ -211,7 +217,7 @@ func (o *openReader) tableRows(rows [][]tableCell, parent *xmltree.Node) [][]tab
 				columns: cell.Int("number-columns-spanned", 1), rows: cell.Int("number-rows-spanned", 1),
 				write: func(f *flow) { o.blocks(f, cell) },
 			})
-			if repeats := min(cell.Int("number-columns-repeated", 1), mostRepeats); repeats > 1 {
+			if repeats := cell.Int("number-columns-repeated", 1); repeats > 1 {
 				text := openText(cell)
 				row = append(row, tableCell{columns: repeats - 1, write: func(f *flow) { f.body.Text(text) }})
 			}

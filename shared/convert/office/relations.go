@@ -10,6 +10,9 @@ import (
 	"foura-mcp/shared/convert/document"
 )
 
+// longestTarget is more than servers accept as an address. A longer one could be referred to again and again.
+const longestTarget = 16 << 10
+
 // A relation leads from one part of an Office Open XML file to another, or to an address outside.
 type relation struct {
 	// kind is the last word of the relationship's type, which the strict and transitional schemas share.
@@ -29,10 +32,12 @@ func (a *archive) relationsOf(part string) relations {
 	folder, name := path.Split(part)
 	for n := range a.optionalTree(folder + "_rels/" + name + ".rels").All("Relationship") {
 		r := relation{kind: path.Base(n.Attr("Type"))}
-		if n.Attr("TargetMode") == "External" {
-			r.address = n.Attr("Target")
-		} else {
-			r.part = a.resolve(part, n.Attr("Target"))
+		switch target := n.Attr("Target"); {
+		case len(target) > longestTarget:
+		case n.Attr("TargetMode") == "External":
+			r.address = target
+		default:
+			r.part = a.resolve(part, target)
 		}
 		found.byID[n.Attr("Id")] = r
 		if a.has(r.part) {

@@ -1,6 +1,7 @@
 package office
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -19,8 +20,6 @@ type sheetReader struct {
 	// hiddenColumns are spans of columns.
 	hiddenColumns [][2]int
 	hasHiddenRows bool
-	// isCut is set if the sheet was not read to its end.
-	isCut bool
 }
 
 func (w *workbookReader) readSheet(number int, part string) {
@@ -30,8 +29,8 @@ func (w *workbookReader) readSheet(number int, part string) {
 		w.note(hiddenCellsNote, number)
 	}
 	f := &flow{body: &w.Body}
-	w.writeSheet(f, number, s.grid, s.isCut)
-	if w.stopped() || s.isCut {
+	w.writeSheet(f, number, s.grid)
+	if w.stopped() {
 		return
 	}
 	s.readComments()
@@ -40,11 +39,11 @@ func (w *workbookReader) readSheet(number int, part string) {
 	}
 }
 
-func (c *conversion) writeSheet(f *flow, number int, cells *grid, isCut bool) {
+func (c *conversion) writeSheet(f *flow, number int, cells *grid) {
 	cells.hasTitles = true
 	lastRow := cells.write(f)
-	if isCut || c.Body.Full() {
-		c.Notes = append(c.Notes, "Sheet "+strconv.Itoa(number)+" is too long, and was read only as far as row "+strconv.Itoa(lastRow+1)+".")
+	if c.stopped() {
+		c.Notes = append(c.Notes, fmt.Sprintf("Sheet %d is too long, and is given only as far as row %d.", number, lastRow+1))
 	}
 }
 
@@ -73,18 +72,18 @@ func (s *sheetReader) readSections(r *xmltree.Reader, _ *xmltree.Node) (whole bo
 }
 
 func (s *sheetReader) readRows(r *xmltree.Reader) {
-	// This much of the budget is left for the row that is under way, and for the sheets that follow.
+	// This much of the budget is left unused, so that a long sheet is cut and not refused.
 	const reserve = 512 << 10
 	at := position{row: -1}
 	for row := range r.Children() {
-		s.isCut = s.grid.isFull() || s.err != nil || s.textSize > maxUnpacked/2 && s.budget < reserve
-		if s.isCut {
-			return
-		}
 		// A row or a cell without a number follows the one before it.
 		at = position{row.Int("r", at.row+2) - 1, -1}
 		before := len(s.grid.cells)
 		for cell := range r.Children() {
+			s.isCut = s.grid.isFull() || s.err != nil || s.textSize > maxUnpacked/2 && s.budget < reserve
+			if s.isCut {
+				return
+			}
 			at.column++
 			if reference := cell.Attr("r"); reference != "" {
 				at = parsePosition(reference)

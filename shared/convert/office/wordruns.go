@@ -90,9 +90,6 @@ func (w *wordReader) run(f *flow, run *xmltree.Node, outer look) {
 
 func (w *wordReader) text(f *flow, text string, l look) {
 	for _, open := range w.fields {
-		if !open.inResult {
-			return // It is part of a field's code.
-		}
 		l.href = cmp.Or(open.href, l.href)
 	}
 	f.set(l)

@@ -61,7 +61,7 @@ func (w *workbookReader) readStrings(part string) {
 	size := 0
 	w.stream(part, func(r *xmltree.Reader, _ *xmltree.Node) bool {
 		for item := range r.Children() {
-			text := richText(r.Fill(item))
+			text := strings.TrimSpace(richText(r.Fill(item)))
 			w.strings = append(w.strings, text)
 			size += perString + len(text)
 			if size > maxSharedStrings {

@@ -93,15 +93,16 @@ func decimal(value float64, tokens []token) string {
 	// A comma between digits groups thousands. One after them divides by a thousand.
 	shift, isGrouped := digitsPerPercent*count(tokens, percent), false
 	for _, part := range [][]token{before, after} {
-		for i, t := range part {
-			switch {
-			case t.kind != comma || count(part[:i], digit) == 0:
-			case count(part[i:], digit) > 0:
-				isGrouped = true
-			default:
-				shift -= digitsPerComma
+		commas := 0
+		for _, t := range part[index(part, digit):] {
+			switch t.kind {
+			case comma:
+				commas++
+			case digit:
+				isGrouped, commas = isGrouped || commas > 0, 0
 			}
 		}
+		shift -= digitsPerComma * commas
 	}
 	suffix := ""
 	if len(power) > 0 {

@@ -194,7 +194,9 @@ func (f *Format) Number(value float64, from1904 bool) string {
 		return s.date(value, from1904)
 	}
 	text := strings.TrimSpace(s.number(math.Abs(value)))
-	if value < 0 && !hasOwnSign && strings.ContainsAny(text, "123456789") {
+	// What rounds to zero has no sign.
+	beforeBar, _, _ := strings.Cut(text, "/")
+	if value < 0 && !hasOwnSign && strings.ContainsAny(beforeBar, "123456789") {
 		return "-" + text
 	}
 	return text
