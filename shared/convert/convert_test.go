@@ -38,6 +38,8 @@ func TestContentCountsForMoreThanItsLabel(t *testing.T) {
 		{"text/plain", "<html>source", media.Plain},
 		{"text/html; charset=utf-8", gzipped("a"), media.Gzip},
 		{"text/html", "<p>a stray \x00 and \xFF", media.HTML},
+		{"application/vnd.ms-excel", "caf\xE9,b\n1,2", media.Plain},
+		{"application/zip", "\xFF\xFF\xFF", media.Zip},
 		{"", "BMW, Audi", media.Plain},
 		{"text/plain", compoundFile("Workbook"), media.XLS},
 	} {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/weburl"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/xmltree"
 )
@@ -36,7 +37,8 @@ func Memory(source *document.Source) int { return MemoryFor(len(source.Bytes)) }
 
 // MemoryFor is Memory for a feed of a given size.
 func MemoryFor(size int) int {
-	const base, perByte = 4 << 20, 64
+	// Only a tag that is all empty attributes takes the full factor.
+	const base, perByte = 4 << 20, 128
 	return base + perByte*size
 }
 
@@ -45,6 +47,8 @@ type writer struct {
 	*document.Markup
 	header  header
 	options document.Options
+	// base is the address that links are relative to, or nil.
+	base    *url.URL
 	entries int
 	// hasMore is set if an entry has text that the list leaves out.
 	hasMore bool
@@ -55,6 +59,7 @@ func (w *writer) isSitemap() bool {
 }
 
 func (w *writer) start() {
+	w.base = rebased(rebased(nil, w.options.URL), w.header.base)
 	if w.header.Title != "" {
 		w.Body.Element("h1", w.header.Title)
 	}
@@ -166,24 +171,25 @@ func content(e entry) *xmltree.Node {
 	return nil
 }
 
-// address applies the xml:base of an entry and of its feed, and then the feed's own address.
+// rebased applies an xml:base, unless it is not a usable address.
+func rebased(outer *url.URL, reference string) *url.URL {
+	// Each relative link repeats the base.
+	const longestBase = 2048
+	if reference == "" || len(reference) > longestBase {
+		return outer
+	}
+	base, err := weburl.Parse(outer, reference)
+	if err != nil {
+		return outer
+	}
+	base.User = nil // A password must not spread to every link.
+	return base
+}
+
+// address makes a reference in an entry absolute, if it can.
 func (w *writer) address(e entry, reference string) string {
 	if reference == "" {
 		return ""
 	}
-	for _, base := range []string{e.base, w.header.base, w.options.URL} {
-		if base == "" || isAddress(reference) {
-			continue
-		}
-		outer, err := url.Parse(base)
-		if err != nil {
-			continue
-		}
-		outer.User = nil // A password must not spread to every link.
-		resolved, err := outer.Parse(reference)
-		if err == nil {
-			reference = resolved.String()
-		}
-	}
-	return reference
+	return cmp.Or(weburl.Resolve(rebased(w.base, e.base), reference), reference)
 }

@@ -37,6 +37,7 @@ type header struct {
 // parse calls visit for each entry until that returns false. It fills in the header as it goes.
 func (h *header) parse(ctx context.Context, text []byte, visit func(entry) bool) error {
 	reader := xmltree.NewReader(ctx, withoutControls{bytes.NewReader(media.WithoutDeclaration(text))})
+	reader.Forgive()
 	root := reader.Root()
 	if root != nil {
 		h.root, h.base, h.Language = root.Name, root.Attr("base"), root.Attr("lang")

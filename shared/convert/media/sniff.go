@@ -67,7 +67,7 @@ func byLabel(contentType string, sniffed Type, body []byte) (_ Type, isText bool
 	case declared.IsBinary():
 		// A sign-in page is served as a PDF, CSV as Excel, and a gzip file is unpacked on its way.
 		isMislabelled := binaryNames[declared] != "" || sniffed == HTML
-		if looksLikeText && isMislabelled {
+		if looksLikeText && isMislabelled && isMostlyValid(body) {
 			return sniffed, true
 		}
 		return declared, false
@@ -80,6 +80,12 @@ func head(body []byte) []byte { return body[:min(len(body), headSize)] }
 func isControl(c rune) bool { return c < ' ' && !strings.ContainsRune("\t\n\f\r\x1B", c) }
 
 func hasControls(body []byte) bool { return bytes.ContainsFunc(head(body), isControl) }
+
+// isMostlyValid is true of UTF-8, and of text in a Latin charset, which is mostly ASCII.
+func isMostlyValid(body []byte) bool {
+	characters := []rune(string(head(body)))
+	return 2*strings.Count(string(characters), "\uFFFD") < len(characters)
+}
 
 // IsNoise reports whether a body starts as binary data does, before or after decoding:
 // with both control characters and bytes that are not UTF-8. Real text has a stray one at most.

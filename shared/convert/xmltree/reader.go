@@ -1,5 +1,5 @@
 // Package xmltree reads a large XML document as a series of small trees, within fixed limits of memory.
-// It forgives the usual faults of feeds, and never expands or fetches an entity that a document defines.
+// It never expands or fetches an entity that a document defines.
 package xmltree
 
 import (
@@ -16,7 +16,7 @@ import (
 
 const (
 	maxDepth = 200
-	// maxToken bounds one tag or text. The decoder takes up to fifty times a tag's size to hold its attributes.
+	// maxToken bounds one tag or text. The decoder takes many times a tag's size to hold its attributes.
 	maxToken = 4 << 20
 	// maxTree bounds the memory of one tree, as nodeSize and attributeSize reckon it.
 	maxTree       = 96 << 20
@@ -67,10 +67,12 @@ func (l *tokenLimit) Read(buffer []byte) (int, error) {
 func NewReader(ctx context.Context, input io.Reader) *Reader {
 	r := &Reader{ctx: ctx, input: tokenLimit{Reader: input}}
 	r.decoder = xml.NewDecoder(bufio.NewReader(&r.input))
-	r.decoder.Strict, r.decoder.Entity = false, xml.HTMLEntity
 	r.decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	return r
 }
+
+// Forgive makes the Reader accept what feeds often have: a bare ampersand, the entities of HTML, attributes without quotes.
+func (r *Reader) Forgive() { r.decoder.Strict, r.decoder.Entity = false, xml.HTMLEntity }
 
 // Err returns what stopped the Reader, if anything did. A limit's error wraps document.ErrTooLarge.
 func (r *Reader) Err() error { return r.err }

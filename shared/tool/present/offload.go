@@ -51,7 +51,7 @@ func (p Presenter) Offload(ctx context.Context, out *Output) bool {
 	if p.Store(ctx, out) == nil {
 		return false
 	}
-	if source := out.Body.Document(out.ContentType); out.IsConverted || source.IsText && !source.Type.IsBinary() {
+	if source := out.Body.Document(out.ContentType); out.IsConverted || source.IsText {
 		out.preview = chars.Slice(source.Text(), 0, min(previewChars, p.Limit.Bytes/previewShare))
 	}
 	p.Withhold(ctx, out)

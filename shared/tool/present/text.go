@@ -65,10 +65,16 @@ func (o *Output) readableBody(arena *memory.Arena) (body rawjson.Value, isWhole 
 		return nil, true, remark
 	case !o.Body.IsString():
 		return start(o.Body.JSON(arena))
-	case !o.IsConverted && media.Declared(o.ContentType).IsBinary():
+	case !o.IsConverted && mayBeBinary(o.ContentType) && o.Body.Document(o.ContentType).Damaged():
 		return nil, true, "The body is binary, and does not survive as text. Call foura_read, or repeat this call with returnBuffer."
 	}
 	return o.Body.JSON(arena), true, ""
+}
+
+// mayBeBinary spares an ordinary page the cost of being decoded and looked at.
+func mayBeBinary(contentType string) bool {
+	declared := media.Declared(contentType)
+	return declared == "" || declared == media.Binary || declared.IsBinary()
 }
 
 func (o *Output) whereStored() string {
