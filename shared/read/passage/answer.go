@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
+	"strings"
 
 	"foura-mcp/shared/base/chars"
 )
@@ -14,9 +15,9 @@ const (
 	leastCoverage = 0.25
 	// goodCoverage is the share below which an answer is marked as weak.
 	goodCoverage = 0.5
-	// A passage must have leastScore of the best one's score. The bar rises by risingBar as the room fills up.
+	// A passage must have leastScore of the best two's mean score. The bar rises by risingBar as the room fills up.
 	leastScore = 0.5
-	risingBar  = 0.3
+	risingBar  = 0.1
 	// gap stands where text is left out of a passage.
 	gap = "[…]"
 )
@@ -62,8 +63,8 @@ func (r *Ranking) copyExcerpts(d *Document, address string) {
 	for _, c := range fresh {
 		e := &excerpt{text: copyOf(c.span), key: lettersAndDigits(string(d.visible[c.start:c.end]))}
 		e.Passage = Passage{URL: address, Heading: pathOf(c.heading), Offset: count.at(c.start), Length: chars.Count(d.text[c.start:c.end])}
-		if anchor := d.anchorFor(c); anchor != "" && address != "" {
-			e.URL += (&url.URL{Fragment: anchor}).String()
+		if address != "" {
+			e.URL, e.Heading = address+(&url.URL{Fragment: d.anchorFor(c)}).String(), d.withTitle(e.Heading)
 		}
 		for _, lead := range c.leads {
 			if leadTexts[lead] == nil {
@@ -130,11 +131,14 @@ func (r *Ranking) ranked() []*candidate {
 func choose(ranked []*candidate, maxChars int) []group {
 	var groups []group
 	seen, used := map[string]bool{}, 0
+	// The first alone would set the bar too high when it happens to repeat the question.
+	top := (ranked[0].score + ranked[min(1, len(ranked)-1)].score) / 2
 	for _, c := range ranked {
-		if c.score < ranked[0].score*(leastScore+risingBar*float64(used)/float64(max(maxChars, 1))) {
+		if c.score < top*(leastScore+risingBar*float64(used)/float64(max(maxChars, 1))) {
 			break
 		}
-		if seen[c.excerpt.key] {
+		isOnlyATitle := strings.HasSuffix(lettersAndDigits(c.excerpt.Heading), c.excerpt.key)
+		if seen[c.excerpt.key] || isOnlyATitle && c != ranked[0] {
 			continue
 		}
 		index := slices.IndexFunc(groups, func(g group) bool { return g.takes(c) })

@@ -37,6 +37,7 @@ const (
 	freeBlocks    = 50_000
 	bytesPerBlock = 48
 	deepestIndent = 200
+	boxLevel      = 3
 	// longestHeading, in characters, keeps a paragraph that is marked up as a heading out of every path below it.
 	longestHeading = 200
 	// longestTerm is in visible bytes.
@@ -181,6 +182,13 @@ func (r *blockReader) readHeading(l line) (last line, ok bool) {
 		r.hideInline(words, false)
 	}
 	text := r.plain(words)
+	// A box such as a note ends by itself, so its title must not stand over the rest of the section.
+	if level >= boxLevel && isBoxTitle(text) {
+		for len(r.given) > 0 && r.given[0].Offset < l.next {
+			r.given = r.given[1:]
+		}
+		return l, false
+	}
 	if r.findHeadings {
 		r.addHeading(level, strings.TrimSuffix(text, " "+strings.Repeat("#", level)), l)
 	}
@@ -202,47 +210,4 @@ func (r *blockReader) readHeading(l line) (last line, ok bool) {
 func (r *blockReader) addHeading(level int, text string, l line) {
 	text = chars.Clip(strings.Join(strings.Fields(text), " "), longestHeading)
 	r.headings = append(r.headings, document.Heading{Level: min(max(level, 1), deepestLevel), Text: text, Offset: l.start})
-}
-
-// nestBlocks gives each block its parent: the nearest block above that is indented less, or its table's header.
-func (d *Document) nestBlocks() {
-	var open []int32
-	for i := range d.blocks {
-		b := &d.blocks[i]
-		for len(open) > 0 && !d.holds(d.blocks[open[len(open)-1]], *b) {
-			open = open[:len(open)-1]
-		}
-		b.parent = -1
-		if len(open) > 0 {
-			b.parent = open[len(open)-1]
-			d.blocks[b.parent].isParent = true
-		}
-		if b.kind != heading && b.kind != code && b.kind != tableRow {
-			open = append(open, int32(i))
-		}
-	}
-}
-
-func (d *Document) holds(outer, inner block) bool {
-	switch {
-	case inner.kind == heading:
-		return false
-	case outer.kind == tableHeader:
-		return inner.kind == tableRow
-	}
-	return inner.depth > outer.depth
-}
-
-// isTerm reports whether a block names what the blocks indented below it describe.
-func (d *Document) isTerm(b block) bool {
-	return b.isParent && b.kind != item && b.kind != tableHeader && d.size(b.span) <= longestTerm
-}
-
-// scopeEnd returns the byte offset at which a block ends, with all that belongs to it.
-func (d *Document) scopeEnd(index int) int {
-	last := index
-	for last+1 < len(d.blocks) && int(d.blocks[last+1].parent) >= index {
-		last++
-	}
-	return d.blocks[last].end
 }

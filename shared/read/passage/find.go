@@ -121,12 +121,6 @@ func (d *Document) around(match span, from, following int) span {
 	return part
 }
 
-// isBoldLine recognises a short line in bold, which many pages use for a heading.
-func (d *Document) isBoldLine(b block) bool {
-	text := d.text[b.start:b.end]
-	return len(text) <= longestHeading && bytes.HasPrefix(text, []byte("**")) && bytes.HasSuffix(text, []byte("**"))
-}
-
 func (d *Document) passageStart(found, from int) int {
 	earliest := max(from, found-reach)
 	before := d.text[earliest:found]

@@ -16,7 +16,7 @@ func markdown(text string) *Document {
 	return Parse(document.Result{Text: []byte(text), Type: "text/markdown"})
 }
 
-var filler = strings.Repeat("The keeper weighs each sack before it goes up the hoist. ", 12) + "\n\n"
+var filler = strings.Repeat("The keeper weighs each sack before it goes up the hoist. ", 15) + "\n\n"
 
 func rows(format string) string {
 	var text strings.Builder
@@ -64,7 +64,7 @@ func TestNothingFits(t *testing.T) {
 func TestAPassageIsNotRepeated(t *testing.T) {
 	ranking := NewRanking(NewQuery("refund"))
 	for _, url := range []string{"https://a.test/1", "https://a.test/2"} {
-		ranking.Add(Parse(document.Result{Text: []byte("# Terms\n\nA **refund** takes a week."), Anchors: []document.Anchor{{ID: "a b"}}}), url)
+		ranking.Add(Parse(document.Result{Text: []byte("Shop\n\n# Terms\n\nA **refund** takes a week."), Anchors: []document.Anchor{{ID: "id-7", Offset: 6}, {ID: "a b", Offset: 6}}}), url)
 	}
 	if got := string(ranking.Best(6000).Text); got != "[https://a.test/1#a%20b] Terms\nA **refund** takes a week." {
 		t.Errorf("got %q", got)

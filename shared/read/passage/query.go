@@ -1,13 +1,14 @@
 package passage
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
 const (
-	// mostWords is how many different words of a query count.
+	// mostWords is how many different words of a query count. A wordSet must have room for them.
 	mostWords = 48
 	// pairReach is how many words apart two neighbours of the query may be in a text, and still count as a pair.
 	pairReach = 2
@@ -33,6 +34,8 @@ type Query struct {
 	// words come first among the terms, then pairs.
 	words []queryWord
 	pairs []pair
+	// asCode has the words that the query writes as code: "--link", "round()" or in backticks.
+	asCode wordSet
 
 	scanner wordScanner
 	// initials has the first bytes of the words that may match, so that no other is stemmed.
@@ -59,12 +62,13 @@ type hit struct {
 	strength float32
 }
 
-// NewQuery reads a query. Stop words count only if it has nothing else, or has them in capitals or backticks.
+// NewQuery reads a query. Stop words count only if it has nothing else, or has them in capitals or as code.
 func NewQuery(text string) *Query {
 	q := &Query{cache: map[string][]hit{}}
 	q.addWords(text, func(word string) bool {
 		isStressed := len(word) > 1 && text != strings.ToUpper(text) && slices.Contains(strings.Fields(text), strings.ToUpper(word))
-		return !isStopWord(word) || isStressed || strings.Contains(text, "`"+word+"`")
+		isCode := strings.Contains(text, "`"+word) || strings.Contains(text, word+"()") || strings.Contains(text, "--"+word)
+		return !isStopWord(word) || isStressed || isCode
 	})
 	if len(q.words) == 0 {
 		q.addWords(text, func(string) bool { return true })
@@ -75,6 +79,11 @@ func NewQuery(text string) *Query {
 		}
 	}
 	q.lastSeen = make([]int, len(q.words))
+	for field := range strings.FieldsSeq(text) {
+		if strings.HasPrefix(field, "-") || strings.HasPrefix(field, "`") || strings.Contains(field, "()") {
+			q.asCode |= q.named([]byte(field))
+		}
+	}
 	return q
 }
 
@@ -203,5 +212,32 @@ func sharePrefix(a, b string) bool {
 	for n < min(len(a), len(b)) && a[n] == b[n] {
 		n++
 	}
-	return utf8.RuneCountInString(a[:n]) >= shortestPrefix && min(len(a), len(b))-n <= 1 && max(len(a), len(b))-n <= longestEnding && a[0] > '9'
+	return utf8.RuneCountInString(a[:n]) >= shortestPrefix && min(len(a), len(b))-n <= 1 && max(len(a), len(b))-n <= longestEnding && !strings.ContainsAny(a+b, digits)
+}
+
+// named returns the query's words that a term or heading consists of, or nothing if it has others too.
+// Of a term such as "class os.DirEntry(path)" or "--link=DIR", only the last name before its arguments counts.
+func (q *Query) named(term []byte) wordSet {
+	for name := range bytes.Lines(term) {
+		if end := bytes.IndexAny(name, "(=<["); end > 0 {
+			name = bytes.TrimRight(name[:end], " \x00")
+			name = name[bytes.LastIndexAny(name, " .")+1:]
+		}
+		var words wordSet
+		hasOthers := false
+		q.scanner.scan(name, func(word []byte, kind wordKind) {
+			hits := q.hits(word)
+			i := slices.IndexFunc(hits, func(h hit) bool { return h.strength == 1 })
+			switch {
+			case i >= 0:
+				words |= 1 << hits[i].word
+			case kind != compound && word[0] > '9' && !hasOthers:
+				hasOthers = !isStopWord(string(word))
+			}
+		})
+		if !hasOthers && words != 0 {
+			return words
+		}
+	}
+	return 0
 }

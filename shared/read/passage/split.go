@@ -10,7 +10,7 @@ import (
 // Sizes, in visible bytes.
 const (
 	// usualSize is as much as blocks are gathered to. One that is larger is a passage of its own.
-	usualSize = 600
+	usualSize = 800
 	// largestProse and largestWhole are the sizes above which a paragraph, and a code block or row, is cut up.
 	largestProse = 1400
 	largestWhole = 4000
@@ -40,7 +40,7 @@ func (d *Document) pieces() iter.Seq[piece] {
 			}
 			last := d.gather(first)
 			p := piece{span: span{d.blocks[first].start, d.blocks[last].end}, leads: d.leads(first)}
-			if d.isTerm(d.blocks[first]) {
+			if d.isTerm(d.blocks[first]) || d.isBoldLine(d.blocks[first]) {
 				p.term = d.blocks[first].span
 			}
 			if !d.cutUp(p, last, yield) {
@@ -76,8 +76,8 @@ func (d *Document) gather(first int) int {
 		switch {
 		case leavesScope:
 			return last
-		case previous.kind == tableHeader || d.isTerm(previous):
-		case d.isTerm(next):
+		case previous.kind == tableHeader || d.isTerm(previous) || d.isBoldLine(previous):
+		case d.isTerm(next) || d.isBoldLine(next) && size > usualSize/4:
 			return last
 		case next.kind == code || d.introduces(previous):
 		case next.kind == tableHeader || size > usualSize:
@@ -92,6 +92,9 @@ func (d *Document) gather(first int) int {
 // introduces reports whether a block leads up to the next, as "Run this:" does.
 func (d *Document) introduces(b block) bool {
 	words := bytes.TrimRight(d.visible[b.start:b.end], " \x00")
+	if len(words) < longestHeading && isBoxTitle(d.plain(b.span)) {
+		return true
+	}
 	return b.kind <= definition && (bytes.HasSuffix(words, []byte(":")) || bytes.HasSuffix(words, []byte("：")))
 }
 

@@ -3,6 +3,7 @@ package passage
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // stopWords frame a question without saying what it is about. In other languages, being common is what discounts them.
@@ -31,7 +32,15 @@ fast quick speed
 buy purchase
 shipping delivery`
 
-func isStopWord(word string) bool { return slices.Contains(strings.Fields(stopWords), word) }
+// isBoxTitle recognises the title of a note or warning.
+func isBoxTitle(text string) bool {
+	const longest = len("important")
+	return len(text) <= longest && slices.Contains([]string{"note", "tip", "caution", "warning", "important"}, strings.ToLower(text))
+}
+
+func isStopWord(word string) bool { return slices.Contains(stopList(), word) }
+
+var stopList = sync.OnceValue(func() []string { return strings.Fields(stopWords) })
 
 // synonymsOf returns the stems that can stand for a stem.
 func synonymsOf(wanted string) []string {
