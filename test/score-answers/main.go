@@ -22,8 +22,12 @@ import (
 var startPages = map[string]string{
 	"apache2-doc":         "usr/share/doc/apache2-doc/manual/en/index.html",
 	"debian-reference-en": "usr/share/debian-reference/index.en.html",
+	"debian-faq":          "usr/share/doc/debian/FAQ/index.en.html",
+	"debian-policy":       "usr/share/doc/debian-policy/policy.html/index.html",
+	"exim4-doc-html":      "usr/share/doc/exim4-doc-html/spec_html/index.html",
+	"postfix-doc":         "usr/share/doc/postfix/html/index.html",
+	"zsh-doc":             "usr/share/doc/zsh-common/html/index.html",
 	"git-doc":             "usr/share/doc/git-doc/index.html",
-	"gnuplot-doc":         "usr/share/doc/gnuplot/htmldocs/index.html",
 	"mkdocs-doc":          "usr/share/doc/mkdocs/html/index.html",
 	"postgresql-doc-15":   "usr/share/doc/postgresql-doc-15/html/index.html",
 	"python3.11-doc":      "usr/share/doc/python3.11/html/index.html",

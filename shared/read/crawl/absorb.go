@@ -50,6 +50,7 @@ func (c *crawl) absorb(ctx context.Context, r *record, d *passage.Document) {
 			t.isListed = true
 		case from.isGone && t != nil:
 			t.takeOver(from)
+			from.leadsTo = t
 		case from.isGone:
 			c.ledAway++
 		}

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"time"
 
+	"foura-mcp/shared/base/parallel"
 	"foura-mcp/shared/base/weburl"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
@@ -57,6 +58,7 @@ type crawl struct {
 	gate     *gate
 	robots   *robots
 	route    route
+	visits   parallel.Group
 
 	start    string
 	frontier *frontier

@@ -45,6 +45,10 @@ func (c *crawl) explore(ctx context.Context) Stop {
 		}
 		select {
 		case v := <-done:
+			if v.page == nil {
+				cancel()
+				c.visits.Wait() // It raises the visit's panic.
+			}
 			c.finish(ctx, v)
 			c.report(ctx, v.target.url)
 			v.isFinished, running = true, running-1

@@ -33,6 +33,8 @@ type target struct {
 	listed, inherited float64
 	// isTaken is set once it has been asked for, and isGone if that failed or led elsewhere.
 	isTaken, isGone bool
+	// leadsTo is the target that this one redirects to, if any.
+	leadsTo *target
 	// isListed is set if llms.txt or a sitemap has it.
 	isListed bool
 	refusal  refusal

@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"foura-mcp/shared/base/parallel"
 	"foura-mcp/shared/toolerr"
 )
 
@@ -199,5 +200,18 @@ func TestPagesBehindALoginDoNotEachClimbTheLadder(t *testing.T) {
 		if len(result.Failed) != 19 || result.Failed[18].Code != toolerr.Forbidden || s.count("browser") > mostAtOnce {
 			t.Errorf("%v failed, with %d renders", result.Failed, s.count("browser"))
 		}
+	})
+}
+
+func TestAPanicWhileReadingReachesTheCaller(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite().numbered(5)
+		s.HandleFunc("/sack/1", func(http.ResponseWriter, *http.Request) { panic("a bug") })
+		defer func() {
+			if raised, ok := recover().(*parallel.Panic); !ok || raised.Cause != "a bug" {
+				t.Errorf("recovered %v", raised)
+			}
+		}()
+		_, _ = Run(t.Context(), s.plan("sack"))
 	})
 }

@@ -15,11 +15,11 @@ func TestNoPageIsFetchedTwiceOrOffTheHost(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite()
 		s.page("/{$}", "[1](/a) [2](/a#top) [3](/a?utm_source=x) [4](https://WWW.site.test/a/) [5](a/index.html) [6](/a.md) [7](/old) [8](/away)"+
-			" [9](http://other.test/) [10](/b?x=1&y=2) [11](/b?y=2&x=1) [12](/logo.png) [13](mailto:a@site.test) [14](/moved) [15](/loop) [16](/)")
+			" [9](http://other.test/) [10](/b?x=1&y=2) [11](/b?y=2&x=1) [12](/logo.png) [13](mailto:a@site.test) [14](/moved) [15](/ping) [16](/)")
 		s.page("/a/", "Page a.")
 		s.page("/b", "Page b.")
 		s.page("/new", "Page new.")
-		for from, to := range map[string]string{"/old": "/a/", "/away": "http://other.test/", "/moved": "/new", "/loop": "/loop"} {
+		for from, to := range map[string]string{"/old": "/a/", "/away": "http://other.test/", "/moved": "/new", "/ping": "/pong", "/pong": "/ping"} {
 			s.Handle(from, http.RedirectHandler(to, http.StatusFound))
 		}
 		result := run(t, s.plan("page"), Done, "[http://site.test/a/]", "[http://site.test/new]", "not followed: 1")
@@ -30,7 +30,7 @@ func TestNoPageIsFetchedTwiceOrOffTheHost(t *testing.T) {
 			}
 			seen[r.url] = true
 		}
-		if result.PagesRead != 4 || fmt.Sprint(result.Failed) != "[{http://site.test/loop upstream_client_error}]" {
+		if result.PagesRead != 4 || fmt.Sprint(result.Failed) != "[{http://site.test/pong upstream_client_error}]" {
 			t.Errorf("read %d, and %v failed", result.PagesRead, result.Failed)
 		}
 	})

@@ -7,10 +7,10 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/base/parallel"
 	"foura-mcp/shared/convert"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/feed"
@@ -98,7 +98,7 @@ func (c *crawl) readLists(ctx context.Context) {
 	defer cancel()
 	tried := map[string]bool{}
 	for queue := c.listsToTry(); len(queue) > 0; {
-		var reads sync.WaitGroup
+		var reads parallel.Group
 		var records []*record
 		for _, name := range queue {
 			address, err := url.Parse(name)

@@ -23,7 +23,7 @@ const (
 // robots is what a site's robots.txt says.
 type robots struct {
 	origin, text string
-	// wasRefused is set if the site would not give the file by the route that was tried.
+	// wasRefused is set if the route that was tried got a refusal, or a page that may be a bot check.
 	wasRefused bool
 	rules      *robotstxt.Group
 	sitemaps   []string
@@ -74,7 +74,7 @@ func (c *crawl) loadRobots(ctx context.Context, address *url.URL) error {
 		return failure
 	}
 	c.obey(parseRobots(originOf(address), text))
-	c.robots.wasRefused = failure != nil && failure.Code == toolerr.Forbidden
+	c.robots.wasRefused = failure == nil && source.Type.IsHTML() || failure != nil && failure.Code == toolerr.Forbidden
 	return nil
 }
 

@@ -51,11 +51,10 @@ type visit struct {
 	target     *target
 	started    time.Time
 	isFinished bool
-	page       *read.Page
-	// record and document are nil unless the page was read.
+	// page is nil if reading it panicked. record and document are nil unless it gave a text.
+	page     *read.Page
 	record   *record
 	document *passage.Document
-	panicked any
 }
 
 // startVisit reads a target in the background, and sends the visit to done.
@@ -65,14 +64,10 @@ func (c *crawl) startVisit(ctx context.Context, t *target, done chan<- *visit) *
 	v, by := &visit{target: t, started: time.Now()}, c.route
 	request := read.Request{URL: t.url, Timeout: min(longestPage, c.timeLeft()), MayFollow: c.mayFollow(t)}
 	c.asked++
-	go func() {
-		defer func() {
-			// The registry cannot catch a panic on this goroutine, so it is passed on.
-			v.panicked = recover()
-			done <- v
-		}()
+	c.visits.Go(func() {
+		defer func() { done <- v }()
 		c.read(ctx, v, by, request)
-	}()
+	})
 	return v
 }
 
@@ -83,16 +78,17 @@ func (c *crawl) read(ctx context.Context, v *visit, by route, request read.Reque
 		request.KeepURLs = c.KeepURLs
 	}
 	page := read.Reader{Fetcher: by.fetcher(c.gate)}.Read(ctx, request)
+	if page.Err == nil && page.Redirect == "" {
+		var err error
+		links := navigation(page.In(ctx), page)
+		v.document, err = page.Structure(ctx)
+		page.Err = toolerr.Of(err)
+		v.record = &record{
+			Kind: pageRecord, URL: page.URL, Asked: request.URL, Step: page.Step, Title: page.Title, Type: page.Type, Text: string(page.Text),
+			Unchanged: page.Unchanged, Headings: page.Headings, Anchors: page.Anchors, Notes: page.AllNotes(), Links: links,
+		}
+	}
 	v.page = page
-	if page.Err != nil || page.Redirect != "" {
-		return
-	}
-	links := navigation(page.In(ctx), page)
-	v.record = &record{
-		Kind: pageRecord, URL: page.URL, Asked: request.URL, Step: page.Step, Title: page.Title, Type: page.Type, Text: string(page.Text),
-		Unchanged: page.Unchanged, Headings: page.Headings, Anchors: page.Anchors, Notes: page.AllNotes(), Links: links,
-	}
-	v.document = passage.Parse(page.Result)
 }
 
 // navigation returns all the links of an HTML page, most of which its main content does not have.
@@ -114,9 +110,6 @@ func (c *crawl) mayFollow(t *target) func(*url.URL) bool {
 
 // finish takes in a visit's outcome.
 func (c *crawl) finish(ctx context.Context, v *visit) {
-	if v.panicked != nil {
-		panic(v.panicked)
-	}
 	defer v.page.Close()
 	t, page := v.target, v.page
 	stop, _ := c.gate.stopped()
@@ -162,4 +155,10 @@ func (c *crawl) redirect(ctx context.Context, t *target, location string) {
 	}
 	c.redirects++
 	c.keep(ctx, &record{Kind: pageRecord, URL: t.url, Links: []passage.Link{{Address: location}}}, nil)
+	for next, hops := t.leadsTo, 0; next != nil && hops < c.redirects; next, hops = next.leadsTo, hops+1 {
+		if next == t {
+			c.failed = append(c.failed, Failure{URL: t.url, Code: toolerr.UpstreamClientError})
+			return
+		}
+	}
 }
