@@ -9,6 +9,7 @@ import (
 // markPurposes marks what elements call themselves, and then acquits those that are content.
 func (l *pageLayout) markPurposes() {
 	holdsMain := lineage(l.main)
+	l.markCookieWall()
 	l.body.walk(unreadable, func(n *node) bool {
 		if n.isText || n.chars == 0 || isCode(n) || n.tag == atom.Math || n.is(heading) || n.tag == atom.Dt || isInSentence(n) {
 			return false
@@ -19,6 +20,23 @@ func (l *pageLayout) markPurposes() {
 		return !hasColumnHeads(n)
 	})
 	acquit(l.body, false)
+}
+
+// markCookieWall leaves out a banner with no telling name. It comes before the headline, has a
+// button, and speaks of cookies, as most languages do in that word.
+func (l *pageLayout) markCookieWall() {
+	const longestBanner = 3000
+	for part := l.headline; part != nil && part != l.body; part = part.parent {
+		if l.main != nil && l.main.holds(part.parent) {
+			continue
+		}
+		for n := part.parent.first; n != part; n = n.next {
+			mayBeBanner := n.marked(holdsButton) && n.prose > 0 && n.chars < longestBanner && !n.holds(l.main)
+			if mayBeBanner && strings.Contains(strings.ToLower(n.rawText(unreadable)), "cookie") {
+				n.marks |= boilerplate | dispensable
+			}
+		}
+	}
 }
 
 // believe returns as much of an element's purpose as its size and place allow. What holds most of
@@ -54,17 +72,17 @@ func (l *pageLayout) believe(n *node, purpose mark) mark {
 // be within the main content. Elsewhere a name such as "sidebar" is believed, except among paragraphs.
 func acquit(n *node, isInside bool) {
 	isInside = isInside || isMain(n) || isArticle(n)
-	isAmongText := isInside || holdsParagraphs(n)
+	isAmongText := holdsParagraphs(n)
 	var previous *node
 	for child := range n.children(unreadable) {
 		if child.isText || child.chars == 0 {
 			continue
 		}
-		mayBeContent := child.marked(suspect) && (isAmongText || namesOnlyTopic(child))
-		isAcquitted := mayBeContent && isContent(child, previous) || isContentsList(child, previous)
+		mayBeContent := child.marked(suspect) && (isInside || isAmongText || namesOnlyTopic(child))
+		isAcquitted := mayBeContent && (isContent(child, previous) || isAmongText && isSection(child)) || isContentsList(child, previous)
 		if isAcquitted {
 			child.marks &^= boilerplate | aside | suspect
-			if !isThreadOfComments(child) {
+			if child.marked(discussion) && !isThreadOfComments(child, isAmongText) {
 				child.marks &^= discussion
 			}
 		}
@@ -117,6 +135,12 @@ func isContent(n, previous *node) bool {
 	return isPlain && (n.marked(holdsHeading) || n.unlinked() > mostLabels)
 }
 
+// isSection reports whether an element has a heading of its own, and nothing to look at or fill in.
+// Its heading leads to any links in it, as "See also" does.
+func isSection(n *node) bool {
+	return n.marked(holdsHeading) && !n.marked(holdsPicture|holdsField|holdsTeaser) && n.tag != atom.Aside && !isCalled(n, "toc")
+}
+
 func holdsTable(n *node) bool {
 	return n.find(unreadable|hidden, tagged(atom.Table)) != nil
 }
@@ -153,9 +177,10 @@ func isContentsList(n, previous *node) bool {
 }
 
 // isThreadOfComments tells what readers wrote from a part of the text that is only called a comment.
-// The text goes on after such a part.
-func isThreadOfComments(n *node) bool {
-	if n.tag == atom.P || n.tag == atom.Dd || n.tag == atom.Table {
+// Such a part is a plain section among the paragraphs, or the text goes on after it.
+func isThreadOfComments(n *node, isAmongText bool) bool {
+	isPost := func(part *node) bool { return part != n && part.marked(discussion) || part.tag == atom.Time }
+	if n.tag == atom.P || n.tag == atom.Dd || n.tag == atom.Table || isAmongText && isSection(n) && n.find(unreadable, isPost) == nil {
 		return false
 	}
 	next := nextReadable(n)

@@ -84,20 +84,26 @@ func isChallenge(n *node) bool {
 
 // runsChallenge reports whether a page's scripts earn a cookie, or make the reader wait, and then leave it.
 func runsChallenge(doc *page, source []byte) bool {
-	holdsAny := func(parts ...string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return bytes.Contains(source, []byte(part)) })
-	}
-	if holdsAny("_cf_chl_opt", "gokuProps", "captcha-delivery.com", "bm-verify") {
+	if holdsAny(source, "_cf_chl_opt", "gokuProps", "captcha-delivery.com", "bm-verify", "/orchestrate/chl_") {
 		return true
 	}
-	// A page's consent banner and language switch also set a cookie and reload, but they wait for a click.
-	waitsForReader := doc.body.find(0, tagged(atom.Button, atom.Input)) != nil || holdsAny("click")
-	leaves := holdsAny("location.reload", "location.replace", "location.assign", "location.href=", "location.href =", "location=", "location =")
-	if waitsForReader || !leaves || doc.body.chars > 2*longestNotice {
+	if !leavesByScript(doc, source) {
 		return false
 	}
 	explainsWait := doc.body.prose > 0 && doc.body.find(unreadable|hidden, func(n *node) bool {
 		return !n.isText && n.tag != atom.Body && (isSpinner(n) || isNotice(n))
 	}) != nil
-	return explainsWait || holdsAny("document.cookie=", "document.cookie =")
+	return explainsWait || holdsAny(source, "document.cookie=", "document.cookie =")
+}
+
+// leavesByScript reports whether a page with only a few lines to read goes on to another by itself.
+// A consent banner or a language switch would wait for a click.
+func leavesByScript(doc *page, source []byte) bool {
+	return doc.body.chars <= 2*longestNotice && len(source) <= longestCheckSource && !doc.body.marked(holdsButton|holdsField|holdsVerbatim) &&
+		holdsAny(source, "location.reload(", "location.replace(", "location.assign(", "location.href=", "location.href = ", ".location=", ".location = ") &&
+		!holdsAny(source, "click", "onchange", "top.location")
+}
+
+func holdsAny(source []byte, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return bytes.Contains(source, []byte(part)) })
 }

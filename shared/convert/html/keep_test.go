@@ -93,7 +93,7 @@ func TestKeepByDefault(t *testing.T) {
 	}{
 		{
 			name: "a name and a second reason", content: story(`<div class="newsletter">` + paragraphs("Pitch", 1) + `<input type="email"></div>
-				<div class="related"><h2>More stories</h2><a href="/a">A story about something else entirely</a></div>
+				<div class="related"><h2>More stories</h2><a href="/a"><img src="a.png">A story about something else entirely</a></div>
 				<div class="share"><span>Share</span> <a href="/f">Mail</a></div>
 				<div class="cookie-notice">` + paragraphs("Consent", 1) + `<button>OK</button></div>`),
 			kept: []string{"Body 8"}, dropped: []string{"Pitch", "More stories", "Share", "Consent"},
@@ -169,6 +169,20 @@ func TestKeepByDefault(t *testing.T) {
 		{
 			name: "a headline that the title does not give", head: ogArticle, content: `<h1>Mill to close</h1><div>` + text + `</div>`,
 			kept: []string{"# Mill to close", "Body 8"},
+		},
+		{
+			name: "last sections with unlucky names", content: story(`<section class="comments"><h2>Comments</h2><pre># why</pre></section>
+				<div class="related"><h2>See also</h2><ul><li><a href="/a">Querns and other hand mills</a></ul></div>`),
+			kept: []string{"# why", "See also", "Querns"},
+		},
+		{
+			name: "short parts after a story's body", head: ogArticle, content: `<article><h1>Mill</h1><div>` + text + `</div>
+				<div><h2>Notes</h2><ol><li>Parish book, 1840.</ol></div><div><table><tr><th>Grain<th>Sacks<tr><td>Rye<td>2</table></div></article>`,
+			kept: []string{"Parish book", "| Rye | 2 |"},
+		},
+		{
+			name: "a banner with no name", content: `<div>` + paragraphs("Cookie", 9) + `<button>Ja</button></div><div><h1>Hours</h1><p>Nine to five</p></div>`,
+			kept: []string{"Nine to five"}, dropped: []string{"Cookie"},
 		},
 		{
 			name: "contents in a nav", content: `<main><h1>Guide</h1><nav class="toc"><ul><li><a href="one.html">Chapter one</a><li><a href="two.html">Chapter two</a></ul></nav></main>`,

@@ -21,7 +21,7 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	result := document.Result{Title: doc.title(), NextPage: nextPageOf(doc, base, opts.URL, genre), BotCheck: isBotCheck(doc, source)}
 	if !result.BotCheck {
 		result.Redirect = redirectOf(doc, base, opts.URL)
-		result.Shell = result.Redirect == "" && isShell(doc)
+		result.Shell = result.Redirect == "" && isShell(doc, source)
 	}
 
 	whole := scope{roots: []*node{doc.body}, omit: unreadable}

@@ -32,7 +32,16 @@ func TestShell(t *testing.T) {
 		{"a skeleton", site(script, `<main><h1>Orders</h1><div class="row-skeleton"></div></main>`), true},
 		{"a busy region", site(script, `<main><div aria-busy="true">Один момент</div></main>`), true},
 		{"empty root under a banner", `<div class="cookie-bar">` + paragraphs("Consent", 2) + `<button>OK</button></div><div id="app"></div>` + script, true},
+		{"a word in the root", site(script, `<main><div id="root"><p>読み込み中</p></div></main>`), true},
+		{"a logo in the root", `<div id="root"><img src="logo.svg"></div>` + script, true},
+		{"a box that a script fills", site("", `<main><h1>Results</h1><div id="list"></div></main><script>document.querySelector("#list").innerHTML = rows()</script>`), true},
+		{"a component in a wrapper", site(script, `<div><mill-page></mill-page></div>`), true},
+		{"menus without landmarks", `<div><a href="/">Home</a> <a href="/p">Products and services for millers</a></div><div id="root"></div>
+			<div class="footer">Copyright 2026 The Mill. All rights reserved.</div>` + script, true},
+		{"a script that moves on", `<p>This page has moved.</p><script>location.href="/new"</script>`, true},
 
+		{"a status and a counter", `<div id="status">All systems operational</div><script async src="https://example.org/count.js"></script>`, false},
+		{"a year in the footer", site("", `<h1>Closed</h1><p>Back on Monday.</p><footer><div id="year"></div></footer><script>document.getElementById("year").innerHTML = now()</script>`), false},
 		{"a price in a box", `<div id="quote">EUR 1.0843</div>` + script, false},
 		{"a sentence that trails off", `<h1>Poem</h1>` + paragraphs("Line", 1) + `<p>And so on…</p>` + script, false},
 		{"a form", `<form><label>Name <input></label><button>Sign in</button></form>` + script, false},

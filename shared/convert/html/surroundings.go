@@ -83,8 +83,10 @@ func continuesArticle(n *node, levels int, isBefore, isNews bool) bool {
 		return n.prose > 0 || n.marked(holdsHeading|holdsReference|holdsSentence) || holdsTable(n)
 	case n.find(unreadable|hidden, isNote) != nil:
 		return true
-	case n.is(heading), n.tag == atom.Table, n.tag == atom.Dl:
+	case n.is(heading), n.marked(holdsReference) && !isBefore, n.tag == atom.Table:
 		return levels == 1
+	case !isBefore && isArticle(n.parent) && n.marked(holdsHeading) && n.marked(holdsSentence) && !n.marked(holdsPicture):
+		return true
 	}
 	isProse := exceeds(n.prose, 0.8, n.chars) && !n.marked(holdsPicture) && n.tag != atom.Figure && levels < mostLevels
 	return isProse && (isBefore || isParagraph(n) || n.marked(holdsHeading) || n.prose > shortestArticle)
