@@ -47,6 +47,8 @@ func layoutExamples() []layoutExample {
 		{"rules between the columns only", rule(50, 40, 350, 40) + rule(50, 54, 350, 54) + rule(150, 40, 150, 84) + rule(250, 40, 250, 84) + rule(50, 84, 350, 84) + prices, pricesText},
 		{"prose in a frame", "40 600 400 150 re S " + lines(50, 100, rightColumn...), strings.Join(rightColumn, " ")},
 		{"prose with wide spaces", "9 Tw " + lines(50, 100, rightColumn...), strings.Join(rightColumn, " ")},
+		{"prose with wide spaces that line up", "12 Tw " + lines(50, 100, "one way to the mill", "one way to our farm", "and way to the ford"),
+			"one way to the mill one way to our farm and way to the ford"},
 		{"lists", at(50, 50, "\xB7") + at(70, 50, "Rye") + at(70, 62, "\xB7") + at(90, 62, "dark") + at(50, 74, "\xB7") + at(70, 74, "Oats") +
 			at(50, 100, "3.") + at(80, 100, "Grind") + at(50, 112, "4.") + at(80, 112, "Sift"), "- Rye\n  - dark\n- Oats\n\n3. Grind\n4. Sift"},
 		{"bullets that are shapes", "50 751 4 4 re f 50 739 4 4 re f " + lines(62, 50, "Rye", "Oats"), "- Rye\n- Oats"},

@@ -21,6 +21,10 @@ func TestPageRange(t *testing.T) {
 			t.Errorf("%s: got %q of %d pages", format, result.Text, result.TotalPages)
 		}
 	}
+	anchors := mustRead(t, source, document.Options{PageRange: "2-3"}).Anchors
+	if !slices.Contains(anchors, document.Anchor{ID: "page=3", Offset: len("[Page 2]\n\noats\n\n")}) {
+		t.Errorf("#page=3 is not among %v", anchors)
+	}
 	_, err := read(t, source, document.Options{PageRange: "7"})
 	if failure, ok := errors.AsType[*toolerr.Error](err); !ok || failure.Code != toolerr.BadRequest || !strings.Contains(err.Error(), "6") {
 		t.Errorf("got %v", err)

@@ -169,7 +169,7 @@ func (c *conversion) failure(isWhole bool) error {
 	hasComments := func(p page) bool { return len(p.comments) > 0 }
 	switch {
 	case len(c.pages) == 0:
-		return c.file.Err()
+		return fmt.Errorf("%w at page %d, though page_range may get other pages", c.file.Err(), c.unread[0])
 	case len(c.images) > 0:
 		return nil
 	case c.unknown > 0 && c.known*4 < c.unknown:

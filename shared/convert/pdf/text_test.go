@@ -94,8 +94,13 @@ func TestRightToLeft(t *testing.T) {
 	hebrew := func(visual string) []byte {
 		return onePage(showing("("+visual+")Tj"), "<</BaseFont/Courier/ToUnicode 5 0 R>>", stream("", "beginbfrange<61><7a><05d0>endbfrange"))
 	}
+	marked := func(operations string) []byte {
+		return onePage(showing(operations), "<</FirstChar 97/Widths[600 600]/ToUnicode 5 0 R>>", stream("", "beginbfrange<61><62><05d0><6d><6d><05b8>endbfrange"))
+	}
 	check(t, document.Text, []example{
 		{"joined Arabic forms", testFile(t, "arabic"), "تفتح الطاحونة في الصباح"},
+		{"vowel mark, drawn from the left", marked("(b)Tj 7 0 Td(m)Tj -1 0 Td(a)Tj"), "א\u05B8ב"},
+		{"vowel mark, drawn from the right", marked("6 0 Td(a)Tj -1 0 Td(m)Tj -5 0 Td(b)Tj"), "א\u05B8ב"},
 		{"numbers", hebrew(".fed 25% 8:30 cba"), "אבג 8:30 25% דהו."},
 		{"Latin within", hebrew("ihgfed GO 10 cba"), "אבג GO 10 דהוזחט"},
 		{"within Latin", hebrew("HE SAID dc ba TO US"), "HE SAID אב גד TO US"},

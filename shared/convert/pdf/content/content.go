@@ -16,7 +16,7 @@ const (
 	// maxOperands bounds one array of strings and spacings.
 	maxOperands = 1 << 16
 	// glyphCost is the memory that a glyph takes while its page is laid out, if it is a word by itself.
-	glyphCost = 200
+	glyphCost = 400
 )
 
 // A Source is a page's dictionary, with the entries that it inherits.
@@ -86,15 +86,18 @@ func (r *Reader) Read(source Source) *Page {
 	r.reset()
 	r.bounds = r.box(source.MediaBox)
 	var content []byte
+	joined := 0
 	for _, part := range r.file.OneOrMany(source.Dict.Get("Contents")) {
 		if data := r.decode(r.file.Dict(part)); content == nil {
 			content = data[:len(data):len(data)]
-		} else if len(content)+len(data) < object.MaxStream {
+		} else if len(content)+len(data) < object.MaxStream && r.file.Keep(len(data)) {
+			joined += len(data)
 			content = append(append(content, '\n'), data...)
 		} else {
 			r.file.Fail(object.ErrTooComplex)
 		}
 	}
+	r.file.Release(joined)
 	r.run(content, source.Resources, 0)
 	r.readAnnotations(source)
 	return &r.page

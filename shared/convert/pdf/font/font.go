@@ -46,7 +46,9 @@ type Font struct {
 var (
 	boldName       = lazyPattern(`(?i)bold|black|heavy|demi|-medi$|^(cm|sf|ec)(ss)?bx|^cmb\d`)
 	monospacedName = lazyPattern(`(?i)courier|mono($|[^t])|consol|menlo|typewriter|nimbusmon|^(cm|sf|ec|tx|t1x)(sl|i)?tt`)
-	mathName       = lazyPattern(`(?i)math|^(cmmi|cmsy|cmex|msam|msbm|eufm|r?[tp]xmi|[tp]xsy|mtmi|mtsy)`)
+	// TeX draws the lines, corners and arrowheads of diagrams with these fonts.
+	drawingName = lazyPattern(`^(LINEW?10|LCIRCLEW?10|XY[A-Z]{4})`)
+	mathName    = lazyPattern(`(?i)math|^(cmmi|cmsy|cmex|msam|msbm|eufm|r?[tp]xmi|[tp]xsy|mtmi|mtsy)`)
 )
 
 func lazyPattern(pattern string) func() *regexp.Regexp {
@@ -102,19 +104,28 @@ func (f *Font) Next(codes []byte) (glyph Glyph, length int) {
 
 // firstUsable asks each source in turn for a code's text.
 func (f *Font) firstUsable(sources ...func() string) string {
-	const pictureCodes = 0xF000
 	for _, source := range sources {
-		text := source()
-		if letters := []rune(text); len(letters) == 1 && letters[0]&^0xFF == pictureCodes {
-			text = fromPictureFont(f.name, byte(letters[0]))
-		}
-		if isUsable(text) {
+		if text := f.withoutPrivateUse(source()); isUsable(text) {
 			f.file.Keep(2*object.ItemCost + len(text))
 			return Printable(text)
 		}
 	}
 	f.file.Keep(2 * object.ItemCost)
 	return Unknown
+}
+
+// withoutPrivateUse decodes the two blocks of private characters whose use is common.
+func (f *Font) withoutPrivateUse(text string) string {
+	// Adobe's small capitals and old-style digits follow the order of Latin-1.
+	const pictureCodes, adobeVariants = 0xF000, 0xF700
+	switch letters := []rune(text); {
+	case len(letters) != 1:
+	case letters[0]&^0xFF == pictureCodes:
+		return fromPictureFont(f.name, byte(letters[0]))
+	case letters[0]&^0xFF == adobeVariants:
+		return string(letters[0] - adobeVariants)
+	}
+	return text
 }
 
 func (f *Font) width(code int) float64 {

@@ -95,6 +95,9 @@ func (f *Font) simpleGlyph(code byte) *Glyph {
 func (f *Font) encodedText(code byte) string {
 	const symbolicFlag = 4
 	s := f.simple
+	if drawingName().MatchString(f.name) {
+		return invisible
+	}
 	if name, found := s.differences[int(code)]; found {
 		return cmp.Or(fromGlyphName(name, f.name), f.fromNumberedName(name, code))
 	}
@@ -129,11 +132,7 @@ func (f *Font) fromNumberedName(name string, code byte) string {
 	const firstLow, low = 11, "ﬀﬁﬂﬃﬄ“”„«»–—\u200B0ıȷﬀﬁﬂﬃﬄ"
 	digits := strings.TrimLeft(name, "acCG#")
 	isCode := digits == strconv.Itoa(int(code)) || strings.EqualFold(digits, strconv.FormatInt(int64(code), 16))
-	isDrawing := strings.HasPrefix(f.name, "LINE") || strings.HasPrefix(f.name, "LCIRCLE")
 	switch {
-	case isDrawing || strings.HasPrefix(f.name, "XY"):
-		// TeX draws the lines and arrowheads of diagrams with these fonts.
-		return invisible
 	case len(name) == 1:
 		return name
 	case !isCode || code < firstLow:

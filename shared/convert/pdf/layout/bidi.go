@@ -58,7 +58,12 @@ type letter struct {
 // logicalOrder puts a line that runs from left to right into the order of reading. It undoes Unicode's
 // bidirectional algorithm, which the libraries only apply.
 func logicalOrder(line Text, inRightToLeftPage bool) Text {
-	if !slices.ContainsFunc(line, func(s Span) bool { return strings.ContainsFunc(s.Text, isRightToLeft) }) {
+	has := func(is func(rune) bool) bool {
+		return slices.ContainsFunc(line, func(s Span) bool { return strings.ContainsFunc(s.Text, is) })
+	}
+	// A label such as "3." has no direction of its own.
+	isLabel := inRightToLeftPage && len(line) == 1 && strings.HasPrefix(line[0].Text, ".") && !has(unicode.IsLetter)
+	if !isLabel && !has(isRightToLeft) {
 		return line
 	}
 	var letters []letter

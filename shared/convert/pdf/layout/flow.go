@@ -16,7 +16,9 @@ func (a *arranger) flow(rows []*row) []Block {
 	for start, i := 0, 0; i <= len(rows); {
 		block, length := a.blockAt(rows[i:])
 		if length == 0 && i < len(rows) {
-			i++
+			// A table may start at any row. In a very long run that is none, trying each would take quadratic time.
+			const longRun = 100
+			i += max(1, (a.tableLength(rows[i:])-longRun)/2)
 			continue
 		}
 		for prose := rows[start:i]; len(prose) > 0; {
@@ -57,13 +59,26 @@ func (a *arranger) blockAt(rows []*row) (_ Block, length int) {
 	if table := rows[0].words[0].table; table != nil {
 		return *table, 1
 	}
-	for length < len(rows) && !a.isTypewritten && share(rows[length].words, Monospaced) == 1 {
+	for length < len(rows) && !a.isTypewritten && isCode(rows[length]) {
 		length++
 	}
 	if length > 1 {
 		return code(rows[:length]), length
 	}
 	return a.unruledTable(rows)
+}
+
+// isCode reports whether a row is monospaced, at least as far as a comment.
+func isCode(r *row) bool {
+	for _, w := range r.words {
+		if w.style&Monospaced == 0 {
+			return false
+		}
+		if w.text == "#" || w.text == "//" {
+			break
+		}
+	}
+	return true
 }
 
 // code keeps each word in its column.
@@ -161,8 +176,14 @@ func (a *arranger) paragraph(rows []*row) Block {
 func (a *arranger) joinLines(firstWords []*word, rows []*row) Text {
 	const shortLine, fewLines, wideGap = 22, 3, 2.5
 	left, right := extentOf(rows)
+	continued := 0
+	for _, r := range rows[1:] {
+		if startsMidSentence(r) {
+			continued++
+		}
+	}
 	// In a stack of lines, such as an address or a receipt, even the longest was not wrapped.
-	isStack := (right-left < shortLine*rows[0].size || len(rows) > fewLines) && !slices.ContainsFunc(rows[1:], startsMidSentence)
+	isStack := (right-left < shortLine*rows[0].size || len(rows) > fewLines) && continued*(fewLines+1) < len(rows)
 	isSpread := func(r *row) bool {
 		last := len(r.segments) - 1
 		return last > 0 && r.segments[last].x0-r.segments[last-1].x1 > wideGap*r.size
@@ -177,7 +198,7 @@ func (a *arranger) joinLines(firstWords []*word, rows []*row) Text {
 			isBroken = before.x0()-(next.x1-next.x0)-r.size > left
 		}
 		if !unicode.IsLower(firstRune(r.words[0].text)) {
-			isBroken = isBroken || isStack || isSpread(before) || isSpread(r) || hasLeaders(before) || isLabelled(r) && isLabelled(before)
+			isBroken = isBroken || isStack || isSpread(before) || isSpread(r) || hasLeaders(before.words) || isLabelled(r) && isLabelled(before)
 		}
 		if isBroken && !strings.HasSuffix(before.words[len(before.words)-1].text, "\u00AD") {
 			text.add(Span{Text: "\n"})
@@ -195,10 +216,11 @@ func isLabelled(r *row) bool {
 	return slices.ContainsFunc(r.words[:min(len(r.words), longestLabel)], func(w *word) bool { return lastRune(w.text) == ':' })
 }
 
-// hasLeaders reports whether a row ends like an entry in a table of contents.
-func hasLeaders(r *row) bool {
+// hasLeaders reports whether words end like an entry in a table of contents.
+func hasLeaders(words []*word) bool {
+	const lookBack = 5
 	ending := ""
-	for _, w := range r.words[max(len(r.words)-5, 0):] {
+	for _, w := range words[max(len(words)-lookBack, 0):] {
 		ending += w.text
 	}
 	return strings.Contains(ending, "....")

@@ -71,7 +71,7 @@ func (a *arranger) newGrid(l *lattice, words []*word) *grid {
 		p := g.placeAt(w.centre())
 		p.words = append(p.words, w)
 	}
-	if !g.isTable() {
+	if !g.isTable(share(words, Math)) {
 		return nil
 	}
 	return g
@@ -114,7 +114,7 @@ func (g *grid) missingRules(words []*word) []rule {
 
 // holdsRows tells a band with several rows of data from one row of wrapped cells.
 func holdsRows(lines []tableLine, isMostOfTable bool) bool {
-	records, withNumbers, numbers := 0, 0, 0
+	records, withNumbers, numbers, withLeaders := 0, 0, 0, 0
 	for _, line := range lines {
 		filled, numeric := 0, 0
 		for _, cell := range line.cells {
@@ -126,14 +126,17 @@ func holdsRows(lines []tableLine, isMostOfTable bool) bool {
 		if filled >= 2 && len(line.cells[0]) > 0 && !unicode.IsLower(firstRune(line.words[0].text)) {
 			records++
 		}
+		if hasLeaders(line.cells[0]) {
+			withLeaders++
+		}
 		if filled >= 2 && numeric > 0 && (len(line.cells[0]) > 0 || numeric > 1) {
 			withNumbers, numbers = withNumbers+1, numbers+numeric
 		}
 	}
-	return withNumbers >= 3 || withNumbers == 2 && (numbers >= 4 || isMostOfTable) || isMostOfTable && records >= 3 && records*3 >= len(lines)*2
+	return withLeaders >= 2 || withNumbers >= 3 || withNumbers == 2 && (numbers >= 4 || isMostOfTable) || isMostOfTable && records >= 3 && records*3 >= len(lines)*2
 }
 
-func (g *grid) isTable() bool {
+func (g *grid) isTable(mathShare float64) bool {
 	const tallestCell, wideGap, sparsest = 30, 1.5, 6
 	filledRows, fullRows, filled := 0, 0, 0
 	lines, splitLines := make([]int, len(g.xs)), make([]int, len(g.xs))
@@ -165,7 +168,8 @@ func (g *grid) isTable() bool {
 		}
 		filledColumns += min(lines[x], 1)
 	}
-	return filledRows >= 2 && fullRows >= 1 && filled*sparsest >= filledRows*filledColumns
+	isDiagram := mathShare > mostMath && filled*3 < len(g.places)*filledColumns*2
+	return !isDiagram && filledRows >= 2 && fullRows >= 1 && filled*sparsest >= filledRows*filledColumns
 }
 
 // takeTurned takes the words that lie in the grid from those of another direction, and returns the rest.

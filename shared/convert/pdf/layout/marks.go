@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -25,9 +26,14 @@ func attachMarks(glyphs []Glyph) []Glyph {
 		if text == "" {
 			continue
 		}
+		// A right-to-left mark comes before its letter if the line is drawn from the left, and after it if not.
+		ahead := 1
+		if isDrawnLeftwards(glyphs[max(i-reach, 0):min(i+reach+1, len(glyphs))]) {
+			ahead = -1
+		}
 		var base *Glyph
 		for distance := 1; distance <= reach && base == nil; distance++ {
-			for _, at := range [...]int{i + distance, i - distance} {
+			for _, at := range [...]int{i + ahead*distance, i - ahead*distance} {
 				if 0 <= at && at < len(glyphs) && base == nil && glyphs[at].carries(mark, isSpacing) {
 					base = &glyphs[at]
 				}
@@ -39,6 +45,22 @@ func attachMarks(glyphs []Glyph) []Glyph {
 		}
 	}
 	return slices.DeleteFunc(glyphs, func(g Glyph) bool { return g.Size == 0 })
+}
+
+func isDrawnLeftwards(glyphs []Glyph) bool {
+	steps := 0
+	var last *Glyph
+	for i := range glyphs {
+		g := &glyphs[i]
+		if !isRightToLeft(firstRune(g.Text)) {
+			continue
+		}
+		if last != nil {
+			steps += cmp.Compare(g.X, last.X)
+		}
+		last = g
+	}
+	return steps < 0
 }
 
 // combiningForm returns "" if the text is no mark.
@@ -57,7 +79,7 @@ func combiningForm(text string) (_ string, isSpacing bool) {
 }
 
 func (g *Glyph) carries(mark *Glyph, isSpacing bool) bool {
-	const slack, overhang, negation = 0.05, 0.25, "\u0338"
+	const slack, overhang, negation = 0.05, 0.8, "\u0338"
 	own, _ := combiningForm(g.Text)
 	if g.Text == "" || g.Text == " " || own != "" || g.Angle != mark.Angle || math.Abs(g.Y-mark.Y) > g.Size {
 		return false

@@ -92,22 +92,20 @@ func (a *arranger) newRow(words []*word) *row {
 
 // isStretched reports whether a row is justified prose with wide spaces: its words differ in width, and its gaps do not.
 func isStretched(words []*word) bool {
-	const tolerance, widestSpace = 0.05, 3
-	even, midSentence := 0, 0
+	const tolerance, widerThanSpace, widestSpace, afterSentence = 0.05, 0.4, 3, 1.6
+	even, midSentence, evenGap, widestGap := 0, 0, 0.0, 0.0
 	for i := 1; i < len(words); i++ {
 		w, before := words[i], words[i-1]
 		gap := (w.x0 - before.x1) / w.size
-		if gap > widestSpace {
-			return false
-		}
+		widestGap = max(widestGap, gap)
 		if isMidSentence(w) {
 			midSentence++
 		}
-		if i > 1 && gap > narrowestGutter && math.Abs(gap-(before.x0-words[i-2].x1)/w.size) < tolerance && before.text != words[i-2].text {
-			even++
+		if i > 1 && gap > widerThanSpace && math.Abs(gap-(before.x0-words[i-2].x1)/w.size) < tolerance && before.text != words[i-2].text {
+			even, evenGap = even+1, gap
 		}
 	}
-	return even > 0 && even*3 >= (len(words)-2)*2 && midSentence*2 >= len(words)
+	return widestGap < min(widestSpace, afterSentence*evenGap) && even*3 >= (len(words)-2)*2 && midSentence*2 >= len(words)
 }
 
 // withoutOverprints drops the copies of text that is drawn more than once, for boldness or as a shadow.

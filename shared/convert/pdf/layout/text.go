@@ -65,8 +65,11 @@ func (a *arranger) hasSpace(left, right *word) bool {
 	case right.isTracked && follows:
 		return false
 	case gap < -widestKern:
-		// Text that overlaps is not one word, except in a formula.
-		return (left.style|right.style)&Math == 0 || left.isIndex && right.isIndex
+		// Text that overlaps is not one word, except in a formula or a logo.
+		return left.isIndex == right.isIndex && (left.isIndex || (left.style|right.style)&Math == 0)
+	case !left.isIndex && left.size < right.size && right.y-left.y > lowestSuperscript*right.size && isNumeric(left.text):
+		// This is the number before a footnote.
+		return true
 	case right.afterSpace && follows:
 		return gap > narrowestDrawnSpace
 	case isUnspaced(lastRune(left.text)) && isUnspaced(firstRune(right.text)):
@@ -74,6 +77,8 @@ func (a *arranger) hasSpace(left, right *word) bool {
 	}
 	return gap > narrowestSpace || (left.style^right.style)&Field != 0
 }
+
+const shortLeader = " … "
 
 // shortenLeaders cuts down the rows of dots that lead to a page number.
 func shortenLeaders(text string) string {
@@ -87,7 +92,7 @@ func shortenLeaders(text string) string {
 			if !found {
 				break
 			}
-			short.WriteString(strings.TrimRight(before, " ") + " … ")
+			short.WriteString(strings.TrimRight(before, " ") + shortLeader)
 			text = strings.TrimLeft(after, ". ")
 		}
 		text = short.String() + text

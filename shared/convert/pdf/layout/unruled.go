@@ -3,6 +3,7 @@ package layout
 import (
 	"math"
 	"slices"
+	"strings"
 	"unicode"
 )
 
@@ -55,11 +56,16 @@ func (a *arranger) unruledTable(rows []*row) (_ Block, length int) {
 func (a *arranger) cellText(words []*word) Text {
 	var text textBuilder
 	for _, r := range a.rowsOf(words) {
+		line := a.lineText(r.words)
+		if last := len(line) - 1; last >= 0 {
+			// Dots that lead to the next cell say nothing.
+			line[last].Text = strings.TrimSuffix(line[last].Text, shortLeader)
+		}
 		if isBullet(r.words[0].text) && len(text.letters) > 0 {
 			text.add(Span{Text: "\n"})
-			text.add(a.lineText(r.words)...)
+			text.add(line...)
 		} else {
-			a.addWrapped(&text, a.lineText(r.words))
+			a.addWrapped(&text, line)
 		}
 	}
 	return text.finish()
@@ -73,6 +79,7 @@ func isSplit(r *row) bool {
 // tableLength counts the rows that may form a table with the first.
 func (a *arranger) tableLength(rows []*row) int {
 	const widestPitch, widerPitch, closePitch, largerType, longestCell = 4.5, 1.7, 1.7, 1.15, 12
+	const widestUnderHeading = 2.5
 	if !isSplit(rows[0]) {
 		return 0
 	}
@@ -96,7 +103,7 @@ func (a *arranger) tableLength(rows []*row) int {
 			}
 			continue
 		}
-		if (bridges(r, model) || bridges(model, r)) && (length < i || !isClose && i > 1) || !isClose && length < i && isBold(r) && isBold(rows[0]) {
+		if (bridges(r, model) || bridges(model, r)) && (length < i || !isClose && (i > 1 || step > widestUnderHeading)) || !isClose && length < i && isBold(r) && isBold(rows[0]) {
 			break
 		}
 		if len(r.segments) >= len(model.segments) {
@@ -163,7 +170,8 @@ func distribute(r *row, columns []interval) tableLine {
 				before := s.words[i-1]
 				isWide := w.x0-before.x1 > widerThanSpace*w.size && w.style&Monospaced == 0
 				isAligned := math.Abs(w.x0-columns[own].x0) < narrowestSpace*w.size && len(r.segments) > 1
-				if before.x1 < columns[own].x0 && (isWide || isAligned || isNumeric(w.text) && len(r.segments) > 1) {
+				isNewWord := w.x0-before.x1 > narrowestSpace*w.size && !w.isTracked
+				if isNewWord && before.x1 < columns[own].x0 && (isWide || isAligned || isNumeric(w.text) && len(r.segments) > 1) {
 					column = own
 				}
 			}
@@ -195,69 +203,4 @@ func mergeOffsetHeadings(lines []tableLine) {
 			}
 		}
 	}
-}
-
-// isTabular tells a table from formulas, numbered lines, scattered labels and prose with wide spaces.
-func isTabular(lines []tableLine) bool {
-	const mostMath, clearGap, sameEdge, lookBack = 0.3, 1.5, 0.1, 4
-	width := len(lines[0].cells)
-	var words []*word
-	split, filled, clear, numbered, aligned := 0, 0, 0, 0, 0
-	var previous []*row
-	hasValue := false
-	for _, line := range lines {
-		words = append(words, line.words...)
-		count := 0
-		for _, cell := range line.cells {
-			count += min(len(cell), 1)
-		}
-		if count < 2 {
-			continue
-		}
-		split, filled = split+1, filled+count
-		if line.widestGap() > clearGap*line.size {
-			clear++
-		}
-		if first := line.cells[0]; len(first) == 1 && (isNumeric(first[0].text) || isMarker(first[0].text)) && !allNumeric(line.words) {
-			numbered++
-		}
-		if slices.ContainsFunc(previous[max(len(previous)-lookBack, 0):], func(r *row) bool { return sharesEdge(line.row, r, sameEdge*line.size) }) {
-			aligned++
-		}
-		previous = append(previous, line.row)
-		hasValue = hasValue || isLabel(line.segments[0]) || slices.ContainsFunc(line.cells[1:], allNumeric)
-	}
-	switch {
-	case split < 2, width < 2, filled*3 < split*width, share(words, Math) > mostMath:
-		return false
-	case numbered == split && (width == 2 || !hasValue && filled*5 < split*width*4):
-		return false
-	case split == 2:
-		return clear == split && aligned == 1 && (filled >= 6 || hasValue && (width > 2 || len(lines) == 2))
-	}
-	return aligned*2 >= split || clear == split && aligned*2 >= split-1
-}
-
-func (r *row) widestGap() float64 {
-	widest := 0.0
-	for i, s := range r.segments[1:] {
-		widest = max(widest, s.x0-r.segments[i].x1)
-	}
-	return widest
-}
-
-// sharesEdge reports whether two rows have a cell that lines up, other than at the margins, where prose does too.
-func sharesEdge(r, other *row, tolerance float64) bool {
-	const clearGap = 2
-	isClear := min(r.widestGap(), other.widestGap()) > clearGap*r.size
-	for i, s := range r.segments[1:] {
-		hasInnerEnd := isClear || i+2 < len(r.segments) || allNumeric(s.words)
-		for _, t := range other.segments[1:] {
-			if math.Abs(s.x0-t.x0) < tolerance || math.Abs(s.x0+s.x1-t.x0-t.x1) < 2*tolerance ||
-				hasInnerEnd && math.Abs(s.x1-t.x1) < tolerance || isClear && s.x0 < t.x1 && t.x0 < s.x1 {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -13,6 +13,7 @@ const (
 	// narrowestDrawnSpace applies where the page draws a space character.
 	narrowestDrawnSpace = 0.03
 	widestKern          = 0.35
+	lowestSuperscript   = 0.2
 	// overprintShift is how far a second copy of a glyph may be moved to make it look bold.
 	overprintShift = 0.12
 )
@@ -112,12 +113,14 @@ type baseline struct {
 }
 
 func (b *baseline) place(w *word, g, last *Glyph) {
-	const smaller, furthestIndex, lowestSuperscript, drift = 0.87, 0.6, 0.2, 0.15
+	const smaller, furthestIndex, drift = 0.87, 0.6, 0.15
 	rise := (b.drawnY - g.Y) / b.size
 	follows := last != nil && math.Abs(g.X-last.X-last.Width) < b.size
+	// A raised letter that overlaps the one before is part of a logo.
+	isTuckedIn := follows && g.X < last.X+last.Width-drift*b.size && (g.Style|last.Style)&Math == 0
 	switch {
 	case follows && g.Size < smaller*b.size && g.Size > b.size/2 && math.Abs(rise) < furthestIndex:
-		w.y, w.isIndex, w.isSuperscript = b.y, true, rise > lowestSuperscript
+		w.y, w.isIndex, w.isSuperscript = b.y, true, rise > lowestSuperscript && !isTuckedIn
 		return
 	case !follows || math.Abs(rise) > drift:
 		b.y = g.Y

@@ -6,8 +6,6 @@ import (
 )
 
 const (
-	// maxWork bounds the bytes that are decompressed, parsed and drawn, and so the time.
-	maxWork = 1 << 30
 	// MaxStream bounds one stream after decompression, and one page's content.
 	MaxStream = 32 << 20
 	// MaxNesting bounds recursion in values and in trees of objects.
@@ -27,12 +25,18 @@ func MemoryLimit(fileSize int) int {
 	return min(least+perByte*fileSize, most)
 }
 
+// workLimit bounds the bytes that are decompressed, parsed and drawn, and so the time.
+func workLimit(fileSize int) int {
+	const least, perByte, most = 192 << 20, 512, 1 << 30
+	return least + min(fileSize, (most-least)/perByte)*perByte
+}
+
 // A Budget stops the reading when the context ends or a limit is passed. Its first error stays.
 type Budget struct {
-	ctx             context.Context
-	work, nextCheck int
-	memoryLeft      int
-	err             error
+	ctx                 context.Context
+	work, nextCheck     int
+	maxWork, memoryLeft int
+	err                 error
 }
 
 // Spend accounts for work, and reports whether to go on.
@@ -47,7 +51,7 @@ func (b *Budget) Spend(work int) bool {
 func (b *Budget) check() {
 	b.nextCheck = b.work + workBetweenChecks
 	b.Fail(b.ctx.Err())
-	if b.work > maxWork {
+	if b.work > b.maxWork {
 		b.Fail(ErrTooComplex)
 	}
 }

@@ -51,7 +51,7 @@ func Open(ctx context.Context, source []byte) (*File, error) {
 		return nil, ErrNotPDF
 	}
 	f := &File{
-		Budget:  Budget{ctx: ctx, memoryLeft: MemoryLimit(len(source))},
+		Budget:  Budget{ctx: ctx, maxWork: workLimit(len(source)), memoryLeft: MemoryLimit(len(source))},
 		Trailer: &Dict{entries: map[Name]Value{}},
 		objects: map[int]*indirect{},
 	}

@@ -50,7 +50,11 @@ func (f *File) Decode(d *Dict) (data []byte, err error) {
 	return data, err
 }
 
-func (f *File) streamLimit() int { return min(MaxStream, f.memoryLeft) }
+// streamLimit leaves room for the copies that a growing buffer makes.
+func (f *File) streamLimit() int {
+	const copies = 4
+	return min(MaxStream, f.memoryLeft/copies)
+}
 
 func (f *File) applyFilter(filter Name, settings *Dict, data []byte) ([]byte, error) {
 	var err error

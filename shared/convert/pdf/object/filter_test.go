@@ -54,10 +54,10 @@ func TestLimits(t *testing.T) {
 	if _, err := decode(t, "/Filter/RunLengthDecode", bytes.Repeat([]byte("\x81x"), MaxStream/128+1)); !errors.Is(err, ErrTooComplex) {
 		t.Errorf("a run-length bomb gave %v", err)
 	}
-	if budget := (Budget{ctx: t.Context()}); !budget.Spend(maxWork) || budget.Spend(workBetweenChecks) {
+	if budget := (Budget{ctx: t.Context(), maxWork: 100}); !budget.Spend(100) || budget.Spend(workBetweenChecks) {
 		t.Error("the work does not end at its limit")
 	}
-	budget := Budget{ctx: t.Context(), memoryLeft: 1 << 20}
+	budget := Budget{ctx: t.Context(), maxWork: 1 << 30, memoryLeft: 1 << 20}
 	p := parser{Lexer: &Lexer{budget: &budget, rest: append([]byte("["), bytes.Repeat([]byte("/"), 1<<20)...)}}
 	if p.value(p.Next(), 0); !errors.Is(budget.Err(), ErrTooComplex) {
 		t.Errorf("an endless array gave %v", budget.Err())

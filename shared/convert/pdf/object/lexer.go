@@ -55,7 +55,7 @@ var endsWord = func() (table [256]bool) {
 
 // Next returns the next token.
 func (l *Lexer) Next() Token {
-	const tokenCost = 4
+	const tokenCost = 8
 	before := len(l.rest)
 	token := l.token()
 	if !l.budget.Spend(before - len(l.rest) + tokenCost) {
