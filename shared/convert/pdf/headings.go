@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"foura-mcp/shared/convert/pdf/layout"
 	"foura-mcp/shared/convert/pdf/object"
@@ -143,10 +144,12 @@ func headingLevels(p page, body float64) []int {
 }
 
 func levelBySize(block layout.Block, text string, body float64) int {
-	const title, section, subsection, boldSubsection, longestSentence = 1.7, 1.35, 1.15, 1.07, 80
+	const title, section, subsection, boldSubsection, longestSentence, fewWords = 1.7, 1.35, 1.15, 1.07, 80, 4
 	isSentence := len(text) > longestSentence && strings.HasSuffix(text, ".")
+	first, _ := utf8.DecodeRuneInString(text)
+	isRestOfSentence := unicode.IsLower(first) && strings.Count(text, " ") > fewWords
 	switch ratio := block.Size / body; {
-	case isSentence, strings.Count(text, "\n") > 2, strings.Contains(text, " … "), len([]rune(text)) < 2:
+	case isSentence, isRestOfSentence, strings.Count(text, "\n") > 2, strings.Contains(text, " … "), len([]rune(text)) < 2:
 		return 0
 	case ratio >= title:
 		return 1

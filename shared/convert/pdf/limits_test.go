@@ -62,7 +62,8 @@ func TestPagesPastALimitAreNamedAndUnreadOnesCostNothing(t *testing.T) {
 
 func TestAFileThatIsCutOffSaysWhatItLacks(t *testing.T) {
 	whole := string(pages("", "", "", at(50, 50, "one"), "", at(50, 50, "two")+at(50, 90, "lost"), "", at(50, 50, "three")))
-	result := mustRead(t, []byte(whole[:strings.Index(whole, "lost")]), document.Options{})
+	start, _, _ := strings.Cut(whole, "lost")
+	result := mustRead(t, []byte(start), document.Options{})
 	if result.TotalPages != 3 || !strings.Contains(string(result.Text), "two") {
 		t.Errorf("got %q of %d pages", result.Text, result.TotalPages)
 	}

@@ -50,11 +50,11 @@ func fromGlyphName(glyph, fontName string) string {
 	case strings.HasPrefix(fontName, "MSBM") && len(base) == 1 && "A" <= base && base <= "Z":
 		return doubleStruck(base[0])
 	}
-	text := ""
+	var text strings.Builder
 	for part := range strings.SplitSeq(base, "_") {
-		text += fromGlyphPart(part)
+		text.WriteString(fromGlyphPart(part))
 	}
-	return text
+	return text.String()
 }
 
 func doubleStruck(capital byte) string {

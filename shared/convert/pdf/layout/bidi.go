@@ -98,8 +98,8 @@ func assignLevels(letters []letter, isRightToLeftLine bool) {
 	const neutral, latin, reversed, number = 0, 1, 2, 3
 	kinds := make([]int, len(letters)+1)
 	isDigit := func(i int) bool { return 0 <= i && i < len(letters) && unicode.IsDigit(letters[i].char) }
-	for i := len(letters) - 1; i >= 0; i-- {
-		switch class := classOf(letters[i].char); {
+	for i, l := range slices.Backward(letters) {
+		switch class := classOf(l.char); {
 		case class == bidi.L:
 			kinds[i] = latin
 		case class == bidi.R, class == bidi.AL:

@@ -121,7 +121,8 @@ func (a *arranger) trim(rows []*row, g gutter) gutter {
 	var bands []gutter
 	band := g
 	for i := g.first; i <= g.last; i++ {
-		if i == g.last || rows[i+1].y-rows[i].y > blankBand*min(rows[i].size, rows[i+1].size) && rows[i].words[0].table == nil {
+		isOtherType := i < g.last && (i == 0 || i+2 == len(rows)) && rows[i].size != rows[i+1].size
+		if i == g.last || isOtherType || rows[i+1].y-rows[i].y > blankBand*min(rows[i].size, rows[i+1].size) && rows[i].words[0].table == nil {
 			band.last = i
 			bands = append(bands, band)
 			band.first = i + 1
@@ -172,7 +173,8 @@ func (a *arranger) partsColumns(rows []*row, g gutter) bool {
 	case s.aligned*2 < fewest:
 		return true
 	case isLeftProse || isRightProse:
-		return s.aligned < fewest || left.isWide() && right.isWide()
+		isSidebar := fewest*3 >= max(left.lines, right.lines)*2
+		return isSidebar || s.aligned < fewest || left.isWide() && right.isWide()
 	}
 	return left.isWide() && right.isWide() && left.split*2 < left.lines
 }

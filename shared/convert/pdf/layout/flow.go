@@ -133,7 +133,7 @@ func paragraphLength(rows []*row, pitch, right float64) int {
 			return i
 		case startsItem(r) && (hasEnded || isItem || isBullet(r.words[0].text) && !isDash(r.words[0].text)):
 			return i
-		case shift > indent && endsSentence(before.words[len(before.words)-1].text) && !(isItem && i == 1):
+		case shift > indent && endsSentence(before.words[len(before.words)-1].text) && (!isItem || i > 1):
 			return i
 		case shift < -indent && i > 1 && hasEnded:
 			return i
@@ -219,11 +219,11 @@ func isLabelled(r *row) bool {
 // hasLeaders reports whether words end like an entry in a table of contents.
 func hasLeaders(words []*word) bool {
 	const lookBack = 5
-	ending := ""
+	var ending strings.Builder
 	for _, w := range words[max(len(words)-lookBack, 0):] {
-		ending += w.text
+		ending.WriteString(w.text)
 	}
-	return strings.Contains(ending, "....")
+	return strings.Contains(ending.String(), "....")
 }
 
 // continueParagraph adds to a paragraph the block at the top of the next column, if that goes on with its sentence.
@@ -233,6 +233,11 @@ func (a *arranger) continueParagraph(block *Block, next Block) bool {
 	}
 	last := len(block.Text) - 1
 	if block.Size != next.Size || endsSentence(block.Text[last].Text) || !unicode.IsLower(firstRune(next.Text[0].Text)) {
+		return false
+	}
+	// The last line of a column is full, unlike that of a list of names beside it.
+	const shortestLine = 20
+	if whole := block.Text.String(); len(whole)-strings.LastIndexByte(whole, '\n') < shortestLine {
 		return false
 	}
 	text := textBuilder{spans: block.Text[:last]}

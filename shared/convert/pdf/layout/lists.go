@@ -15,10 +15,12 @@ func startsItem(r *row) bool {
 	return isRing || !isSign && first.style&Math == 0 && isMarker(first.text) || first.text == "•"
 }
 
+const bullets = "•◦▪▫‣⁃●○■·∙➢►▶◆❖⬥⬧"
+
 func isDash(text string) bool { return text == "-" || text == "–" || text == "*" }
 
 func isBullet(text string) bool {
-	return isDash(text) || len([]rune(text)) == 1 && strings.Contains("•◦▪▫‣⁃●○■·∙➢►▶◆❖⬥⬧", text)
+	return isDash(text) || text == string(firstRune(text)) && strings.ContainsRune(bullets, firstRune(text))
 }
 
 // IsBullet reports whether the block is an item of a list without numbers.

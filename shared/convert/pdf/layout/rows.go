@@ -92,20 +92,23 @@ func (a *arranger) newRow(words []*word) *row {
 
 // isStretched reports whether a row is justified prose with wide spaces: its words differ in width, and its gaps do not.
 func isStretched(words []*word) bool {
-	const tolerance, widerThanSpace, widestSpace, afterSentence = 0.05, 0.4, 3, 1.6
+	const tolerance, wideSpace, widestSpace, afterSentence = 0.05, 0.7, 3, 2
 	even, midSentence, evenGap, widestGap := 0, 0, 0.0, 0.0
 	for i := 1; i < len(words); i++ {
 		w, before := words[i], words[i-1]
-		gap := (w.x0 - before.x1) / w.size
+		gap := (w.x0 - before.x1) / words[0].size
+		if max(w.order-before.order, before.order-w.order) != 1 {
+			return false // It runs through two columns.
+		}
 		widestGap = max(widestGap, gap)
 		if isMidSentence(w) {
 			midSentence++
 		}
-		if i > 1 && gap > widerThanSpace && math.Abs(gap-(before.x0-words[i-2].x1)/w.size) < tolerance && before.text != words[i-2].text {
+		if i > 1 && gap > wideSpace && math.Abs(gap-(before.x0-words[i-2].x1)/words[0].size) < tolerance && before.text != words[i-2].text {
 			even, evenGap = even+1, gap
 		}
 	}
-	return widestGap < min(widestSpace, afterSentence*evenGap) && even*3 >= (len(words)-2)*2 && midSentence*2 >= len(words)
+	return widestGap < min(widestSpace, afterSentence*evenGap) && even*2 >= len(words)-2 && midSentence*2 >= len(words)
 }
 
 // withoutOverprints drops the copies of text that is drawn more than once, for boldness or as a shadow.

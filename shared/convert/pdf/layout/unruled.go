@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // mostColumns bounds a table's width, and with it the number of empty cells.
@@ -73,57 +72,7 @@ func (a *arranger) cellText(words []*word) Text {
 
 // isSplit reports whether a row has several cells. A list item's marker is no cell.
 func isSplit(r *row) bool {
-	return len(r.segments) > 2 || len(r.segments) == 2 && !(len(r.segments[0].words) == 1 && startsItem(r))
-}
-
-// tableLength counts the rows that may form a table with the first.
-func (a *arranger) tableLength(rows []*row) int {
-	const widestPitch, widerPitch, closePitch, largerType, longestCell = 4.5, 1.7, 1.7, 1.15, 12
-	const widestUnderHeading = 2.5
-	if !isSplit(rows[0]) {
-		return 0
-	}
-	// The model is the row with the most cells so far.
-	model, length, lastSplit, pitch := rows[0], 1, 0, 0.0
-	for i := 1; i < len(rows) && i-lastSplit <= longestCell && a.spend(len(model.segments)*len(rows[i].segments)+wordCost); i++ {
-		r := rows[i]
-		step := (r.y - rows[i-1].y) / max(r.size, model.size)
-		if r.words[0].table != nil || step > widestPitch || r.size > largerType*model.size {
-			break
-		}
-		isClose := step < max(closePitch, widerPitch*pitch)
-		if !isSplit(r) {
-			if bridges(r, model) && (r.x0() < model.segments[0].x1 && r.x1()-r.x0() > (model.x1()-model.x0())/2 || !isClose) {
-				break
-			}
-			// The last row may end with the rest of a wrapped cell.
-			isRest := r.x0() > model.segments[0].x1 || unicode.IsLower(firstRune(r.words[0].text)) && !bridges(r, model)
-			if length == i && isRest && step < max(closePitch, pitch+narrowestSpace) {
-				length++
-			}
-			continue
-		}
-		if (bridges(r, model) || bridges(model, r)) && (length < i || !isClose && (i > 1 || step > widestUnderHeading)) || !isClose && length < i && isBold(r) && isBold(rows[0]) {
-			break
-		}
-		if len(r.segments) >= len(model.segments) {
-			model = r
-		}
-		length, lastSplit, pitch = i+1, i, max(pitch, step)
-	}
-	return length
-}
-
-// bridges reports whether some segment of a row lies across a gap of the other.
-func bridges(r, other *row) bool {
-	for _, s := range r.segments {
-		for i, next := range other.segments[1:] {
-			if s.x0 < other.segments[i].x1 && s.x1 > next.x0 {
-				return true
-			}
-		}
-	}
-	return false
+	return len(r.segments) > 2 || len(r.segments) == 2 && (len(r.segments[0].words) > 1 || !startsItem(r))
 }
 
 // overlapping returns the range of the columns that x0 to x1 touches. If it is empty, it is where they would be.
@@ -188,11 +137,16 @@ func mergeOffsetHeadings(lines []tableLine) {
 	hasBody := func(column int) bool {
 		return slices.ContainsFunc(lines[1:], func(l tableLine) bool { return len(l.cells[column]) > 0 })
 	}
+	// If the last heading has no column to its right, the headings are centred over text that is set left.
+	side := 1
+	if !hasBody(len(head.cells) - 1) {
+		side = -1
+	}
 	for column := 0; column < len(head.cells); column++ {
 		if len(head.cells[column]) == 0 || hasBody(column) {
 			continue
 		}
-		for _, neighbour := range [...]int{column + 1, column - 1} {
+		for _, neighbour := range [...]int{column + side, column - side} {
 			if 0 <= neighbour && neighbour < len(head.cells) && len(head.cells[neighbour]) == 0 {
 				head.cells[neighbour] = head.cells[column]
 				for i := range lines {

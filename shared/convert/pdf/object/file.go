@@ -47,7 +47,8 @@ type File struct {
 // save little, and it is the part that is most often wrong or cut off.
 func Open(ctx context.Context, source []byte) (*File, error) {
 	const latestHeader = 1024
-	if !bytes.Contains(source[:min(len(source), latestHeader)], []byte("%PDF-")) {
+	start := bytes.Index(source[:min(len(source), latestHeader)], []byte("%PDF-"))
+	if start < 0 {
 		return nil, ErrNotPDF
 	}
 	f := &File{
@@ -55,7 +56,7 @@ func Open(ctx context.Context, source []byte) (*File, error) {
 		Trailer: &Dict{entries: map[Name]Value{}},
 		objects: map[int]*indirect{},
 	}
-	packs := f.findObjects(source[bytes.Index(source, []byte("%PDF-")):])
+	packs := f.findObjects(source[start:])
 	f.unlock()
 	for _, pack := range packs {
 		f.unpack(pack)
