@@ -50,6 +50,23 @@ Parameters:
     Type: String
     Default: ""
     Description: Sites that may not be fetched, separated by commas. Each covers its subdomains.
+  SignIn:
+    Type: String
+    Default: "off"
+    AllowedValues: ["off", token, oidc]
+    Description: OAuth sign-in for clients that take only a URL, with a token or invitation, or at your identity provider.
+  SignInAllowed:
+    Type: String
+    Default: ""
+    Description: With SignIn=oidc, the email addresses and domains that may sign in, separated by commas.
+  SignInRedirects:
+    Type: String
+    Default: ""
+    Description: The redirect URLs of OAuth clients that are not built in, separated by commas.
+  SignInIssuer:
+    Type: String
+    Default: ""
+    Description: The origin that clients use, as in https://mcp.example.com, if a proxy stands before the Function URL.
   MaxConcurrency:
     Type: Number
     Default: 0
@@ -105,6 +122,10 @@ Resources:
           FOURA_MCP_TOTAL_BUDGET: !Ref TotalBudget
           FOURA_MCP_RATE: !Ref Rate
           FOURA_MCP_HOLDS: !Ref Holds
+          FOURA_MCP_SIGN_IN: !Ref SignIn
+          FOURA_MCP_SIGN_IN_ALLOWED: !Ref SignInAllowed
+          FOURA_MCP_SIGN_IN_REDIRECTS: !Ref SignInRedirects
+          FOURA_MCP_SIGN_IN_ISSUER: !Ref SignInIssuer
           # Empty here, and declared so that every version of `sam local invoke --env-vars` can set them.
           FOURA_API_KEY: ""
           FOURA_API_BASE: ""
@@ -115,6 +136,7 @@ Resources:
           FOURA_MCP_PROXIES: ""
           FOURA_MCP_SEARCH: ""
           FOURA_MCP_SEARCH_BASE: ""
+          FOURA_MCP_OIDC: ""
 
   McpRole:
     Type: AWS::IAM::Role
@@ -299,5 +321,7 @@ Outputs:
     Value: !Sub ${McpFunctionUrl.FunctionUrl}mcp
   Backend:
     Value: !Ref Backend
+  SignIn:
+    Value: !Ref SignIn
   PayloadsBucket:
     Value: !Ref Payloads

@@ -86,7 +86,11 @@ func New(c Config) (*App, error) {
 		Tools: tools.List(tools.Config{HasBrowser: a.engine != nil && a.engine.HasBrowser(), Search: search.New(search.Config{BraveBase: env.SearchBase, Dial: c.Network.Dial})}), Instructions: tools.Instructions,
 		FetcherFor: a.fetcherFor, Meter: newMeter(c, env, store), Payloads: payloads, Log: c.Log, MaxConcurrency: env.MaxConcurrency,
 	}}
-	a.Server = server.New(server.Config{Settings: a.Settings, Directory: a.Directory, Tools: a.Tools, Memory: a.Budget, Log: c.Log, Limit: c.Limit})
+	signIn, err := a.newSignIn(c)
+	if err != nil {
+		return nil, err
+	}
+	a.Server = server.New(server.Config{Settings: a.Settings, Directory: a.Directory, SignIn: signIn, Tools: a.Tools, Memory: a.Budget, Log: c.Log, Limit: c.Limit})
 	// This comes last, when every variable has been read.
 	if err := variables.CheckSpelling(c.Environ); err != nil {
 		return nil, err

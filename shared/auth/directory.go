@@ -37,6 +37,7 @@ type Directory struct {
 
 	mu       sync.Mutex
 	people   map[ID]Person
+	grants   map[string]*Grant // Nil stands for one that has ended.
 	secret   []byte
 	loadedAt time.Time
 	triedAt  time.Time
@@ -47,7 +48,7 @@ type Directory struct {
 // NewDirectory reads nothing yet.
 func NewDirectory(store state.Store, log *slog.Logger) *Directory {
 	_, isFile := store.(*state.File)
-	return &Directory{People: People{store}, log: log, isFile: isFile, people: map[ID]Person{}}
+	return &Directory{People: People{store}, log: log, isFile: isFile, people: map[ID]Person{}, grants: map[string]*Grant{}}
 }
 
 // UnavailableError means that the state cannot be read, so nobody knows whether the caller was revoked or has limits.
@@ -157,18 +158,19 @@ func (d *Directory) reload(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readTimeout)
 	defer cancel()
 	started := wallClock()
-	people, secret, err := d.People.load(ctx)
+	all, err := d.People.load(ctx)
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.failure, d.triedAt = err, wallClock()
 	switch age := d.triedAt.Sub(d.loadedAt); {
 	case err == nil:
-		d.people = make(map[ID]Person, len(people))
-		for _, person := range people {
+		d.people = make(map[ID]Person, len(all.people))
+		for _, person := range all.people {
 			d.people[person.ID] = person
 		}
-		d.secret, d.loadedAt, d.dueAt = secret, started, started.Add(tableMaxAge)
+		d.grants, d.secret = all.grants, all.secret
+		d.loadedAt, d.dueAt = started, started.Add(tableMaxAge)
 		if d.isFile {
 			d.dueAt = d.triedAt.Add(fileMaxAge)
 		}

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"foura-mcp/shared/auth/policy"
@@ -60,10 +61,11 @@ const (
 	secretID   = "secret"
 )
 
-// A storedPerson is a person or, under secretID, the server's secret.
+// A storedPerson is a person, a grant or, under secretID, the server's secret.
 type storedPerson struct {
 	Person
 	Secret []byte `json:"secret,omitempty"`
+	Grant  *Grant `json:"grant,omitempty"`
 }
 
 func (p People) records() state.Records[storedPerson] {
@@ -83,26 +85,41 @@ func (p People) Get(ctx context.Context, id ID) (Person, error) {
 
 // List returns everyone who has a record, revoked or not.
 func (p People) List(ctx context.Context) ([]Person, error) {
-	people, _, err := p.load(ctx)
-	return people, err
+	all, err := p.load(ctx)
+	return all.people, err
 }
 
-// load returns no secret if none was made yet.
-func (p People) load(ctx context.Context) (people []Person, secret []byte, err error) {
+// A snapshot is all that one read of the people gives.
+type snapshot struct {
+	people []Person
+	// grants has only those that were redeemed.
+	grants map[string]*Grant
+	// secret is nil if none was made yet.
+	secret []byte
+}
+
+func (p People) load(ctx context.Context) (snapshot, error) {
+	all := snapshot{grants: map[string]*Grant{}}
 	records, err := p.records().List(ctx)
 	for _, record := range records {
 		if record.ID == secretID {
-			secret = record.Value.Secret
+			all.secret = record.Value.Secret
+			continue
+		}
+		if grant := record.Value.Grant; grant != nil {
+			if grant.IsRedeemed() {
+				all.grants[strings.TrimPrefix(record.ID, grantPrefix)] = grant
+			}
 			continue
 		}
 		id, err := hex.DecodeString(record.ID)
 		if err != nil || len(id) != sha256.Size {
-			return nil, nil, fmt.Errorf("a person in %s has a damaged id", p.Store)
+			return snapshot{}, fmt.Errorf("a person in %s has a damaged id", p.Store)
 		}
 		record.Value.ID = ID(id)
-		people = append(people, record.Value.Person)
+		all.people = append(all.people, record.Value.Person)
 	}
-	return people, secret, err
+	return all, err
 }
 
 // secret returns the server's secret, and makes it if there is none.

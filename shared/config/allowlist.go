@@ -17,7 +17,7 @@ type Origins []string
 
 var (
 	loopbackHosts  = Hosts{"localhost", "127.0.0.1", "[::1]"}
-	defaultOrigins = Origins{"https://claude.ai", "https://app.cursor.sh", "https://app.cursor.com"}
+	defaultOrigins = Origins{"https://claude.ai", "https://app.cursor.sh", "https://app.cursor.com", "https://chatgpt.com"}
 )
 
 // HostName returns a Host header without its port.

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode"
 
+	"foura-mcp/shared/auth/oauth"
 	"foura-mcp/shared/base/version"
 )
 
@@ -45,6 +46,7 @@ type Env struct {
 	MemoryMB  int
 	SSMPrefix string
 	Team
+	SignIn oauth.Settings
 
 	// overrides are the variables that win over their SSM parameters.
 	overrides map[Setting]string
@@ -80,6 +82,10 @@ func ReadEnv(getenv func(string) string) (*Env, error) {
 	}
 	var err error
 	env.Team, err = readTeam(get)
+	if err != nil {
+		return nil, err
+	}
+	env.SignIn, err = readSignIn(get)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/oauth"
 	"foura-mcp/shared/auth/policy"
 	"foura-mcp/shared/fetch/exits"
 	"foura-mcp/shared/fetch/search"
@@ -27,10 +28,11 @@ var (
 	Search         = Setting{"FOURA_MCP_SEARCH", "search"}
 	AllowedSites   = Setting{"FOURA_MCP_ALLOWED_SITES", "allowed-sites"}
 	BlockedSites   = Setting{"FOURA_MCP_BLOCKED_SITES", "blocked-sites"}
+	OIDC           = Setting{"FOURA_MCP_OIDC", "oidc"}
 )
 
 // AllSettings are all that SSM may hold.
-var AllSettings = []Setting{APIKey, ClientTokens, AllowedHosts, AllowedOrigins, Proxies, Search, AllowedSites, BlockedSites}
+var AllSettings = []Setting{APIKey, ClientTokens, AllowedHosts, AllowedOrigins, Proxies, Search, AllowedSites, BlockedSites, OIDC}
 
 // Under returns the parameter's full name.
 func (s Setting) Under(prefix string) string { return path.Join("/", prefix, s.Parameter) }
@@ -43,6 +45,8 @@ type Settings struct {
 	Exits   []exits.Exit
 	// Search is nil when no provider is set.
 	Search *search.Provider
+	// Provider is nil when no identity provider is set.
+	Provider *oauth.Provider
 }
 
 // parsers has the one parser of each setting, which the server and the command line share.
@@ -79,6 +83,10 @@ var parsers = map[Setting]func(into *Settings, value string) error{
 		into.Defaults.Sites.Block, err = policy.ParseSites(SplitList(value))
 		return err
 	},
+	OIDC: func(into *Settings, value string) (err error) {
+		into.Provider, err = oauth.ParseProvider(value)
+		return err
+	},
 	Proxies: func(into *Settings, value string) (err error) {
 		into.Exits, err = exits.ParseList(SplitList(value))
 		return err
@@ -89,7 +97,15 @@ var parsers = map[Setting]func(into *Settings, value string) error{
 func (s Setting) Check(value string) error { return parsers[s](new(Settings), Trim(value)) }
 
 // uses reports whether this server has any need of a setting.
-func (e *Env) uses(setting Setting) bool { return setting != Proxies || e.Backend == Direct }
+func (e *Env) uses(setting Setting) bool {
+	switch setting {
+	case Proxies:
+		return e.Backend == Direct
+	case OIDC:
+		return e.SignIn.Mode == oauth.OIDC
+	}
+	return true
+}
 
 // parse checks the values, given the stored parameters by their full names.
 func (e *Env) parse(stored map[string]string) (*Settings, error) {

@@ -14,7 +14,7 @@ import (
 
 const (
 	notSetUp = "The server is not set up: "
-	// Challenge is the WWW-Authenticate header of a 401.
+	// Challenge is the WWW-Authenticate header of a 401 while sign-in is off.
 	Challenge = `Bearer realm="foura-mcp", resource_metadata="https://foura.ai/docs/mcp/server#auth"`
 	// The body stands alone, because a Function URL renames that header.
 	howToAuthenticate = "The credential is missing or not known here. Send `Authorization: Bearer <token>` or `X-API-Key: <token>`, " +
@@ -39,7 +39,7 @@ func (s *Server) withSettings(next handler) handler {
 			return s.refuse(ctx, r, http.StatusServiceUnavailable, "settings", notSetUp+err.Error())
 		}
 		allowOrigin(r, r.settings)
-		if s.config.Directory.AdmitsNobody(ctx, &r.settings.Policy) {
+		if !s.admitsNewcomers() && s.config.Directory.AdmitsNobody(ctx, &r.settings.Policy) {
 			return s.refuse(ctx, r, http.StatusServiceUnavailable, "settings", notSetUp+"it admits nobody: "+s.config.Settings.HowToAdmit())
 		}
 		return next(ctx, r)
@@ -95,7 +95,7 @@ func onlyPost(next handler) handler {
 // authenticate finds the principal before the body is read, so that a stranger's is never kept.
 func (s *Server) authenticate(next handler) handler {
 	return func(ctx context.Context, r *request) reply {
-		principal, err := s.config.Directory.Admit(ctx, &r.settings.Policy, r.Header)
+		principal, err := s.admit(ctx, r)
 		if err == nil {
 			r.principal = principal
 			return next(ctx, r)
@@ -109,8 +109,11 @@ func (s *Server) authenticate(next handler) handler {
 		if refusal, isRefused := s.checkMessage(ctx, r, id, isTooLarge); isRefused {
 			return refusal
 		}
-		r.replyHeader.Set("WWW-Authenticate", Challenge)
-		message := howToAuthenticate
+		challenge, message := Challenge, howToAuthenticate
+		if s.config.SignIn != nil {
+			challenge, message = s.config.SignIn.Challenge(r.forSignIn()), howToSignIn
+		}
+		r.replyHeader.Set("WWW-Authenticate", challenge)
 		if ended, ok := errors.AsType[*auth.EndedError](err); ok {
 			message = "This token is " + ended.How + ". Ask this server's operator for a new one, and send it as `Authorization: Bearer <token>`."
 			s.config.Log.Refusal(ctx, http.StatusUnauthorized, ended.How, slog.String("token", ended.Name))

@@ -38,7 +38,10 @@ func sendHTTP(w http.ResponseWriter, out reply, arena *memory.Arena) {
 		return
 	}
 	size := out.body.Len()
-	header["Content-Type"], header["Content-Length"] = []string{"application/json"}, []string{strconv.Itoa(size)}
+	header["Content-Length"] = []string{strconv.Itoa(size)}
+	if header["Content-Type"] == nil {
+		header["Content-Type"] = []string{"application/json"}
+	}
 	w.WriteHeader(out.status)
 	if size <= pieceSize {
 		_ = send(w, out.body, arena) // A client that hung up needs no more.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/oauth"
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
@@ -29,9 +30,11 @@ const defaultLimit = 256 << 20
 type Config struct {
 	Settings  *config.Source
 	Directory *auth.Directory
-	Tools     *tool.Registry
-	Memory    *memory.Budget
-	Log       *calllog.Log
+	// SignIn is nil if sign-in is off.
+	SignIn *oauth.Server
+	Tools  *tool.Registry
+	Memory *memory.Budget
+	Log    *calllog.Log
 	// Limit is the largest HTTP reply. Zero means 256 MiB.
 	Limit present.Limit
 }
@@ -61,14 +64,15 @@ func New(config Config) *Server {
 	health := s.route(s.shareWithOrigin(healthy))
 	s.mux.Handle("GET /healthz", health)
 	s.mux.Handle("GET /healthz/{$}", health)
-	s.mux.Handle("/", s.route(s.shareWithOrigin(notFound)))
+	s.handleSignIn()
+	s.mux.Handle("/", s.route(s.shareWithOrigin(s.notFound)))
 	return s
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// The mux would answer an untidy path with a redirect in HTML.
 	if p := r.URL.Path; !strings.HasPrefix(p, "/") || path.Clean(p) != strings.TrimSuffix(p, "/") {
-		s.route(s.shareWithOrigin(notFound)).ServeHTTP(w, r)
+		s.route(s.shareWithOrigin(s.notFound)).ServeHTTP(w, r)
 		return
 	}
 	s.mux.ServeHTTP(w, r)
@@ -83,7 +87,7 @@ type request struct {
 	principal   auth.Principal
 }
 
-// A reply is an HTTP status and a JSON body, which is nil for no body.
+// A reply is an HTTP status and a body, which is nil for none. The body is JSON unless the handler set a Content-Type.
 type reply struct {
 	status int
 	body   splice.Parts
@@ -121,8 +125,12 @@ func healthy(context.Context, *request) reply {
 const howToConnect = "Not found. This is an MCP server: send POST /mcp with the header `Authorization: Bearer <token>`. " +
 	"It has no OAuth sign-in, so ask its operator for a token and put that header in your client's configuration."
 
-func notFound(_ context.Context, r *request) reply {
-	return protocolOf(r.Request).failure(http.StatusNotFound, nil, codeRefused, howToConnect, nil)
+func (s *Server) notFound(_ context.Context, r *request) reply {
+	message := howToConnect
+	if s.config.SignIn != nil {
+		message = howToConnectOrSignIn
+	}
+	return protocolOf(r.Request).failure(http.StatusNotFound, nil, codeRefused, message, nil)
 }
 
 // Unavailable returns a handler that refuses everything, for a server that could not be set up.

@@ -64,6 +64,9 @@ func (invoke FunctionURL) RoundTrip(r *http.Request) (*http.Response, error) {
 		response.Header.Add("Set-Cookie", cookie)
 	}
 	for name, value := range reply.Headers {
+		if strings.EqualFold(name, "WWW-Authenticate") {
+			name = "x-amzn-Remapped-www-authenticate"
+		}
 		response.Header.Set(name, value)
 	}
 	return response, nil

@@ -1,0 +1,127 @@
+package oauth
+
+import (
+	"cmp"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html"
+	"net/http"
+
+	"foura-mcp/shared/base/version"
+)
+
+// The consent form's fields.
+const (
+	requestField = "request"
+	secretField  = "secret"
+	answerField  = "answer"
+	allowAnswer  = "allow"
+)
+
+//go:embed page.css
+var style string
+
+// markup is HTML in which every stranger's text has been escaped.
+// The pages are built from it, because using html/template would add 10 MB to the program.
+type markup string
+
+// fill puts values into a format of ours, and escapes each one that is not markup already.
+func fill(format markup, values ...any) markup {
+	for i, value := range values {
+		if _, isMarkup := value.(markup); !isMarkup {
+			values[i] = html.EscapeString(fmt.Sprint(value))
+		}
+	}
+	return markup(fmt.Sprintf(string(format), values...))
+}
+
+func page(status int, title string, body markup) Reply {
+	styleHash := sha256.Sum256([]byte(style))
+	return Reply{Status: status, Header: http.Header{
+		"Content-Type": {"text/html; charset=utf-8"},
+		// There is no form-action, because browsers apply it to the redirect back to the client.
+		"Content-Security-Policy": {"default-src 'none'; base-uri 'none'; frame-ancestors 'none'; style-src 'sha256-" +
+			base64.StdEncoding.EncodeToString(styleHash[:]) + "'"},
+		"X-Frame-Options":        {"DENY"},
+		"X-Content-Type-Options": {"nosniff"},
+		// With no-referrer, the form's Origin would be null.
+		"Referrer-Policy": {"same-origin"},
+	}, Body: []byte(fill(`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>%s - %s</title>
+<style>%s</style>
+<main>
+%s
+</main>
+</html>
+`, title, version.Name, markup(style), body))}
+}
+
+func errorPage(refused *refusal) Reply {
+	return page(refused.status, "Not connected", fill("<h1>The app was not connected</h1>\n<p role=\"alert\">%s</p>", refused.text))
+}
+
+// consentPage shows a signed request. The mistake is nil, or what was wrong with the last answer.
+func (s *Server) consentPage(r *Request, asked authorization, request string, mistake *refusal) Reply {
+	status, title := http.StatusOK, "Allow access?"
+	if mistake != nil {
+		status, title = mistake.status, "Error: "+title
+	}
+	source := "The app chose this name itself, and nobody has checked it."
+	if asked.Publisher != "" {
+		source = "This name comes from " + asked.Publisher + "."
+	}
+	proof, action := secretInput(mistake), "Allow"
+	if s.config.Mode == OIDC {
+		proof, action = fill(`<p class="note">Next you will sign in at %s.</p>`, hostOf(r.Provider.Issuer)), "Allow and sign in"
+	}
+	return page(status, title, fill(`<h1>Let this app use the web in your name?</h1>
+<dl>
+<dt>Who is asking</dt>
+<dd><bdi>%s</bdi> <span class="note">%s</span></dd>
+<dt>Where your answer goes</dt>
+<dd>%s</dd>
+<dt>What it allows</dt>
+<dd>The app can read, search and act on websites through %s, and open the pages stored for you. This counts towards your limits and spends your team's credits.</dd>
+</dl>
+<p>Allow this only if you have just asked that app to connect. If someone sent you this link, cancel.</p>
+<form method="post" action="%s">
+<input type="hidden" name="%s" value="%s">
+%s
+<div class="answers">
+<button name="%[9]s" value="%[10]s">%[11]s</button>
+<button name="%[9]s" value="cancel" formnovalidate>Cancel</button>
+</div>
+</form>`, cmp.Or(asked.Name, "An app with no name"), source, destination(asked.Redirect), hostOf(s.issuer(r)),
+		AuthorizePath, requestField, request, proof, answerField, allowAnswer, action))
+}
+
+// destination says where an allowed redirect leads.
+func destination(redirect string) markup {
+	u, _ := parseAbsolute(redirect)
+	if u.Scheme == "https" {
+		return fill("<strong>%s</strong>", u.Host)
+	}
+	address := u.Scheme + "://" + u.Host
+	if isLoopback(u) {
+		address = u.Host
+	}
+	return fill(`A program on this device, at <strong>%s</strong> <span class="note">Any program on this device could be waiting there.</span>`, address)
+}
+
+func secretInput(mistake *refusal) markup {
+	var message markup
+	description := markup(`aria-describedby="hint"`)
+	if mistake != nil {
+		message = fill(`<p class="mistake" id="mistake" role="alert">%s</p>`, mistake.text)
+		description = `aria-describedby="mistake hint" aria-invalid="true" autofocus`
+	}
+	return fill(`<label for="secret">Your invitation or token</label>
+<p class="note" id="hint">Paste what the person who runs this server gave you. The app will not see it.</p>
+%s
+<input type="password" id="secret" name="%s" required autocomplete="off" %s>`, message, secretField, description)
+}

@@ -1,0 +1,68 @@
+package server
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/oauth"
+	"foura-mcp/shared/base/splice"
+)
+
+// These take the place of howToConnect and howToAuthenticate while sign-in is on.
+const (
+	howToConnectOrSignIn = "Not found. This is an MCP server: give your client the URL that ends in /mcp, and sign in when it asks. " +
+		"A client without OAuth sends POST /mcp with the header `Authorization: Bearer <token>`."
+	howToSignIn = "The credential is missing, expired or not known here. Sign in with OAuth, as " + oauth.ResourceMetadataPath + oauth.ResourcePath +
+		" describes, or send `Authorization: Bearer <token>` with a client token from this server's operator."
+)
+
+// handleSignIn adds the OAuth endpoints. They refuse no Origin: only the consent form acts on a cookie, and it has a stricter check.
+func (s *Server) handleSignIn() {
+	if s.config.SignIn == nil {
+		return
+	}
+	for path, route := range s.config.SignIn.Routes() {
+		s.mux.Handle(path, s.route(s.withSettings(s.checkHost(serveSignIn(route)))))
+	}
+}
+
+func serveSignIn(route oauth.Route) handler {
+	return func(ctx context.Context, r *request) reply {
+		handle := route[r.Method]
+		if handle != nil {
+			answer := handle(ctx, r.forSignIn())
+			maps.Copy(r.replyHeader, answer.Header)
+			if answer.Body == nil {
+				return reply{status: answer.Status}
+			}
+			return reply{answer.Status, splice.Parts{answer.Body}}
+		}
+		methods := strings.Join(slices.Sorted(maps.Keys(route)), ", ")
+		r.replyHeader.Set("Allow", methods)
+		if r.Method == http.MethodOptions {
+			allowPreflight(r.replyHeader)
+			return reply{status: http.StatusNoContent}
+		}
+		return protocolOf(r.Request).failure(http.StatusMethodNotAllowed, nil, codeRefused, "Method not allowed. This OAuth endpoint takes "+methods+".", nil)
+	}
+}
+
+func (r *request) forSignIn() *oauth.Request {
+	return &oauth.Request{Request: r.Request, Policy: &r.settings.Policy, Provider: r.settings.Provider}
+}
+
+func (s *Server) admit(ctx context.Context, r *request) (auth.Principal, error) {
+	if s.config.SignIn == nil {
+		return s.config.Directory.Admit(ctx, &r.settings.Policy, r.Header)
+	}
+	return s.config.SignIn.Admit(ctx, r.forSignIn())
+}
+
+// admitsNewcomers reports whether someone who has no token yet can get in.
+func (s *Server) admitsNewcomers() bool {
+	return s.config.SignIn != nil && s.config.SignIn.Mode() == oauth.OIDC
+}
