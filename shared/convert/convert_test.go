@@ -40,6 +40,7 @@ func TestContentCountsForMoreThanItsLabel(t *testing.T) {
 		{"text/html", "<p>a stray \x00 and \xFF", media.HTML},
 		{"application/vnd.ms-excel", "caf\xE9,b\n1,2", media.Plain},
 		{"application/zip", "\xFF\xFF\xFF", media.Zip},
+		{"", "<rss><channel><title>a\x08", media.RSS},
 		{"", "BMW, Audi", media.Plain},
 		{"text/plain", compoundFile("Workbook"), media.XLS},
 	} {
@@ -72,14 +73,14 @@ func TestUnreadableFormatsAreNamed(t *testing.T) {
 		"password": compoundFile("EncryptedPackage"), "zip archive": "PK\x03\x04\x14\x00", "audio/mpeg": "ID3\x03\x00\x00",
 		"gzip file that holds a zip": gzipped("PK\x03\x04\x14\x00"),
 	} {
-		refused := wantRefusal(t, served(body, "application/octet-stream"), document.Options{}, toolerr.ReasonUnsupportedContent, name)
-		if strings.Contains(refused.Hint, "foura_read") {
-			t.Errorf("%s: the hint leads back to the same error: %s", name, refused.Hint)
+		hint := wantRefusal(t, served(body, "application/octet-stream"), document.Options{}, toolerr.ReasonUnsupportedContent, name)
+		if strings.Contains(hint, "foura_read") {
+			t.Errorf("%s: the hint leads back to the same error: %s", name, hint)
 		}
 	}
-	refused := wantRefusal(t, asText(compoundFile("WordDocument"), "application/msword"), document.Options{}, toolerr.ReasonUnsupportedContent, "(.doc)")
-	if strings.Contains(refused.Hint, "foura_read") {
-		t.Errorf("the hint leads to another error: %s", refused.Hint)
+	hint := wantRefusal(t, asText(compoundFile("WordDocument"), "application/msword"), document.Options{}, toolerr.ReasonUnsupportedContent, "(.doc)")
+	if strings.Contains(hint, "foura_read") {
+		t.Errorf("the hint leads to another error: %s", hint)
 	}
 }
 

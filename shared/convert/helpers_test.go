@@ -73,12 +73,13 @@ func wantNote(t testing.TB, result document.Result, phrase string) {
 	}
 }
 
-func wantRefusal(t testing.TB, source *document.Source, options document.Options, reason, phrase string) *toolerr.Error {
+// wantRefusal returns the error's hint.
+func wantRefusal(t testing.TB, source *document.Source, options document.Options, reason, phrase string) string {
 	t.Helper()
 	result, err := Convert(t.Context(), source, options)
 	refused, isTyped := errors.AsType[*toolerr.Error](err)
 	if !isTyped || refused.Reason != reason || !strings.Contains(refused.Message, phrase) {
 		t.Fatalf("%s: got %.100q and %#v, want the reason %q and %q", source.Type, result.Text, err, reason, phrase)
 	}
-	return refused
+	return refused.Hint
 }

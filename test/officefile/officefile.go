@@ -18,17 +18,23 @@ type Parts map[string]string
 func (p Parts) Zip() string {
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
-	add := func(name string, method uint16) {
+	add := func(name string) {
+		// Starting to compress takes longer than all else in a fuzz test.
+		const worthCompressing = 4 << 10
+		method := zip.Store
+		if len(p[name]) > worthCompressing {
+			method = zip.Deflate
+		}
 		// A Buffer does not fail.
 		entry, _ := archive.CreateHeader(&zip.FileHeader{Name: name, Method: method})
 		_, _ = entry.Write([]byte(p[name]))
 	}
 	if p["mimetype"] != "" {
-		add("mimetype", zip.Store)
+		add("mimetype")
 	}
 	for _, name := range slices.Sorted(maps.Keys(p)) {
 		if name != "mimetype" {
-			add(name, zip.Deflate)
+			add(name)
 		}
 	}
 	_ = archive.Close()
@@ -58,8 +64,11 @@ func Relations(relations ...string) string {
 // Link is an address that each kind of file can link to, by giving it as the id of a relationship.
 const Link = "https://example.com/guide"
 
-// Title and Author are the properties of every file.
-const Title, Author = "The mill", "The miller"
+// The properties of every file.
+const (
+	Title  = "The mill"
+	Author = "The miller"
+)
 
 const properties = "<dc:title>" + Title + "</dc:title><dc:creator>" + Author + "</dc:creator>"
 

@@ -51,9 +51,9 @@ var dateLayouts = []string{
 
 // reformat rewrites a date in its own time zone. One that it does not understand stays as it is.
 func reformat(date, layout string) string {
-	stamp := date
-	if comma := strings.Index(date, ", "); comma >= 0 {
-		stamp = date[comma+len(", "):]
+	_, stamp, hasWeekday := strings.Cut(date, ", ")
+	if !hasWeekday {
+		stamp = date
 	}
 	for _, known := range dateLayouts {
 		parsed, err := time.ParseInLocation(known, stamp, time.UTC)

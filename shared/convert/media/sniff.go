@@ -22,10 +22,11 @@ func Of(contentType string, body []byte) (_ Type, isText bool) {
 		return signed, false
 	}
 	mediaType, isText := byLabel(contentType, sniffed, body)
-	if isText {
+	// A feed with a stray control character looks like binary data.
+	if isText || mediaType == Binary {
 		mediaType = byRootElement(mediaType, body)
 	}
-	return mediaType, isText
+	return mediaType, isText || mediaType.IsFeed()
 }
 
 // bySignature knows the formats whose first bytes no text starts with. It returns "" for any other.

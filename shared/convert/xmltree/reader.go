@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 
 	"foura-mcp/shared/convert/document"
 )
@@ -167,8 +168,8 @@ func (r *Reader) next() xml.Token {
 		}
 	case xml.EndElement:
 		// An end tag also closes what was left open inside it. A stray one is ignored.
-		for depth := len(r.open) - 1; depth >= 0; depth-- {
-			if r.open[depth] == token.Name.Local {
+		for depth, name := range slices.Backward(r.open) {
+			if name == token.Name.Local {
 				r.open = r.open[:depth]
 				break
 			}

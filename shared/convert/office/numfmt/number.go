@@ -205,7 +205,7 @@ func commonFraction(value float64, left, right []token) string {
 		left = left[:len(left)-1]
 	}
 	places := ""
-	for len(right) > 0 && (right[0].kind == digit || len(right[0].text) == 1 && strings.Contains("123456789", right[0].text)) {
+	for len(right) > 0 && (right[0].kind == digit || len(right[0].text) == 1 && strings.ContainsAny(right[0].text, "123456789")) {
 		places, right = places+right[0].text, right[1:]
 	}
 	whole, suffix := 0.0, fillFraction(right, strings.Repeat("0", len(right)))

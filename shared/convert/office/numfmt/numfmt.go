@@ -132,7 +132,7 @@ func (s *section) take(code string) (rest string) {
 		first, rest, _ = strings.Cut(rest, "]")
 		s.takeBracket(first)
 		return rest
-	case strings.Contains("ymdhseg", lower[:1]), strings.HasPrefix(lower, "aaa"):
+	case strings.ContainsAny(lower[:1], "ymdhseg"), strings.HasPrefix(lower, "aaa"):
 		length := len(lower) - len(strings.TrimLeft(lower, lower[:1]))
 		k, first, rest = datePart, lower[:length], code[length:]
 	}
@@ -162,7 +162,7 @@ func (s *section) takeBracket(inside string) {
 	case bound != inside:
 		s.operator = inside[:len(inside)-len(bound)]
 		s.bound, _ = strconv.ParseFloat(strings.TrimSpace(bound), 64) // A bad bound counts as 0.
-	case lower != "" && strings.Contains("hms", lower[:1]) && strings.Trim(lower, lower[:1]) == "":
+	case lower != "" && strings.ContainsAny(lower[:1], "hms") && strings.Trim(lower, lower[:1]) == "":
 		s.add(elapsed, lower)
 	}
 }
