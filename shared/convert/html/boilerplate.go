@@ -17,7 +17,9 @@ func (l *pageLayout) markPurposes() {
 		if purpose := purposeOf(n); purpose != 0 && n != l.body && !holdsMain[n] {
 			n.marks |= l.believe(n, purpose)
 		}
-		return !hasColumnHeads(n)
+		// Much of a page can be its menus, in which no name matters.
+		isMenu := n.tag == atom.Nav && n.marked(boilerplate) && !isCalled(n, "toc", "contents")
+		return !isMenu && !hasColumnHeads(n)
 	})
 	acquit(l.body, false)
 }

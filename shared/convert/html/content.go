@@ -17,8 +17,11 @@ func mainContent(doc *page, genre genre) scope {
 	layout := layoutOf(doc, genre)
 	layout.markPurposes()
 	layout.restoreIfGutted()
-	if genre == undeclared {
+	if genre == undeclared || genre == merchandise {
 		keepFirstPrice(body)
+	}
+	if genre == merchandise {
+		layout.markOtherProducts()
 	}
 	prices := layout.weighDiscussion()
 	if body.chars == 0 {

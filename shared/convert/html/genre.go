@@ -15,8 +15,11 @@ const (
 	undeclared genre = iota
 	article
 	thread
+	// merchandise is a page about one product.
+	merchandise
 )
 
+// genreOf never gives merchandise, which takes a declared price.
 func genreOf(doc *page, address *url.URL) genre {
 	schemas := []string{doc.root.attr("itemtype")}
 	for _, n := range doc.declarations {
@@ -84,6 +87,23 @@ func keepFirstPrice(body *node) {
 	for n := price; n != nil; n = n.parent {
 		n.marks &^= boilerplate
 	}
+}
+
+// markOtherProducts leaves out the shelves of other products, whose prices could be taken for this one's.
+func (l *pageLayout) markOtherProducts() {
+	const leastPrices = 3
+	l.body.walk(l.omit, func(n *node) bool {
+		if !n.marked(holdsPicture) || n.tag == atom.Table {
+			return false
+		}
+		if l.holdsHeadline[n] || l.headline == nil || !exceeds(n.linked, 0.4, n.chars) {
+			return true
+		}
+		if countPrices(n, l.omit) >= leastPrices {
+			n.marks |= boilerplate
+		}
+		return false
+	})
 }
 
 // isFilter reports whether an element narrows a listing, perhaps by price.

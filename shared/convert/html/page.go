@@ -67,6 +67,9 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 func (d *page) content(genre genre, isFullPage bool) (part scope, notes []string) {
 	summary := productSummary(d)
 	part = scope{roots: []*node{d.body}, omit: unreadable}
+	if summary != nil && genre == undeclared {
+		genre = merchandise
+	}
 	if !isFullPage {
 		whole := d.body.tally
 		part = mainContent(d, genre)

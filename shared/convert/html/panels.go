@@ -94,7 +94,9 @@ func isTabStrip(n *node) bool {
 	if n.chars > mostTabs*longestTabName || n.marked(holdsVerbatim|holdsSentence|holdsReference) {
 		return false
 	}
-	if n.attr("role") != "tablist" && !hasWord(classOf(n), "tab", "tabs", "tabbed", "tablist") {
+	// The search for "ab" is quick, and spares most classes from being split into words.
+	class := classOf(n)
+	if n.attr("role") != "tablist" && (!strings.Contains(class, "ab") || !hasWord(class, "tab", "tabs", "tabbed", "tablist")) {
 		return false
 	}
 	tabs := partsOf(n)

@@ -16,6 +16,15 @@ func TestProductCase(t *testing.T) {
 	checkEqual(t, convert(t, contentCase(t, "product"), document.Options{Selector: "h2"}).Text, "## About")
 }
 
+func TestProductPageLosesOtherProducts(t *testing.T) {
+	shelf := `<ul>` + strings.Repeat(`<li><a href="/sieve"><img src="s.png">A fine sieve</a> <b>$5</b>`, 4) + `</ul>`
+	sizes := `<ul><li>Small <b>$9</b><li>Medium <b>$12</b><li>Large <b>$15</b></ul>`
+	const declaration = `<script type="application/ld+json">{"@type":"Product","name":"Quern","offers":{"price":9}}</script>`
+	content := `<main><h1>Quern</h1>` + sizes + paragraphs("Feature", 3) + shelf + `</main>`
+	checkParts(t, convert(t, site(declaration, content), document.Options{}).Text, []string{"$15", "Feature 3"}, []string{"sieve"})
+	checkParts(t, convert(t, site("", content), document.Options{}).Text, []string{"sieve"}, nil)
+}
+
 func TestProductSummary(t *testing.T) {
 	linked := func(data string) string { return `<script type="application/ld+json">` + data + `</script>` }
 	offering := func(offers string) string {
