@@ -31,7 +31,7 @@ type Page struct {
 	layout.Page
 	// Comments are the notes that readers have stuck on it.
 	Comments []string
-	// Picture is its largest image, and PictureShare the part of the page which that covers.
+	// PictureShare is the part of the page that images cover. Picture is set if one image does nearly all of that.
 	Picture      *object.Dict
 	PictureShare float64
 	// Known and Unknown count the glyphs, other than spaces, whose characters the fonts give and do not give.
@@ -62,6 +62,9 @@ type Reader struct {
 	graphicsState
 	cursor, lineStart matrix
 	path              path
+	// largest is the page's largest image so far.
+	largest      *object.Dict
+	largestShare float64
 	// style is added to that of every glyph.
 	style layout.Style
 	// found counts the glyphs, rules and pictures so far.
@@ -80,6 +83,7 @@ func NewReader(file *object.File, catalog *object.Dict) *Reader {
 func (r *Reader) Read(source Source) *Page {
 	r.file.Release(len(r.page.Glyphs) * glyphCost)
 	r.page = Page{Page: layout.Page{Glyphs: r.page.Glyphs[:0], Rules: r.page.Rules[:0]}}
+	r.largest, r.largestShare = nil, 0
 	if source.Dict == nil {
 		r.page.Damage = object.ErrDamaged
 	}
@@ -230,11 +234,14 @@ func (r *Reader) addPicture(stream *object.Dict) {
 	if pageArea := (r.bounds.X1 - r.bounds.X0) * (r.bounds.Y1 - r.bounds.Y0); pageArea > 0 {
 		share = math.Abs(r.toPage[0]*r.toPage[3]-r.toPage[1]*r.toPage[2]) / pageArea
 	}
-	switch {
-	case share > r.page.PictureShare:
-		r.page.Picture, r.page.PictureShare = stream, share
-	case share == r.page.PictureShare && stream != r.page.Picture:
-		// A scan in strips or in layers is not shown by any one of them.
-		r.page.Picture = nil
+	if share > r.largestShare {
+		r.largest, r.largestShare = stream, share
+	}
+	r.page.PictureShare += share
+	// A scan in strips or in layers is not shown by any one of them.
+	const nearlyAll = 0.9
+	r.page.Picture = nil
+	if r.largestShare >= nearlyAll*r.page.PictureShare {
+		r.page.Picture = r.largest
 	}
 }
