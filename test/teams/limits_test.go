@@ -64,7 +64,7 @@ func TestEachStepOfTheLadderIsMetered(t *testing.T) {
 	ana.Call("foura_read", readSite).Fails("forbidden", "budget_left", "1").Says("plan_limit_budget")
 }
 
-// wiki is a site whose every page links to five more, and to another site.
+// wiki is a site whose every page links to five more.
 var wiki = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 	if strings.Contains(r.URL.Path, ".") {
 		http.NotFound(w, r)
@@ -74,7 +74,7 @@ var wiki = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 	for i := range 5 {
 		page += fmt.Sprintf(`<p><a href="%s/%d">More on tides</a>`, strings.TrimSuffix(r.URL.Path, "/"), i)
 	}
-	harness.Page(http.StatusOK, "text/html", page+`<p><a href="http://www.site.test/secret">Tides elsewhere</a></main>`)(w, r)
+	harness.Page(http.StatusOK, "text/html", page)(w, r)
 })
 
 func TestACrawlThatRunsOutReturnsWhatItHas(t *testing.T) {

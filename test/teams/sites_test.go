@@ -122,6 +122,9 @@ func TestTheBrowserNeverReachesABlockedSite(t *testing.T) {
 	wantSiteRule(ana.Call("foura_browser", `{"url":%q}`, toBlocked))
 	wantSiteRule(ana.Call("foura_browser", `{"url":%q}`, harness.Site+"/?to=https://blocked.test/"))
 	ana.Call("foura_browser", `{"url":%q}`, harness.Site+"/?html=<script>location='//blocked.test/'</script>").Lacks(secret).Says("site rules")
+	click := `{"url":"` + harness.Site + `/?html=<a+href=//blocked.test/>Go</a>","steps":[{"action":"click","target":"Go"}]}`
+	ana.Call("foura_interact", click).Fails("bad_request", "reason", "read_only")
+	s.member("bo", blocking).Call("foura_interact", click).Lacks(secret).Says("site rules")
 	if reached.Load() != 0 {
 		t.Errorf("the blocked site got %d requests", reached.Load())
 	}
@@ -129,11 +132,12 @@ func TestTheBrowserNeverReachesABlockedSite(t *testing.T) {
 }
 
 func TestCrawlsAndSearchesLeaveOutBlockedSites(t *testing.T) {
-	provider := mocksearch.SearXNG(t, mocksearch.Page{Title: "Open", URL: harness.Site + "/a"}, mocksearch.Page{Title: "Shut", URL: "http://www.site.test/secret"})
-	s := start(t, wiki, provider.Env())
-	ana := s.member("ana", policy.Limits{Sites: policy.Sites{Block: []string{"www.site.test"}}})
-	s.Call("foura_search", `{"query":"tides"}`).OK().Says("/secret")
-	ana.Call("foura_search", `{"query":"tides"}`).OK().Says("Open", "left out").Lacks("/secret")
-	s.Call("foura_crawl", `{"url":%q,"max_pages":2}`, harness.Site).OK().Says("/secret")
-	ana.Call("foura_crawl", `{"url":%q,"max_pages":2}`, harness.Site).OK().Lacks("/secret")
+	provider := mocksearch.SearXNG(t, mocksearch.Page{Title: "Open", URL: harness.Site + "/a"}, mocksearch.Page{Title: secret, URL: "http://blocked.test/"})
+	s := start(t, redirecting, provider.Env())
+	ana := s.member("ana", blocking)
+	s.Call("foura_search", `{"query":"tides"}`).OK().Says(secret)
+	ana.Call("foura_search", `{"query":"tides"}`).OK().Says("Open", "left out").Lacks(secret, "blocked.test")
+	linking := harness.Site + "/?html=<p>Nothing+is+secret+here.+<a+href=/a?to=http://blocked.test/>More</a>"
+	ana.Call("foura_crawl", `{"url":%q,"query":"secret"}`, linking).OK("failed.0.code", "ssrf_blocked").Lacks(secret)
+	s.Call("foura_crawl", `{"url":%q,"query":"secret"}`, linking).OK("failed.0.code", "")
 }
