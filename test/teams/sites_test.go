@@ -133,11 +133,21 @@ func TestTheBrowserNeverReachesABlockedSite(t *testing.T) {
 
 func TestCrawlsAndSearchesLeaveOutBlockedSites(t *testing.T) {
 	provider := mocksearch.SearXNG(t, mocksearch.Page{Title: "Open", URL: harness.Site + "/a"}, mocksearch.Page{Title: secret, URL: "http://blocked.test/"})
-	s := start(t, redirecting, provider.Env())
+	site, reached := watched()
+	env := provider.Env()
+	env["FOURA_MCP_BACKEND"] = "direct"
+	s := start(t, site, env)
 	ana := s.member("ana", blocking)
 	s.Call("foura_search", `{"query":"tides"}`).OK().Says(secret)
 	ana.Call("foura_search", `{"query":"tides"}`).OK().Says("Open", "left out").Lacks(secret, "blocked.test")
 	linking := harness.Site + "/?html=<p>Nothing+is+secret+here.+<a+href=/a?to=http://blocked.test/>More</a>"
-	ana.Call("foura_crawl", `{"url":%q,"query":"secret"}`, linking).OK("failed.0.code", "ssrf_blocked").Lacks(secret)
-	s.Call("foura_crawl", `{"url":%q,"query":"secret"}`, linking).OK("failed.0.code", "")
+	for _, c := range []struct {
+		client *harness.Client
+		want   int64
+	}{{ana, 0}, {s.Client, 1}} {
+		c.client.Call("foura_crawl", `{"url":%q,"query":"secret"}`, linking).OK().Lacks(secret)
+		if got := reached.Load(); got != c.want {
+			t.Errorf("the blocked site got %d requests, want %d", got, c.want)
+		}
+	}
 }
