@@ -77,7 +77,7 @@ func (w *writer) settleEscapes() {
 	}
 	w.doubts = 0
 	start := w.firstDoubt
-	hasLink := false
+	hasLink, startsLine := false, w.startsLine(start)
 	for at, end := range w.doubtfulRuns(start) {
 		c := w.out[at+1]
 		if i := strings.IndexByte(delimiters, c); i >= 0 {
@@ -86,7 +86,7 @@ func (w *writer) settleEscapes() {
 			w.opened[i] = w.opened[i] || opens
 		}
 		next := firstRune(w.out[end:])
-		hasLink = hasLink || c == ']' && (next == '(' || next == ':' && w.startsLine(start))
+		hasLink = hasLink || c == ']' && (next == '(' || next == ':' && startsLine)
 	}
 	for at, end := range w.doubtfulRuns(start) {
 		if w.needsBackslash(at, end, hasLink) {

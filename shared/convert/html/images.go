@@ -141,7 +141,7 @@ func imageAddress(image *node, base *url.URL) string {
 	address = cmp.Or(address, resolve(base, image.attr("src")))
 	if address == "" {
 		sources := image.attr("srcset")
-		if image.parent.tag == atom.Picture {
+		if image.parent.tag == atom.Picture && nextElement(image.next) == nil {
 			source := firstElement(image.parent)
 			sources = cmp.Or(sources, source.attr("data-srcset"), source.attr("srcset"))
 		}

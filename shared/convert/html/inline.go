@@ -48,7 +48,11 @@ func (r *renderer) inline(n *node) {
 	case atom.Frame, atom.Embed:
 		r.embedded(n)
 	default:
-		r.byRole(n)
+		if n.tag == 0 && strings.HasSuffix(n.name(), ":math") {
+			r.mathML(n, false)
+		} else {
+			r.byRole(n)
+		}
 	}
 }
 
@@ -259,15 +263,22 @@ func (r *renderer) isInPage(address string) bool {
 // isPermalink reports whether a link is only the sign beside a heading, or the way back from a footnote.
 func isPermalink(n *node) bool {
 	const longestLabel = 40
-	if n.chars > longestLabel || !strings.Contains(n.attr("href"), "#") || n.parent.chars == n.chars && n.chars > 0 && !n.parent.is(heading) && n.parent.tag != atom.Span {
+	if n.chars > longestLabel || !strings.Contains(n.attr("href"), "#") {
 		return false
 	}
 	text := strings.TrimFunc(n.rawText(unreadable), func(c rune) bool {
 		return unicode.IsSpace(c) || unicode.In(c, unicode.Co, unicode.Cf, unicode.Variation_Selector)
 	})
 	switch strings.ToLower(text) {
-	case "", "¶", "#", "§", "🔗", "⚓", "∞", "↩", "↵", "permalink", "anchor", "link to this heading", "link to this section":
-		return text != "" || n.find(0, tagged(atom.Img)) == nil || n.parent.is(heading) && n.parent.chars > 0
+	case "":
+		return n.find(0, tagged(atom.Img)) == nil || n.parent.is(heading) && n.parent.chars > 0
+	case "¶", "🔗", "⚓", "↩", "↵", "link to this heading", "link to this section":
+		return true
+	case "#", "§", "∞", "permalink", "anchor":
+		// These can be words too, as they are in a sentence or alone in a cell.
+		holder := enclosing(n, ofKind(block))
+		return holder != nil && holder.chars > n.chars && n.find(0, tagged(atom.Code)) == nil &&
+			(nextWithText(n) == nil || holder.is(heading) && n == firstElement(holder) && (holder.first == n || holder.first.isBlank()))
 	}
 	return false
 }

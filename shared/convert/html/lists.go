@@ -147,12 +147,7 @@ func onlyChild(n *node) *node {
 }
 
 func firstElement(n *node) *node {
-	for child := range n.children(0) {
-		if !child.isText {
-			return child
-		}
-	}
-	return nil
+	return nextElement(n.first)
 }
 
 // definitions writes a dl. One that defines nothing, as in a table of contents, is a nested list.

@@ -247,8 +247,8 @@ func (r *renderer) text(text string) {
 
 // cutTeX finds the first formula between the delimiters that MathJax and KaTeX look for.
 func cutTeX(text string) (before, formula string, isDisplay bool, after string) {
-	const longestFormula, mostUnclosed = 16 << 10, 16
-	for start, unclosed := 0, 0; start+1 < len(text) && unclosed < mostUnclosed; start++ {
+	const longestFormula = 16 << 10
+	for start := 0; start+1 < len(text); start++ {
 		rest := text[start:min(len(text), start+longestFormula)]
 		opening, closing := texDelimiters(rest)
 		if opening == "" {
@@ -257,8 +257,9 @@ func cutTeX(text string) (before, formula string, isDisplay bool, after string) 
 		inner, _, found := strings.Cut(rest[len(opening):], closing)
 		end := start + len(opening) + len(inner) + len(closing)
 		switch {
+		case !found && opening[0] != '$':
+			return text, "", false, ""
 		case !found || strings.TrimSpace(inner) == "":
-			unclosed++
 		case opening == "$" && (strings.TrimSpace(inner) != inner || end < len(text) && isDigit(text[end])):
 			// These are two prices, as in "$5 or $6".
 		case strings.HasPrefix(opening, `\begin`):

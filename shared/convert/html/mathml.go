@@ -38,8 +38,8 @@ func mathName(n *node) string {
 	return name[strings.IndexByte(name, ':')+1:]
 }
 
-// nextOperand is the first element from n on, or nil.
-func nextOperand(n *node) *node {
+// nextElement is the first element from n on, or nil.
+func nextElement(n *node) *node {
 	for n != nil && n.isText {
 		n = n.next
 	}
@@ -48,9 +48,9 @@ func nextOperand(n *node) *node {
 
 // operands gives the first three child elements. Those that are missing are nil.
 func operands(n *node) (found [3]*node) {
-	child := nextOperand(n.first)
+	child := nextElement(n.first)
 	for i := 0; i < len(found) && child != nil; i++ {
-		found[i], child = child, nextOperand(child.next)
+		found[i], child = child, nextElement(child.next)
 	}
 	return found
 }
@@ -63,9 +63,9 @@ func (w *texWriter) row(n *node) {
 
 // joined writes the child elements with a separator between them.
 func (w *texWriter) joined(n *node, separator string) {
-	for child := nextOperand(n.first); child != nil; {
+	for child := nextElement(n.first); child != nil; {
 		w.node(child)
-		child = nextOperand(child.next)
+		child = nextElement(child.next)
 		if child != nil {
 			w.put(separator)
 		}
@@ -254,7 +254,7 @@ func (w *texWriter) multiscripts(base *node) {
 	}
 	pairs := func(from *node) {
 		signs := [2]string{"_", "^"}
-		for i, n := 0, nextOperand(from.next); n != nil && mathName(n) != "mprescripts"; i, n = i+1, nextOperand(n.next) {
+		for i, n := 0, nextElement(from.next); n != nil && mathName(n) != "mprescripts"; i, n = i+1, nextElement(n.next) {
 			if i%2 == 0 && (i > 0 || from != base) {
 				w.put("{}")
 			}

@@ -2,6 +2,7 @@ package html
 
 import (
 	"slices"
+	"strings"
 
 	"golang.org/x/net/html/atom"
 )
@@ -25,23 +26,26 @@ func (b *treeBuilder) closeFrom(depth int) {
 	b.flushText()
 	for inner := len(b.open) - 1; inner >= depth; inner-- {
 		switch element := b.open[inner]; {
-		case element.tag == atom.Tr && b.nodes > packCellsFrom && !b.verbatim:
+		case element.tag == atom.Tr && b.nodes > packCellsFrom && !b.verbatim && !b.isFull:
 			b.packCells(element.node)
-		case element.tag == atom.A:
-			b.shortenLink(inner)
+		case element.tag == atom.A || element.tag == atom.Code:
+			b.shorten(inner)
 		}
 	}
 	b.open = b.open[:depth]
 }
 
-// shortenLink ends a link that has no end tag at the first block after its label. A browser would
-// run it on, and the rest of the page would then count as a link rather than as text.
-func (b *treeBuilder) shortenLink(depth int) {
-	link := b.open[depth]
-	hasLabel := !link.has("href")
-	for last := link.first; last != nil && last.next != nil; last = last.next {
-		hasLabel = hasLabel || !last.isBlank()
-		if hasLabel && last.next.is(block) {
+// shorten ends a link or code that has no end tag at the first block after its words. A browser would
+// run it on, and the rest of the page would then count as a link or as code rather than as text.
+func (b *treeBuilder) shorten(depth int) {
+	unclosed := b.open[depth]
+	hasWords := unclosed.tag == atom.A && !unclosed.has("href")
+	if b.open[depth-1].keepsSpace {
+		return
+	}
+	for last := unclosed.first; last != nil && last.next != nil; last = last.next {
+		hasWords = hasWords || !last.isBlank()
+		if hasWords && last.next.is(block) {
 			for moved := last.next; moved != nil; moved = moved.next {
 				b.open[depth-1].append(moved)
 			}
@@ -73,17 +77,24 @@ func (b *treeBuilder) closeNearest(wanted, stops func(*node) bool) bool {
 }
 
 // closeImplied closes the elements whose end tags may be left out before this start tag.
-func (b *treeBuilder) closeImplied(tag atom.Atom) {
+// It reports false for a tag that opens no element where it stands.
+func (b *treeBuilder) closeImplied(tag atom.Atom) bool {
 	is := kindOf(tag)
-	if b.top().foreign && isOnlyHTML(tag) {
+	if b.top().isForeign() && isOnlyHTML(tag) {
 		b.leaveForeignContent()
 	}
 	if b.top().inForeignContent() {
-		return
+		return true
+	}
+	if is&(tableCell|tableRowGroup) != 0 || tag == atom.Tr || tag == atom.Caption {
+		return b.returnToTable(tag)
+	}
+	if tag == atom.Form && b.nearest(tagged(atom.Form), tagged(atom.Template)) > 0 {
+		return false
 	}
 	endsSelect := is&block != 0 && tag != atom.Hr || tag == atom.Input || tag == atom.Textarea || tag == atom.Select
-	if endsSelect {
-		b.closeNearest(tagged(atom.Select), ofKind(block|barrier))
+	if endsSelect && b.closeSelect() && tag == atom.Select {
+		return false
 	}
 	if is&block != 0 {
 		b.closeNearest(tagged(atom.P), func(n *node) bool {
@@ -95,9 +106,8 @@ func (b *treeBuilder) closeImplied(tag atom.Atom) {
 		b.closeNearest(tagged(atom.Li), ofKind(list|barrier))
 	case tag == atom.Dt || tag == atom.Dd:
 		b.closeNearest(tagged(atom.Dt, atom.Dd), func(n *node) bool { return n.tag == atom.Dl || n.is(list|barrier) })
-	case tag == atom.A:
-		b.closeNearest(tagged(atom.A), ofKind(block|barrier))
-		b.endFormatting(atom.A)
+	case tag == atom.A || tag == atom.Nobr:
+		b.endFormatting(tag)
 	case tag == atom.Button:
 		b.closeNearest(tagged(tag), ofKind(barrier))
 	case tag == atom.Option || tag == atom.Optgroup:
@@ -107,23 +117,33 @@ func (b *treeBuilder) closeImplied(tag atom.Atom) {
 	case is&heading != 0:
 		b.closeNearest(ofKind(heading), ofKind(block|barrier))
 	case tag == atom.Table:
-		b.closeNearest(tagged(atom.Table), ofKind(barrier))
-	case is&(tableCell|tableRowGroup) != 0 || tag == atom.Tr || tag == atom.Caption:
-		b.returnToTable(tag)
+		b.closeNearest(tagged(atom.Table), tagged(atom.Td, atom.Th, atom.Caption, atom.Template))
 	}
+	return true
 }
 
-// returnToTable closes everything inside the part of a table that can hold this tag.
-func (b *treeBuilder) returnToTable(tag atom.Atom) {
+// closeSelect closes a select that was left open, and would hide all that follows.
+func (b *treeBuilder) closeSelect() bool {
+	return b.closeNearest(tagged(atom.Select), ofKind(block|barrier))
+}
+
+// returnToTable closes everything inside the part of a table that can hold this tag. Outside a table,
+// such a tag only keeps words apart, unless it starts the page, which is then a piece of a table.
+func (b *treeBuilder) returnToTable(tag atom.Atom) bool {
+	if b.top().node == b.doc.body && b.top().last == nil && strings.TrimSpace(b.pendingText()) == "" {
+		b.push(node{tag: atom.Table})
+	}
 	isCell := kindOf(tag)&tableCell != 0
 	holder := b.nearest(func(n *node) bool {
 		return n.tag == atom.Table || n.tag == atom.Tr && isCell || n.is(tableRowGroup) && (isCell || tag == atom.Tr)
 	}, tagged(atom.Template))
-	if holder > 0 {
-		b.closeFrom(holder + 1)
-	} else {
-		b.closeNearest(func(n *node) bool { return n.is(tableCell) || n.tag == tag }, tagged(atom.Template))
+	if holder == 0 {
+		b.writeString(" ")
+		b.separate(tag)
+		return false
 	}
+	b.closeFrom(holder + 1)
+	return true
 }
 
 // isOnlyHTML reports whether a tag ends SVG or MathML that was left open.
@@ -197,7 +217,7 @@ func (b *treeBuilder) endFormatting(tag atom.Atom) {
 }
 
 func (b *treeBuilder) endTag() {
-	name, _ := b.tokens.TagName()
+	name := b.tokens.name
 	tag := atom.Lookup(name)
 	is := kindOf(tag)
 	b.skipText = false
@@ -208,6 +228,9 @@ func (b *treeBuilder) endTag() {
 	}
 	wanted := func(n *node) bool {
 		return n.tag == tag && (tag != 0 || n.name() == string(name)) || is&heading != 0 && n.is(heading)
+	}
+	if tag == atom.P || tag == atom.Br {
+		b.leaveForeignContent()
 	}
 	var stops kind
 	switch {
@@ -226,7 +249,6 @@ func (b *treeBuilder) endTag() {
 		stops = barrier | block
 	}
 	if !b.closeNearest(wanted, ofKind(stops)) && (tag == atom.P || tag == atom.Br) && b.doc.body != nil {
-		b.leaveForeignContent()
 		b.separate(tag)
 	}
 }

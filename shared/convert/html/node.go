@@ -28,6 +28,8 @@ type page struct {
 	root, body *node
 	// declarations are the title, base, meta, link and script elements, wherever they stand.
 	declarations []*node
+	// size is that of the source, in bytes.
+	size int
 	// usesTeX is set if the page loads a script that typesets the TeX in its text.
 	usesTeX bool
 	// notes say which of the parser's limits the page went past.

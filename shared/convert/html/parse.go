@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"context"
 	"slices"
-	"unicode/utf8"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
@@ -35,14 +33,14 @@ const (
 // contextInterval is how many small steps of work pass between two looks at the context.
 const contextInterval = 1024
 
-// treeBuilder nests the tokens of x/net/html by the common rules of HTML. It stands in for
+// treeBuilder nests tokens by the common rules of HTML. It stands in for
 // html.Parse, which refuses deep pages and whose repair of misnested tags can turn each few
 // bytes into hundreds of nodes.
 type treeBuilder struct {
 	tree
 	doc    page
 	head   *node
-	tokens *html.Tokenizer
+	tokens tokenizer
 	// verbatim keeps every cell, script and style, for a selector to match.
 	verbatim bool
 	// isXML is set for XHTML, where "/>" closes any element.
@@ -53,18 +51,21 @@ type treeBuilder struct {
 	// skipText is set inside a script or style whose text nothing will read.
 	skipText      bool
 	hasShadowRoot bool
-	packed        []byte
+	// afterNoscript is the rest of the page while the tokenizer reads only the inside of a noscript element.
+	afterNoscript []byte
+	// packed holds the fields of the element being read, and scratch one decoded name, value or text.
+	packed, scratch []byte
 }
 
 func parse(ctx context.Context, source []byte, verbatim bool) (*page, error) {
-	source = bytes.TrimPrefix(source, []byte("\uFEFF"))
+	source = cleanSource(source)
 	b := treeBuilder{
-		tokens:    html.NewTokenizer(bytes.NewReader(source)),
+		tokens:    tokenizer{rest: source},
 		verbatim:  verbatim,
 		isXML:     bytes.HasPrefix(source, []byte("<?xml")),
 		nodeLimit: min(max(len(source)/bytesPerNode, minNodeLimit), maxNodeLimit),
 	}
-	b.doc.root = &node{tag: atom.Html}
+	b.doc = page{root: &node{tag: atom.Html}, size: len(source)}
 	b.open = []openElement{{node: b.doc.root}}
 	b.head = b.push(node{tag: atom.Head})
 
@@ -72,15 +73,18 @@ func parse(ctx context.Context, source []byte, verbatim bool) (*page, error) {
 		if count%contextInterval == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		b.tokens.AllowCDATA(b.top().foreign)
-		switch token := b.tokens.Next(); token {
-		case html.ErrorToken: // Reading from memory fails only at the end.
-			return b.finish(), nil
-		case html.TextToken:
-			b.addText()
-		case html.StartTagToken, html.SelfClosingTagToken:
-			b.startTag(token == html.SelfClosingTagToken)
-		case html.EndTagToken:
+		b.tokens.allowsCDATA = b.top().isForeign() || b.isXML
+		switch token := b.tokens.next(); token {
+		case endOfPage:
+			if b.afterNoscript == nil {
+				return b.finish(), nil
+			}
+			b.endNoscript()
+		case textToken, rawTextToken:
+			b.addText(b.tokens.text, token == textToken)
+		case startTagToken:
+			b.startTag()
+		case endTagToken:
 			b.endTag()
 		}
 	}
@@ -102,31 +106,22 @@ func (d *page) note(sentence string) {
 	}
 }
 
-func (b *treeBuilder) addText() {
+func (b *treeBuilder) addText(text []byte, hasReferences bool) {
 	if b.skipText {
-		b.doc.usesTeX = b.doc.usesTeX || b.top().tag == atom.Script && bytes.Contains(b.tokens.Raw(), []byte("MathJax"))
+		b.doc.usesTeX = b.doc.usesTeX || b.top().tag == atom.Script && bytes.Contains(text, []byte("MathJax"))
 		return
 	}
-	text := b.tokens.Text()
 	if b.top().node == b.head {
 		if len(bytes.TrimSpace(text)) == 0 {
 			return
 		}
 		b.startBody()
 	}
-	b.write(clean(text))
-}
-
-// clean makes text valid UTF-8 and takes out the control characters that mean something here. It
-// writes over its argument.
-func clean(text []byte) []byte {
-	const reserved uint32 = 1<<0 | 1<<doubtful | 1<<lineSeparator | 1<<cellSeparator
-	isReserved := func(c byte) bool { return c < ' ' && reserved>>c&1 != 0 }
-	text = slices.DeleteFunc(text, isReserved)
-	if !utf8.Valid(text) {
-		return bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	if hasReferences && bytes.IndexByte(text, '&') >= 0 {
+		b.scratch = appendUnescaped(slices.Grow(b.scratch[:0], len(text)), text, false)
+		text = b.scratch
 	}
-	return text
+	b.write(text)
 }
 
 func (b *treeBuilder) startBody() {
@@ -136,14 +131,13 @@ func (b *treeBuilder) startBody() {
 	}
 }
 
-func (b *treeBuilder) startTag(selfClosing bool) {
-	name, hasAttributes := b.tokens.TagName()
-	tag := atom.Lookup(name)
-	if tag == atom.Image && !b.top().foreign {
+func (b *treeBuilder) startTag() {
+	tag, selfClosing := atom.Lookup(b.tokens.name), b.tokens.selfClosing
+	if tag == atom.Image && !b.top().isForeign() {
 		tag = atom.Img
 	}
-	if tag == atom.Noscript || b.top().inForeignContent() || selfClosing && b.isXML {
-		b.tokens.NextIsNotRawText()
+	if holdsRawText(tag) && !b.top().inForeignContent() && (!selfClosing || !b.isXML) {
+		b.tokens.rawUntil = tag
 	}
 	is := kindOf(tag)
 	belongsInHead := is&declaration != 0 || tag == atom.Style || tag == atom.Noscript || tag == atom.Template
@@ -151,11 +145,11 @@ func (b *treeBuilder) startTag(selfClosing bool) {
 	case tag == atom.Head:
 		return
 	case tag == atom.Html:
-		b.adoptAttributes(b.doc.root, hasAttributes)
+		b.adoptAttributes(b.doc.root)
 		return
 	case tag == atom.Body:
 		b.startBody()
-		b.adoptAttributes(b.doc.body, hasAttributes)
+		b.adoptAttributes(b.doc.body)
 		return
 	case b.top().node == b.head && !belongsInHead:
 		b.startBody()
@@ -164,32 +158,50 @@ func (b *treeBuilder) startTag(selfClosing bool) {
 		b.dropTag(tag)
 		return
 	}
-	b.closeImplied(tag)
+	if !b.closeImplied(tag) {
+		return
+	}
 	if len(b.open) >= maxDepth {
 		b.foldOpenElements()
 	}
 	b.openImplied(tag)
 
 	isEmpty := is&void != 0 || tag == atom.Form && b.top().holdsRowsOrCells()
-	element := b.push(b.readElement(tag, name, hasAttributes))
+	element := b.push(b.readElement(tag))
 	b.register(element)
-	if isEmpty || selfClosing && (b.top().foreign || b.isXML) {
+	if tag == atom.Noscript && b.afterNoscript == nil {
+		length := rawTextLength(b.tokens.rest, "</noscript")
+		b.tokens.rest, b.afterNoscript = b.tokens.rest[:length], b.tokens.rest[length:]
+	}
+	if isEmpty || selfClosing && (b.top().isForeign() || b.isXML) {
 		b.closeFrom(len(b.open) - 1)
 		return
 	}
 	b.skipText = !b.verbatim && (tag == atom.Style || tag == atom.Script && !isLinkedData(element) && !isMathScript(element))
 }
 
+// endNoscript ends whatever a noscript element left open. A browser that runs scripts sees no tags in
+// there, so nothing in there can hide the rest of the page.
+func (b *treeBuilder) endNoscript() {
+	b.tokens, b.afterNoscript, b.skipText = tokenizer{rest: b.afterNoscript}, nil, false
+	b.closeNearest(tagged(atom.Noscript), func(*node) bool { return false })
+}
+
 // register records what a new element means for the page as a whole.
 func (b *treeBuilder) register(element *node) {
 	switch {
-	case element.is(declaration) && !b.top().foreign:
+	case element.is(declaration) && !b.top().isForeign():
 		b.doc.declarations = append(b.doc.declarations, element)
 		b.doc.usesTeX = b.doc.usesTeX || loadsTypesetter(element)
 	case isShadowRoot(element):
 		b.hasShadowRoot = true
-	case element.is(heading) || element.has("id") || element.has("name"):
-		b.nodes += 2 // The result will hold a Heading or an Anchor for it.
+	}
+	// The result will hold a Heading or an Anchor for these, which costs about two nodes.
+	if element.is(heading) {
+		b.nodes += 2
+	}
+	if element.has("id") || element.has("name") {
+		b.nodes += 2
 	}
 }
 
@@ -207,6 +219,7 @@ func (b *treeBuilder) stopGrowing() {
 		depth++
 	}
 	b.closeFrom(depth)
+	b.reserve(len(b.tokens.rest) + len(b.afterNoscript) + arenaBytes)
 }
 
 // dropTag stands in for an element past nodeLimit.
@@ -229,25 +242,29 @@ func (b *treeBuilder) separate(tag atom.Atom) {
 }
 
 // readElement packs the current tag's name and attributes.
-func (b *treeBuilder) readElement(tag atom.Atom, name []byte, more bool) node {
+func (b *treeBuilder) readElement(tag atom.Atom) node {
 	element := node{tag: tag}
 	b.packed = b.packed[:0]
 	if tag == 0 {
-		b.packed = appendField(b.packed, clean(name))
+		b.packed = appendField(b.packed, b.tokens.name)
 	}
-	for count := 0; more; count++ {
-		if count == maxAttributes {
-			b.doc.note(tooManyAttributesNote)
-			break
+	if b.tokens.lostAttributes {
+		b.doc.note(tooManyAttributesNote)
+	}
+	for _, attribute := range b.tokens.attributes {
+		value := attribute.value
+		// An embedded picture or the outline of a drawing is long, and only a selector can ask for it.
+		if !b.verbatim && (string(attribute.key) == "d" || bytes.HasPrefix(value, []byte("data:image/"))) {
+			value = value[:min(len(value), len("data:image/"))]
 		}
-		var key, value []byte
-		key, value, more = b.tokens.TagAttr()
-		key = clean(key)
-		// The outline of a drawing is long, and only a selector can ask for it.
-		if len(key) > 0 && (b.verbatim || string(key) != "d") {
-			element.keys |= keyBit(key)
-			b.packed = appendField(appendField(b.packed, key), clean(value))
+		b.scratch = appendLower(b.scratch[:0], attribute.key)
+		element.keys |= keyBit(b.scratch)
+		b.packed = appendField(b.packed, b.scratch)
+		if bytes.IndexByte(value, '&') >= 0 {
+			b.scratch = appendUnescaped(slices.Grow(b.scratch[:0], len(value)), value, true)
+			value = b.scratch
 		}
+		b.packed = appendField(b.packed, value)
 	}
 	b.flushText()
 	b.write(b.packed)
@@ -256,9 +273,9 @@ func (b *treeBuilder) readElement(tag atom.Atom, name []byte, more bool) node {
 }
 
 // adoptAttributes gives the root or the body the attributes of the first such tag that has any.
-func (b *treeBuilder) adoptAttributes(element *node, hasAttributes bool) {
-	if element.keys == 0 && hasAttributes {
-		read := b.readElement(element.tag, nil, true)
+func (b *treeBuilder) adoptAttributes(element *node) {
+	if element.keys == 0 {
+		read := b.readElement(element.tag)
 		element.data, element.keys = read.data, read.keys
 	}
 }

@@ -54,23 +54,23 @@ func (d *page) render(ctx context.Context, part scope, base *url.URL, opts docum
 	if address := parseBase(nil, opts.URL); address != nil {
 		r.pageAddress = address.String()
 	}
-	size := 0
+	r.out = make([]byte, 0, d.expectedSize(part))
+	hasStarted := false
 	for _, root := range part.roots {
-		size += int(root.chars)
-	}
-	r.out = make([]byte, 0, min(size+size/2, maxOutput))
-	for i, root := range part.roots {
 		r.separate(lineGap)
-		if i == 0 {
+		// A summary that was made for the page has no place in it.
+		if !hasStarted && root.parent != nil {
 			r.anchorsBefore(root)
+			hasStarted = true
 		}
 		if root.tag == atom.Meta {
 			r.words(root.attr("content"))
 		}
-		if root.is(opaque) && !r.embedded(root) {
-			r.contents(root)
-		} else if !root.is(opaque) {
+		switch {
+		case !root.is(opaque):
 			r.node(root)
+		case !r.embedded(root):
+			r.contents(root)
 		}
 	}
 	r.endLine()
@@ -82,6 +82,16 @@ func (d *page) render(ctx context.Context, part scope, base *url.URL, opts docum
 	result.Headings = slices.DeleteFunc(r.headings, func(h document.Heading) bool { return h.Offset >= len(result.Text) })
 	result.Anchors = slices.DeleteFunc(r.anchors, func(a document.Anchor) bool { return a.Offset >= len(result.Text) })
 	return nil
+}
+
+// expectedSize guesses the size of the output, so that it seldom has to be copied to grow.
+func (d *page) expectedSize(part scope) int {
+	const bytesPerChar, slack = 4, 1024
+	chars := 0
+	for _, root := range part.roots {
+		chars += int(root.chars)
+	}
+	return min(bytesPerChar*chars, d.size+d.size/8, maxOutput+maxOutput/32) + slack
 }
 
 // withinLimit cuts an output that went past maxOutput at the end of a line or a word, and notes it.
@@ -219,7 +229,7 @@ func (r *renderer) gapAround(n *node) gap {
 		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 		return paragraphGap
 	case atom.Ul, atom.Ol, atom.Menu, atom.Dir, atom.Dl:
-		if len(r.indents) == 0 {
+		if len(r.indents) == 0 && !n.parent.is(list) {
 			return paragraphGap
 		}
 	}

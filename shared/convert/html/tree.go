@@ -39,8 +39,8 @@ type openElement struct {
 	*node
 	// previous is the element's previous sibling, and last is its last child.
 	previous, last *node
-	// foreign is set in SVG and MathML, where "/>" closes an element.
-	foreign bool
+	// namespace is svg or math for an element inside one of those, where "/>" closes an element.
+	namespace atom.Atom
 	// keepsSpace is set in code, where white space between blocks counts.
 	keepsSpace bool
 }
@@ -91,10 +91,16 @@ func (t *tree) detach(depth int) {
 func (t *tree) push(element node) *node {
 	t.flushText()
 	parent, pushed, tag := t.top(), t.newNode(element), element.tag
+	var namespace atom.Atom
+	if parent.inForeignContent() {
+		namespace = parent.namespace
+	} else if tag == atom.Svg || tag == atom.Math {
+		namespace = tag
+	}
 	t.open = append(t.open, openElement{
 		node:       pushed,
 		previous:   parent.append(pushed),
-		foreign:    parent.inForeignContent() || tag == atom.Svg || tag == atom.Math,
+		namespace:  namespace,
 		keepsSpace: parent.keepsSpace || tag == atom.Pre || tag == atom.Code,
 	})
 	return pushed
@@ -102,14 +108,17 @@ func (t *tree) push(element node) *node {
 
 // inForeignContent reports whether the element's children are SVG or MathML. A few such elements hold HTML.
 func (e *openElement) inForeignContent() bool {
-	if !e.foreign {
-		return false
-	}
 	switch e.tag {
-	case atom.Foreignobject, atom.Desc, atom.Mi, atom.Mo, atom.Mn, atom.Ms, atom.Mtext, atom.AnnotationXml:
-		return false
+	case atom.Foreignobject, atom.Desc:
+		return e.namespace == atom.Math
+	case atom.Mi, atom.Mo, atom.Mn, atom.Ms, atom.Mtext, atom.AnnotationXml:
+		return e.namespace == atom.Svg
 	}
-	return true
+	return e.isForeign()
+}
+
+func (e *openElement) isForeign() bool {
+	return e.namespace != 0
 }
 
 // reserve makes room to add to the pending text.
