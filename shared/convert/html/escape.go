@@ -52,7 +52,7 @@ func (w *writer) escapeLineStart(text string) string {
 
 func (w *writer) appendEscaped(text string) {
 	inLink := w.insideLink()
-	for i := 0; i < len(text) && len(w.out) <= maxOutput; i++ {
+	for i := 0; i < len(text) && len(w.out) <= w.limit; i++ {
 		c := text[i]
 		w.out = roomFor(w.out, 2)
 		switch {

@@ -121,6 +121,8 @@ func TestMarksKeepTheirMeaning(t *testing.T) {
 		{"ruby", `<ruby>漢<rp>(</rp><rt>かん</rt><rp>)</rp>字<rt>じ</ruby>`, "漢(かん)字(じ)"},
 		{"quotation", `<q>a</q>`, "“a”"},
 		{"tasks", `<ul><li><input type="checkbox" checked>a<li><label><input type="checkbox">b</label></ul>`, "- [x] a\n- [ ] b"},
+		{"tick before a block", `<ul><li><i class="icon-check"></i><div>a</div><li><i class="icon-check"></i><li>b</ul>`, "- ✓ a\n- b"},
+		{"cents", `$19<sup>.95</sup>`, "$19.95"},
 		{"switch of a menu", `<div><input type="checkbox"><label></label><p>a</div>`, "a"},
 		{"icons in a list", `<ul><li><i class="fa fa-check"></i>a<li><i class="fa fa-times"></i>b<li><i class="fa fa-star"></i>c</ul>`, "- ✓ a\n- ✗ b\n- c"},
 		{"rating", `<p>Rated <span role="img" aria-label="4 of 5 stars"><svg></svg></span>`, "Rated 4 of 5 stars"},

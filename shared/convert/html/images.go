@@ -37,7 +37,7 @@ func (r *renderer) image(n *node) {
 	case isOnlyContent && r.insideLink() || inCell:
 		r.between(wordGap, func() { r.words(alt) })
 	case !r.pictures[alt] && !r.insideLink():
-		r.pictures[alt] = true
+		r.remember(alt)
 		r.between(wordGap, func() { r.words("[Image: " + alt + "]") })
 	}
 }
@@ -50,11 +50,18 @@ func (r *renderer) imageWithAddress(n *node, alt string) bool {
 		return false
 	}
 	if !r.pictures[address] && !isTiny(n) {
-		r.pictures[address] = true
+		r.remember(address)
 		r.literal("![" + linkLabel(alt) + "]")
 		r.out = appendTarget(r.out, address)
 	}
 	return true
+}
+
+func (r *renderer) remember(picture string) {
+	const mostPictures = 10_000
+	if len(r.pictures) < mostPictures {
+		r.pictures[picture] = true
+	}
 }
 
 // enclosing looks a few levels up for an element that is wanted.

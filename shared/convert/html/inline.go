@@ -136,7 +136,7 @@ func (r *renderer) script(n *node, sign string) {
 	}
 }
 
-// needsScriptSign is false for what reads the same on the line: "1st", "®", "†" and "[2]".
+// needsScriptSign is false for what reads the same on the line: "1st", "®", "†", "[2]" and ".95".
 func needsScriptSign(text, sign string) bool {
 	if sign == "_" {
 		return text != ""
@@ -145,7 +145,8 @@ func needsScriptSign(text, sign string) bool {
 	case "st", "nd", "rd", "th":
 		return false
 	}
-	return !strings.HasPrefix(text, "[") && (strings.ContainsFunc(text, isWordRune) || strings.ContainsAny(text, "+-−"))
+	isDecimals := len(text) > 1 && (text[0] == '.' || text[0] == ',') && isDigits(text[1:])
+	return !isDecimals && !strings.HasPrefix(text, "[") && (strings.ContainsFunc(text, isWordRune) || strings.ContainsAny(text, "+-−"))
 }
 
 // bracketed writes the mark of a footnote.

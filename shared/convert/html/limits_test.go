@@ -69,6 +69,18 @@ func TestPackedTableReadsLikeASmallOne(t *testing.T) {
 	}
 }
 
+func TestListOfLinksIsBounded(t *testing.T) {
+	var source strings.Builder
+	for i := range maxLinks + 1 {
+		fmt.Fprintf(&source, "<area href=/%d>", i)
+	}
+	got := convert(t, source.String(), document.Options{Format: document.Links, FullPage: true, URL: pageURL})
+	checkEqual(t, strings.Join(got.Notes, " "), tooManyLinksNote)
+	if lines := strings.Count(got.Text, "\n") + 1; lines != maxLinks {
+		t.Errorf("got %d links", lines)
+	}
+}
+
 func TestLimitsAreNoted(t *testing.T) {
 	var attributes strings.Builder
 	for i := range maxAttributes {
@@ -79,6 +91,7 @@ func TestLimitsAreNoted(t *testing.T) {
 		{"depth", strings.Repeat("<div>", 1000) + `<ul><li><a href="/a">a</a><li>b</ul>`, tooDeepNote, "- [a](https://example.com/a)\n- b"},
 		{"attributes", "<a" + attributes.String() + ` href="/a">a`, tooManyAttributesNote, "a"},
 		{"spans", "<table>" + strings.Repeat("<tr><td rowspan=0>a<td>b", 1000), spansIgnoredNote, "| a | b |"},
+		{"columns", "<table><tr><th>a<tr>" + strings.Repeat("<th>b", maxColumns+1), tooWideNote, "b\nb"},
 		{"output", `<base href="/` + strings.Repeat("a", 2000) + `/">` + strings.Repeat(`<p><a href=1>a</a><p><a href=2>b</a>`, 10_000), outputLimitNote, ")\n"},
 		{"none for unclosed fonts", strings.Repeat("<font>a", 1000), "", "aaa"},
 	}

@@ -96,6 +96,11 @@ func hasBalancedParentheses(text string) bool {
 	return depth == 0
 }
 
+// maxLinks bounds the memory that a list of links takes.
+const maxLinks = 200_000
+
+var tooManyLinksNote = fmt.Sprintf("Only the first %d links are listed. Read the others with a selector.", maxLinks)
+
 // listLinks gives each address once, in order of first appearance, with the first label that it has.
 func (d *page) listLinks(ctx context.Context, part scope, base *url.URL) ([]byte, error) {
 	type link struct{ label, address string }
@@ -104,6 +109,10 @@ func (d *page) listLinks(ctx context.Context, part scope, base *url.URL) ([]byte
 	size := 0
 	add := func(n *node, address string) {
 		place, seen := places[address]
+		if !seen && len(links) == maxLinks {
+			d.note(tooManyLinksNote)
+			return
+		}
 		if !seen {
 			place, places[address] = len(links), len(links)
 			links = append(roomFor(links, 1), link{address: address})

@@ -22,6 +22,7 @@ type markupWriter struct {
 
 func (d *page) renderHTML(ctx context.Context, part scope, base *url.URL, allAttributes bool) ([]byte, error) {
 	w := markupWriter{ctx: ctx, base: base, omit: part.omit, allAttributes: allAttributes}
+	w.out.Grow(min(d.size, maxOutput) + d.size/8)
 	for _, root := range part.roots {
 		w.write(root)
 		w.out.WriteByte('\n')

@@ -42,12 +42,16 @@ type renderer struct {
 	lastLink string
 	// pictures holds the descriptions or addresses of the images written so far.
 	pictures map[string]bool
+	// tickHolder is the block at whose end the waiting tick lapses.
+	tickHolder *node
+	// plainRoom is the buffer that plainText uses.
+	plainRoom []byte
 }
 
 // render fills in a result's text, headings and anchors. It adds the limits that it meets to the page's notes.
 func (d *page) render(ctx context.Context, part scope, base *url.URL, opts document.Options, result *document.Result) error {
 	r := renderer{
-		writer: writer{markdown: opts.Format != document.Text},
+		writer: writer{markdown: opts.Format != document.Text, limit: maxOutput},
 		ctx:    ctx, doc: d, base: base, keepURLs: opts.KeepURLs, omit: part.omit,
 		readsTeX: d.usesTeX, pictures: map[string]bool{},
 	}
@@ -120,7 +124,7 @@ func (r *renderer) stopped() bool {
 	if r.err == nil && r.steps%contextInterval == 0 {
 		r.err = r.ctx.Err()
 	}
-	return r.err != nil || len(r.out) > maxOutput
+	return r.err != nil || len(r.out) > r.limit
 }
 
 // anchorsBefore records the fragments that lead to the start of root: those of its ancestors, and of
@@ -216,6 +220,9 @@ func (r *renderer) block(n *node) {
 	r.separate(g)
 	r.anchorsOf(n)
 	r.styled(n, r.blockContents)
+	if n == r.tickHolder {
+		r.tick = ""
+	}
 	// An empty anchor at the end of a heading belongs to the heading, not to what follows.
 	if r.isMidLine() && n.chars > 0 {
 		r.placeAnchors()
@@ -320,14 +327,13 @@ func (r *renderer) heading(n *node, level int) {
 	r.siblings(end, nil)
 }
 
-// plainText gives the words of a heading or a header cell. It borrows the room after the end of the output.
+// plainText gives the words of a heading or a header cell.
 func (r *renderer) plainText(first, end *node) string {
 	outer := r.writer
-	r.writer = writer{out: outer.out, layout: layout{origin: len(outer.out), lineBreak: " "}}
+	r.writer = writer{out: r.plainRoom[:0], limit: 2 * longestHeading, layout: layout{lineBreak: " "}}
 	r.inHeading = true
 	r.siblings(first, end)
-	text := r.out[len(outer.out):]
-	outer.out = r.out[:len(outer.out)]
+	r.plainRoom = r.out
 	r.writer, r.inHeading = outer, false
-	return strings.ToValidUTF8(string(text[:min(len(text), 2*longestHeading)]), "")
+	return strings.ToValidUTF8(string(r.plainRoom), "")
 }

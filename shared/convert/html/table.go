@@ -14,6 +14,11 @@ const longestDataCell = 1000
 // longestRepeat bounds the text that is written again in each row and column that its cell spans.
 const longestRepeat = 240
 
+// maxColumns is the width of a spreadsheet.
+const maxColumns = 16_384
+
+const tooWideNote = "A table has too many columns to be laid out, so its cells are given one after the other."
+
 // tableParts is a table sorted into its rows, in the order in which they show, and whatever else it holds.
 type tableParts struct {
 	rows, captions []*node
@@ -45,13 +50,18 @@ func (r *renderer) table(n *node) {
 		r.contents(n)
 		return
 	}
-	for _, caption := range parts.captions {
-		r.between(paragraphGap, func() { r.node(caption) })
-	}
 	// A cell that is left out for another reason than being hidden would shift the rest of its row.
 	g := grid{rows: parts.rows, omit: r.omit & hidden}
 	if !g.measure() {
 		r.doc.note(spansIgnoredNote)
+	}
+	if g.width > maxColumns {
+		r.doc.note(tooWideNote)
+		r.contents(n)
+		return
+	}
+	for _, caption := range parts.captions {
+		r.between(paragraphGap, func() { r.node(caption) })
 	}
 	write(&g)
 }

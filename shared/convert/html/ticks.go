@@ -7,6 +7,8 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
+const tick, cross = "✓", "✗"
+
 // checkbox writes the state of a box or a radio button that stands in text. Those elsewhere work menus and tabs.
 func (r *renderer) checkbox(n *node) {
 	inputType := strings.ToLower(n.attr("type"))
@@ -17,7 +19,7 @@ func (r *renderer) checkbox(n *node) {
 	inText := holder != nil && (holder.is(tableCell) || holder.tag == atom.Li || holder.tag == atom.P) ||
 		n.parent.tag == atom.Label && n.parent.chars > 0 || n.has("disabled") || n.next != nil && n.next.isText && n.next.chars > 0
 	if inText || inputType == "checkbox" && r.isLabelled(n) {
-		r.box(n.has("checked"))
+		r.box(n, n.has("checked"))
 	}
 }
 
@@ -27,14 +29,25 @@ func (r *renderer) isLabelled(input *node) bool {
 	return label != nil && label.tag == atom.Label && label.marks&r.omit == 0 && label.chars == input.parent.chars
 }
 
-func (r *renderer) box(isChecked bool) {
-	r.separate(wordGap)
+func (r *renderer) box(n *node, isChecked bool) {
 	if isChecked {
-		r.literal("[x]")
+		r.sign(n, "[x]")
 	} else {
-		r.literal("[ ]")
+		r.sign(n, "[ ]")
 	}
-	r.separate(wordGap)
+}
+
+// sign writes a tick or a box. One that starts a line goes before the next words of the block that
+// has text around it, and means nothing if no words follow there.
+func (r *renderer) sign(n *node, sign string) {
+	if r.inCell || r.isMidLine() {
+		r.between(wordGap, func() { r.literal(sign) })
+		return
+	}
+	r.tickHolder = enclosing(n, func(outer *node) bool { return outer.tag == atom.Li || outer.is(block) && outer.chars > 0 })
+	if r.tickHolder != nil {
+		r.tick = sign
+	}
 }
 
 // icon writes the meaning of an element that shows a sign instead of text, and reports whether it had one.
@@ -45,7 +58,7 @@ func (r *renderer) icon(n *node) bool {
 	}
 	role := n.attr("role")
 	if role == "checkbox" || role == "switch" {
-		r.box(n.attr("aria-checked") == "true")
+		r.box(n, n.attr("aria-checked") == "true")
 		return false
 	}
 	if n.chars > 0 || n.first != nil && n.tag != atom.Svg && role != "img" {
@@ -64,7 +77,11 @@ func (r *renderer) icon(n *node) bool {
 	if inItem && (meaning == "" || strings.Contains(strings.ToLower(meaning), "icon")) {
 		meaning = cmp.Or(tickOf(n), meaning)
 	}
-	if meaning == "" || !isDescriptive(meaning) || !isValue && r.isSaidNearby(n, meaning) && !strings.ContainsAny(meaning, "✓✗") {
+	if meaning == tick || meaning == cross {
+		r.sign(n, meaning)
+		return true
+	}
+	if meaning == "" || !isDescriptive(meaning) || !isValue && r.isSaidNearby(n, meaning) {
 		return false
 	}
 	r.between(wordGap, func() { r.words(meaning) })
@@ -91,13 +108,13 @@ func tickOf(n *node) string {
 		for word := range strings.FieldsFuncSeq(name, func(c rune) bool { return c < 'a' || c > 'z' }) {
 			switch word {
 			case "check", "checkmark", "tick", "yes":
-				return "✓"
+				return tick
 			case "times", "xmark", "cross":
-				return "✗"
+				return cross
 			case "x", "close", "no":
 				// These are common in classes that have nothing to do with icons, such as "space-x-2".
 				if isIconName && (strings.HasSuffix(name, "-"+word) || strings.Contains(name, "-"+word+"-circle") || strings.HasSuffix(name, "-x-lg")) {
-					return "✗"
+					return cross
 				}
 			}
 		}

@@ -27,6 +27,8 @@ const maxIndents = 16
 type writer struct {
 	out      []byte
 	markdown bool
+	// limit is the size of out past which the writer takes no more.
+	limit int
 	layout
 	escapes
 
@@ -57,6 +59,8 @@ type layout struct {
 	spans     []span
 	// lead is a heading's marker, waiting for the heading's first word.
 	lead string
+	// tick is a sign that waits for the words that it is about.
+	tick string
 }
 
 // indent is what a list item or a quote puts before its lines.
@@ -241,6 +245,10 @@ func (w *writer) startWord() {
 	const usualWordWithMarks = 256
 	w.out = roomFor(w.out, usualWordWithMarks)
 	w.flushGap()
+	if w.tick != "" {
+		w.out = append(append(w.out, w.tick...), ' ')
+		w.tick, w.lineIsBare = "", false
+	}
 	for i := range w.spans {
 		s := &w.spans[i]
 		// A link around several blocks gives its address once.
@@ -259,10 +267,16 @@ func (w *writer) startWord() {
 	}
 }
 
+// appendWithinLimit may cut a character in two, but only past the limit, where the output is cut anyway.
+func (w *writer) appendWithinLimit(text string) {
+	text = text[:min(len(text), max(w.limit+utf8.UTFMax-len(w.out), 0))]
+	w.out = append(roomFor(w.out, len(text)), text...)
+}
+
 // literal writes text as it is.
 func (w *writer) literal(text string) {
 	w.startWord()
-	w.out = append(w.out, text...)
+	w.appendWithinLimit(text)
 	w.lineIsBare = false
 }
 
@@ -270,11 +284,11 @@ func (w *writer) literal(text string) {
 func (w *writer) lines(text string) {
 	w.lead = ""
 	for line := range strings.SplitSeq(text, "\n") {
-		if len(w.out) > maxOutput {
+		if len(w.out) > w.limit {
 			return
 		}
 		w.flushGap()
-		w.out = append(roomFor(w.out, len(line)+1), line...)
+		w.appendWithinLimit(line)
 		w.pending, w.continuesBlock = lineGap, true
 	}
 }
@@ -282,7 +296,7 @@ func (w *writer) lines(text string) {
 // words writes running text with its white space collapsed.
 func (w *writer) words(text string) {
 	start, isPlain := 0, true
-	for i := 0; i < len(text) && len(w.out) <= maxOutput; {
+	for i := 0; i < len(text) && len(w.out) <= w.limit; {
 		c, width := rune(text[i]), 1
 		if c >= utf8.RuneSelf {
 			c, width = utf8.DecodeRuneInString(text[i:])
@@ -308,7 +322,7 @@ func (w *writer) words(text string) {
 		}
 		i += width
 	}
-	if len(w.out) <= maxOutput {
+	if len(w.out) <= w.limit {
 		w.phrase(text[start:], isPlain)
 	}
 }
@@ -324,7 +338,7 @@ func (w *writer) phrase(text string, isPlain bool) {
 	}
 	w.lineIsBare = false
 	if isPlain || !w.markdown {
-		w.out = append(roomFor(w.out, len(text)), text...)
+		w.appendWithinLimit(text)
 	} else {
 		w.appendEscaped(text)
 	}
