@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 
 	"golang.org/x/net/html/atom"
 
@@ -38,8 +37,8 @@ type renderer struct {
 	// inHeading is set in a heading, and readsTeX where text may hold TeX between delimiters.
 	inHeading, readsTeX bool
 	inFootnoteMark      bool
-	// lastLink is the address that was written last.
-	lastLink string
+	// linkOffsets says where recent addresses were written.
+	linkOffsets map[string]int
 	// pictures holds the descriptions or addresses of the images written so far.
 	pictures map[string]bool
 	// tickHolder is the block at whose end the waiting tick lapses.
@@ -53,7 +52,7 @@ func (d *page) render(ctx context.Context, part scope, base *url.URL, opts docum
 	r := renderer{
 		writer: writer{markdown: opts.Format != document.Text, limit: maxOutput},
 		ctx:    ctx, doc: d, base: base, keepURLs: opts.KeepURLs, omit: part.omit,
-		readsTeX: d.usesTeX, pictures: map[string]bool{},
+		readsTeX: d.usesTeX, pictures: map[string]bool{}, linkOffsets: map[string]int{},
 	}
 	if address := parseBase(nil, opts.URL); address != nil {
 		r.pageAddress = address.String()
@@ -125,48 +124,6 @@ func (r *renderer) stopped() bool {
 		r.err = r.ctx.Err()
 	}
 	return r.err != nil || len(r.out) > r.limit
-}
-
-// anchorsBefore records the fragments that lead to the start of root: those of its ancestors, and of
-// the empty elements just before it.
-func (r *renderer) anchorsBefore(root *node) {
-	for n := root; n.parent != nil; n = n.parent {
-		r.anchorsOf(n.parent)
-		firstEmpty := n.parent.first
-		for sibling := n.parent.first; sibling != n && sibling != nil; sibling = sibling.next {
-			if sibling.chars > 0 {
-				firstEmpty = sibling.next
-			}
-		}
-		for ; firstEmpty != n && firstEmpty != nil; firstEmpty = firstEmpty.next {
-			r.anchorsIn(firstEmpty)
-		}
-	}
-}
-
-func (r *renderer) anchorsOf(n *node) {
-	id := n.attr("id")
-	r.addAnchor(id)
-	if n.tag == atom.A && n.attr("name") != id {
-		r.addAnchor(n.attr("name"))
-	}
-}
-
-// anchorsIn records the fragments of an element that is not written node by node.
-func (r *renderer) anchorsIn(n *node) {
-	n.walk(0, func(part *node) bool {
-		if part.is(opaque) {
-			return false
-		}
-		r.anchorsOf(part)
-		return true
-	})
-}
-
-func (r *renderer) anchorsBelow(n *node) {
-	for child := range n.children(0) {
-		r.anchorsIn(child)
-	}
 }
 
 func (r *renderer) contents(n *node) {
@@ -296,44 +253,4 @@ func (r *renderer) between(g gap, body func()) {
 	r.separate(g)
 	body()
 	r.separate(g)
-}
-
-// longestHeading is the size from which a heading with blocks in it lacks its end tag, and holds its section too.
-const longestHeading = 300
-
-// heading writes a heading on one line, whatever breaks and blocks it holds.
-func (r *renderer) heading(n *node, level int) {
-	if r.lineBreak != "" {
-		r.contents(n)
-		return
-	}
-	end, hasWords := n.first, false
-	for ; end != nil; end = end.next {
-		if end.tag == atom.Pre || end.tag == atom.Table || end.is(block) && n.chars > longestHeading && (hasWords || end.chars > longestHeading) {
-			break
-		}
-		hasWords = hasWords || end.chars > 0
-	}
-	r.separate(paragraphGap)
-	before := len(r.out)
-	r.lead, r.lineBreak, r.joinFrom, r.inHeading = r.syntax("###### "[6-level:]), " ", before, true
-	r.siblings(n.first, end)
-	r.lead, r.lineBreak, r.inHeading = "", "", false
-	if len(r.out) > before {
-		r.placeAnchors()
-		r.headings = append(roomFor(r.headings, 1), document.Heading{Level: level, Text: r.plainText(n.first, end), Offset: r.blockStart})
-	}
-	r.separate(paragraphGap)
-	r.siblings(end, nil)
-}
-
-// plainText gives the words of a heading or a header cell.
-func (r *renderer) plainText(first, end *node) string {
-	outer := r.writer
-	r.writer = writer{out: r.plainRoom[:0], limit: 2 * longestHeading, layout: layout{lineBreak: " "}}
-	r.inHeading = true
-	r.siblings(first, end)
-	r.plainRoom = r.out
-	r.writer, r.inHeading = outer, false
-	return strings.ToValidUTF8(string(r.plainRoom), "")
 }

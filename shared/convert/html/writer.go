@@ -2,7 +2,6 @@ package html
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -237,7 +236,7 @@ func roomFor[T any](s []T, count int) []T {
 	if cap(s)-len(s) >= count {
 		return s
 	}
-	return slices.Grow(s, max(count, len(s)+len(s)/4+1, cap(s)+1))
+	return append(make([]T, 0, max(2*cap(s), len(s)+count)), s...)
 }
 
 // startWord writes all that was held back.
