@@ -101,7 +101,7 @@ func (c *codeCollector) node(n *node) {
 	case n.tag == atom.Br:
 		c.text, c.lineIsOpen = append(c.text, '\n'), false
 	case n.tag == atom.Button, isLineNumber(n, class):
-	case n.tag == atom.A && (isPermalink(n) && n.chars > 0 && (c.inTerm || n.next == nil) || c.inTerm && firstText(n) == "[source]"):
+	case n.tag == atom.A && (isPermalink(n) && n.chars > 0 && (c.inTerm || n.next == nil) || c.inTerm && isSourceLink(n)):
 	case (n.tag == atom.Sup || n.tag == atom.Sub) && n.chars > 0:
 		opening := "^{"
 		if n.tag == atom.Sub {

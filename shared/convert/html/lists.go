@@ -179,6 +179,16 @@ func (r *renderer) term(n *node) {
 	}
 	r.anchorsBelow(n)
 	r.codeSpan(r.codeText(n))
+	for child := range n.children(r.omit) {
+		if isSourceLink(child) {
+			r.linked(child, func() { r.words(firstText(child)) })
+		}
+	}
+}
+
+// isSourceLink reports whether a node is the link from a signature to its code, which is no part of the signature.
+func isSourceLink(n *node) bool {
+	return n.tag == atom.A && n.parent.tag == atom.Dt && firstText(n) == "[source]"
 }
 
 // isSignature reports whether a term declares a function, a class or an option. Its parts are set in

@@ -38,7 +38,11 @@ func (r *renderer) formula(n *node, class string) bool {
 	}
 	isDrawn := name == "mjx-container" || n.hasClass(isTypesetClass)
 	if !isDrawn {
-		return (name == "math-renderer" || n.hasClass(isSourceClass)) && r.formulaSource(n, class)
+		isSource := name == "math-renderer" || n.hasClass(isSourceClass)
+		if isSource {
+			r.formulaSource(n, class)
+		}
+		return isSource
 	}
 	r.anchorsBelow(n)
 	if hasSourceAfter(n) {
@@ -107,7 +111,7 @@ func hasSourceAfter(n *node) bool {
 	return false
 }
 
-func (r *renderer) formulaSource(n *node, class string) bool {
+func (r *renderer) formulaSource(n *node, class string) {
 	isDisplay := n.is(block) || strings.Contains(class, "display")
 	source := storedTeX(n)
 	// Pandoc writes TeX with no delimiters when KaTeX is to read it.
@@ -118,13 +122,12 @@ func (r *renderer) formulaSource(n *node, class string) bool {
 	}
 	if source != "" {
 		r.tex(source, isDisplay)
-		return true
+		return
 	}
 	outer := r.readsTeX
 	r.readsTeX = true
 	r.contents(n)
 	r.readsTeX = outer
-	return true
 }
 
 // formulaImage writes a picture of a formula, whose alt text is its TeX.

@@ -74,11 +74,11 @@ func TestTokensAreThoseOfTheReferenceTokenizer(t *testing.T) {
 	}
 	random := rand.New(rand.NewSource(1))
 	for range 30_000 {
-		var source string
+		var chosen []string
 		for range random.Intn(16) {
-			source += pieces[random.Intn(len(pieces))]
+			chosen = append(chosen, pick(random, pieces...))
 		}
-		source += " end"
+		source := strings.Join(chosen, "") + " end"
 		// The reference leaves a comment in a script at any "<" that starts no tag, which the standard does not.
 		if strings.Contains(source, "<!--") && strings.Count(source, "<script") > 1 {
 			continue

@@ -19,13 +19,13 @@ func pick(random *rand.Rand, choices ...string) string {
 }
 
 func randomElements(random *rand.Rand, depth int, count *int) string {
-	var out string
+	var out strings.Builder
 	for range random.Intn(6 - depth) {
 		*count++
 		tag := pick(random, "div", "section", "x-y")
-		out += fmt.Sprintf(`<%s id=%d %s>%s%s</%[1]s>`, tag, *count, pick(random, "", "class=a", "lang=de"), pick(random, "", "rye"), randomElements(random, depth+1, count))
+		fmt.Fprintf(&out, `<%s id=%d %s>%s%s</%[1]s>`, tag, *count, pick(random, "", "class=a", "lang=de"), pick(random, "", "rye"), randomElements(random, depth+1, count))
 	}
-	return out
+	return out.String()
 }
 
 func randomSelector(random *rand.Rand, depth int) string {
