@@ -52,11 +52,11 @@ func (o operator) secrets() string {
 	if err != nil {
 		o.t.Fatal(err)
 	}
-	all := o.aws.Get("api-key") + o.aws.Get("client-tokens")
+	all := []string{o.aws.Get("api-key"), o.aws.Get("client-tokens")}
 	for _, person := range people {
-		all += auth.Token{Name: person.Name, Hash: person.ID}.String()
+		all = append(all, auth.Token{Name: person.Name, Hash: person.ID}.String())
 	}
-	return all
+	return strings.Join(all, "")
 }
 
 const (

@@ -114,7 +114,7 @@ func TestANewTokenWorksAtOnceAndAChangeWithinAMinute(t *testing.T) {
 func TestStrangersCauseNoReads(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store, settings := newRemote(t), &auth.Policy{}
-		real, _ := add(t, store, auth.Person{Name: "ana"})
+		good, _ := add(t, store, auth.Person{Name: "ana"})
 		revoked, bo := add(t, store, auth.Person{Name: "bo"})
 		revoke(t, store, bo)
 		foreign, _ := add(t, newRemote(t), auth.Person{Name: "eve"})
@@ -127,7 +127,7 @@ func TestStrangersCauseNoReads(t *testing.T) {
 		}
 		for range 100 {
 			expect(t, d, settings, foreign, "unknown")
-			expect(t, d, settings, strings.Replace(real, "fmcp_", "fmcp_a", 1), "unknown")
+			expect(t, d, settings, strings.Replace(good, "fmcp_", "fmcp_a", 1), "unknown")
 			expect(t, d, settings, revoked, "bo revoked")
 			time.Sleep(time.Minute)
 		}

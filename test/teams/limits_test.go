@@ -71,10 +71,10 @@ var wiki = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	page := "<!doctype html><title>Tides at " + r.URL.Path + "</title><main><p>The moon pulls the sea at " + r.Host + r.URL.Path + " twice a day.</p>"
-	for i := range 5 {
-		page += fmt.Sprintf(`<p><a href="%s/%d">More on tides</a>`, strings.TrimSuffix(r.URL.Path, "/"), i)
-	}
 	harness.Page(http.StatusOK, "text/html", page)(w, r)
+	for i := range 5 {
+		fmt.Fprintf(w, `<p><a href="%s/%d">More on tides</a>`, strings.TrimSuffix(r.URL.Path, "/"), i)
+	}
 })
 
 func TestACrawlThatRunsOutReturnsWhatItHas(t *testing.T) {

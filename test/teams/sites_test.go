@@ -140,14 +140,11 @@ func TestCrawlsAndSearchesLeaveOutBlockedSites(t *testing.T) {
 	ana := s.member("ana", blocking)
 	s.Call("foura_search", `{"query":"tides"}`).OK().Says(secret)
 	ana.Call("foura_search", `{"query":"tides"}`).OK().Says("Open", "left out").Lacks(secret, "blocked.test")
-	linking := harness.Site + "/?html=<p>Nothing+is+secret+here.+<a+href=/a?to=http://blocked.test/>More</a>"
-	for _, c := range []struct {
-		client *harness.Client
-		want   int64
-	}{{ana, 0}, {s.Client, 1}} {
-		c.client.Call("foura_crawl", `{"url":%q,"query":"secret"}`, linking).OK().Lacks(secret)
-		if got := reached.Load(); got != c.want {
-			t.Errorf("the blocked site got %d requests, want %d", got, c.want)
-		}
+	wantSiteRule(ana.Call("foura_crawl", `{"url":%q,"query":"secret"}`, toBlocked))
+	linking := harness.Site + "/?html=<p>Nothing+is+secret+here.+<a+href=//blocked.test/>One</a>+<a+href=/a?to=//blocked.test/>Two</a>"
+	ana.Call("foura_crawl", `{"url":%q}`, linking).OK().Lacks(secret)
+	if reached.Load() != 0 {
+		t.Errorf("the blocked site got %d requests", reached.Load())
 	}
+	s.Call("foura_crawl", `{"url":%q,"query":"secret"}`, toBlocked).OK().Says(secret)
 }

@@ -63,7 +63,7 @@ func (m *Meter) Close() { m.backlog.close() }
 func (m *Meter) count(ctx context.Context, changes ...state.Change) (state.Counters, error) {
 	m.mu.Lock()
 	for i, change := range changes {
-		changes[i].Remove = append(change.Remove, m.stale[change.Key]...)
+		changes[i].Remove = append(changes[i].Remove, m.stale[change.Key]...)
 		delete(m.stale, change.Key)
 	}
 	m.mu.Unlock()

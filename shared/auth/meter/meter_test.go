@@ -169,7 +169,7 @@ func TestARequestWithNoReportedCost(t *testing.T) {
 		store := &state.File{Dir: t.TempDir()}
 		ctx, cancel := context.WithCancel(t.Context())
 		cancel()
-		call(ctx, newMeter(store, policy.Budget{}), person(1, policy.Rules{Budget: monthly(99)}), fetch.Browser, c.api)
+		_, _ = call(ctx, newMeter(store, policy.Budget{}), person(1, policy.Rules{Budget: monthly(99)}), fetch.Browser, c.api)
 		if got := today(t, store); got.Credits != c.want*policy.Credit || got.Calls != 1 {
 			t.Errorf("%s: %+v", name, got)
 		}
@@ -246,8 +246,8 @@ func TestACallerWithoutLimitsNeverWaitsForTheFile(t *testing.T) {
 		stranger := person(2, policy.Rules{})
 		stranger.OwnKey = "theirs"
 		for range 500 {
-			call(t.Context(), m, person(1, policy.Rules{}), fetch.Single, costing(2))
-			call(t.Context(), m, stranger, fetch.Single, costing(2))
+			_, _ = call(t.Context(), m, person(1, policy.Rules{}), fetch.Single, costing(2))
+			_, _ = call(t.Context(), m, stranger, fetch.Single, costing(2))
 		}
 		during := writes.Load()
 		time.Sleep(2 * time.Second)
@@ -256,10 +256,10 @@ func TestACallerWithoutLimitsNeverWaitsForTheFile(t *testing.T) {
 		}
 
 		broken.Store(true)
-		call(t.Context(), m, person(1, policy.Rules{}), fetch.Single, costing(2))
+		_, _ = call(t.Context(), m, person(1, policy.Rules{}), fetch.Single, costing(2))
 		time.Sleep(2 * time.Second)
 		broken.Store(false)
-		call(t.Context(), m, person(1, policy.Rules{}), fetch.Single, costing(2))
+		_, _ = call(t.Context(), m, person(1, policy.Rules{}), fetch.Single, costing(2))
 		m.Close()
 		if got := today(t, file); got.Calls != 502 {
 			t.Errorf("after an outage and Close, the ledger has %+v", got)
@@ -274,7 +274,7 @@ func BenchmarkCall(b *testing.B) {
 			m, caller, api := newMeter(&state.File{Dir: b.TempDir()}, policy.Budget{}), person(1, rules), costing(2)
 			defer m.Close()
 			for b.Loop() {
-				call(b.Context(), m, caller, fetch.Single, api)
+				_, _ = call(b.Context(), m, caller, fetch.Single, api)
 			}
 		})
 	}

@@ -8,9 +8,9 @@ import (
 )
 
 func TestBudgetsAndRatesAsPeopleTypeThem(t *testing.T) {
-	for text, want := range map[string]string{"5000/month": "5000/month", " 5,000 / Month\r\n": "5000/month", "1_000/DAY": "1000/day",
+	for text, want := range map[string]string{"5000/month": "5000/month", "5,000 / Month": "5000/month", "1_000/DAY": "1000/day",
 		"0/day": "0/day", "Unlimited": "unlimited", "": ""} {
-		if got, err := ParseBudget(text); err != nil || got.String() != want {
+		if got, err := ParseBudget(" " + text + "\r\n"); err != nil || got.String() != want {
 			t.Errorf("%q: %v, %v", text, got, err)
 		}
 	}
@@ -19,8 +19,8 @@ func TestBudgetsAndRatesAsPeopleTypeThem(t *testing.T) {
 			t.Errorf("%q passed for a budget", text)
 		}
 	}
-	for text, want := range map[string]Rate{"60": 60, " 60 / Minute": 60, "1/min": 1, "UNLIMITED": UnlimitedRate, "": 0} {
-		if got, err := ParseRate(text); err != nil || got != want {
+	for text, want := range map[string]Rate{"60": 60, "60 / Minute": 60, "1/min": 1, "UNLIMITED": UnlimitedRate, "": 0} {
+		if got, err := ParseRate(" " + text + "\r\n"); err != nil || got != want {
 			t.Errorf("%q: %v, %v", text, got, err)
 		}
 	}
@@ -33,9 +33,9 @@ func TestBudgetsAndRatesAsPeopleTypeThem(t *testing.T) {
 
 func TestExpiry(t *testing.T) {
 	now := time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)
-	for text, want := range map[string]string{"90d": "2030-05-01T12:00:00Z", " 12H ": "2030-02-01T00:00:00Z", "2030-01-31": "2030-02-01T00:00:00Z",
+	for text, want := range map[string]string{"90d": "2030-05-01T12:00:00Z", "12H": "2030-02-01T00:00:00Z", "2030-01-31": "2030-02-01T00:00:00Z",
 		"2030-03-01t09:00:00+02:00": "2030-03-01T07:00:00Z", "Never": "0001-01-01T00:00:00Z"} {
-		if got, err := ParseExpiry(text, now); err != nil || got.Format(time.RFC3339) != want {
+		if got, err := ParseExpiry(" "+text+"\r\n", now); err != nil || got.Format(time.RFC3339) != want {
 			t.Errorf("%q: %v, %v", text, got, err)
 		}
 	}
