@@ -124,9 +124,7 @@ func (f *frontier) add(from *target, base *url.URL, link passage.Link) *target {
 	t.depth = min(t.depth, from.depth+1)
 	t.isChained = t.isChained && from.series.mayBeEndless
 	t.inherited = max(t.inherited, from.inherited)
-	if parsed.Fragment == "" {
-		t.listed = max(t.listed, f.judge.listPromise(link.Label))
-	}
+	t.listed = max(t.listed, f.judge.listPromise(link.Label, parsed.Fragment != ""))
 	// The label of a link to a part of a page serves until there is a better one.
 	isTitle := parsed.Fragment == "" && !isListed(" next prev previous up home back here more ", strings.ToLower(link.Label))
 	if link.Label != "" && link.Label != link.Address && !t.isTitled && (isTitle || t.title == "") {

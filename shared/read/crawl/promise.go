@@ -28,6 +28,8 @@ const (
 	// indexPromise is for a link to a table of contents or an index, and sectionPromise for one to a main part of a site.
 	indexPromise   = 0.6
 	sectionPromise = 0.2
+	// letterPromise is for the page of an index that has a word of the query.
+	letterPromise = 0.3
 	// folderPromise is for the page of a folder, which usually lists what is in it.
 	folderPromise = 0.05
 	// basePromise orders the links that say nothing, nearest first.
@@ -117,7 +119,8 @@ func (j *judge) note(t *target, link passage.Link, fragment string) {
 		if strength > 0 && e.union[term] == 0 {
 			j.having[term]++
 		}
-		e.union[term] = max(e.union[term], strength)
+		// A page that is linked from everywhere comes to stand near every word, so context counts for less here.
+		e.union[term] = max(e.union[term], strength*strength)
 		e.total[term] += strength
 	}
 	if len(e.best) < keptMentions {
@@ -165,15 +168,15 @@ const (
 		" inhoud содержание оглавление указатель 目次 索引 目录 目錄 목차 "
 	sectionWords = " documentation docs reference manual manuals guide guides handbook faq faqs help support glossary topics map" +
 		" dokumentation documentación документация ドキュメント 文档 "
-	qualifiers = " a z all alphabetical and api complete de des document full general global keyword language library list main master" +
+	qualifiers = " a z all alphabetical and api complete concept de des document full general global keyword language library list main master" +
 		" of on one page pages permuted quick s site table the user users website "
 )
 
 // listPromise judges from its label how likely a link is to lead to many others.
-func (j *judge) listPromise(label string) float64 {
-	words := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+func (j *judge) listPromise(label string, hasFragment bool) float64 {
+	words := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) })
 	if utf8.RuneCountInString(label) == 1 && len(words) == 1 && strings.Contains(j.initials, words[0]) {
-		return sectionPromise
+		return letterPromise
 	}
 	var promise float64
 	unknown := 0
@@ -183,16 +186,15 @@ func (j *judge) listPromise(label string) float64 {
 			promise = indexPromise
 		case isListed(sectionWords, word):
 			promise = max(promise, sectionPromise)
-		case !isListed(qualifiers, word):
+		case isListed(qualifiers, word):
+		case promise > 0:
+			return 0 // "Module index" may be a list, but "Index types" is a subject.
+		default:
 			unknown++
 		}
 	}
-	// "Module index" may be a list, but "Index types" is a subject.
-	switch {
-	case unknown == 0:
-		return promise
-	case unknown == 1 && (isListed(indexWords, words[len(words)-1]) || isListed(sectionWords, words[len(words)-1])):
-		return promise / 2
+	if unknown > 1 || hasFragment {
+		return 0
 	}
-	return 0
+	return promise / float64(1+unknown)
 }

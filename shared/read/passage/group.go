@@ -16,7 +16,7 @@ const nearby = 4
 
 func (g group) takes(c *candidate) bool {
 	return g[0].document == c.document && g[0].heading == c.heading && slices.ContainsFunc(g, func(member *candidate) bool {
-		if c.owner() != member.owner() {
+		if c.owner().start != member.owner().start || (c.owner() == span{}) != (member.owner() == span{}) {
 			return false
 		}
 		return c.owner() != span{} || max(c.start-member.end, member.start-c.end) <= nearby

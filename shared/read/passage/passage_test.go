@@ -29,14 +29,15 @@ func rows(format string) string {
 var manual = "# Mill\n\n" + filler + "## Stones\n\n" + filler +
 	"To dress the stones, run this:\n\n```sh\n# not a heading\n\nmill dress --furrows 12\n```\n\n" + filler +
 	"## Settings\n\n`max_sack_weight`\n: The heaviest load.\n\n  " + filler + "  It is raised in winter.\n\n`hoistSpeed`\n: Metres a second.\n\n" +
-	"## Bins\n\n| Bin | Capacity |\n|---|---|\n" + rows("| bin%d | %d |\n") +
+	"## Power\n\nThe waterwheel turns.\n\n## Bins\n\n| Bin | Capacity |\n|---|---|\n" + rows("| bin%d | %d |\n") +
 	"\nSee [the plan](https://mill.test/turbine).\n\n## 水車\n\n水車の直径は五メートルです。\n\n## Цены\n\nМельница принимает пшеницу.\n"
 
 func TestBestGivesWholePassagesUnderTheirHeadings(t *testing.T) {
 	for query, want := range map[string][]string{
 		"how many furrows?":       {"Mill > Stones\n", "run this:\n\n```sh\n# not a heading\n\nmill dress --furrows 12\n```"},
 		"dressing a stone":        {"To dress the stones"},
-		"what changes in winter":  {"Mill > Settings\n`max_sack_weight`\n[…]\n", "raised in winter"},
+		"what changes in winter":  {"Mill > Settings\n`max_sack_weight`\n: The heaviest load.\n[…]\n", "raised in winter"},
+		"water wheel":             {"waterwheel"},
 		"hoist speed":             {"`hoistSpeed`\n: Metres a second."},
 		"MAX_SACK_WEIGHT":         {"The heaviest load."},
 		"capacity of bin57":       {"| Bin | Capacity |\n|---|---|\n[…]\n| bin57 | 399 |"},

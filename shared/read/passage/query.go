@@ -88,7 +88,7 @@ func NewQuery(text string) *Query {
 }
 
 func (q *Query) addWords(text string, counts func(word string) bool) {
-	previous, previousKind := -1, plainWord
+	previous, previousKind, previousWord := -1, plainWord, ""
 	q.scanner.scan([]byte(text), func(word []byte, kind wordKind) {
 		if kind == plainWord && !counts(string(word)) {
 			return
@@ -104,7 +104,13 @@ func (q *Query) addWords(text string, counts func(word string) bool) {
 		if previous >= 0 && previous != index && len(q.pairs) < mostWords && !slices.Contains(q.pairs, p) {
 			q.pairs = append(q.pairs, p)
 		}
-		previous, previousKind = index, kind
+		// What one writes as "time zone", another writes as "timezone".
+		if previous >= 0 && kind == plainWord && previousKind == plainWord && len(q.pairs) < mostWords {
+			joined := stem(previousWord + string(word))
+			q.words[previous].synonyms = append(q.words[previous].synonyms, joined)
+			q.words[index].synonyms = append(q.words[index].synonyms, joined)
+		}
+		previous, previousKind, previousWord = index, kind, string(word)
 	})
 }
 

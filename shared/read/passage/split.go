@@ -17,6 +17,8 @@ const (
 	// longestLead bounds what is repeated above each part of a definition, list item or table.
 	longestLead = 1200
 	mostLeads   = 3
+	// longestOpening is the size up to which a definition's first paragraph is repeated with its term.
+	longestOpening = 300
 )
 
 // A piece is a passage before it is ranked.
@@ -121,7 +123,12 @@ func (d *Document) leads(index int) []span {
 		leads = append(leads, d.lead(d.blocks[index-1]))
 	}
 	for ; b.parent >= 0 && len(leads) < mostLeads; b = d.blocks[b.parent] {
-		leads = append(leads, d.lead(d.blocks[b.parent]))
+		lead, opening := d.lead(d.blocks[b.parent]), d.blocks[b.parent+1]
+		// A definition opens by saying what its term is.
+		if len(leads) == 0 && int(b.parent)+1 < index && opening.kind == definition && d.size(opening.span) <= longestOpening {
+			lead.end = opening.end
+		}
+		leads = append(leads, lead)
 	}
 	slices.Reverse(leads)
 	return leads

@@ -10,7 +10,7 @@ import (
 const stopWords = `a about am an and any are as at be been being but by can could did do does doing for from get had has have
 how i if in into is it its me much many must my need of on one or our s shall should so some t tell than that the their them then
 there these they this those to us use used using want was way we were what when where whether which while who why will with would
-you your happen happens mean means please possible`
+you your happen happens mean means please possible after also before don just now through too`
 
 // synonyms has a line for each set of everyday words that questions and answers use for one another.
 const synonyms = `price cost fee
