@@ -178,6 +178,10 @@ func (j *judge) listPromise(label string, hasFragment bool) float64 {
 	if utf8.RuneCountInString(label) == 1 && len(words) == 1 && strings.Contains(j.initials, words[0]) {
 		return letterPromise
 	}
+	const longestListLabel = 6
+	if hasFragment || len(words) > longestListLabel {
+		return 0
+	}
 	var promise float64
 	unknown := 0
 	for _, word := range words {
@@ -193,7 +197,7 @@ func (j *judge) listPromise(label string, hasFragment bool) float64 {
 			unknown++
 		}
 	}
-	if unknown > 1 || hasFragment {
+	if unknown > 1 {
 		return 0
 	}
 	return promise / float64(1+unknown)

@@ -15,6 +15,8 @@ import (
 	"foura-mcp/shared/toolerr"
 )
 
+const largePage = 512 << 10
+
 // A route is what a crawl has learnt about getting the site's pages.
 type route struct {
 	// step is where the ladder starts. candidate is another step that the last page needed.
@@ -48,6 +50,7 @@ func (r route) fetcher(next fetch.Fetcher) fetch.Fetcher {
 
 // A visit is the reading of one target. Its page stays open until the crawl has taken it in.
 type visit struct {
+	// target is nil for the start.
 	target     *target
 	started    time.Time
 	isFinished bool
@@ -80,7 +83,11 @@ func (c *crawl) read(ctx context.Context, v *visit, by route, request read.Reque
 	page := read.Reader{Fetcher: by.fetcher(c.gate)}.Read(ctx, request)
 	if page.Err == nil && page.Redirect == "" {
 		var err error
-		links := navigation(page.In(ctx), page)
+		var links []passage.Link
+		// A very large page is not worth converting twice for the navigation that the start has shown.
+		if v.target == nil || len(page.Source.Bytes) < largePage {
+			links = navigation(page.In(ctx), page)
+		}
 		v.document, err = page.Structure(ctx)
 		page.Err = toolerr.Of(err)
 		v.record = &record{

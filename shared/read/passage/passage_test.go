@@ -73,9 +73,27 @@ func TestAPassageIsNotRepeated(t *testing.T) {
 }
 
 func TestAProductsOpeningComesFirst(t *testing.T) {
-	page := "Oak sieve\nPrice: 19.50 EUR\n\n# Oak sieve\n\n" + filler + "## Price match\n\nOur price beats any price.\n"
+	page := "Oak sieve\nPrice: 19.50 EUR\n\n" + strings.Repeat("[Image: a sieve]\n", 40) + "\n# Oak sieve\n\n" + filler + "## Price match\n\nOur price beats any price.\n"
 	for _, query := range []string{"price", "How much does it cost?"} {
 		if got := string(markdown(page).Best(query, 80).Text); !strings.Contains(got, "Oak sieve\nPrice: 19.50 EUR") {
+			t.Errorf("%q gave %q", query, got)
+		}
+	}
+}
+
+func TestAnIndexDoesNotOutrankWhatItPointsTo(t *testing.T) {
+	ranking := NewRanking(NewQuery("count the sacks"))
+	ranking.Add(markdown(rows("sacks, count of %d\n: [The keeper's tasks, part %d](/tasks)\n\n")), "/index")
+	ranking.Add(markdown(filler+"The keeper counts what is left at night, sack by sack."), "/tasks")
+	if got := ranking.Best(6000).Passages; got[0].URL != "/tasks" {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestANoteIsNoSection(t *testing.T) {
+	d := markdown("#### Hoist\n\n" + filler + "### Note\n\nMind the rope.\n\n#### Bins\n\nThey hold rye.")
+	for query, want := range map[string]string{"rope": "] Hoist\n### Note\n\nMind the rope.", "rye": "] Bins\nThey hold rye."} {
+		if got := string(d.Best(query, 6000).Text); !strings.HasSuffix(got, want) {
 			t.Errorf("%q gave %q", query, got)
 		}
 	}

@@ -16,6 +16,8 @@ const (
 const (
 	// shortOpening is the size in bytes up to which a text's first passage is taken for its summary.
 	shortOpening = 500
+	// indexShare is how much of a text must be the labels of links for it to be taken for an index.
+	indexShare = 0.4
 	// mostCandidates bounds the passages kept, however many documents are added.
 	mostCandidates = 1500
 )
@@ -91,6 +93,8 @@ func (r *Ranking) Add(d *Document, url string) {
 	terms := r.query.Terms()
 	state := counting{Ranking: r, Document: d, leads: map[span]lead{}, inBlock: make([]float32, terms)}
 	paths := newPathCounter(d, r.query, url)
+	// Every part of an index is a pointer, though its keywords are not links.
+	isIndex := d.linkedShare(span{0, len(d.text)}) > indexShare
 	counts, isFirst := make([]float32, 2*terms), true
 	for p := range d.pieces() {
 		clear(counts)
@@ -113,6 +117,9 @@ func (r *Ranking) Add(d *Document, url string) {
 			c.named = r.query.named([]byte(d.headings[c.heading].Text))
 		}
 		c.titled, c.linkedShare = wordsIn(paths.byLevel[0], r.query.Words()), d.linkedShare(c.span)
+		if isIndex {
+			c.linkedShare = min(1, c.linkedShare/indexShare)
+		}
 		r.keep(c, slices.Clone(counts))
 	}
 	r.copyExcerpts(d, url)

@@ -79,6 +79,8 @@ func (d *Document) gather(first int) int {
 		case leavesScope:
 			return last
 		case previous.kind == tableHeader || d.isTerm(previous) || d.isBoldLine(previous):
+		case d.isBoxTitle(next) || last == 0 && d.isSummary(previous):
+			return last
 		case d.isTerm(next) || d.isBoldLine(next) && size > usualSize/4:
 			return last
 		case next.kind == code || d.introduces(previous):
@@ -94,10 +96,18 @@ func (d *Document) gather(first int) int {
 // introduces reports whether a block leads up to the next, as "Run this:" does.
 func (d *Document) introduces(b block) bool {
 	words := bytes.TrimRight(d.visible[b.start:b.end], " \x00")
-	if len(words) < longestHeading && isBoxTitle(d.plain(b.span)) {
-		return true
-	}
-	return b.kind <= definition && (bytes.HasSuffix(words, []byte(":")) || bytes.HasSuffix(words, []byte("：")))
+	return d.isBoxTitle(b) || b.kind <= definition && (bytes.HasSuffix(words, []byte(":")) || bytes.HasSuffix(words, []byte("：")))
+}
+
+func (d *Document) isBoxTitle(b block) bool {
+	const longest = len("###### **Important**")
+	return b.end-b.start <= longest && isBoxTitle(d.plain(b.span))
+}
+
+// isSummary recognises a name with lines such as "Price: 5 EUR" under it, which is how a product's page starts.
+func (d *Document) isSummary(b block) bool {
+	_, details, _ := bytes.Cut(d.text[b.start:b.end], []byte("\n"))
+	return b.kind == paragraph && b.end-b.start <= shortOpening && bytes.Contains(details, []byte(": "))
 }
 
 // isLongTable reports whether a row's table is too long to be one passage.
