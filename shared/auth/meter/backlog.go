@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/policy"
 	"foura-mcp/shared/store/state"
 )
 
@@ -26,20 +28,43 @@ type backlog struct {
 	flushing sync.Mutex
 
 	mu          sync.Mutex
-	changes     map[state.Key]state.Change
+	entries     map[entryKey]entry
 	timer       *time.Timer
 	pausedUntil time.Time
 	closed      bool
 }
 
-func newBacklog(config Config) *backlog {
-	return &backlog{config: config, changes: map[state.Key]state.Change{}}
+// An entry is what one person did on one day, and has not been written yet.
+type entry struct {
+	id   auth.ID
+	name string
+	// last is when the latest of the calls began.
+	last time.Time
+	Day
 }
 
-// add takes over the change. In a process that freezes, it is written before add returns.
-func (b *backlog) add(ctx context.Context, change state.Change) {
+type entryKey struct {
+	id  auth.ID
+	day int64
+}
+
+func (e entry) key() entryKey { return entryKey{e.id, policy.Day.End(e.last).Unix()} }
+
+func (e entry) change() state.Change {
+	change := spending(usageKey(e.id, e.last), e.last, e.Credits)
+	change.Data, change.Set[lastUse] = e.name, e.last.Unix()
+	change.Add[onDay(callsOnDay, e.last)], change.Add[onDay(errorsOnDay, e.last)] = e.Calls, e.Errors
+	return change
+}
+
+func newBacklog(config Config) *backlog {
+	return &backlog{config: config, entries: map[entryKey]entry{}}
+}
+
+// add records a call. In a process that freezes, it is written before add returns.
+func (b *backlog) add(ctx context.Context, call entry) {
 	b.mu.Lock()
-	b.merge(change)
+	b.merge(call)
 	writeNow := b.config.Freezes && !time.Now().Round(0).Before(b.pausedUntil)
 	b.mu.Unlock()
 	if writeNow {
@@ -50,13 +75,14 @@ func (b *backlog) add(ctx context.Context, change state.Change) {
 }
 
 // merge needs b.mu.
-func (b *backlog) merge(change state.Change) {
-	earlier := b.changes[change.Key]
-	for counter, amount := range earlier.Add {
-		change.Add[counter] += amount
+func (b *backlog) merge(e entry) {
+	key := e.key()
+	earlier := b.entries[key]
+	e.Day = e.Plus(earlier.Day)
+	if earlier.last.After(e.last) {
+		e.last = earlier.last
 	}
-	change.Set[lastUse] = max(change.Set[lastUse], earlier.Set[lastUse])
-	b.changes[change.Key] = change
+	b.entries[key] = e
 	if b.timer == nil && !b.config.Freezes && !b.closed {
 		b.timer = time.AfterFunc(max(flushDelay, time.Until(b.pausedUntil)), b.flushUnhurried)
 	}
@@ -72,29 +98,29 @@ func (b *backlog) flushUnhurried() {
 
 func (b *backlog) flush(ctx context.Context) {
 	b.mu.Lock()
-	changes := b.changes
-	b.changes, b.timer = map[state.Key]state.Change{}, nil
+	entries := b.entries
+	b.entries, b.timer = map[entryKey]entry{}, nil
 	b.mu.Unlock()
 
 	var writes sync.WaitGroup
-	for _, change := range changes {
-		writes.Go(func() { b.write(ctx, change) })
+	for _, e := range entries {
+		writes.Go(func() { b.write(ctx, e) })
 	}
 	writes.Wait()
 }
 
-func (b *backlog) write(ctx context.Context, change state.Change) {
-	_, err := b.config.Store.Count(ctx, change)
+func (b *backlog) write(ctx context.Context, e entry) {
+	_, err := b.config.Store.Count(ctx, e.change())
 	if err == nil || errors.Is(err, state.ErrNoFolder) {
 		return
 	}
-	b.config.Log.Warn("usage cannot be recorded", "token", change.Data, "error", err)
+	b.config.Log.Warn("usage cannot be recorded", "token", e.name, "error", err)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.pausedUntil = time.Now().Round(0).Add(pauseAfterFailure)
 	// A write that timed out may still land, and would then be counted twice.
 	if ctx.Err() == nil {
-		b.merge(change)
+		b.merge(e)
 	}
 }
 

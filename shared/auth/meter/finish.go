@@ -30,9 +30,11 @@ func (c *Call) Finish(ctx context.Context, failed bool) Receipt {
 	}
 	c.finished = true
 	if len(c.accounts) == 0 {
-		change := spending(usageKey(c.caller.ID, c.began), c.began, c.owed)
-		c.countCall(&change, failed)
-		c.meter.backlog.add(ctx, change)
+		call := entry{id: c.caller.ID, name: c.caller.Name, last: c.began, Day: Day{Calls: 1, Credits: c.owed}}
+		if failed {
+			call.Errors = 1
+		}
+		c.meter.backlog.add(ctx, call)
 		return Receipt{}
 	}
 
