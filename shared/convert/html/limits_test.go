@@ -24,6 +24,8 @@ var denseShapes = []struct {
 	{"sections", "", `<h2 id="part-1">Part 1</h2><p>A short paragraph.</p>`, true},
 	{"highlighted code", "<pre>", `<span class="n">x</span> <span class="o">=</span> <span class="m">1</span>` + "\r\n", true},
 	{"text", "<p>", "*a* &amp; [b](c) ", true},
+	{"one heading", "<h1>", "a *b* ", true},
+	{"one title", "<title>", "a  b ", true},
 	{"items", "<ul>", "<li>a", false},
 	{"breaks", "", "a<br>", false},
 	{"headings", "", "<h1 id=a>a", false},

@@ -47,7 +47,8 @@ func (d *page) title() string {
 	if title := d.meta("og:title"); title != "" {
 		return title
 	}
-	if headline := d.body.find(unreadable, tagged(atom.H1)); headline != nil {
+	// A headline that lacks its end tag can hold the whole page.
+	if headline := d.body.find(unreadable, tagged(atom.H1)); headline != nil && headline.chars <= longestHeading {
 		return oneLine(headline.rawText(unreadable))
 	}
 	return ""

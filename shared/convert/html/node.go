@@ -81,6 +81,7 @@ func (n *node) find(omit mark, wanted func(*node) bool) *node {
 // rawText is the text below n with its white space kept, and a line for each block.
 func (n *node) rawText(omit mark) string {
 	var text strings.Builder
+	text.Grow(int(n.chars) * 2) // Room for the white space, which chars does not count.
 	n.appendText(&text, omit)
 	return text.String()
 }

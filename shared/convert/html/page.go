@@ -103,6 +103,7 @@ func oneLine(s string) string {
 		return s
 	}
 	var line strings.Builder
+	line.Grow(len(s))
 	for word := range strings.FieldsSeq(s) {
 		if line.Len() > 0 {
 			line.WriteByte(' ')
