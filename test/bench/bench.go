@@ -22,7 +22,7 @@ type bench struct {
 	corpus   *corpus
 	site     *site
 	apiBase  string
-	// awsEnv gives the Lambda binary its settings in SSM and its bucket, as the template does.
+	// awsEnv gives the Lambda binary its settings in SSM, its bucket and its table, as the template does.
 	awsEnv []string
 	warm   map[kind]*server
 }
@@ -46,7 +46,8 @@ func newBench(o options, folder string) (*bench, error) {
 	aws.Set("api-key", mockapi.Key)
 	aws.Set("client-tokens", clientTokens)
 	aws.Set("allowed-hosts", harness.FunctionHost)
-	b.awsEnv = append(aws.Env(), "FOURA_MCP_SSM_PREFIX="+aws.Prefix, "FOURA_MCP_PAYLOADS_BUCKET="+aws.NewBucket())
+	b.awsEnv = append(aws.Env(), "FOURA_MCP_SSM_PREFIX="+aws.Prefix, "FOURA_MCP_PAYLOADS_BUCKET="+aws.NewBucket(),
+		"FOURA_MCP_STATE_TABLE="+aws.NewTable().Name)
 	return b, nil
 }
 
