@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -68,11 +69,16 @@ func (c *crawl) listsToTry() []string {
 	in := func(depth int, name string) string {
 		return s.origin.JoinPath(append(slices.Clone(s.folder[:min(depth, len(s.folder))]), name)...).String()
 	}
+	// A manual has them beside its first page. From any other page, the best guess is its top folder, such as /docs/.
+	depth := 1
+	if strings.HasSuffix(c.start, "/") || strings.HasPrefix(path.Base(c.start), "index.") {
+		depth = len(s.folder)
+	}
 	sitemaps := c.byRelevance(c.robots.sitemaps)
 	if len(sitemaps) == 0 {
-		sitemaps = []string{in(0, "sitemap.xml"), in(len(s.folder), "sitemap.xml")}
+		sitemaps = []string{in(0, "sitemap.xml"), in(depth, "sitemap.xml")}
 	}
-	return slices.Concat([]string{in(0, llmsFile), sitemaps[0], in(len(s.folder), llmsFile), in(1, llmsFile)}, sitemaps[1:])
+	return slices.Concat([]string{in(0, llmsFile), sitemaps[0], in(depth, llmsFile)}, sitemaps[1:])
 }
 
 // byRelevance sorts sitemaps by how well their names fit the start's folder and language, and the query.

@@ -31,12 +31,12 @@ func readLine(text []byte, start int) line {
 	at := start
 	for ; at < l.end; at++ {
 		isQuote := text[at] == '>' && (at+1 == l.end || text[at+1] == ' ')
-		if text[at] == '\t' {
-			l.indent += tabWidth
-		} else if text[at] == ' ' || isQuote {
-			l.indent++
-		} else {
+		if text[at] != '\t' && text[at] != ' ' && !isQuote {
 			break
+		}
+		l.indent++
+		if text[at] == '\t' {
+			l.indent += tabWidth - 1
 		}
 	}
 	l.content = at

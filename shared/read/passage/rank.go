@@ -17,7 +17,7 @@ const (
 	// shortOpening is the size in bytes up to which a text's first passage is taken for its summary.
 	shortOpening = 500
 	// indexShare is how much of a text must be the labels of links for it to be taken for an index.
-	indexShare = 0.4
+	indexShare = 0.35
 	// mostCandidates bounds the passages kept, however many documents are added.
 	mostCandidates = 1500
 )
@@ -118,7 +118,7 @@ func (r *Ranking) Add(d *Document, url string) {
 		}
 		c.titled, c.linkedShare = wordsIn(paths.byLevel[0], r.query.Words()), d.linkedShare(c.span)
 		if isIndex {
-			c.linkedShare = min(1, c.linkedShare/indexShare)
+			c.linkedShare = min(1, 2*c.linkedShare/indexShare)
 		}
 		r.keep(c, slices.Clone(counts))
 	}

@@ -135,7 +135,8 @@ func (d *Document) leads(index int) []span {
 	for ; b.parent >= 0 && len(leads) < mostLeads; b = d.blocks[b.parent] {
 		lead, opening := d.lead(d.blocks[b.parent]), d.blocks[b.parent+1]
 		// A definition opens by saying what its term is.
-		if len(leads) == 0 && int(b.parent)+1 < index && opening.kind == definition && d.size(opening.span) <= longestOpening {
+		continuesIt := len(leads) == 0 && int(b.parent)+1 < index && b.kind != definition && !b.isParent
+		if continuesIt && opening.kind == definition && d.size(opening.span) <= longestOpening {
 			lead.end = opening.end
 		}
 		leads = append(leads, lead)
