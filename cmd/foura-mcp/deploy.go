@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/oauth"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/ops/secrets"
 	"foura-mcp/shared/ops/template"
@@ -90,6 +91,7 @@ func deploy(s *stack, t *target, overrides []string) error {
 	if profile := cmp.Or(t.profile, os.Getenv("AWS_PROFILE")); profile != "" {
 		flags += " --profile " + profile
 	}
+	fmt.Fprint(out, signInSteps(oauth.Mode(outputs["SignIn"]), url, flags))
 	fmt.Fprintf(out, "\nCheck it:      %[1]s doctor %[2]s\nAdd a client:  %[1]s token add NAME%[3]s\n", os.Args[0], url, flags)
 	if lacksKey {
 		s.cmd.PrintErrf("\nNo FourA key is stored, so calls with a token fail until you run: %s key set%s\n", os.Args[0], flags)

@@ -39,7 +39,7 @@ func newRoot(env getenv) *cobra.Command {
 		return fmt.Errorf("%s; see `%s --help`", problem, cmd.CommandPath())
 	})
 	root.AddCommand(newServe(env), newStdio(env), newRead(env), newCrawl(env), newSearch(env),
-		newDeploy(), newDestroy(), newKey(env), newSearchProvider(env), newToken(env), newUsage(env), newDoctor(env))
+		newDeploy(), newDestroy(), newKey(env), newSearchProvider(env), newIdentityProvider(env), newToken(env), newUsage(env), newDoctor(env))
 	return root
 }
 

@@ -59,13 +59,17 @@ func setSearchProvider(cmd *cobra.Command, store secrets.Store) error {
 }
 
 func removeSearchProvider(cmd *cobra.Command, store secrets.Store) error {
-	existed, err := store.Delete(cmd.Context(), config.Search)
+	return removeSetting(cmd, store, config.Search)
+}
+
+func removeSetting(cmd *cobra.Command, store secrets.Store, setting config.Setting) error {
+	existed, err := store.Delete(cmd.Context(), setting)
 	if err != nil {
 		return err
 	}
 	if !existed {
-		return fmt.Errorf("there is no %s", store.Where(config.Search))
+		return fmt.Errorf("there is no %s", store.Where(setting))
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Deleted %s. %s\n", store.Where(config.Search), takesEffect)
+	fmt.Fprintf(cmd.OutOrStdout(), "Deleted %s. %s\n", store.Where(setting), takesEffect)
 	return nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -16,7 +17,7 @@ import (
 
 func newToken(env getenv) *cobra.Command {
 	var t rosterTarget
-	command := group("token", "Manage client tokens and their limits", newTokenAdd(&t), newTokenSet(&t), newTokenList(&t), newTokenRevoke(&t))
+	command := group("token", "Manage client tokens and their limits", newTokenAdd(&t), newTokenInvite(&t), newTokenSet(&t), newTokenList(&t), newTokenRevoke(&t))
 	t.addFlags(command, env)
 	return command
 }
@@ -33,25 +34,42 @@ func newTokenAdd(t *rosterTarget) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			opened, err := t.openRoster(cmd.Context())
-			if err == nil && address == "" {
-				address, err = t.address(cmd.Context(), opened)
-			}
-			if err != nil {
-				return err
-			}
-			url, err := clientconfig.ParseURL(address)
+			opened, url, err := t.openWithURL(cmd.Context(), address)
 			if err != nil {
 				return err
 			}
 			person := auth.Person{Name: strings.TrimSpace(args[0])}
 			changes.apply(&person)
-			return addToken(cmd, opened, person, url.String())
+			if err := addToken(cmd, opened, person, url); err != nil {
+				return err
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "%s\nThese two need sign-in: %s\n", clientconfig.ConnectorSteps(url, "paste the token"), howToSwitchOn)
+			return nil
 		},
 	}
-	command.Flags().StringVar(&address, "url", "", "the URL to put in the configuration (default: the stack's Function URL, or serve's)")
+	addURLFlag(command, &address)
 	addLimitFlags(command)
 	return command
+}
+
+func addURLFlag(command *cobra.Command, address *string) {
+	command.Flags().StringVar(address, "url", "", "the URL to put in the configuration (default: the stack's Function URL, or serve's)")
+}
+
+// openWithURL also returns the endpoint's URL: the address that was given, or else the server's own.
+func (t *rosterTarget) openWithURL(ctx context.Context, address string) (*team, string, error) {
+	opened, err := t.openRoster(ctx)
+	if err == nil && address == "" {
+		address, err = t.address(ctx, opened)
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	url, err := clientconfig.ParseURL(address)
+	if err != nil {
+		return nil, "", err
+	}
+	return opened, url.String(), nil
 }
 
 func addToken(cmd *cobra.Command, opened *team, person auth.Person, url string) error {

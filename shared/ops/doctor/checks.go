@@ -36,7 +36,8 @@ func (d *doctor) checks() []check {
 			http.StatusRequestEntityTooLarge, "")},
 		{name: "wrong version", run: d.refusal(request{protocol: "1999-01-01"}, http.StatusBadRequest, "Unsupported MCP-Protocol-Version")},
 		{name: "wrong token", run: d.refusal(request{token: unknown}, http.StatusUnauthorized, "")},
-		{name: "wrong path", run: d.refusal(request{path: "/register"}, http.StatusNotFound, "")},
+		{name: "wrong path", run: d.wrongPath},
+		{name: "sign-in", run: d.signIn},
 		{name: "initialize", run: d.initialize, essential: true},
 		{name: "notification", run: d.notification},
 		{name: "not JSON", run: d.refusal(request{token: d.Token, body: "{"}, http.StatusBadRequest, "Parse error")},
@@ -82,16 +83,6 @@ func (d *doctor) health(ctx context.Context) (string, error) {
 		var health struct{ Name, Version string }
 		ok := got.status == http.StatusOK && json.Unmarshal(got.body, &health) == nil && health.Name == version.Name
 		return health.Name + " " + health.Version, ok
-	})
-}
-
-func (d *doctor) challenge(ctx context.Context) (string, error) {
-	const renamed = "x-amzn-Remapped-www-authenticate"
-	return d.expect(ctx, request{}, "the challenge in WWW-Authenticate or "+renamed, func(got *reply) (string, bool) {
-		if got.header.Get("WWW-Authenticate") == server.Challenge {
-			return "WWW-Authenticate", true
-		}
-		return "renamed to " + renamed + ", as Function URLs do", got.header.Get(renamed) == server.Challenge
 	})
 }
 

@@ -43,12 +43,14 @@ func (p *problem) Error() string { return p.detail }
 type doctor struct {
 	Config
 	http *http.Client
+	// hasSignIn is known once the challenge has been checked.
+	hasSignIn bool
 }
 
 // Run yields each finding as it is made. The token is not sent until the endpoint has refused a request as this server does.
 func Run(ctx context.Context, config Config) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
-		d := &doctor{config, &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+		d := &doctor{Config: config, http: &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
 		for _, c := range d.checks() {
 			detail, err := c.run(ctx)
 			if ctx.Err() != nil {

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/oauth"
+	"foura-mcp/shared/ops/clientconfig"
+	"foura-mcp/shared/ops/roster"
+)
+
+// howToSwitchOn is always said, because the token commands cannot see the server's variables.
+const howToSwitchOn = "`make deploy SignIn=token`, or FOURA_MCP_SIGN_IN=token for serve."
+
+func newTokenInvite(t *rosterTarget) *cobra.Command {
+	var address string
+	command := &cobra.Command{
+		Use:   "invite NAME",
+		Short: "Make an invitation that signs someone in once, from claude.ai, ChatGPT or an editor",
+		Long: "Make an invitation that signs someone in once, within a week. It shares the limits, usage and stored pages of the token with that name.\n" +
+			"If there is no such token, one is added, with the limits given here.\nThis needs sign-in: " + howToSwitchOn,
+		Example: "  foura-mcp token invite ana --stage prod --budget 5000/month",
+		Args:    oneArgument("the person's NAME"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			changes, err := readLimitFlags(cmd)
+			if err != nil {
+				return err
+			}
+			opened, url, err := t.openWithURL(cmd.Context(), address)
+			if err != nil {
+				return err
+			}
+			person, err := invitee(cmd.Context(), opened, strings.TrimSpace(args[0]), changes)
+			if err != nil {
+				return err
+			}
+			invitation, err := oauth.Invite(cmd.Context(), auth.NewDirectory(opened.People.Store, slog.New(slog.DiscardHandler)), person.ID)
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Invited %q to %s.\nTheir limits: %s.\nThis needs sign-in: %s\n\n"+
+				"Send them what follows. It works once, until %s.\n\nURL:        %s\nInvitation: %s\n%s",
+				person.Name, opened.where, describeLimits(person), howToSwitchOn, time.Now().Add(oauth.InvitationLife).UTC().Format(minuteLayout),
+				url, invitation, clientconfig.ConnectorSteps(url, "paste the invitation"))
+			return err
+		},
+	}
+	addURLFlag(command, &address)
+	addLimitFlags(command)
+	return command
+}
+
+// invitee returns the person of a name, and adds one if there is none.
+func invitee(ctx context.Context, opened *team, name string, changes limitChanges) (auth.Person, error) {
+	members, err := opened.Members(ctx)
+	if err != nil {
+		return auth.Person{}, err
+	}
+	exists := slices.ContainsFunc(members, func(m roster.Member) bool { return strings.EqualFold(m.Name, name) && !m.IsRevoked() })
+	if !exists {
+		person := auth.Person{Name: name}
+		changes.apply(&person)
+		// The token's secret is dropped, so invitations are this person's only way in.
+		if _, err := opened.Add(ctx, name, person.Limits, person.Expires); err != nil {
+			return person, err
+		}
+	}
+	members, err = opened.Find(ctx, name)
+	if err != nil {
+		return auth.Person{}, err
+	}
+	person := members[0].Person
+	switch {
+	case len(members) > 1:
+		err = fmt.Errorf("%d tokens are named %q, so it is not clear whom to invite: choose another name", len(members), person.Name)
+	case person.Kind == auth.SignedIn:
+		err = fmt.Errorf("%q signs in at the identity provider, and cannot use an invitation: choose another name", person.Name)
+	case exists && len(changes) > 0:
+		err = errors.New("that name has a token already: change its limits with `foura-mcp token set`, and leave them out here")
+	case person.IsExpired():
+		err = fmt.Errorf("%q has expired: extend it with `foura-mcp token set NAME --expires 90d` first", person.Name)
+	}
+	return person, err
+}

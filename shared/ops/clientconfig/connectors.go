@@ -1,0 +1,15 @@
+package clientconfig
+
+import "fmt"
+
+// ConnectorSteps says how to connect the clients that take only a URL and then sign in.
+// The proof is what to do on the consent page, as in "paste the invitation".
+func ConnectorSteps(url, proof string) string {
+	return fmt.Sprintf(`
+# claude.ai: open Settings > Connectors > Add custom connector
+Enter %[1]s and choose Connect. On the page that opens, %[2]s.
+
+# ChatGPT: switch on developer mode in Settings > Apps, and create an app
+Enter %[1]s and choose OAuth. On the page that opens, %[2]s.
+`, url, proof)
+}
