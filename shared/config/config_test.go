@@ -22,7 +22,7 @@ func load(t *testing.T, given variables) (*Settings, error) {
 
 func TestAllowlists(t *testing.T) {
 	for _, c := range []struct{ hosts, origins, allowed, refused string }{
-		{"", "", "localhost LOCALHOST:3076 127.0.0.1:1 [::1] [::1]:80 http://localhost:5173 https://127.0.0.1 http://[::1]:3 https://claude.ai https://app.cursor.sh https://app.cursor.com",
+		{"", "", "localhost LOCALHOST:3076 127.0.0.1:1 [::1] [::1]:80 http://localhost:5173 https://127.0.0.1 http://[::1]:3 https://claude.ai https://app.cursor.sh https://app.cursor.com https://chatgpt.com",
 			"localhost.evil.test 127.0.0.2 localhost:80@evil.test http://claude.ai https://claude.ai:8443 https://claude.ai.evil.test http://localhost.evil.test http://localhost@evil.test ftp://localhost"},
 		{" MCP.Example.com:443 ,,\r\n::1, b.test ", "HTTPS://App.test/ ,http://b.test:8080,\nhttps://c.test:443, vscode-webview://abc",
 			"mcp.example.com mcp.example.com:8443 [::1]:1 b.test https://app.test http://b.test:8080 https://c.test vscode-webview://abc",

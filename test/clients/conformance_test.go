@@ -58,7 +58,7 @@ type check struct{ ID, Status, ErrorMessage string }
 func runScenario(t *testing.T, url, era, scenario string) (checks []check) {
 	results := t.TempDir()
 	// Its exit status would count the expected failures, so the checks are read instead.
-	output, _ := node(t, "node_modules/.bin/conformance", "server", "--url", url, "--spec-version", era,
+	output, _ := launch.Node(t, "node_modules/.bin/conformance", "server", "--url", url, "--spec-version", era,
 		"--scenario", scenario, "--timeout", "120000", "--output-dir", results).CombinedOutput()
 	files, _ := filepath.Glob(filepath.Join(results, "*", "checks.json"))
 	if len(files) != 1 {

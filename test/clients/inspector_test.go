@@ -21,10 +21,10 @@ func inspector(t *testing.T, to endpoint, version string) requester {
 	}
 	era := map[string]string{handshakeEra: "legacy", statelessEra: "modern"}[version]
 	args = append(args, "--protocol-era", era, "--format", "json", "--connect-timeout", "0")
-	node(t) // Skips now, rather than from inside a subtest.
+	launch.Node(t) // Skips now, rather than from inside a subtest.
 
 	return func(method string, p params) (json.RawMessage, error) {
-		command := node(t, append(args, "--method", method)...)
+		command := launch.Node(t, append(args, "--method", method)...)
 		if method == "tools/list" {
 			command.Args = append(command.Args, "--strict")
 		} else {

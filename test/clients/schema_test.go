@@ -26,7 +26,7 @@ type specification struct {
 // specifications returns one for each supported version. The two from 2024 are held to that of
 // 2025-03-26, which only adds to them, since theirs is in no package.
 func specifications(t *testing.T) (all []specification) {
-	output, err := node(t, "schemas.mjs").Output()
+	output, err := launch.Node(t, "schemas.mjs").Output()
 	var schemas map[string]json.RawMessage
 	if err := cmp.Or(err, json.Unmarshal(output, &schemas)); err != nil {
 		t.Fatal(err)

@@ -92,7 +92,11 @@ func Serve(t testing.TB, site http.Handler) string {
 // Network resolves names without DNS, and dials nothing but loopback.
 // Names under .test are public and lead to site, but for private.test, mixed.test, flaky.test and missing.test.
 func Network(t testing.TB, site http.Handler) netguard.Config {
-	target := strings.TrimPrefix(Serve(t, site), "http://")
+	return NetworkTo(t, strings.TrimPrefix(Serve(t, site), "http://"))
+}
+
+// NetworkTo is Network for a site that is already listening at a loopback address.
+func NetworkTo(t testing.TB, target string) netguard.Config {
 	public, private := netip.MustParseAddr(PublicIP), netip.MustParseAddr("10.0.0.7")
 	return netguard.Config{
 		Resolve: func(_ context.Context, host string) ([]netip.Addr, error) {

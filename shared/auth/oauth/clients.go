@@ -90,13 +90,12 @@ const howToAllowRedirect = "If you trust the app, ask the server's operator to a
 
 // findClient returns the client with an id, provided that the redirect is its own and is allowed.
 func (s *Server) findClient(ctx context.Context, key signingKey, id, redirect string) (client, error) {
-	if id == "" || redirect == "" {
-		return client{}, refuse("invalid_request", "This link does not say which app is asking. "+startAgain)
+	if _, isURL := parseAbsolute(redirect); id == "" || !isURL {
+		return client{}, refuse("invalid_request", "This link is incomplete or damaged. "+startAgain)
 	}
 	if !s.allowsRedirect(redirect) {
-		const longestEcho = 200
-		return client{}, refuse("invalid_redirect_uri", fmt.Sprintf("The app wants your access sent to %+q, which this server does not allow. %s",
-			chars.Clip(redirect, longestEcho), howToAllowRedirect))
+		return client{}, refuse("invalid_redirect_uri", fmt.Sprintf("The app wants your access sent to %q, which this server does not allow. %s",
+			redirect, howToAllowRedirect))
 	}
 	// If a known client has changed its addresses, its document will say so.
 	if knownClients[id].lists(redirect) {

@@ -79,14 +79,14 @@ func (s *Server) consentPage(r *Request, asked authorization, request string, mi
 	if s.config.Mode == OIDC {
 		proof, action = fill(`<p class="note">Next you will sign in at %s.</p>`, hostOf(r.Provider.Issuer)), "Allow and sign in"
 	}
-	return page(status, title, fill(`<h1>Let this app use the web in your name?</h1>
+	return page(status, title, fill(`<h1>Give this app web access?</h1>
 <dl>
 <dt>Who is asking</dt>
-<dd><bdi>%s</bdi> <span class="note">%s</span></dd>
+<dd><strong><bdi>%s</bdi></strong> <span class="note">%s</span></dd>
 <dt>Where your answer goes</dt>
 <dd>%s</dd>
 <dt>What it allows</dt>
-<dd>The app can read, search and act on websites through %s, and open the pages stored for you. This counts towards your limits and spends your team's credits.</dd>
+<dd>The app can read, search and act on websites through %s, and open the pages stored for you. This counts towards your limits and may spend your team's credits.</dd>
 </dl>
 <p>Allow this only if you have just asked that app to connect. If someone sent you this link, cancel.</p>
 <form method="post" action="%s">

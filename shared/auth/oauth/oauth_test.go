@@ -1,0 +1,126 @@
+package oauth
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"foura-mcp/shared/auth"
+	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/store/state"
+)
+
+func TestNoChangedTextVerifies(t *testing.T) {
+	key, random := signingKey("key"), rand.New(rand.NewPCG(1, 2))
+	text := accessTokens.sign(key, grantKey{ID: "grant", Secret: "secret"}, time.Now().Add(time.Hour))
+	if value, ok := accessTokens.verify(key, text); !ok || value.Secret != "secret" {
+		t.Fatalf("it gave back %v, %v", value, ok)
+	}
+	changed := []string{"", text + ".", strings.Replace(refreshTokens.sign(key, refreshKey{}, time.Time{}), "refresh", "access", 1)}
+	for i := range text {
+		changed = append(changed, text[:i], text[:i]+string(rune(text[i]^byte(1+random.IntN(127))))+text[i+1:])
+	}
+	for _, text := range changed {
+		if _, ok := accessTokens.verify(key, text); ok {
+			t.Errorf("%q passed", text)
+		}
+	}
+}
+
+// providerGrant returns a server, and an access token of someone who came through its provider.
+func providerGrant(t *testing.T) (*Server, *Request, grantKey) {
+	log := calllog.NewText(io.Discard)
+	directory := auth.NewDirectory(&state.File{Dir: t.TempDir()}, log.Logger)
+	server := New(Config{Settings: Settings{Mode: OIDC, Allowed: Allowlist{"@team.test"}}, Directory: directory, Log: log})
+	r := &Request{Request: &http.Request{Header: http.Header{}}, Policy: new(auth.Policy), Provider: &Provider{Issuer: "https://id.test"}}
+	person, err := directory.Enroll(t.Context(), r.Policy, sha256.Sum256(nil), "ana@team.test")
+	token, grant := grantKey{ID: "grant", Secret: "secret"}, auth.Grant{Person: person.ID[:], Provider: r.Provider.Issuer}
+	if err := errors.Join(err, redeem(&grant, token, time.Now()), directory.AddGrant(t.Context(), token.ID, grant)); err != nil {
+		t.Fatal(err)
+	}
+	return server, r, token
+}
+
+func TestWhatEndsAProvidersGrant(t *testing.T) {
+	for name, change := range map[string]func(*Server, *Request, *grantKey){
+		"":                      func(*Server, *Request, *grantKey) {},
+		"another list":          func(s *Server, _ *Request, _ *grantKey) { s.config.Allowed = Allowlist{"@other.test"} },
+		"another mode":          func(s *Server, _ *Request, _ *grantKey) { s.config.Mode = Token },
+		"another provider":      func(_ *Server, r *Request, _ *grantKey) { r.Provider.Issuer = "https://other.test" },
+		"the signing key alone": func(_ *Server, _ *Request, token *grantKey) { token.Secret = string(token.hash()) },
+	} {
+		server, r, token := providerGrant(t)
+		change(server, r, &token)
+		key, err := loadKey(t.Context(), server.config.Directory)
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.Header.Set("Authorization", "Bearer "+accessTokens.sign(key, token, time.Time{}))
+		if _, err := server.Admit(t.Context(), r); (name == "") != (err == nil) {
+			t.Errorf("with %q, the error is %v", name, err)
+		}
+	}
+}
+
+func TestRefreshingDoesNotPutOffAProvidersThirtyDays(t *testing.T) {
+	grant, now := auth.Grant{Provider: "https://id.test"}, time.Now()
+	if err := errors.Join(redeem(&grant, grantKey{}, now), rotate(&grant, 0, now.Add(time.Hour))); err != nil || grant.Expires.Sub(now) != 30*24*time.Hour {
+		t.Errorf("it ends after %v (%v)", grant.Expires.Sub(now), err)
+	}
+}
+
+func TestVerifiedAddresses(t *testing.T) {
+	for claims, want := range map[string]bool{
+		`"email_verified":true`: true, `"email_verified":"true"`: true, `"xms_edov":true`: true,
+		`"email_verified":false,"xms_edov":true`: false, `"email_verified":"false"`: false, `"email_verified":null`: false, `"name":"true"`: false,
+	} {
+		var who identity
+		if err := json.Unmarshal([]byte(`{"email":"ana@team.test",`+claims+`}`), &who); err != nil || who.isVerified() != want {
+			t.Errorf("%s: want %v (%v)", claims, want, err)
+		}
+	}
+}
+
+func TestAllowlist(t *testing.T) {
+	list, err := ParseAllowlist([]string{"Work.test", "@team.test", "Guest@Other.test"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for address, want := range map[string]bool{
+		"ana@work.test": true, "Ana@TEAM.test": true, "guest@other.test": true, "ana@other.test": false, "ana@homework.test": false,
+		"ana@a.work.test": false, "ana@wor\u212a.test": false, "ana@other.test@work.test": false, "@work.test": false, "work.test": false,
+	} {
+		if list.Allows(address) != want {
+			t.Errorf("%q: want %v", address, want)
+		}
+	}
+}
+
+func TestSettingsThatCannotWorkAreRefused(t *testing.T) {
+	for _, text := range []string{"*.team.test", "*@team.test", "ana@", "https://team.test", "ana smith@team.test"} {
+		if _, err := ParseAllowlist([]string{text}); err == nil {
+			t.Errorf("the allowlist takes %q", text)
+		}
+	}
+	for _, text := range []string{"app.test/back", "http://app.test/", "https://*.app.test/", "https://app.test/#x", "javascript://x", "https:///back"} {
+		if _, err := ParseRedirects([]string{text}); err == nil {
+			t.Errorf("the redirects take %q", text)
+		}
+	}
+	for _, text := range []string{"mcp.test", "http://mcp.test", "https://mcp.test/prefix", "https://mcp.test?x"} {
+		if _, err := ParseIssuer(text); err == nil {
+			t.Errorf("the issuer may be %q", text)
+		}
+	}
+	for _, text := range []string{"https://id.test hush", "http://id.test id hush", "hush id https://id.test"} {
+		if _, err := ParseProvider(text); err == nil || strings.Contains(err.Error(), "hush") {
+			t.Errorf("the provider %q gave %v", text, err)
+		}
+	}
+}
