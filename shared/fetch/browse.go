@@ -25,7 +25,7 @@ type Step struct {
 // Screenshot says which part of a page to picture. The zero value is the viewport.
 type Screenshot struct {
 	FullPage bool
-	// Selector names one element, as a Step's Target does. It overrides FullPage.
+	// Selector is a CSS selector for one element. It overrides FullPage.
 	Selector string
 }
 

@@ -66,7 +66,7 @@ type Request struct {
 	UserAgent string // zero: the User-Agent in Headers, or else the browser's own
 	Route     Route
 	fetch.Browse
-	// IsBotCheck judges a short page that still has work under way, which is then given time to replace itself. It may be nil.
+	// IsBotCheck judges a short page, which is then given time to replace itself. It may be nil.
 	IsBotCheck func(html []byte) bool
 }
 

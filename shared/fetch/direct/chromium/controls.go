@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	// maxListed bounds the list of controls, in characters.
-	maxListed  = 1500
-	maxNearest = 5
+	// maxControls and maxListed bound the list of controls, in entries and in characters.
+	maxControls = 30
+	maxListed   = 1500
+	maxNearest  = 5
 	// maxCompared bounds the part of a target that is compared with names.
 	maxCompared = 100
 )
@@ -43,7 +44,7 @@ func (w *window) controls(ctx context.Context) []control {
 		}
 	}
 	for i, c := range all {
-		if count := counts[c.Description+c.State]; count > 1 {
+		if count := counts[c.Description+c.State]; count > 1 && !strings.HasPrefix(c.Description, "link ") {
 			all[i].State += fmt.Sprintf(" (%d of these)", count)
 		}
 	}
@@ -55,7 +56,7 @@ func summarise(controls []control) (list []string) {
 	size := 0
 	for i, c := range controls {
 		entry := c.Description + c.State
-		if size += utf8.RuneCountInString(entry); size > maxListed {
+		if size += utf8.RuneCountInString(entry); size > maxListed || i == maxControls {
 			return append(list, fmt.Sprintf("and %d more", len(controls)-i))
 		}
 		list = append(list, entry)

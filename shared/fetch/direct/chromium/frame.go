@@ -21,12 +21,14 @@ const (
 	// maxFrames bounds the frames that are read and searched in one page.
 	maxFrames = 30
 	// frameTimeout is how long an inner frame may take to answer. An advert must not hold up the page.
-	frameTimeout = 2 * time.Second
+	frameTimeout = 3 * time.Second
 )
 
 var (
 	//go:embed js/timers.js
 	timersScript string
+	//go:embed js/popups.js
+	popupsScript string
 	//go:embed js
 	scripts embed.FS
 )
@@ -61,8 +63,17 @@ func (f *frame) enter(ctx context.Context) error {
 
 // call runs a method of the scripts in js/. With *runtime.RemoteObject as T, it returns a handle to the result.
 func call[T any](ctx context.Context, f *frame, method string, args ...any) (T, error) {
+	if f.parent != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, frameTimeout, errFrameStuck)
+		defer cancel()
+	}
 	inWorld := func(p *runtime.CallFunctionOnParams) { p.ExecutionContextID = f.world }
-	return chromedp.CallFunctionOn[T](observerScript(), inWorld, append([]any{method}, args...)...)(ctx, f.session)
+	result, err := chromedp.CallFunctionOn[T](observerScript(), inWorld, append([]any{method}, args...)...)(ctx, f.session)
+	if err != nil && errors.Is(context.Cause(ctx), errFrameStuck) {
+		err = errFrameStuck
+	}
+	return result, err
 }
 
 // do runs a method that has no result.
@@ -71,8 +82,10 @@ func (f *frame) do(ctx context.Context, method string, args ...any) error {
 	return err
 }
 
-// isGone reports whether a call failed because its document was replaced or removed meanwhile.
-func isGone(err error) bool { return isRefusal(err) || errors.Is(err, chromedp.ErrTargetDetached) }
+// isGone reports whether a call failed because its document was replaced or removed meanwhile, or is an inner one that hangs.
+func isGone(err error) bool {
+	return isRefusal(err) || errors.Is(err, chromedp.ErrTargetDetached) || errors.Is(err, errFrameStuck)
+}
 
 func (w *window) main(ctx context.Context) (*frame, error) {
 	f := &frame{id: w.mainFrame, session: w.page}
@@ -135,7 +148,7 @@ func (w *window) openChild(caller context.Context, parent *frame, index int) (_ 
 	if err = child.enter(ctx); err == nil {
 		count, err = child.survey(ctx)
 	}
-	w.stuckFrames[child.id] = errors.Is(err, context.DeadlineExceeded)
+	w.stuckFrames[child.id] = errors.Is(err, context.DeadlineExceeded) || errors.Is(err, errFrameStuck)
 	return child, count, err
 }
 

@@ -40,7 +40,10 @@ func (m match) subject() string {
 // locate waits until the step's target is there and use meets no obstacle, such as "is disabled".
 // With no target, use gets the main frame.
 func (v *visit) locate(ctx context.Context, s step, use func(match) (obstacle string, err error)) (found match, err error) {
-	start := time.Now()
+	start, limit := time.Now(), targetLimit
+	if v.caveat == noteStillLoading {
+		limit = interimLimit
+	}
 	err = v.poll(ctx, func(w *window) (bool, error) {
 		load := w.progress.state()
 		if load.final {
@@ -57,7 +60,7 @@ func (v *visit) locate(ctx context.Context, s step, use func(match) (obstacle st
 			return true, err
 		}
 		isPatient := s.Action == fetch.Wait && load.response.Status < http.StatusBadRequest
-		if v.outOfTime() || !isPatient && time.Since(start) >= targetLimit {
+		if v.outOfTime() || !isPatient && time.Since(start) >= limit {
 			return false, &StepError{Problem: problem, Nearest: nearest(w.controls(ctx), s.Target)}
 		}
 		return false, sleep(ctx, searchEvery)

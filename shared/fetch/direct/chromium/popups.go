@@ -52,7 +52,7 @@ func (v *visit) current(ctx context.Context) (*window, error) {
 	return v.tab.window, ctx.Err()
 }
 
-// adopt takes over a window that is already loading, and so may have missed its response.
+// adopt takes over a window that js/popups.js holds back, or else one that is already loading.
 func (v *visit) adopt(ctx context.Context, id target.ID) error {
 	w := newWindow(v.tab.process, chromedp.WithTargetID(id))
 	context.AfterFunc(ctx, w.detach)
@@ -66,7 +66,7 @@ func (v *visit) adopt(ctx context.Context, id target.ID) error {
 
 	shown, err := w.awaitAddress(ctx)
 	switch {
-	case err != nil:
+	case err != nil, w.progress.state().id != "":
 		return err
 	case shown.URL == "chrome-error://chromewebdata/", !isHTML(shown.ContentType):
 		// Only a load that is watched from its start gives a file's bytes or a failure's cause.
@@ -80,11 +80,18 @@ func (v *visit) adopt(ctx context.Context, id target.ID) error {
 	return nil
 }
 
+// awaitAddress returns once the window has a document of its own, or has been seen to ask for one.
 func (w *window) awaitAddress(ctx context.Context) (shown identity, err error) {
 	for start := time.Now(); ; {
 		main, err := w.main(ctx)
 		if err == nil {
+			err = main.do(ctx, "announceWatch")
+		}
+		if err == nil {
 			shown, err = call[identity](ctx, main, "identify")
+		}
+		if w.progress.state().id != "" {
+			return shown, nil
 		}
 		if err == nil && (shown.URL != "about:blank" || time.Since(start) > blankPopupLimit) || err != nil && !isRefusal(err) {
 			return shown, err

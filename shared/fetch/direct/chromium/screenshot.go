@@ -2,20 +2,20 @@ package chromium
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"math"
+	"slices"
+	"sync"
 	"time"
-
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/page"
 
 	"foura-mcp/shared/fetch"
 )
 
 const (
 	// maxSide is about the largest image that a model takes without shrinking it.
-	maxSide  = 1500
-	maxTiles = 4
+	maxSide   = 1500
+	maxTiles  = 4
+	maxHeight = maxTiles * maxSide
 	// maxImageBytes is under 1 MB in base64 too.
 	maxImageBytes = 740_000
 	// picturesLimit ends the wait for images and fonts.
@@ -37,10 +37,11 @@ type box struct {
 
 // layout is the size of a document, and where its viewport is.
 type layout struct {
-	ScrollX float64 `json:"scrollX"`
-	ScrollY float64 `json:"scrollY"`
-	Width   float64 `json:"width"`
-	Height  float64 `json:"height"`
+	ScrollX        float64 `json:"scrollX"`
+	ScrollY        float64 `json:"scrollY"`
+	Width          float64 `json:"width"`
+	Height         float64 `json:"height"`
+	ViewportHeight float64 `json:"viewportHeight"`
 	// PaneOverflow is how much is out of sight in a page that scrolls inside a fixed layout.
 	PaneOverflow float64 `json:"paneOverflow"`
 }
@@ -81,7 +82,7 @@ func (v *visit) frameShot(ctx context.Context, wanted fetch.Screenshot, found ma
 	case wanted.Selector != "":
 		area, err = v.elementBox(ctx, found)
 	case wanted.FullPage:
-		return v.wholePage(ctx, found.window, main)
+		return v.wholePage(ctx, found)
 	default:
 		err = v.awaitPictures(ctx, main, viewportHeight)
 	}
@@ -95,9 +96,14 @@ func (v *visit) frameShot(ctx context.Context, wanted fetch.Screenshot, found ma
 
 // elementBox scrolls to the target and returns its place in the viewport.
 func (v *visit) elementBox(ctx context.Context, found match) (area box, err error) {
-	if err := found.frame.do(ctx, "targetBox"); err != nil {
+	area, err = call[box](ctx, found.frame, "targetBox")
+	if err == nil && area.Height > viewportHeight && found.hasRemoteFrames() {
+		err = errors.Join(found.growViewport(ctx, area.Height), found.frame.do(ctx, "targetBox"))
+	}
+	if err != nil {
 		return area, err
 	}
+	found.awaitRemoteFrames(ctx)
 	if err := found.frames[0].awaitPaint(ctx); err != nil {
 		return area, err
 	}
@@ -113,16 +119,19 @@ func (v *visit) elementBox(ctx context.Context, found match) (area box, err erro
 }
 
 // wholePage scrolls through the page, as many load their pictures only then, and returns its extent.
-func (v *visit) wholePage(ctx context.Context, w *window, main *frame) (box, error) {
-	const maxHeight = maxTiles * maxSide
+func (v *visit) wholePage(ctx context.Context, found match) (box, error) {
+	main := found.frames[0]
 	size, err := call[layout](ctx, main, "measure")
 	if err != nil {
 		return box{}, err
 	}
 	var stops []float64
-	if size.PaneOverflow > 0 {
-		err = w.resize(ctx, int64(min(viewportHeight+size.PaneOverflow, maxHeight)))
-	} else {
+	switch {
+	case size.PaneOverflow > 0:
+		err = found.window.resize(ctx, int64(min(viewportHeight+size.PaneOverflow, maxHeight)))
+	case found.hasRemoteFrames():
+		err = found.growViewport(ctx, size.Height)
+	default:
 		for top := float64(viewportHeight); top < min(size.Height, maxHeight); top += viewportHeight {
 			stops = append(stops, top)
 		}
@@ -138,11 +147,37 @@ func (v *visit) wholePage(ctx context.Context, w *window, main *frame) (box, err
 	if err == nil {
 		err = v.awaitPictures(ctx, main, maxHeight)
 	}
+	found.awaitRemoteFrames(ctx)
 	if err == nil {
 		size, err = call[layout](ctx, main, "measure")
 	}
 	// What sticks far out to the side is most often a hidden menu, and would shrink the rest.
 	return box{Width: min(size.Width, maxSide), Height: size.Height + size.PaneOverflow}, err
+}
+
+func (f *frame) isRemote() bool { return f.parent != nil && f.session != f.parent.session }
+
+func (m match) hasRemoteFrames() bool { return slices.ContainsFunc(m.frames, (*frame).isRemote) }
+
+// growViewport is for pages with frames from other sites, which Chromium draws only inside the viewport.
+func (m match) growViewport(ctx context.Context, height float64) error {
+	if err := m.frames[0].do(ctx, "pinHeights"); err != nil {
+		return err
+	}
+	return m.window.resize(ctx, int64(min(max(math.Ceil(height), viewportHeight), maxHeight)))
+}
+
+// awaitRemoteFrames gives frames that have just come into view a moment to be drawn.
+func (m match) awaitRemoteFrames(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, frameTimeout)
+	defer cancel()
+	var waits sync.WaitGroup
+	for _, f := range m.frames {
+		if f.isRemote() {
+			waits.Go(func() { _ = f.awaitPaint(ctx) }) // One that fails is pictured as it is.
+		}
+	}
+	waits.Wait()
 }
 
 func (v *visit) awaitPictures(ctx context.Context, f *frame, height int) error {
@@ -156,43 +191,4 @@ func (v *visit) awaitPictures(ctx context.Context, f *frame, height int) error {
 		}
 	}
 	return nil
-}
-
-// tiles cuts an area into images of equal height, from its top down.
-func (v *visit) tiles(ctx context.Context, found match, area box) ([][]byte, error) {
-	size, err := call[layout](ctx, found.frames[0], "measure")
-	if err != nil {
-		return nil, err
-	}
-	inView := area.Y >= size.ScrollY && area.Y+area.Height <= size.ScrollY+viewportHeight &&
-		area.X >= size.ScrollX && area.X+area.Width <= size.ScrollX+viewportWidth
-	scale := min(1, maxSide/area.Width)
-	height := min(math.Ceil(area.Height), maxTiles*maxSide/scale)
-	tileHeight := math.Ceil(height / math.Ceil(height*scale/maxSide))
-
-	var images [][]byte
-	for top := 0.0; top < height && len(images) < maxTiles; top += tileHeight {
-		clip := page.Viewport{X: area.X, Y: area.Y + top, Width: math.Ceil(area.Width), Height: min(tileHeight, height-top), Scale: scale}
-		image, err := found.window.capture(ctx, clip, !inView)
-		if err != nil {
-			return nil, err
-		}
-		images = append(images, image)
-	}
-	if height < area.Height {
-		v.notes = append(v.notes, fmt.Sprintf("The screenshots show the top %.0f of %.0f pixels. For a lower part, give a selector.", height, area.Height))
-	}
-	return images, nil
-}
-
-func (w *window) capture(ctx context.Context, clip page.Viewport, beyondViewport bool) (image []byte, err error) {
-	for _, quality := range jpegQualities {
-		shot, err := cdp.Call(ctx, w.page, page.CaptureScreenshot, page.CaptureScreenshotParams{
-			Format: page.CaptureScreenshotFormatJpeg, Quality: &quality, Clip: &clip, CaptureBeyondViewport: &beyondViewport,
-		})
-		if image = shot.Data; err != nil || len(image) <= maxImageBytes {
-			return image, err
-		}
-	}
-	return image, nil
 }

@@ -35,14 +35,17 @@ func TestScreenshots(t *testing.T) {
 		colours string // of each tile's top left and bottom left corners
 		note    string
 	}{
-		"the viewport":       {stripes, fetch.Screenshot{}, image.Pt(1366, 900), "red red", ""},
-		"a scrolled one":     {stripes + `<script>scrollTo(0, 1000)</script>`, fetch.Screenshot{}, image.Pt(1366, 900), "red green", ""},
-		"the whole page":     {stripes, whole, image.Pt(1366, 1400), "red red green green blue blue", ""},
-		"a page in a pane":   {`<main style="height:100vh;overflow:auto">` + stripes, whole, image.Pt(1366, 1400), "red red green green blue blue", ""},
-		"a very tall page":   {`<div style="background:red;height:50000px">`, whole, image.Pt(1366, 1500), strings.Repeat("red ", 7) + "red", "top 6000 of 50000"},
-		"an element":         {stripes, fetch.Screenshot{Selector: "#last"}, image.Pt(700, 1400), "blue blue", ""},
-		"a wide element":     {`<p style="width:3000px;height:200px;background:red">`, fetch.Screenshot{Selector: "p"}, image.Pt(1500, 100), "red red", ""},
-		"one inside a frame": {stripes + `<iframe srcdoc="<p id=in style='width:80px;height:60px;background:red'>"></iframe>`, fetch.Screenshot{Selector: "#in"}, image.Pt(80, 60), "red red", ""},
+		"the viewport":              {stripes, fetch.Screenshot{}, image.Pt(1366, 900), "red red", ""},
+		"a scrolled one":            {stripes + `<script>scrollTo(0, 1000)</script>`, fetch.Screenshot{}, image.Pt(1366, 900), "red green", ""},
+		"the whole page":            {stripes, whole, image.Pt(1366, 1400), "red red green green blue blue", ""},
+		"a page in a pane":          {`<main style="height:100vh;overflow:auto">` + stripes, whole, image.Pt(1366, 1400), "red red green green blue blue", ""},
+		"a very tall page":          {`<div style="background:red;height:50000px">`, whole, image.Pt(1366, 1500), strings.Repeat("red ", 7) + "red", "top 6000 of 50000"},
+		"an element":                {stripes, fetch.Screenshot{Selector: "#last"}, image.Pt(700, 1400), "blue blue", ""},
+		"a wide element":            {`<p style="width:3000px;height:200px;background:red">`, fetch.Screenshot{Selector: "p"}, image.Pt(1500, 100), "red red", ""},
+		"one inside a frame":        {stripes + `<iframe srcdoc="<p id=in style='width:80px;height:60px;background:red'>"></iframe>`, fetch.Screenshot{Selector: "#in"}, image.Pt(80, 60), "red red", ""},
+		"a tag that is also a word": {`<p>table</p><table style="width:90px;height:70px;background:red"><td>`, fetch.Screenshot{Selector: "table"}, image.Pt(90, 70), "red red", ""},
+		"a frame of another site, below a hero": {`<div style="height:100vh;background:red"></div><iframe src=http://other.test/ style="display:block;border:0;height:500px"></iframe>`,
+			whole, image.Pt(1366, 1400), "red blue", ""},
 		"drawn when seen": {`<div></div><div id=late></div><script>new IntersectionObserver(([e]) => { if (e.isIntersecting) late.style.background = "blue" }).observe(late)</script>`,
 			whole, image.Pt(1366, 1400), "grey grey blue blue", ""},
 		"noise": {`<canvas id=c width=1366 height=1500 style=display:block></canvas><script>const pen = c.getContext("2d"), dots = pen.createImageData(1366, 1500);
@@ -51,7 +54,7 @@ func TestScreenshots(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			req := request(t, html(style+c.body))
+			req := withOtherSite(t, html(style+c.body), html(`<body style=background:blue>`))
 			req.Screenshot = &c.wanted
 			page := mustRender(t, sharedBrowser(t), req)
 			var colours []string

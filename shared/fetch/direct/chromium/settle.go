@@ -72,7 +72,7 @@ func settled(load loadState, dom domState, outOfTime bool) bool {
 		return false
 	case age >= unfinishedLimit:
 		return true
-	case dom.Parsing, load.busy && load.stepped.After(load.received):
+	case dom.Parsing, load.busy && (dom.Sparse || load.stepped.After(load.received)):
 		return false
 	case age >= restlessLimit:
 		return true
@@ -91,7 +91,7 @@ func millis(n int64) time.Duration { return time.Duration(n) * time.Millisecond 
 
 // settle waits until the current window holds a result, and sets v.caveat to what that may lack.
 func (v *visit) settle(ctx context.Context) error {
-	var lastSurvey time.Time
+	var firstLook, lastSurvey time.Time
 	return v.poll(ctx, func(w *window) (bool, error) {
 		load := w.progress.state()
 		if load.final || load.navigating {
@@ -106,6 +106,9 @@ func (v *visit) settle(ctx context.Context) error {
 		if err != nil {
 			return false, err
 		}
+		if firstLook.IsZero() {
+			firstLook = time.Now()
+		}
 		load = w.progress.state()
 		// The content of a page that looks empty may be where that look does not reach, and so may a step's effect.
 		if dom.Placeholder || !load.stepped.IsZero() {
@@ -117,10 +120,17 @@ func (v *visit) settle(ctx context.Context) error {
 				return false, err
 			}
 		}
+		v.caveat = caveat(load, dom)
+		// A page that keeps reloading itself is always young, so this limit counts across documents.
+		hasPatience := time.Since(firstLook) < interimLimit && !v.outOfTime()
+		// A target that is waited for next is a surer sign of the content than its size.
+		dom.Placeholder = dom.Placeholder && hasPatience && !v.targetFollows
 		if !settled(load, dom, v.outOfTime()) {
 			return false, nil
 		}
-		v.caveat = caveat(load, dom)
+		if !hasPatience {
+			return true, nil
+		}
 		isCheck, err := v.isPassingCheck(ctx, main, load, dom)
 		return !isCheck, err
 	})
@@ -155,14 +165,18 @@ func (w *window) lookDeeper(ctx context.Context) (load loadState, dom domState, 
 	return load, dom, err
 }
 
-// isPassingCheck reports whether the page is a bot check that is still at work, and may yet replace itself.
+// isPassingCheck reports whether the page is a bot check that may yet replace itself.
 func (v *visit) isPassingCheck(ctx context.Context, main *frame, load loadState, dom domState) (bool, error) {
-	if !dom.Short || !dom.WorkPending && !load.busy || v.outOfTime() || waited(load, dom) >= interimLimit {
+	// Work that is only a chain of promises cannot be seen, so every check gets a short while.
+	isAtWork := dom.WorkPending || load.busy
+	if !dom.Short || !isAtWork && waited(load, dom) >= restlessLimit {
 		return false, nil
 	}
 	switch load.response.Status {
 	case http.StatusForbidden, http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		return true, nil
+		if isAtWork {
+			return true, nil
+		}
 	}
 	if v.req.IsBotCheck == nil {
 		return false, nil

@@ -20,6 +20,7 @@ func TestPagesComeOutDrawn(t *testing.T) {
 		"timer on a full page": article + `<script>setTimeout(draw, 500)</script>`,
 		"slow placeholder":     "<nav>" + article + `</nav><main>Зареждане</main><script>setTimeout(draw, 3000)</script>`,
 		"refusal that reloads": `<script>location = "/check"</script>`,
+		"reloads for ever":     `<meta http-equiv=refresh content=3><script>draw()</script>`,
 		"slow module":          `<script type=module src=/slow.js></script>`,
 		"hanging fetch":        article + `<script>draw(); fetch("/hang")</script>`,
 		"animation frames":     `<script>requestAnimationFrame(() => requestAnimationFrame(draw))</script>`,

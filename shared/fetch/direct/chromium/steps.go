@@ -49,8 +49,12 @@ func named(err error, what, target string) error {
 // runSteps waits for the request's WaitFor and takes its steps, up to the first that fails.
 func (v *visit) runSteps(ctx context.Context) error {
 	if target := strings.TrimSpace(v.req.WaitFor); target != "" {
+		v.targetFollows = true // What was asked for is the content, however little it is.
 		if _, err := v.take(ctx, step{Step: fetch.Step{Action: fetch.Wait, Target: target}}); err != nil {
 			return named(err, "wait_for", target)
+		}
+		if v.caveat == noteStillLoading {
+			v.caveat = ""
 		}
 	}
 	for i, s := range v.steps {
@@ -58,6 +62,7 @@ func (v *visit) runSteps(ctx context.Context) error {
 		if v.outOfTime() {
 			return named(&StepError{Problem: "the call's time ran out before it", OutOfTime: true}, what, s.Target)
 		}
+		v.targetFollows = v.hasTarget(i+1) || s.Action == fetch.Wait && s.Target != ""
 		subject, err := v.take(ctx, s)
 		if err != nil {
 			return named(err, what, s.Target)
@@ -66,6 +71,8 @@ func (v *visit) runSteps(ctx context.Context) error {
 	}
 	return nil
 }
+
+func (v *visit) hasTarget(index int) bool { return index < len(v.steps) && v.steps[index].Target != "" }
 
 // take does one step and waits for the page to settle. It returns what the step acted on.
 func (v *visit) take(ctx context.Context, s step) (subject string, err error) {

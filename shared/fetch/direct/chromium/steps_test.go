@@ -45,14 +45,17 @@ func TestStepsReachTheirTargets(t *testing.T) {
 		"slotted words, closed": {`<x-b><template shadowrootmode=closed><button onclick=say(1)><slot></slot></button></template>Buy</x-b>`, steps("click", "Buy", "", "click", "x-b button", ""), "[1][1]"},
 		"a frame of another site": {`<div style="height:3000px"></div><iframe src=http://other.test/form style="margin:50px;border:9px solid"></iframe>`,
 			steps("type", "Card", "42", "click", "Pay", ""), "paid 42"},
-		"a pane that scrolls": {`<div style="height:300px;overflow:auto" onscroll=say(scrollTop)><p style="height:900px;margin:0">x</div>`, steps("scroll", "", ""), "[600]"},
-		"a wait":              {`<p>` + strings.Repeat("Words. ", 50) + `<script>setTimeout(() => say("Rea" + "dy now"), 2000)</script>`, steps("wait", "ready now", ""), "[Ready now]"},
-		"a slow answer":       {strings.Repeat("Words. ", 50) + `<button onclick="fetch('/slow').then(() => say(1))">Go</button>`, steps("click", "Go", ""), "[1]"},
-		"a link to a new tab": {`<a href=/next target=_blank>Go</a>`, steps("click", "Go", ""), "the next page"},
-		"a link to a file":    {`<a href=/file target=_blank>Go</a>`, steps("click", "Go", ""), "a,b"},
-		"a popup":             {`<button onclick="window.open('/next')">Go</button>`, steps("click", "Go", ""), "the next page"},
-		"a popup with a file": {`<button onclick="window.open('/text', '', 'noopener')">Go</button>`, steps("click", "Go", ""), "a,b"},
-		"a popup that closes": {`<button onclick="window.open('/next')">Go</button><script>onmessage = (e) => say(e.data)</script>`, steps("click", "Go", "", "click", "Allow", ""), "[allowed]"},
+		"a pane that scrolls":              {`<div style="height:300px;overflow:auto" onscroll=say(scrollTop)><p style="height:900px;margin:0">x</div>`, steps("scroll", "", ""), "[600]"},
+		"a wait":                           {`<p>` + strings.Repeat("Words. ", 50) + `<script>setTimeout(() => say("Rea" + "dy now"), 2000)</script>`, steps("wait", "ready now", ""), "[Ready now]"},
+		"a slow answer":                    {strings.Repeat("Words. ", 50) + `<button onclick="fetch('/slow').then(() => say(1))">Go</button>`, steps("click", "Go", ""), "[1]"},
+		"a link to a new tab":              {`<a href=/next target=_blank>Go</a>`, steps("click", "Go", ""), "the next page"},
+		"a link to a file":                 {`<a href=/file target=_blank>Go</a>`, steps("click", "Go", ""), "a,b"},
+		"a popup":                          {`<button onclick="window.open('/next')">Go</button>`, steps("click", "Go", ""), "the next page"},
+		"a popup that asks":                {`<button onclick="window.open('http://other.test/asks', 'login', 'width=400')">Go</button>`, steps("click", "Go", ""), "it said false"},
+		"fields named like DOM properties": {`<form><input name=matches><input name=childNodes><input name=parentNode><input name=shadowRoot><input name=id oninput=say(value)></form>`, steps("type", "id", "7"), "[7]"},
+		"a page that draws late":           {`<script>setTimeout(() => out.innerHTML = "<button onclick=say(1)>Go</button>", 6000)</script>`, steps("click", "Go", ""), "[1]"},
+		"a popup with a file":              {`<button onclick="window.open('/text', '', 'noopener')">Go</button>`, steps("click", "Go", ""), "a,b"},
+		"a popup that closes":              {`<button onclick="window.open('/next')">Go</button><script>onmessage = (e) => say(e.data)</script>`, steps("click", "Go", "", "click", "Allow", ""), "[allowed]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -64,6 +67,7 @@ func TestStepsReachTheirTargets(t *testing.T) {
 				"/text": reply(http.StatusOK, "a,b", "Content-Type", "text/plain"),
 			}, site{
 				"/form": html(`<form action=/paid><input name=card placeholder=Card><button>Pay</button></form>`),
+				"/asks": html(`<script>document.write("it said " + confirm("Sure?"))</script>`),
 				"/paid": func(w http.ResponseWriter, r *http.Request) { html("paid "+r.FormValue("card"))(w, r) },
 			})
 			req.Steps = c.steps

@@ -34,6 +34,9 @@ type visit struct {
 	// waitUntil is when every wait ends, so that the page can still be read. Zero means never.
 	waitUntil time.Time
 
+	// targetFollows is set while the next thing to do after settling is to wait for a target.
+	targetFollows bool
+
 	popups  popups
 	dialogs dialogs
 	// caveat says what the last wait gave up on, if anything.
@@ -133,6 +136,7 @@ func (v *visit) open(ctx context.Context) error {
 	v.started = true
 	v.tab.relay.open(ctx, v.req.Route)
 	v.navigate(ctx, v.tab.window, v.req.URL)
+	v.targetFollows = v.req.WaitFor != "" || v.hasTarget(0)
 	return v.settle(ctx)
 }
 

@@ -74,14 +74,14 @@ func (w *window) attach() error {
 		send(w.ctx, w.page, log.Disable, cdp.Empty{}),
 		// A service worker would answer for the site, out of sight of the interception.
 		send(w.ctx, w.page, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true}),
-		watchTimers(w.ctx, w.page),
+		addPageScripts(w.ctx, w.page),
 		w.resize(w.ctx, viewportHeight),
 	)
 }
 
-func watchTimers(ctx context.Context, session cdp.Session) error {
+func addPageScripts(ctx context.Context, session cdp.Session) error {
 	return send(ctx, session, page.AddScriptToEvaluateOnNewDocument,
-		page.AddScriptToEvaluateOnNewDocumentParams{Source: timersScript, RunImmediately: new(true)})
+		page.AddScriptToEvaluateOnNewDocumentParams{Source: popupsScript + timersScript, RunImmediately: new(true)})
 }
 
 func (w *window) resize(ctx context.Context, height int64) error {
@@ -108,7 +108,7 @@ func (w *window) watchRemoteFrame(ctx context.Context, session *chromedp.Target,
 	return errors.Join(
 		send(ctx, session, network.Enable, network.EnableParams{}),
 		send(ctx, session, page.Enable, page.EnableParams{}),
-		watchTimers(ctx, session),
+		addPageScripts(ctx, session),
 	)
 }
 

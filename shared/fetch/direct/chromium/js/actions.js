@@ -61,7 +61,7 @@ methods.fromFrame = (index, x, y) => {
 methods.keepInTab = () => {
   for (const element of elements(read("documentElement"))) {
     for (const name of ["target", "formtarget"]) {
-      if (element.getAttribute(name)?.toLowerCase() === "_blank" && !element.matches("[rel~=opener]")) element.setAttribute(name, "_self");
+      if (attributeOf(element, name)?.toLowerCase() === "_blank" && !matches(element, "[rel~=opener]")) element.setAttribute(name, "_self");
     }
   }
 };
@@ -77,7 +77,7 @@ methods.focus = () => {
   if (isDisabled(element)) return "is disabled";
   const focusable = elements(element, isUndrawn).find((inner) => inner.tabIndex >= 0 || inner.isContentEditable);
   focusable?.focus();
-  const hasFocus = element.matches("html, body") || closest(focusedElement(), (outer) => outer === element);
+  const hasFocus = matches(element, "html, body") || closest(focusedElement(), (outer) => outer === element);
   return hasFocus ? "" : "does not take the keyboard, perhaps because a dialog is open";
 };
 
@@ -93,7 +93,7 @@ const keylessExamples = new Map(Object.entries({
 
 methods.checkField = (value) => {
   const field = state.target;
-  if (!field.matches(textFields)) return "is not a text field";
+  if (!matches(field, textFields)) return "is not a text field";
   if (field.readOnly) return "is read-only";
   // Chromium would drop the excess without a word. A box for one digit of a code passes the keys on.
   if (field.maxLength > 1 && value.length > field.maxLength) return `takes at most ${field.maxLength} characters`;
@@ -121,7 +121,7 @@ methods.startTyping = (value) => {
 methods.checkOption = (value) => {
   const menu = state.target;
   if (isDisabled(menu)) return "is disabled";
-  const options = [...menu.options].filter((option) => !option.matches(":disabled"));
+  const options = [...menu.options].filter((option) => !matches(option, ":disabled"));
   const partly = options.filter((option) => hasWords(fold(option.label), fold(value)));
   state.option = options.find((option) => fold(option.label) === fold(value)) ??
     options.find((option) => option.value === value) ?? (partly.length === 1 ? partly[0] : null);
@@ -149,7 +149,7 @@ function mainScroller() {
 methods.scroll = (hasTarget, way) => {
   if (hasTarget) reveal(state.target);
   if (hasTarget && !way && !scrollsItself(state.target)) return;
-  const pane = (hasTarget && closest(state.target, (outer) => !outer.matches("html, body") && scrollsItself(outer))) || mainScroller();
+  const pane = (hasTarget && closest(state.target, (outer) => !matches(outer, "html, body") && scrollsItself(outer))) || mainScroller();
   const screen = pane.clientHeight * 0.9;
   const distances = { top: -pane.scrollHeight, bottom: pane.scrollHeight, up: -screen, down: screen };
   pane.scrollBy({ top: distances[way || "bottom"] ?? Number(way), behavior: "instant" });
@@ -160,7 +160,17 @@ methods.measure = () => {
   const page = read("scrollingElement") ?? read("documentElement");
   const pane = mainScroller();
   const isMainPane = pane !== page && pane.clientWidth * pane.clientHeight > (innerWidth * innerHeight) / 3;
-  return { scrollX, scrollY, width: page.scrollWidth, height: page.scrollHeight, paneOverflow: isMainPane ? overflowOf(pane) : 0 };
+  const paneOverflow = isMainPane ? overflowOf(pane) : 0;
+  return { scrollX, scrollY, width: page.scrollWidth, height: page.scrollHeight, viewportHeight: innerHeight, paneOverflow };
+};
+
+// pinHeights keeps the parts that are sized by the viewport as they are, for when that is made taller.
+methods.pinHeights = () => {
+  const heights = elements(read("body"), isUndrawn).slice(1).map((element) => [element, element.offsetHeight]);
+  for (const [element] of heights.filter(([, height]) => height > innerHeight / 4 && height <= innerHeight)) {
+    const { height: own } = getComputedStyle(element);
+    element.style.minHeight = element.style.maxHeight = own;
+  }
 };
 
 methods.scrollTo = (top) => {
@@ -175,7 +185,7 @@ methods.targetBox = () => {
 
 // isLoadingPictures reports whether a font or an image in the top of the page is still on its way.
 methods.isLoadingPictures = (height) => read("fonts").status === "loading" || elements(read("body"), isUndrawn).some((element) => {
-  if (!element.matches("img") || element.complete) return false;
+  if (!matches(element, "img") || element.complete) return false;
   const box = element.getBoundingClientRect();
   return box.bottom >= 0 && box.top <= height && box.left < innerWidth;
 });

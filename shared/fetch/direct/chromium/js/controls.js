@@ -15,40 +15,41 @@ function fold(text) {
 
 const shorten = (text) => (text.length > maxNameLength ? text.slice(0, maxNameLength) + "…" : text).toWellFormed();
 const quote = (text) => `"${shorten(text)}"`;
-const isDisabled = (element) => element.matches(":disabled, [aria-disabled=true]");
+const isDisabled = (element) => matches(element, ":disabled, [aria-disabled=true]");
 
 // subjectOf gives the field that a label stands for, and any other element as it is.
 const subjectOf = (element) => (element instanceof HTMLLabelElement && element.control) || element;
 
 function isControl(element) {
-  if (element.matches(controls)) return true;
+  if (matches(element, controls)) return true;
   // A styled checkbox is often hidden, and its label takes the clicks.
   if (subjectOf(element) !== element) return !isVisible(element.control);
   // Scripts make buttons of anything, and only the cursor shows it.
   const hasPointer = (node) => node && isElement(node) && getComputedStyle(node).cursor === "pointer";
-  return hasPointer(element) && !hasPointer(flatParent(element)) && !elements(element).some((inner) => inner.matches(controls));
+  return hasPointer(element) && !hasPointer(flatParent(element)) && !elements(element).some((inner) => matches(inner, controls));
 }
 
 // namesOf lists what an element may be called, the best name first.
-function namesOf(element) {
+// The words before a field are only a guess at its name, and a click on them means those words.
+function namesOf(element, withGuess = true) {
   const subject = subjectOf(element);
-  const attribute = (name) => subject.getAttribute(name);
-  const words = (node) => textOf(node, 4 * maxNameLength, (inner) => isUndrawn(inner) || inner.matches("select, textarea"));
+  const attribute = (name) => attributeOf(subject, name);
+  const words = (node) => textOf(node, 4 * maxNameLength, (inner) => isUndrawn(inner) || matches(inner, "select, textarea"));
   const labelledBy = squeeze(attribute("aria-labelledby")).split(" ").map((id) => subject.getRootNode().getElementById(id)?.textContent);
-  const isField = subject.matches(fields);
+  const isField = matches(subject, fields);
   const host = subject.getRootNode().host;
-  const picture = elements(element).find((inner) => inner.matches("[alt], [aria-label], svg title"));
+  const picture = elements(element).find((inner) => matches(inner, "[alt], [aria-label], svg title"));
   return [
-    ...[...(subject.labels ?? [])].map(words),
+    ...[...(subject.labels instanceof NodeList ? subject.labels : [])].map(words),
     isField ? "" : words(element),
     attribute("aria-label"),
     labelledBy.join(" "),
-    subject.matches(buttonInputs) ? subject.value || attribute("alt") || subject.type : "",
+    matches(subject, buttonInputs) ? subject.value || attribute("alt") || subject.type : "",
     attribute("placeholder"),
     attribute("title"),
-    picture?.getAttribute("alt") ?? picture?.getAttribute("aria-label") ?? picture?.textContent,
+    picture && (attributeOf(picture, "alt") ?? attributeOf(picture, "aria-label") ?? picture.textContent),
     isField ? host?.getAttribute("label") ?? host?.getAttribute("aria-label") : "",
-    isField && !subject.labels?.length ? wordsBefore(subject) : "",
+    isField && withGuess && !subject.labels?.length ? wordsBefore(subject) : "",
     isField ? attribute("name") : "",
   ].map(squeeze).filter(Boolean);
 }
@@ -57,7 +58,7 @@ function namesOf(element) {
 function wordsBefore(field) {
   for (const start of [field, field.parentNode]) {
     for (let node = start.previousSibling; node; node = node.previousSibling) {
-      if (elements(node, isUndrawn).some((inner) => inner.matches(controls))) return "";
+      if (elements(node, isUndrawn).some((inner) => matches(inner, controls))) return "";
       const text = textOf(node, maxNameLength);
       if (text) return text.length < maxNameLength ? text : "";
     }
@@ -66,17 +67,17 @@ function wordsBefore(field) {
 }
 
 function kindOf(element) {
-  if (element.matches(buttonInputs)) return "button";
-  if (element.matches("select")) return "select";
-  if (element.matches("input:is([type=checkbox], [type=radio], [type=password], [type=file], [type=date], [type=time], [type=range])")) return element.type;
-  if (element.matches(textFields)) return "field";
-  if (controlRoles.includes(element.getAttribute("role"))) return element.getAttribute("role");
-  if (element.matches("a[href]")) return "link";
+  if (matches(element, buttonInputs)) return "button";
+  if (matches(element, "select")) return "select";
+  if (matches(element, "input:is([type=checkbox], [type=radio], [type=password], [type=file], [type=date], [type=time], [type=range])")) return element.type;
+  if (matches(element, textFields)) return "field";
+  if (controlRoles.includes(attributeOf(element, "role"))) return attributeOf(element, "role");
+  if (matches(element, "a[href]")) return "link";
   return isControl(element) ? "button" : "text";
 }
 
 function selectorFor(element) {
-  const id = element.getAttribute("id");
+  const id = attributeOf(element, "id");
   if (id) return shorten("#" + CSS.escape(id));
   return shorten(element.localName + [...element.classList].slice(0, 2).map((name) => "." + CSS.escape(name)).join(""));
 }
@@ -96,19 +97,19 @@ function optionsOf(select) {
 
 function stateOf(element) {
   let text = "";
-  if (element.matches("select")) text = ` = ${quote(element.selectedOptions[0]?.label ?? "")} of ${optionsOf(element)}`;
-  else if (element.matches("[type=password]")) text = element.value ? " (filled)" : "";
-  else if (element.matches(textFields) && element.value) text = ` = ${quote(squeeze(element.value))}`;
-  else if (element.matches(":checked, [aria-checked=true], [aria-selected=true]")) text = " (checked)";
+  if (matches(element, "select")) text = ` = ${quote(element.selectedOptions[0]?.label ?? "")} of ${optionsOf(element)}`;
+  else if (matches(element, "[type=password]")) text = element.value ? " (filled)" : "";
+  else if (matches(element, textFields) && element.value) text = ` = ${quote(squeeze(element.value))}`;
+  else if (matches(element, ":checked, [aria-checked=true], [aria-selected=true]")) text = " (checked)";
   return isDisabled(element) ? text + " (disabled)" : text;
 }
 
 // rankOf puts first what a next step is likeliest to need. Lower is sooner.
 function rankOf(element) {
-  const within = (selector) => closest(element, (outer) => outer.matches(selector));
+  const within = (selector) => closest(element, (outer) => matches(outer, selector));
   if (within("dialog, [role=dialog], [role=alertdialog], [aria-modal=true], [role=menu], [role=listbox]")) return 0;
   const isLink = kindOf(subjectOf(element)) === "link";
-  if (!isLink || element.matches("[rel~=next]")) return 1;
+  if (!isLink || matches(element, "[rel~=next]")) return 1;
   return within("footer, [role=contentinfo]") ? 3 : 2;
 }
 

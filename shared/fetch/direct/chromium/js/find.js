@@ -5,9 +5,9 @@ const fit = { none: 0, partOfText: 1, partOfName: 2, tagName: 3, text: 4, name: 
 
 // matchesAcross is Element.matches, except that a space or >>> also reaches into shadow roots.
 function matchesAcross(element, selector, parts) {
-  if (element.matches(selector)) return true;
-  if (parts.length < 2 || element.getRootNode() === document || !element.matches(parts.at(-1))) return false;
-  return Boolean(parts.slice(0, -1).reduceRight((inner, part) => inner && closest(flatParent(inner), (outer) => outer.matches(part)), element));
+  if (matches(element, selector)) return true;
+  if (parts.length < 2 || element.getRootNode() === document || !matches(element, parts.at(-1))) return false;
+  return Boolean(parts.slice(0, -1).reduceRight((inner, part) => inner && closest(flatParent(inner), (outer) => matches(outer, part)), element));
 }
 
 function bySelector(all, target) {
@@ -52,7 +52,7 @@ function byText(all, words) {
     const style = getComputedStyle(element);
     const own = (child) => (child.nodeType === Node.TEXT_NODE && style.visibility === "visible" ? child.data : "");
     const text = children.map((child) => texts.get(child) ?? own(child)).join("");
-    const isInline = /^(inline|contents)$/.test(style.display) && !element.matches("br");
+    const isInline = /^(inline|contents)$/.test(style.display) && !matches(element, "br");
     texts.set(element, isInline ? text : ` ${text} `);
     if (hasWords(fold(text), words) && isVisible(element)) {
       holders.add(element);
@@ -69,20 +69,21 @@ function candidates(target, action) {
   const selected = bySelector(all, target).filter((element) => isVisible(element) || action === "wait" && textOf(element, 1));
   // "Details" and "Menu" are words before they are tags.
   const isBare = /^[\p{L}\s]+$/u.test(target);
+  if (action === "screenshot") return [selected.length > 0 ? fit.selector : fit.none, selected];
   if (selected.length > 0 && !isBare) return [fit.selector, selected];
 
-  const suits = (element) => action !== "type" || element.matches(textFields);
+  const suits = (element) => action !== "type" || matches(element, textFields);
   const named = all.filter((element) => suits(element) && isVisible(element) && isControl(element))
-    .map((element) => ({ element, names: namesOf(element).map(fold) }));
+    .map((element) => ({ element, names: namesOf(element, action !== "click").map(fold) }));
   const withName = (test) => named.filter(({ names }) => names.some(test)).map(({ element }) => element);
   const exact = withName((name) => name === words);
   // "Search" often names both a field and its button.
-  const preferred = exact.filter((element) => element.matches(action === "click" ? `:not(${textFields})` : fields));
+  const preferred = exact.filter((element) => matches(element, action === "click" ? `:not(${textFields})` : fields));
   if (exact.length > 0) return [fit.name, preferred.length > 0 ? preferred : exact];
 
   const texts = action === "type" ? [] : byText(all, words);
   // A sentence that mentions the words is something to wait for, but not to press.
-  const isPassive = ["wait", "scroll", "screenshot"].includes(action);
+  const isPassive = action === "wait" || action === "scroll";
   return [
     [fit.text, texts.filter(({ text }) => text === words).map(({ element }) => element)],
     [fit.tagName, target === target.toLowerCase() ? selected : []],
@@ -100,13 +101,13 @@ methods.find = (target, action) => {
   const best = found.find(isReachable) ?? found[0];
   // A component is named for the field inside it.
   const wanted = { type: textFields, select: "select" }[action];
-  state.target = (wanted && elements(subjectOf(best), isUndrawn).find((inner) => inner.matches(wanted))) || best;
+  state.target = (wanted && elements(subjectOf(best), isUndrawn).find((inner) => matches(inner, wanted))) || best;
   return {
     score,
     reachable: isReachable(best),
     count: found.length,
     ambiguous: score === fit.partOfName && new Set(found.map(describe)).size > 1,
     description: describe(state.target),
-    isMenu: state.target.matches("select"),
+    isMenu: matches(state.target, "select"),
   };
 };

@@ -33,14 +33,14 @@ function watchChanges(root) {
 
 // isPlaceholder judges the main region by its structure, so that any language will do.
 function isPlaceholder(all, sparseBelow) {
-  const main = all.find((element) => element.matches("main, [role=main]") && !isUndrawn(element));
+  const main = all.find((element) => matches(element, "main, [role=main]") && !isUndrawn(element));
   const around = "header, nav, footer, aside, dialog, [role=banner], [role=navigation], [role=contentinfo], [role=dialog]";
-  const skip = (element) => isUndrawn(element) || element.matches(around);
+  const skip = (element) => isUndrawn(element) || matches(element, around);
   const region = main ?? read("body");
   const text = textOf(region, sparseBelow, skip);
   if (text.length >= sparseBelow) return false;
   const inside = elements(region, skip);
-  const has = (selector) => inside.some((element) => element.matches(selector));
+  const has = (selector) => inside.some((element) => matches(element, selector));
   // A short page with a form to fill in is complete, unless it says otherwise.
   return has("[aria-busy=true], [role=progressbar], progress") || /(…|\.\.\.)$/.test(text) || !has("input, textarea, select");
 }
@@ -61,7 +61,7 @@ methods.look = (refreshHeader) => {
   const navigation = performance.getEntriesByType("navigation")[0];
   const readyAt = navigation?.domContentLoadedEventStart ?? 0;
   const refreshes = [refreshHeader, callDocument("querySelector", 'meta[http-equiv="refresh" i]')?.content];
-  const characters = textOf(read("body"), shortBelow, (element) => element.matches(wordless)).length;
+  const characters = textOf(read("body"), shortBelow, (element) => matches(element, wordless)).length;
   return {
     parsing: !loaded && readyAt === 0,
     loaded,
@@ -92,6 +92,9 @@ methods.afterStep = () => {
   noteChange();
   expectPaint();
 };
+
+// announceWatch lets popups.js give this window its address.
+methods.announceWatch = () => ask("watched");
 
 methods.expectPaint = expectPaint;
 methods.isPaintDue = isPaintDue;

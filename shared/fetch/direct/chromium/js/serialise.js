@@ -11,13 +11,15 @@ function shallowCopy(inert, element, options) {
 
   const copy = name === element.localName ? inert.importNode(element, name === "template") : inert.createElement(name);
   if (name === "iframe" && element.src) copy.setAttribute("src", element.src);
-  if (options.markUndrawn && !element.matches(`${wordless}, head *, option, optgroup, svg *, math *`) && getComputedStyle(element).display === "none") {
+  if (options.markUndrawn && !matches(element, `${wordless}, head *, option, optgroup, svg *, math *`) && getComputedStyle(element).display === "none") {
     copy.setAttribute("hidden", "");
   }
+  if (matches(element, "input:is([type=checkbox], [type=radio])")) copy.toggleAttribute("checked", element.checked);
+  if (name === "option") copy.toggleAttribute("selected", element.selected);
   if (options.embedded) {
-    if (copy.getAttribute("role") === "main") copy.removeAttribute("role");
-    for (const attribute of ["href", "src"].filter((attribute) => copy.hasAttribute(attribute))) {
-      const address = URL.parse(copy.getAttribute(attribute), element.baseURI);
+    if (attributeOf(copy, "role") === "main") copy.removeAttribute("role");
+    for (const attribute of ["href", "src"].filter((attribute) => /^[^#]/.test(attributeOf(copy, attribute) ?? ""))) {
+      const address = URL.parse(attributeOf(copy, attribute), element.baseURI);
       if (address) copy.setAttribute(attribute, address.href);
     }
   }
@@ -38,7 +40,7 @@ function flatCopy(root, options) {
     }
     // These styles and scripts belong to a scope that the copy does not have.
     const isScoped = options.embedded || node.getRootNode() !== document;
-    if (isScoped && node.matches("style, link, script:not([type*=json], [type*=math])")) continue;
+    if (isScoped && matches(node, "style, link, script:not([type*=json], [type*=math])")) continue;
 
     const copy = node instanceof HTMLSlotElement ? parent : parent.appendChild(shallowCopy(inert, node, options));
     const frame = state.frames.indexOf(node);

@@ -1,5 +1,5 @@
 // The flat tree: a document as it is drawn, with each shadow root in place of its host's children
-// and each slot filled. The scripts in this folder, but for timers.js, are joined into one function
+// and each slot filled. The scripts in this folder, but for timers.js and popups.js, are joined into one function
 // by frame.go. It runs in an isolated world, and Go calls the members of `methods`.
 const methods = {};
 
@@ -10,18 +10,24 @@ const state = (globalThis[Symbol.for("state")] ??= { closedRoots: new Map(), fra
 const read = (name) => Reflect.get(Document.prototype, name, document);
 const callDocument = (name, ...args) => Document.prototype[name].apply(document, args);
 
-const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
-const shadowOf = (node) => node.shadowRoot ?? state.closedRoots.get(node);
+// A form's fields hide its properties in the same way.
+const matches = (element, selector) => Element.prototype.matches.call(element, selector);
+const attributeOf = (element, name) => Element.prototype.getAttribute.call(element, name);
+const childrenOf = (node) => Reflect.get(Node.prototype, "childNodes", node);
+const parentOf = (node) => Reflect.get(Node.prototype, "parentNode", node);
+
+const isElement = (node) => Reflect.get(Node.prototype, "nodeType", node) === Node.ELEMENT_NODE;
+const shadowOf = (node) => (isElement(node) && Reflect.get(Element.prototype, "shadowRoot", node)) || state.closedRoots.get(node);
 const squeeze = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 const wordless = "script, style, noscript, template, head";
 
 function flatChildren(node) {
   const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
-  return assigned.length > 0 ? assigned : (shadowOf(node) ?? node).childNodes;
+  return assigned.length > 0 ? assigned : childrenOf(shadowOf(node) ?? node);
 }
 
 function flatParent(node) {
-  const parent = node.parentNode;
+  const parent = parentOf(node);
   if (parent instanceof ShadowRoot) return parent.host;
   // assignedSlot does not tell of a closed root's slots.
   const slots = (parent && shadowOf(parent)?.querySelectorAll("slot")) ?? [];
@@ -50,7 +56,7 @@ const elements = (root, skip) => [...walk(root, skip)].filter(isElement);
 
 // isUndrawn is true of an element that draws nothing, and whose children draw nothing.
 function isUndrawn(element) {
-  if (element.matches(wordless)) return true;
+  if (matches(element, wordless)) return true;
   return !element.checkVisibility() && getComputedStyle(element).display !== "contents";
 }
 
@@ -65,7 +71,7 @@ function textOf(root, limit, skip = isUndrawn) {
   let text = "";
   for (const node of walk(root, skip)) {
     if (node.nodeType === Node.TEXT_NODE) text += node.data.replace(/\s+/g, " ");
-    else if (isElement(node) && node.matches("br, div, p, li, td, th, h1, h2, h3, h4")) text += " ";
+    else if (isElement(node) && matches(node, "br, div, p, li, td, th, h1, h2, h3, h4")) text += " ";
     if (text.length > limit) text = text.replace(/ +/g, " ");
     if (text.length > limit) break;
   }
@@ -82,7 +88,7 @@ methods.adoptClosedRoots = (...roots) => {
 methods.listFrames = () => {
   const minWidth = 50, minHeight = 20;
   state.frames = elements(read("documentElement")).filter((element) => {
-    if (!element.matches("iframe, frame") || !isVisible(element)) return false;
+    if (!matches(element, "iframe, frame") || !isVisible(element)) return false;
     return element.clientWidth >= minWidth && element.clientHeight >= minHeight;
   });
   return state.frames.length;
