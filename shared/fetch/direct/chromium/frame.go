@@ -103,7 +103,7 @@ func (w *window) frames(ctx context.Context) (all []*frame, incomplete bool, err
 	if err != nil {
 		return nil, false, err
 	}
-	count, err := main.survey(ctx)
+	count, err := main.survey(ctx, w.progress.maxBytes)
 	if err != nil {
 		return nil, false, err
 	}
@@ -146,15 +146,15 @@ func (w *window) openChild(caller context.Context, parent *frame, index int) (_ 
 		child.session = session.(*chromedp.Target)
 	}
 	if err = child.enter(ctx); err == nil {
-		count, err = child.survey(ctx)
+		count, err = child.survey(ctx, w.progress.maxBytes)
 	}
 	w.stuckFrames[child.id] = errors.Is(err, context.DeadlineExceeded) || errors.Is(err, errFrameStuck)
 	return child, count, err
 }
 
 // survey shows the scripts the document's closed shadow roots, and counts its frames.
-func (f *frame) survey(ctx context.Context) (frames int, err error) {
-	if err := f.revealClosedRoots(ctx); err != nil {
+func (f *frame) survey(ctx context.Context, maxBytes int) (frames int, err error) {
+	if err := f.revealClosedRoots(ctx, maxBytes); err != nil {
 		return 0, err
 	}
 	return call[int](ctx, f, "listFrames")

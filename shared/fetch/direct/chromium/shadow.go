@@ -13,9 +13,9 @@ import (
 const describeDepth = 48
 
 // revealClosedRoots hands the scripts the closed shadow roots, which only the DevTools protocol can reach.
-func (f *frame) revealClosedRoots(ctx context.Context) error {
-	document, err := call[*runtime.RemoteObject](ctx, f, "root")
-	if err != nil {
+func (f *frame) revealClosedRoots(ctx context.Context, maxBytes int) error {
+	document, err := call[*runtime.RemoteObject](ctx, f, "root", maxBytes)
+	if err != nil || document == nil || document.ObjectID == "" {
 		return err
 	}
 	// The markup costs a small part of what the tree does, and few pages have a closed root.

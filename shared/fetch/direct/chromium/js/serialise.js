@@ -68,6 +68,6 @@ function frameHTML(options) {
 
 methods.serialise = (options) => {
   const html = options.embedded ? frameHTML(options) : documentHTML(options);
-  const tooLarge = html.length > options.maxBytes || new TextEncoder().encode(html).length > options.maxBytes;
+  const tooLarge = exceeds(html, options.maxBytes);
   return tooLarge ? { tooLarge } : { url: location.href, html: html.toWellFormed() };
 };

@@ -78,7 +78,10 @@ function textOf(root, limit, skip = isUndrawn) {
   return squeeze(text);
 }
 
-methods.root = () => document;
+const exceeds = (html, maxBytes) => html.length > maxBytes || new TextEncoder().encode(html).length > maxBytes;
+
+// root gives the document, unless it is already too large to be read.
+methods.root = (maxBytes) => (exceeds(read("documentElement")?.outerHTML ?? "", maxBytes) ? null : document);
 methods.closedRootCount = () => [...state.closedRoots.keys()].filter((host) => host.isConnected).length;
 methods.adoptClosedRoots = (...roots) => {
   for (const root of roots) state.closedRoots.set(root.host, root);
