@@ -18,7 +18,7 @@ type Grant struct {
 	Person []byte `json:"person"`
 	// Provider is the issuer that vouched for the person, if one did.
 	Provider string `json:"provider,omitempty"`
-	// SecretHash is the hash of a secret that each of the grant's tokens carries. It is empty until the code is redeemed.
+	// SecretHash is the hash of a secret that each of the grant's tokens carries.
 	SecretHash []byte `json:"secret_hash,omitempty"`
 	// Generation is the number of the refresh token in use.
 	Generation int `json:"generation,omitempty"`
@@ -26,9 +26,6 @@ type Grant struct {
 	Rotations []time.Time `json:"rotations,omitempty"`
 	Expires   time.Time   `json:"expires"`
 }
-
-// IsRedeemed reports whether the grant's code was exchanged for tokens.
-func (g *Grant) IsRedeemed() bool { return len(g.SecretHash) > 0 }
 
 // Holder returns the ID of the person who gave the grant.
 func (g *Grant) Holder() (id ID) {
@@ -45,10 +42,11 @@ func (d *Directory) AddGrant(ctx context.Context, id string, grant Grant) error 
 	if err := d.People.records().Put(ctx, record); err != nil {
 		return &UnavailableError{err}
 	}
+	d.rememberGrant(id, &grant)
 	return nil
 }
 
-// Grant returns a redeemed grant, as of a minute ago at most.
+// Grant returns a grant, as of a minute ago at most.
 func (d *Directory) Grant(ctx context.Context, id string) (Grant, error) {
 	grant, found := d.cachedGrant(id)
 	if !found || grant != nil && !d.isRevoked(grant.Holder()) {

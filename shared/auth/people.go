@@ -92,7 +92,6 @@ func (p People) List(ctx context.Context) ([]Person, error) {
 // A snapshot is all that one read of the people gives.
 type snapshot struct {
 	people []Person
-	// grants has only those that were redeemed.
 	grants map[string]*Grant
 	// secret is nil if none was made yet.
 	secret []byte
@@ -106,10 +105,8 @@ func (p People) load(ctx context.Context) (snapshot, error) {
 			all.secret = record.Value.Secret
 			continue
 		}
-		if grant := record.Value.Grant; grant != nil {
-			if grant.IsRedeemed() {
-				all.grants[strings.TrimPrefix(record.ID, grantPrefix)] = grant
-			}
+		if record.Value.Grant != nil {
+			all.grants[strings.TrimPrefix(record.ID, grantPrefix)] = record.Value.Grant
 			continue
 		}
 		id, err := hex.DecodeString(record.ID)

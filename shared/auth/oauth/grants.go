@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"foura-mcp/shared/auth"
+	"foura-mcp/shared/store/state"
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 	maxGrants = 50
 )
 
-// A code is what an authorization code carries. Its grant is stored under the digest of its text.
+// A code is what an authorization code carries. The digest of its text is the ID of its grant.
 type code struct {
 	Random string `json:"x"`
 	// Client and Redirect are digests.
@@ -64,14 +65,19 @@ func (k grantKey) hash() []byte {
 
 func (k grantKey) opens(grant *auth.Grant) bool { return bytes.Equal(k.hash(), grant.SecretHash) }
 
+// pendingGrants wait for their codes to be redeemed. They are kept apart from the people, which every instance reads.
+func (s *Server) pendingGrants() state.Records[auth.Grant] {
+	return state.Records[auth.Grant]{Store: s.config.Directory.People.Store, Kind: "codes"}
+}
+
 // sendBackCode records a person's consent, and sends the client its code.
 func (s *Server) sendBackCode(ctx context.Context, r *Request, key signingKey, asked authorization, person auth.Principal) (Reply, error) {
 	grant := auth.Grant{Person: person.ID[:], Provider: s.providerOf(r), Expires: time.Now().Add(codeLife)}
 	text := codes.sign(key, code{Random: rand.Text(), Client: asked.Client, Redirect: digest(asked.Redirect), Challenge: asked.Challenge}, grant.Expires)
-	if err := s.config.Directory.AddGrant(ctx, digest(text), grant); err != nil {
+	if err := s.pendingGrants().Put(ctx, state.Record[auth.Grant]{ID: digest(text), Value: grant, Expires: grant.Expires}); err != nil {
 		return Reply{}, err
 	}
-	s.config.Log.Info("signed in", "token", person.Name, "client", asked.Name, "redirect_host", hostOf(asked.Redirect))
+	s.config.Log.Info("signed in", "token", person.Name, "grant", digest(text), "client", asked.Name, "redirect_host", hostOf(asked.Redirect))
 	return s.sendBack(r, asked, url.Values{"code": {text}}), nil
 }
 
@@ -131,16 +137,24 @@ func (s *Server) admitToken(ctx context.Context, r *Request, text string) (auth.
 // errReplayed means that a code or refresh token came again, so someone else may have it.
 var errReplayed = errors.New("it was used before")
 
-// redeem turns a new grant into one that has tokens.
-func redeem(grant *auth.Grant, key grantKey, now time.Time) error {
-	if grant.IsRedeemed() {
-		return errReplayed
+// redeem turns a pending grant into one that has tokens. Of several racing callers, only one succeeds.
+func (s *Server) redeem(ctx context.Context, r *Request, key grantKey) (auth.Grant, error) {
+	pending, err := s.pendingGrants().Take(ctx, key.ID)
+	if errors.Is(err, state.ErrNotFound) {
+		return auth.Grant{}, errReplayed
 	}
-	grant.SecretHash, grant.Expires = key.hash(), now.Add(idleLife)
+	if err != nil {
+		return auth.Grant{}, err
+	}
+	grant := pending.Value
+	if _, err := s.holder(ctx, r, &grant); err != nil {
+		return auth.Grant{}, err
+	}
+	grant.SecretHash, grant.Expires = key.hash(), time.Now().Add(idleLife)
 	if grant.Provider != "" {
-		grant.Expires = now.Add(providerLife)
+		grant.Expires = time.Now().Add(providerLife)
 	}
-	return nil
+	return grant, s.config.Directory.AddGrant(ctx, key.ID, grant)
 }
 
 // rotate replaces the refresh token of a generation. For one that was replaced within the grace time, it changes nothing.

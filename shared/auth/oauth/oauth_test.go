@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"foura-mcp/shared/auth"
@@ -33,7 +34,7 @@ func TestNoChangedTextVerifies(t *testing.T) {
 	}
 }
 
-// providerGrant returns a server, and an access token of someone who came through its provider.
+// providerGrant returns a server, and the key to the grant of someone who came through its provider.
 func providerGrant(t *testing.T) (*Server, *Request, grantKey) {
 	log := calllog.NewText(io.Discard)
 	directory := auth.NewDirectory(&state.File{Dir: t.TempDir()}, log.Logger)
@@ -41,7 +42,9 @@ func providerGrant(t *testing.T) (*Server, *Request, grantKey) {
 	r := &Request{Request: &http.Request{Header: http.Header{}}, Policy: new(auth.Policy), Provider: &Provider{Issuer: "https://id.test"}}
 	person, err := directory.Enroll(t.Context(), r.Policy, sha256.Sum256(nil), "ana@team.test")
 	token, grant := grantKey{ID: "grant", Secret: "secret"}, auth.Grant{Person: person.ID[:], Provider: r.Provider.Issuer}
-	if err := errors.Join(err, redeem(&grant, token, time.Now()), directory.AddGrant(t.Context(), token.ID, grant)); err != nil {
+	stored := server.pendingGrants().Put(t.Context(), state.Record[auth.Grant]{ID: token.ID, Value: grant})
+	_, redeemed := server.redeem(t.Context(), r, token)
+	if err := errors.Join(err, stored, redeemed); err != nil {
 		t.Fatal(err)
 	}
 	return server, r, token
@@ -69,10 +72,18 @@ func TestWhatEndsAProvidersGrant(t *testing.T) {
 }
 
 func TestRefreshingDoesNotPutOffAProvidersThirtyDays(t *testing.T) {
-	grant, now := auth.Grant{Provider: "https://id.test"}, time.Now()
-	if err := errors.Join(redeem(&grant, grantKey{}, now), rotate(&grant, 0, now.Add(time.Hour))); err != nil || grant.Expires.Sub(now) != 30*24*time.Hour {
-		t.Errorf("it ends after %v (%v)", grant.Expires.Sub(now), err)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		server, _, token := providerGrant(t)
+		refresh := func(grant *auth.Grant) error { return rotate(grant, grant.Generation, time.Now()) }
+		time.Sleep(30*24*time.Hour - time.Second)
+		if _, err := server.config.Directory.UpdateGrant(t.Context(), token.ID, refresh); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(time.Second)
+		if _, err := server.config.Directory.UpdateGrant(t.Context(), token.ID, refresh); !errors.Is(err, auth.ErrUnknown) {
+			t.Errorf("after 30 days, a refresh gives %v", err)
+		}
+	})
 }
 
 func TestVerifiedAddresses(t *testing.T) {

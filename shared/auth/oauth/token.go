@@ -66,9 +66,9 @@ func (s *Server) exchangeCode(ctx context.Context, r *Request, key signingKey, c
 		return Reply{}, refuse("invalid_grant", "The code_verifier is too short, or does not match the code_challenge.")
 	}
 	token := refreshKey{grantKey: grantKey{ID: digest(form.Get("code")), Secret: rand.Text()}, Client: given.Client}
-	grant, err := s.useGrant(ctx, r, token.ID, func(grant *auth.Grant, now time.Time) error { return redeem(grant, token.grantKey, now) })
+	grant, err := s.redeem(ctx, r, token.grantKey)
 	if err != nil {
-		return Reply{}, err
+		return Reply{}, s.refuseGrant(ctx, token.ID, err)
 	}
 	s.endOldGrants(ctx, grant.Holder())
 	return issueTokens(key, token, grant), nil
@@ -82,41 +82,36 @@ func (s *Server) refresh(ctx context.Context, r *Request, key signingKey, client
 	case client != "" && token.Client != digest(client):
 		return Reply{}, refuse("invalid_grant", "The refresh token is for another client_id.")
 	}
-	grant, err := s.useGrant(ctx, r, token.ID, func(grant *auth.Grant, now time.Time) error {
+	grant, err := s.config.Directory.UpdateGrant(ctx, token.ID, func(grant *auth.Grant) error {
 		if !token.opens(grant) {
 			return refuse("invalid_grant", "The refresh token is not known. Sign in again.")
 		}
-		return rotate(grant, token.Generation, now)
+		if _, err := s.holder(ctx, r, grant); err != nil {
+			return err
+		}
+		return rotate(grant, token.Generation, time.Now())
 	})
 	if err != nil {
-		return Reply{}, err
+		return Reply{}, s.refuseGrant(ctx, token.ID, err)
 	}
 	return issueTokens(key, token, grant), nil
 }
 
-// useGrant changes a grant whose holder is still admitted. A replay ends the grant, and so does the end of the holder's access.
-func (s *Server) useGrant(ctx context.Context, r *Request, id string, change func(*auth.Grant, time.Time) error) (auth.Grant, error) {
-	var person auth.Principal
-	grant, err := s.config.Directory.UpdateGrant(ctx, id, func(grant *auth.Grant) (err error) {
-		person, err = s.holder(ctx, r, grant)
-		if err != nil {
-			return err
-		}
-		return change(grant, time.Now().UTC())
-	})
-	_, hasEnded := errors.AsType[*auth.EndedError](err)
+// refuseGrant ends a grant that was replayed, or whose holder is no longer admitted. Any other cause, such as an outage, ends nothing.
+func (s *Server) refuseGrant(ctx context.Context, id string, cause error) error {
+	_, hasEnded := errors.AsType[*auth.EndedError](cause)
 	reason := "This access has ended. Sign in again."
 	switch {
-	case errors.Is(err, errReplayed):
-		s.config.Log.Warn("a code or refresh token was used again, so its grant is ended", "token", person.Name)
+	case errors.Is(cause, errReplayed):
+		s.config.Log.Warn("a code or refresh token was used again, so its grant is ended", "grant", id)
 		reason = "This was used before, so its access has been ended. Sign in again."
-	case !hasEnded && !errors.Is(err, auth.ErrUnknown):
-		return grant, err
+	case !hasEnded && !errors.Is(cause, auth.ErrUnknown):
+		return cause
 	}
 	if err := s.config.Directory.EndGrant(ctx, id); err != nil {
-		return grant, err
+		return err
 	}
-	return grant, refuse("invalid_grant", reason)
+	return refuse("invalid_grant", reason)
 }
 
 // issueTokens gives the same refresh token for as long as the grant is unchanged.
