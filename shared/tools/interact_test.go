@@ -139,7 +139,7 @@ func TestWithoutTheBuiltInBrowserNothingIsSent(t *testing.T) {
 			"pk_live_someone_elses_key", "FOURA_MCP_BACKEND=direct", true},
 	} {
 		s := harness.Start(t, harness.Options{Site: site, Env: c.env})
-		if isListed := strings.Contains(string(s.Request("tools/list", "{}").Body), `"foura_interact"`); isListed != c.isListed {
+		if isListed := strings.Contains(s.Request("tools/list", "{}").Body, `"foura_interact"`); isListed != c.isListed {
 			t.Errorf("%s: listed is %v", name, isListed)
 		}
 		caller := s.As(c.token)

@@ -43,8 +43,6 @@ func writeIn(call *fetch.Call) string {
 	switch {
 	case target.Method != "" && target.Method != http.MethodGet && target.Method != http.MethodHead:
 		return "a " + target.Method + " request"
-	case target.HasSteps():
-		return "steps, which can submit a form"
 	case call.Request.HasSteps():
 		return "clicks or keys to a page"
 	case target.Data != nil:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"foura-mcp/shared/base/memory"
@@ -39,7 +40,7 @@ func (e *Engine) render(parent context.Context, call *fetch.Call, route route) (
 	}
 
 	reply := replyOf(page, call.Request)
-	reply.Notes = append(page.Notes, watched.notes()...)
+	reply.Notes = slices.Concat(page.Notes, watched.notes())
 	stopped, ok := errors.AsType[*chromium.StepError](err)
 	switch {
 	case !ok:

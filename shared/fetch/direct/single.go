@@ -26,7 +26,8 @@ func (e *Engine) send(ctx context.Context, request *fetch.Request, route route, 
 
 	reply := fetch.NewReply()
 	reply.URL, reply.Unsent = visit.url.String(), !clock.mayHaveSent()
-	status, judged, failed := 0, noResponse, failure{}
+	status, judged := 0, noResponse
+	var failed failure
 	switch known, isKnown := errors.AsType[*toolerr.Error](err); {
 	case isKnown && reply.Unsent:
 		return nil, noResponse, known
