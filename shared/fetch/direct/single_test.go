@@ -172,7 +172,11 @@ func TestWhatTheEngineCannotDoIsRefusedByName(t *testing.T) {
 
 func TestOnlyADeclaredChallengeIsABotCheck(t *testing.T) {
 	const mentions = `<title>Captcha guide</title><script src="https://challenges.cloudflare.com/turnstile/api.js"></script><p>How Cloudflare's captcha works, in a few words.</p>`
-	withSite(t, harness.Page(200, "text/html", mentions, "Server", "cloudflare", "CF-Ray", "1")).Call("foura_read", `{"url":%q}`, harness.Site).OK("via", `["single"]`, "note", "")
+	read := func(page string) *harness.Result {
+		return withSite(t, harness.Page(200, "text/html", page, "Server", "cloudflare", "CF-Ray", "1")).Call("foura_read", `{"url":%q}`, harness.Site)
+	}
+	read(mentions).OK("via", `["single"]`).Says("almost no text").Lacks("bot check")
+	read(mentions+"<p>"+strings.Repeat("It asks the visitor to tick a box. ", 10)).OK("via", `["single"]`, "note", "")
 	withSite(t, harness.Page(202, "text/html", "wait", "X-Amzn-Waf-Action", "challenge")).Call("foura_single", `{"url":%q}`, harness.Site).
 		OK("defense", `{"solved":false,"vendor":"awswaf"}`).Says("unsolved bot check")
 }
