@@ -14,7 +14,7 @@ func TestInvite(t *testing.T) {
 	sh.run("token", "add", "ana").passes("# claude.ai", "# ChatGPT", "SignIn=token")
 	url := sh.serve().url()
 	for _, args := range [][]string{{"Ana"}, {"bo", "--budget", "50/day"}} {
-		invited := sh.run(append([]string{"token", "invite", "--url", url}, args...)...).passes("# claude.ai", "# ChatGPT", "Enter "+url).omits("Token:")
+		invited := sh.run(append([]string{"token", "invite", "--url", url}, args...)...).passes("# claude.ai", "# ChatGPT", url, "public https://").omits("Token:")
 		if _, err := oauthclient.SignIn(url, invited.find(`(Invitation: \S+)\n`)); err != nil {
 			t.Error(err)
 		}
@@ -32,9 +32,12 @@ func TestIdentityProvider(t *testing.T) {
 	if stored := aws.Get("oidc"); stored != "https://id.test/tenant/ client hush" {
 		t.Errorf("stored %q", stored)
 	}
+	// The server reads the parameter, and so finds that this issuer has no metadata.
+	issuer := harness.Serve(t, http.NotFoundHandler())
+	sh.piping("hush").run("identity-provider", "set", issuer, "client").passes()
 	server := sh.with("FOURA_MCP_SIGN_IN=oidc", "FOURA_MCP_SIGN_IN_ALLOWED=team.test").serve()
 	app := oauthclient.New(server.url(), http.DefaultTransport)
-	app.Get(app.Link()).Want(t, http.StatusOK, "sign in at id.test")
+	app.Get(app.Link()).Want(t, http.StatusServiceUnavailable, "Signing in at "+strings.TrimPrefix(issuer, "http://"))
 	sh.run("identity-provider", "remove").passes("Deleted")
 }
 

@@ -23,37 +23,49 @@ func newToken(env getenv) *cobra.Command {
 }
 
 func newTokenAdd(t *rosterTarget) *cobra.Command {
-	var address string
-	command := &cobra.Command{
+	return t.admitting(&cobra.Command{
 		Use:     "add NAME",
 		Short:   "Make a token, and print it once with each client's configuration",
 		Example: "  foura-mcp token add ana --stage prod --budget 5000/month --expires 90d\n  foura-mcp token add laptop --local",
 		Args:    oneArgument("a NAME for the token"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			changes, err := readLimitFlags(cmd)
-			if err != nil {
-				return err
-			}
-			opened, url, err := t.openWithURL(cmd.Context(), address)
-			if err != nil {
-				return err
-			}
-			person := auth.Person{Name: strings.TrimSpace(args[0])}
-			changes.apply(&person)
-			if err := addToken(cmd, opened, person, url); err != nil {
-				return err
-			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s\nThese two need sign-in: %s\n", clientconfig.ConnectorSteps(url, "paste the token"), howToSwitchOn)
-			return nil
-		},
-	}
-	addURLFlag(command, &address)
-	addLimitFlags(command)
-	return command
+	}, func(cmd *cobra.Command, a admission) error {
+		if err := addToken(cmd, a.team, a.newPerson(), a.url); err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "%s\nThese two need sign-in: %s\n", clientconfig.ConnectorSteps(a.url, "paste the token"), howToSwitchOn)
+		return nil
+	})
 }
 
-func addURLFlag(command *cobra.Command, address *string) {
-	command.Flags().StringVar(address, "url", "", "the URL to put in the configuration (default: the stack's Function URL, or serve's)")
+// An admission is what token add and token invite are asked for.
+type admission struct {
+	team      *team
+	name, url string
+	limits    limitChanges
+}
+
+func (a admission) newPerson() auth.Person {
+	person := auth.Person{Name: a.name}
+	a.limits.apply(&person)
+	return person
+}
+
+// admitting completes a command that takes a name, limits and the endpoint's URL.
+func (t *rosterTarget) admitting(command *cobra.Command, run func(*cobra.Command, admission) error) *cobra.Command {
+	address := command.Flags().String("url", "", "the URL to put in the configuration (default: the stack's Function URL, or serve's)")
+	addLimitFlags(command)
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		limits, err := readLimitFlags(cmd)
+		if err != nil {
+			return err
+		}
+		opened, url, err := t.openWithURL(cmd.Context(), *address)
+		if err != nil {
+			return err
+		}
+		return run(cmd, admission{team: opened, name: strings.TrimSpace(args[0]), url: url, limits: limits})
+	}
+	return command
 }
 
 // openWithURL also returns the endpoint's URL: the address that was given, or else the server's own.

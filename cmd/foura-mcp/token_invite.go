@@ -21,53 +21,42 @@ import (
 const howToSwitchOn = "`make deploy SignIn=token`, or FOURA_MCP_SIGN_IN=token for serve."
 
 func newTokenInvite(t *rosterTarget) *cobra.Command {
-	var address string
-	command := &cobra.Command{
+	return t.admitting(&cobra.Command{
 		Use:   "invite NAME",
 		Short: "Make an invitation that signs someone in once, from claude.ai, ChatGPT or an editor",
 		Long: "Make an invitation that signs someone in once, within a week. It shares the limits, usage and stored pages of the token with that name.\n" +
 			"If there is no such token, one is added, with the limits given here.\nThis needs sign-in: " + howToSwitchOn,
 		Example: "  foura-mcp token invite ana --stage prod --budget 5000/month",
 		Args:    oneArgument("the person's NAME"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			changes, err := readLimitFlags(cmd)
-			if err != nil {
-				return err
-			}
-			opened, url, err := t.openWithURL(cmd.Context(), address)
-			if err != nil {
-				return err
-			}
-			person, err := invitee(cmd.Context(), opened, strings.TrimSpace(args[0]), changes)
-			if err != nil {
-				return err
-			}
-			invitation, err := oauth.Invite(cmd.Context(), auth.NewDirectory(opened.People.Store, slog.New(slog.DiscardHandler)), person.ID)
-			if err != nil {
-				return err
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Invited %q to %s.\nTheir limits: %s.\nThis needs sign-in: %s\n\n"+
-				"Send them what follows. It works once, until %s.\n\nURL:        %s\nInvitation: %s\n%s",
-				person.Name, opened.where, describeLimits(person), howToSwitchOn, time.Now().Add(oauth.InvitationLife).UTC().Format(minuteLayout),
-				url, invitation, clientconfig.ConnectorSteps(url, "paste the invitation"))
-			return err
-		},
+	}, invite)
+}
+
+func invite(cmd *cobra.Command, a admission) error {
+	person, err := invitee(cmd.Context(), a)
+	if err != nil {
+		return err
 	}
-	addURLFlag(command, &address)
-	addLimitFlags(command)
-	return command
+	invitation, err := oauth.Invite(cmd.Context(), auth.NewDirectory(a.team.People.Store, slog.New(slog.DiscardHandler)), person.ID)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Stored an invitation for %q in %s.\nTheir limits: %s.\nThis needs sign-in: %s\n\n"+
+		"Send them what follows. It works once, until %s.\n\nURL:        %s\nInvitation: %s\n%s",
+		person.Name, a.team.where, describeLimits(person), howToSwitchOn, time.Now().Add(oauth.InvitationLife).UTC().Format(minuteLayout),
+		a.url, invitation, clientconfig.ConnectorSteps(a.url, "paste the invitation"))
+	return err
 }
 
 // invitee returns the person of a name, and adds one if there is none.
-func invitee(ctx context.Context, opened *team, name string, changes limitChanges) (auth.Person, error) {
+func invitee(ctx context.Context, a admission) (auth.Person, error) {
+	opened, name := a.team, a.name
 	members, err := opened.Members(ctx)
 	if err != nil {
 		return auth.Person{}, err
 	}
 	exists := slices.ContainsFunc(members, func(m roster.Member) bool { return strings.EqualFold(m.Name, name) && !m.IsRevoked() })
 	if !exists {
-		person := auth.Person{Name: name}
-		changes.apply(&person)
+		person := a.newPerson()
 		// The token's secret is dropped, so invitations are this person's only way in.
 		if _, err := opened.Add(ctx, name, person.Limits, person.Expires); err != nil {
 			return person, err
@@ -83,7 +72,7 @@ func invitee(ctx context.Context, opened *team, name string, changes limitChange
 		err = fmt.Errorf("%d tokens are named %q, so it is not clear whom to invite: choose another name", len(members), person.Name)
 	case person.Kind == auth.SignedIn:
 		err = fmt.Errorf("%q signs in at the identity provider, and cannot use an invitation: choose another name", person.Name)
-	case exists && len(changes) > 0:
+	case exists && len(a.limits) > 0:
 		err = errors.New("that name has a token already: change its limits with `foura-mcp token set`, and leave them out here")
 	case person.IsExpired():
 		err = fmt.Errorf("%q has expired: extend it with `foura-mcp token set NAME --expires 90d` first", person.Name)

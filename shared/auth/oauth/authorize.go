@@ -46,8 +46,10 @@ func (s *Server) authorize(ctx context.Context, r *Request, key signingKey) (Rep
 	if err := checkNotRepeated(query); err != nil {
 		return Reply{}, err
 	}
-	if err := s.checkSetUp(r); err != nil {
-		return Reply{}, err
+	if s.config.Mode == OIDC {
+		if _, err := s.findProvider(ctx, r); err != nil {
+			return Reply{}, err
+		}
 	}
 	id, redirect := query.Get("client_id"), query.Get("redirect_uri")
 	asking, err := s.findClient(ctx, key, id, redirect)

@@ -241,7 +241,7 @@ func TestAGrantNeedsTheSettingsThatMadeIt(t *testing.T) {
 func TestAnUnfinishedSetUpIsNamed(t *testing.T) {
 	c := start(t, app.Config{}, "SIGN_IN=oidc", "TOKENS=").client()
 	c.Get(c.Link()).Want(t, http.StatusServiceUnavailable, "identity-provider set")
-	c = start(t, app.Config{}, "SIGN_IN=oidc", "OIDC=http://127.0.0.1:1 id secret").client()
+	c = start(t, app.Config{}, "SIGN_IN=oidc", "OIDC="+harness.Serve(t, http.NotFoundHandler())+" id secret").client()
 	c.Get(c.Link()).Want(t, http.StatusServiceUnavailable, "SignInAllowed")
 	c.Ping(harness.Token).Want(t, http.StatusOK)
 }

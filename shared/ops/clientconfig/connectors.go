@@ -1,10 +1,17 @@
 package clientconfig
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // ConnectorSteps says how to connect the clients that take only a URL and then sign in.
-// The proof is what to do on the consent page, as in "paste the invitation".
+// The proof is what to do on the consent page, as in "paste the invitation". They call from their makers' servers,
+// so a local URL is of no use to them.
 func ConnectorSteps(url, proof string) string {
+	if !strings.HasPrefix(url, "https:") {
+		url = "this server's public https:// address"
+	}
 	return fmt.Sprintf(`
 # claude.ai: open Settings > Connectors > Add custom connector
 Enter %[1]s and choose Connect. On the page that opens, %[2]s.
