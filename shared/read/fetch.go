@@ -123,6 +123,7 @@ func (r Reader) climb(ctx, patience context.Context, request Request, redirects 
 	page.Step, page.Credits, page.FetchNotes = got.Step, got.Credits, slices.Concat(page.FetchNotes, got.Notes)
 	if got.Service == fetch.Browser && page.URL != "" {
 		page.URL += hashRoute(request.URL)
+		page.MarkRendered()
 	}
 	for _, service := range got.Via {
 		page.Via = append(page.Via, string(service))

@@ -74,6 +74,27 @@ func (p *Page) convert(ctx, patience context.Context) {
 	}
 }
 
+// MarkRendered withdraws the advice to use a browser, from a page that came from one.
+func (p *Page) MarkRendered() {
+	if i := slices.Index(p.Notes, document.NoteScriptsNotRun); i >= 0 {
+		p.Notes[i] = "The page has almost no text, even after its scripts ran."
+	}
+}
+
+// Widened returns the whole of a web page whose main content this is, or else nil. It shares this Page's memory.
+func (p *Page) Widened(ctx context.Context) *Page {
+	if p.Source == nil || !p.Source.Type.IsHTML() || p.View.FullPage || p.View.Selector != "" {
+		return nil
+	}
+	whole := *p
+	whole.View.FullPage, whole.stored = true, nil
+	whole.convert(p.In(ctx), ctx)
+	if !whole.HasText {
+		return nil
+	}
+	return &whole
+}
+
 // Part returns at most limit characters of the text from offset on, and how many the whole text has.
 func (p *Page) Part(ctx context.Context, offset, limit int) (part []byte, total int, err error) {
 	if p.Source != nil {

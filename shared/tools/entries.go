@@ -57,12 +57,13 @@ func readEntry(ctx context.Context, call *tool.Call, wish pageWish, limit, count
 	if isPicture {
 		e.err = nil
 	}
-	if isPicture || len(page.Images) > 0 {
-		e.notes = append(e.notes, "To see its images, pass its offloaded_resource_uri alone as url.")
-	}
 	leastShare := max(1, min(limit, textRoom(call, count))/count)
 	if page.HasText {
 		e.taken, e.err = takeShare(ctx, page, wish.wanted, limit, leastShare)
+		e.notes = page.AllNotes() // A query may have widened the page.
+	}
+	if isPicture || len(page.Images) > 0 {
+		e.notes = append(e.notes, "To see its images, pass its offloaded_resource_uri alone as url.")
 	}
 	// The page cannot be stored later, so it is stored if it may have to be cut.
 	isWhole := page.HasText && !e.taken.leavesMore() && chars.Count(e.taken.text) <= leastShare

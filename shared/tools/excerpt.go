@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"unicode"
 
 	"foura-mcp/shared/base/chars"
@@ -72,7 +71,7 @@ func (e excerpt) take(ctx context.Context, page *read.Page, limit int) (selectio
 	var taken selection
 	switch {
 	case e.Query != "":
-		taken = takeAnswer(page, structure, e.Query, limit)
+		taken = takeAnswer(ctx, page, structure, e.Query, limit)
 	case e.Find != "":
 		taken = takeMatches(page, structure, e.Find, e.Offset, limit)
 	case e.outline:
@@ -117,7 +116,31 @@ func takeMatches(page *read.Page, structure *passage.Document, phrase string, of
 	return taken
 }
 
-func takeAnswer(page *read.Page, structure *passage.Document, query string, limit int) selection {
+// takeAnswer looks in the whole page if nothing in its main content fits. If that helps, the page becomes the whole one.
+func takeAnswer(ctx context.Context, page *read.Page, structure *passage.Document, query string, limit int) selection {
+	taken := bestPassages(page, structure, query, limit)
+	if len(taken.text) > 0 {
+		return taken
+	}
+	searched := page
+	if whole := page.Widened(ctx); whole != nil {
+		if wholeStructure, err := whole.Structure(ctx); err == nil {
+			searched, taken = whole, bestPassages(whole, wholeStructure, query, limit)
+		}
+	}
+	if len(taken.text) > 0 {
+		*page = *searched
+		return taken.noting("Nothing in the main content fits the query, so these passages and offsets are those of full_page.")
+	}
+	instead := takeOutline(page, structure, limit)
+	instead.kind, instead.passages = answer, taken.passages
+	if instead.notes == nil {
+		instead.notes = []string{"This is the page's outline instead."}
+	}
+	return instead.noting("Nothing fits the query" + whereSearched(searched))
+}
+
+func bestPassages(page *read.Page, structure *passage.Document, query string, limit int) selection {
 	ranking := passage.NewRanking(passage.NewQuery(query))
 	ranking.Add(structure, "")
 	total := chars.Count(page.Text)
@@ -126,17 +149,7 @@ func takeAnswer(page *read.Page, structure *passage.Document, query string, limi
 		found := ranking.Best(limit)
 		return selection{kind: answer, text: found.Text, passages: found.Passages, total: total, notes: found.Notes, retake: best}
 	}
-	taken := best(limit)
-	if len(taken.text) > 0 {
-		return taken
-	}
-	instead := takeOutline(page, structure, limit)
-	instead.kind, instead.passages = answer, taken.passages
-	if instead.notes == nil {
-		instead.notes = []string{"This is the page's outline instead."}
-	}
-	instead.notes = slices.Insert(instead.notes, 0, "Nothing fits the query"+whereSearched(page))
-	return instead
+	return best(limit)
 }
 
 func takeOutline(page *read.Page, structure *passage.Document, limit int) selection {

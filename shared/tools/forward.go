@@ -100,6 +100,9 @@ func showBody(ctx, patience context.Context, call *tool.Call, out *present.Outpu
 			call.Withhold(ctx, out)
 			return page.Err
 		}
+		if out.IsRendered {
+			page.MarkRendered()
+		}
 		describeDocument(out, page)
 		out.Images = page.Images
 		switch {

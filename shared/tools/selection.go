@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/memory"
@@ -53,6 +54,15 @@ func (s selection) shortened(limit int) selection {
 	return s
 }
 
+// noting returns the selection with a note before its others, which stays when it is shortened.
+func (s selection) noting(note string) selection {
+	s.notes = append([]string{note}, s.notes...)
+	if retake := s.retake; retake != nil {
+		s.retake = func(limit int) selection { return retake(limit).noting(note) }
+	}
+	return s
+}
+
 // nextOffset is where to read or search on from, or 0 if nothing is left.
 func (s selection) nextOffset() int {
 	if s.kind == answer || s.kind == outline || s.end >= s.total {
@@ -76,9 +86,15 @@ func (s selection) check() error {
 
 // showExcerpt presents part of a page's text, and stores the whole if the caller may come back for more.
 func showExcerpt(ctx context.Context, call *tool.Call, out *present.Output, page *read.Page, wanted excerpt) error {
+	first := *page
 	taken, err := wanted.take(ctx, page, call.Limit.Chars(wanted.limit()))
 	if err != nil {
 		return err
+	}
+	// A query may have widened the page, and then nothing is left out of it.
+	if page.View != first.View {
+		out.Notes = slices.DeleteFunc(out.Notes, func(note string) bool { return slices.Contains(first.Notes, note) })
+		out.AddNote(page.Notes...)
 	}
 	out.Body, out.IsConverted, out.Keep = fetch.TextBody(taken.text), true, page.Store
 	out.AddNote(taken.notes...)

@@ -75,6 +75,9 @@ type Result struct {
 	Redirect string
 }
 
+// NoteScriptsNotRun is a converter's note on a page that it takes to be as the server sent it.
+const NoteScriptsNotRun = "The page has almost no text. If its scripts add more, foura_browser runs them."
+
 // A Heading starts a section at a byte offset of the text.
 type Heading struct {
 	Level  int    `json:"level"`

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/convert/document"
 )
 
 const (
@@ -116,7 +118,7 @@ func emptinessNotes(doc *page, text []byte) []string {
 	case len(text) >= nearlyEmpty:
 		return nil
 	case hasProgram(doc):
-		return []string{"The page has almost no text. If its scripts add more, foura_browser runs them."}
+		return []string{document.NoteScriptsNotRun}
 	case len(text) == 0:
 		return []string{"The page has no text. Use format html with full_page to see its source."}
 	}

@@ -3,6 +3,7 @@ package passage
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -11,13 +12,8 @@ import (
 )
 
 const (
-	// leastCoverage is the share of the query that some passage must have, or else nothing fits.
-	leastCoverage = 0.25
 	// goodCoverage is the share below which an answer is marked as weak.
 	goodCoverage = 0.5
-	// A passage must have leastScore of the best two's mean score. The bar rises by risingBar as the room fills up.
-	leastScore = 0.5
-	risingBar  = 0.1
 	// gap stands where text is left out of a passage.
 	gap = "[…]"
 )
@@ -40,6 +36,8 @@ type Passage struct {
 	// Offset and Length locate it in the document's text, without the term or table header that is repeated above it.
 	Offset int `json:"offset"`
 	Length int `json:"length"`
+	// Page is set for a PDF.
+	Page int `json:"page,omitempty"`
 }
 
 // An excerpt is a candidate's own copy of what it needs from its document.
@@ -62,7 +60,7 @@ func (r *Ranking) copyExcerpts(d *Document, address string) {
 	count, pathOf, leadTexts := counter{text: d.text}, d.paths(), map[span][]byte{}
 	for _, c := range fresh {
 		e := &excerpt{text: copyOf(c.span), key: lettersAndDigits(string(d.visible[c.start:c.end]))}
-		e.Passage = Passage{URL: address, Heading: pathOf(c.heading), Offset: count.at(c.start), Length: chars.Count(d.text[c.start:c.end])}
+		e.Passage = Passage{URL: address, Heading: pathOf(c.heading), Offset: count.at(c.start), Length: chars.Count(d.text[c.start:c.end]), Page: d.pageAt(c.start)}
 		if address != "" {
 			e.URL, e.Heading = address+(&url.URL{Fragment: d.anchorFor(c)}).String(), d.withTitle(e.Heading)
 		}
@@ -90,8 +88,8 @@ func (r *Ranking) Best(maxChars int) Answer {
 	if len(ranked) == 0 {
 		return answer
 	}
-	groups := choose(ranked, maxChars)
-	for _, g := range groups {
+	chosen := r.choose(ranked, maxChars)
+	for _, g := range chosen.groups {
 		if len(answer.Text) > 0 {
 			answer.Text = append(answer.Text, "\n\n"...)
 		}
@@ -99,65 +97,31 @@ func (r *Ranking) Best(maxChars int) Answer {
 		answer.Passages = append(answer.Passages, g.passage())
 	}
 	if chars.Count(answer.Text) > maxChars {
-		answer.Text = r.shorten(groups[0], maxChars)
+		answer.Text = r.shorten(chosen.groups[0], maxChars)
 		answer.Notes = append(answer.Notes, "The best passage is longer than max_chars allows, so only a part of it is here.")
 	}
-	if !slices.ContainsFunc(ranked, func(c *candidate) bool { return c.coverage >= goodCoverage }) {
+	if chosen.leftOut > 0 {
+		answer.Notes = append(answer.Notes, fmt.Sprintf("Passages that fit as well but had no room: %d. Raise max_chars to see them.", chosen.leftOut))
+	}
+	if missing := r.missingNames(); len(missing) > 0 {
+		answer.Notes = append(answer.Notes, fmt.Sprintf("Nothing that was read mentions %s.", strings.Join(missing, " or ")))
+	} else if !slices.ContainsFunc(ranked, func(c *candidate) bool { return c.coverage >= goodCoverage }) {
 		answer.Notes = append(answer.Notes, "These passages have only some of the query's words, so they may not answer it.")
 	}
 	return answer
 }
 
-// ranked returns the candidates, best first, or nothing if none fits.
-func (r *Ranking) ranked() []*candidate {
-	r.sort()
-	if !slices.ContainsFunc(r.candidates, func(c *candidate) bool { return c.coverage >= leastCoverage }) {
-		return nil
-	}
-	ranked := slices.Clone(r.candidates)
-	// A page's short opening is its summary, as a product's name and price are. If it has every word, it comes first.
-	opening := slices.IndexFunc(ranked, func(c *candidate) bool {
-		return c.isOpening && !slices.Contains(c.body[:len(r.query.words)], 0)
+// missingNames returns the query's names that no passage has. The others' words may then be about something else.
+func (r *Ranking) missingNames() []string {
+	return slices.DeleteFunc(slices.Clone(r.query.names), func(name string) bool {
+		words := r.query.named([]byte(name))
+		for word := range r.query.Words() {
+			if words&(1<<word) != 0 && r.found&(1<<word) == 0 {
+				return false
+			}
+		}
+		return true
 	})
-	if opening > 0 && r.documents == 1 {
-		first := ranked[opening]
-		copy(ranked[1:], ranked[:opening])
-		ranked[0], first.score = first, r.candidates[0].score
-	}
-	return ranked
-}
-
-// choose takes passages in turn while they are good enough and fit. The first goes in even if it does not fit.
-func choose(ranked []*candidate, maxChars int) []group {
-	var groups []group
-	seen, used := map[string]bool{}, 0
-	// The first alone would set the bar too high when it happens to repeat the question.
-	top := (ranked[0].score + ranked[min(1, len(ranked)-1)].score) / 2
-	for _, c := range ranked {
-		if c.score < top*(leastScore+risingBar*float64(used)/float64(max(maxChars, 1))) {
-			break
-		}
-		isOnlyATitle := strings.HasSuffix(lettersAndDigits(c.excerpt.Heading), c.excerpt.key)
-		if seen[c.excerpt.key] || isOnlyATitle && c != ranked[0] {
-			continue
-		}
-		index := slices.IndexFunc(groups, func(g group) bool { return g.takes(c) })
-		grown, cost := group{c}, len("\n\n")
-		if index >= 0 {
-			grown, cost = groups[index].with(c), -chars.Count(groups[index].render())
-		}
-		cost += chars.Count(grown.render())
-		if used+cost > maxChars+len("\n\n") && len(groups) > 0 {
-			continue
-		}
-		seen[c.excerpt.key], used = true, used+cost
-		if index >= 0 {
-			groups[index] = grown
-		} else {
-			groups = append(groups, grown)
-		}
-	}
-	return groups
 }
 
 // shorten cuts a passage that is too long down to the stretch that has the most of the query.
@@ -175,16 +139,19 @@ func (r *Ranking) shorten(g group, maxChars int) []byte {
 		clear(counts)
 		r.query.Count(text[start:start+size], counts)
 		var found float32
+		if r.query.countAmount(text[start:start+size], counts) {
+			found++
+		}
 		for _, n := range counts {
 			found += min(n, 1)
 		}
 		if found > most {
 			best, most = span{start, start + size}, found
 		}
-		start = runeStart(text, start+size/steps+1)
-		if start+size-size/steps > len(text) {
+		if start+size == len(text) {
 			break
 		}
+		start = wordStart(text, start+size/steps+1)
 	}
 	shortened := append(bytes.Clone(label), '\n')
 	if best.start > 0 {
@@ -195,4 +162,14 @@ func (r *Ranking) shorten(g group, maxChars int) []byte {
 		shortened = append(shortened, gap...)
 	}
 	return chars.Slice(shortened, 0, maxChars)
+}
+
+// wordStart moves i forward to the start of a word, if one is near.
+func wordStart(text []byte, i int) int {
+	const near = 20
+	i = min(i, len(text))
+	if space := bytes.IndexAny(text[i:min(len(text), i+near)], " \n"); space >= 0 {
+		return i + space + 1
+	}
+	return runeStart(text, i)
 }

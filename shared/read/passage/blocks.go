@@ -96,6 +96,8 @@ func (r *blockReader) read(l line) line {
 	case isTableRule(content) && r.previous != nil && r.last().start == r.previous.start:
 		r.hide(l.span)
 		r.last().kind, r.last().end = tableHeader, l.end
+	case r.continuesHeader(content):
+		r.last().end = l.end
 	case bytes.HasPrefix(content, []byte("|")):
 		r.add(tableRow, l)
 	case l.hasMarker() && r.text[l.marker.start] == definitionMark:
@@ -108,6 +110,25 @@ func (r *blockReader) read(l line) line {
 		r.add(paragraph, l)
 	}
 	return l
+}
+
+// continuesHeader recognises the second row of a header. A cell that spans both rows is repeated in it.
+func (r *blockReader) continuesHeader(row []byte) bool {
+	if r.previous == nil || r.last().kind != tableHeader {
+		return false
+	}
+	name := firstCell(row)
+	return len(name) > 0 && bytes.Equal(name, firstCell(r.text[r.last().start:r.last().end]))
+}
+
+// firstCell returns the first cell of a table's row, or nothing if the text is no row.
+func firstCell(row []byte) []byte {
+	cells, isRow := bytes.CutPrefix(bytes.TrimSpace(row), []byte("|"))
+	if !isRow {
+		return nil
+	}
+	cell, _, _ := bytes.Cut(cells, []byte("|"))
+	return bytes.TrimSpace(cell)
 }
 
 func (r *blockReader) last() *block { return &r.blocks[len(r.blocks)-1] }

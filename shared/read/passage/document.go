@@ -20,7 +20,9 @@ type Document struct {
 	blocks   []block
 	headings []document.Heading
 	anchors  []document.Anchor
-	links    []link
+	// pages are the anchors that start the pages of a PDF.
+	pages []document.Anchor
+	links []link
 
 	isMarkdown bool
 	isCSV      bool
@@ -40,6 +42,11 @@ func Parse(result document.Result) *Document {
 		// Many servers send Markdown files as plain text.
 		isMarkdown: mediaType == "" || strings.HasSuffix(mediaType, "markdown") || mediaType == "text/plain" && result.Unchanged,
 		isCSV:      strings.HasSuffix(mediaType, "csv") || strings.HasSuffix(mediaType, "tab-separated-values"),
+	}
+	for _, anchor := range result.Anchors {
+		if strings.HasPrefix(anchor.ID, pageAnchor) {
+			d.pages = append(d.pages, anchor)
+		}
 	}
 	d.readBlocks(result.Headings)
 	d.nestBlocks()

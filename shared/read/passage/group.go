@@ -23,6 +23,13 @@ func (g group) takes(c *candidate) bool {
 	})
 }
 
+// shows reports whether a passage is a part of one in the group.
+func (g group) shows(c *candidate) bool {
+	return slices.ContainsFunc(g, func(member *candidate) bool {
+		return member.document == c.document && member.start <= c.start && c.end <= member.end
+	})
+}
+
 // owner is the term or table header that a passage comes under, if any.
 func (p piece) owner() span {
 	if p.term == (span{}) && len(p.leads) > 0 {
@@ -49,6 +56,9 @@ func (g group) render() []byte {
 	if p.URL != "" {
 		label = fmt.Sprintf("[%s] %s", p.URL, p.Heading)
 	}
+	if p.Page > 0 {
+		label = fmt.Sprintf("%s (page %d)", strings.TrimSpace(label), p.Page)
+	}
 	text, end := []byte(strings.TrimSpace(label)), -1
 	write := func(s span, content []byte) {
 		switch {
@@ -70,8 +80,11 @@ func (g group) render() []byte {
 		write(c.span, c.excerpt.text)
 	}
 	text = bytes.TrimRight(text, " \n")
-	if fence := g[len(g)-1].fence; fence != nil {
-		text = fmt.Appendf(text, "\n%s\n%s", gap, fence)
+	switch last := g[len(g)-1]; {
+	case last.fence != nil:
+		text = fmt.Appendf(text, "\n%s\n%s", gap, last.fence)
+	case last.goesOn:
+		text = append(text, "\n"+gap...)
 	}
 	return text
 }

@@ -231,3 +231,58 @@ func BenchmarkLargeText(b *testing.B) {
 		})
 	}
 }
+
+func TestAListIsNeverCutInSilence(t *testing.T) {
+	terms := "# Grades\n\nThe supported grades are:\n\n`fine`\n: For cake.\n\n`coarse`\n: For bread.\n\n" + filler
+	for text, want := range map[string]string{
+		terms: "are:\n\n`fine`\n: For cake.\n\n`coarse`\n: For bread.",
+		"The supported grades are:\n\n" + rows("`g%d`\n: Sieve number %d.\n\n"):                 ".\n[…]",
+		"The supported grades are:\n\n" + rows("- g%d, from sieve number %d\n"):                 "\n[…]",
+		"| Name | Note |\n|---|---|\n| g | supported grades |\n" + rows("| g%d | sieve %d |\n"): "grades |\n[…]",
+	} {
+		if got := string(markdown(text).Best("supported grades", 6000).Text); !strings.HasSuffix(got, want) {
+			t.Errorf("want it to end in %q, got:\n%s", want, got)
+		}
+	}
+}
+
+func TestARowOfFiguresComesUnderBothRowsOfItsHeader(t *testing.T) {
+	header := "| Mill | Wheat | Wheat |\n|---|---|---|\n| Mill | Sacks | Tons |\n"
+	figures := strings.Repeat("1,204 7 ", 30)
+	text := header + rows("| mill%d | %d | "+figures+"|\n") + "| Upton | 5 | " + figures + "|\n\nSacks are weighed, and sacks that are weighed twice count once.\n"
+	if got := string(markdown(text).Best("sacks weighed at Upton", 1000).Text); !strings.Contains(got, header+"[…]\n| Upton | 5 |") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestAnAnswerSaysWhatItLacks(t *testing.T) {
+	for query, want := range map[string]string{
+		"dressing the stones at Upton": "Nothing that was read mentions Upton.",
+		"furrows of stone 400":         "Nothing that was read mentions 400.",
+		"capacity":                     "Passages that fit as well but had no room",
+		"What is the Hoist Speed?":     "",
+	} {
+		notes := strings.Join(markdown(manual).Best(query, 400).Notes, " ")
+		if !strings.Contains(notes, want) || want == "" && notes != "" {
+			t.Errorf("%q: want the note %q, got %q", query, want, notes)
+		}
+	}
+}
+
+func TestTheFirstAmountOfMoneyAnswersForAPrice(t *testing.T) {
+	for _, amount := range []string{"$19.50", "19,50 €", "USD 1,200", "£0.99", "1500円"} {
+		page := "# Oak sieve\n\n" + filler + "## Basket\n\nTotal $0.00 for $1\n\n## Buy\n\n" + amount + "\n\n## Price match\n\nOur price beats any price by $20.\n"
+		if got := string(markdown(page).Best("How much does it cost?", 80).Text); !strings.Contains(got, "Buy\n"+amount) {
+			t.Errorf("%s: got %q", amount, got)
+		}
+	}
+}
+
+func TestAPassageOfAPDFNamesItsPage(t *testing.T) {
+	first := "[Page 1]\n\n" + filler + "[Page 2]\n\nThe sluice opens at six.\n\n"
+	anchors := []document.Anchor{{ID: "page=1"}, {ID: "page=2", Offset: strings.Index(first, "[Page 2]")}, {ID: "page=3", Offset: len(first)}}
+	answer := Parse(document.Result{Text: []byte(first + "[Page 3]\n\n" + filler), Anchors: anchors}).Best("sluice", 6000)
+	if got := string(answer.Text); answer.Passages[0].Page != 2 || !strings.Contains(got, "(page 2)\n") || !strings.HasSuffix(got, "six.") {
+		t.Errorf("got %q", got)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 
 	"foura-mcp/shared/base/chars"
@@ -102,6 +103,16 @@ func (d *Document) anchorFor(c *candidate) string {
 	return ""
 }
 
+// pageAt returns the number of the PDF page that a byte offset is on, or 0.
+func (d *Document) pageAt(offset int) int {
+	after := sort.Search(len(d.pages), func(i int) bool { return d.pages[i].Offset > offset })
+	if after == 0 {
+		return 0
+	}
+	number, _ := strconv.Atoi(strings.TrimPrefix(d.pages[after-1].ID, pageAnchor))
+	return number
+}
+
 // anchorAt returns the anchor at the start of a line. Of several, one without a generated number is likelier to last.
 func (d *Document) anchorAt(start int) string {
 	content := readLine(d.text[:min(len(d.text), start+deepestIndent)], start).content
@@ -118,4 +129,8 @@ func (d *Document) anchorAt(start int) string {
 	return id
 }
 
-const digits = "0123456789"
+const (
+	digits = "0123456789"
+	// pageAnchor starts the anchor of each page of a PDF, as in "page=3".
+	pageAnchor = "page="
+)

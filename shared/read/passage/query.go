@@ -36,6 +36,10 @@ type Query struct {
 	pairs []pair
 	// asCode has the words that the query writes as code: "--link", "round()" or in backticks.
 	asCode wordSet
+	// forPrice has the words that ask for an amount of money.
+	forPrice wordSet
+	// names are the query's proper names, identifiers and numbers, as it writes them.
+	names []string
 
 	scanner wordScanner
 	// initials has the first bytes of the words that may match, so that no other is stemmed.
@@ -84,7 +88,20 @@ func NewQuery(text string) *Query {
 			q.asCode |= q.named([]byte(field))
 		}
 	}
+	q.forPrice, q.names = q.named([]byte("price"))|q.named([]byte("cost")), namesIn(text)
 	return q
+}
+
+// namesIn returns the words that no other word can stand for. A capital that only starts a sentence makes none.
+func namesIn(text string) (names []string) {
+	isMixedCase := slices.ContainsFunc(strings.Fields(text), func(field string) bool { return field == strings.ToLower(field) })
+	for i, word := range strings.FieldsFunc(text, func(r rune) bool { return !isWordRune(r) && r != '_' }) {
+		isCapitalised := i > 0 && isMixedCase && word != strings.ToLower(word) && !isStopWord(strings.ToLower(word))
+		if isCapitalised || strings.ContainsAny(word, digits+"_") {
+			names = append(names, word)
+		}
+	}
+	return names
 }
 
 func (q *Query) addWords(text string, counts func(word string) bool) {
@@ -153,14 +170,18 @@ func (q *Query) Weight(term int) float64 {
 }
 
 // Count adds to counts, which has a place for each term, how often a text has it. It returns the number of words.
+// A run of numbers counts as one, or a row of figures would rank like a long paragraph.
 func (q *Query) Count(text []byte, counts []float32) (length int) {
+	wasNumber := false
 	for i := range q.lastSeen {
 		q.lastSeen[i] = -pairReach - 1
 	}
 	q.scanner.scan(text, func(word []byte, kind wordKind) {
-		if kind != compound {
+		isNumber := word[len(word)-1] <= '9' && word[0] <= '9'
+		if kind != compound && (!isNumber || !wasNumber) {
 			length++
 		}
+		wasNumber = isNumber
 		for _, h := range q.hits(word) {
 			counts[h.word] += h.strength
 			q.countPairs(h, kind, length, counts[len(q.words):])

@@ -33,6 +33,8 @@ type Ranking struct {
 	// passages and words count all that was added, and having counts the passages that have each term.
 	passages, words int
 	having          []int
+	// found has the words that any passage, heading or title has.
+	found wordSet
 	// weights are the terms' as of the last sort.
 	weights []float64
 }
@@ -60,7 +62,8 @@ type candidate struct {
 	// named has the words that are the whole name of its term or heading, and titled those of its document's title and URL.
 	named, titled wordSet
 	linkedShare   float64
-	isOpening     bool
+	// isSummary is set for a text's short opening, and for a passage with an amount of money if the query asks for one.
+	isSummary bool
 
 	score float64
 	// coverage is the share of the query's words that the passage has, by weight.
@@ -103,7 +106,8 @@ func (r *Ranking) Add(d *Document, url string) {
 		if c.length == 0 {
 			continue
 		}
-		c.isOpening, isFirst = isFirst && p.end-p.start <= shortOpening, false
+		hasAmount := r.query.countAmount(d.visible[p.start:p.end], c.body)
+		c.isSummary, isFirst = hasAmount || isFirst && p.end-p.start <= shortOpening, false
 		state.countLeads(&c)
 		r.tally(&c)
 		// The words of a heading bring the passage that follows it, but not the whole section.
@@ -120,6 +124,7 @@ func (r *Ranking) Add(d *Document, url string) {
 		if isIndex {
 			c.linkedShare = min(1, 2*c.linkedShare/indexShare)
 		}
+		c.end = max(c.end, c.introducedEnd)
 		r.keep(c, slices.Clone(counts))
 	}
 	r.copyExcerpts(d, url)
@@ -147,6 +152,10 @@ func (s *counting) countLeads(c *candidate) {
 	}
 	addScaled(c.context, s.leadAt(c.term).counts, inTerm)
 	c.named = s.leadAt(c.owner()).named
+	// A row of a long table is a passage of its own, which its first cell names.
+	if first := s.blocks[s.blockAt(c.start)]; first.kind == tableRow && first.end == c.end {
+		c.named = s.query.named(firstCell(s.text[first.start:first.end]))
+	}
 }
 
 func (s *counting) leadAt(where span) lead {
@@ -182,7 +191,7 @@ func (r *Ranking) tally(c *candidate) {
 // keep adds a candidate, with counts as its own copy of its body and context.
 func (r *Ranking) keep(c candidate, counts []float32) {
 	c.body, c.context = counts[:len(c.body)], counts[len(c.body):]
-	r.candidates = append(r.candidates, &c)
+	r.candidates, r.found = append(r.candidates, &c), r.found|r.wordsOf(&c)
 	if len(r.candidates) >= 2*mostCandidates {
 		r.sort()
 		clear(r.candidates[mostCandidates:])

@@ -59,6 +59,11 @@ func (r *Ranking) share(set wordSet) float64 {
 	return part / whole
 }
 
+// wordsOf returns the query's words that a passage has, or that stand above it.
+func (r *Ranking) wordsOf(c *candidate) wordSet {
+	return wordsIn(c.body, r.query.Words()) | wordsIn(c.context, r.query.Words())
+}
+
 // match is a term's part of a passage's BM25F score.
 func (r *Ranking) match(c *candidate, term int) float64 {
 	norm := 1 - lengthEffect + lengthEffect*float64(c.length*r.passages)/float64(r.words)
@@ -71,7 +76,7 @@ func (r *Ranking) score(c *candidate) {
 	for term := range r.weights {
 		c.score += r.match(c, term)
 	}
-	c.coverage = r.share(wordsIn(c.body, r.query.Words()) | wordsIn(c.context, r.query.Words()))
+	c.coverage = r.share(r.wordsOf(c))
 	// A name or title is rarely more than half of a question.
 	named, titled := min(1, 2*r.share(c.named)), min(1, 2*r.share(c.titled))
 	c.score *= (1 + coverageBonus*c.coverage) * (1 + namedBonus*named) * (1 + titleBonus*titled)

@@ -30,6 +30,10 @@ type piece struct {
 	term span
 	// fence closes a code block that the piece leaves open.
 	fence []byte
+	// goesOn is set if the piece ends inside a list or a table, which would otherwise look complete.
+	goesOn bool
+	// introducedEnd, if set, is how far the piece is shown. It ends by announcing terms, which are pieces of their own.
+	introducedEnd int
 }
 
 // pieces yields the passages of the document in order.
@@ -41,7 +45,13 @@ func (d *Document) pieces() iter.Seq[piece] {
 				continue
 			}
 			last := d.gather(first)
-			p := piece{span: span{d.blocks[first].start, d.blocks[last].end}, leads: d.leads(first)}
+			if last > first && d.isPageMarker(d.blocks[last]) {
+				last--
+			}
+			p := piece{span: span{d.blocks[first].start, d.blocks[last].end}, leads: d.leads(first), goesOn: d.listGoesOn(last)}
+			if last+1 < len(d.blocks) && d.introduces(d.blocks[last]) && d.isTerm(d.blocks[last+1]) {
+				p.introducedEnd, p.goesOn = d.endOfTerms(last + 1)
+			}
 			if d.isTerm(d.blocks[first]) || d.isBoldLine(d.blocks[first]) {
 				p.term = d.blocks[first].span
 			}
@@ -51,6 +61,34 @@ func (d *Document) pieces() iter.Seq[piece] {
 			first = last + 1
 		}
 	}
+}
+
+// listGoesOn reports whether the block after this one is in the same list or table.
+func (d *Document) listGoesOn(index int) bool {
+	if index+1 == len(d.blocks) {
+		return false
+	}
+	b, next := d.blocks[index], d.blocks[index+1]
+	return next.kind == tableRow || next.kind == item && (b.kind == item || b.parent > next.parent)
+}
+
+// endOfTerms returns where a run of terms ends with their definitions, or as many as fit in a passage.
+func (d *Document) endOfTerms(first int) (end int, goesOn bool) {
+	start := d.blocks[first]
+	for i := first; i < len(d.blocks) && d.isTerm(d.blocks[i]) && d.blocks[i].parent == start.parent; i = d.blockAt(end) {
+		next := d.scopeEnd(i)
+		if d.size(span{start.start, next}) > usualSize {
+			return end, true
+		}
+		end = next
+	}
+	return end, false
+}
+
+// isPageMarker recognises the line that starts a page of a PDF.
+func (d *Document) isPageMarker(b block) bool {
+	const longest = len("[Page 100000]")
+	return b.end-b.start <= longest && bytes.HasPrefix(d.text[b.start:b.end], []byte("[Page "))
 }
 
 // isEmptySection reports whether a heading has nothing under it, so that it would be in no passage's path.
@@ -167,7 +205,8 @@ func (d *Document) cutUp(p piece, last int, yield func(piece) bool) bool {
 	if d.size(b.span) <= largest {
 		return yield(p)
 	}
-	later := piece{leads: d.leads(last)}
+	whole, later := p, piece{leads: d.leads(last)}
+	p.goesOn, p.introducedEnd = false, 0
 	if b.kind == code {
 		opening := readLine(d.text, b.start)
 		p.fence = openingFence(d.text[opening.content:opening.end])
@@ -181,7 +220,7 @@ func (d *Document) cutUp(p piece, last int, yield func(piece) bool) bool {
 		later.start = p.end
 		p = later
 	}
-	p.end, p.fence = b.end, nil
+	p.end, p.fence, p.goesOn, p.introducedEnd = b.end, nil, whole.goesOn, whole.introducedEnd
 	return yield(p)
 }
 
