@@ -169,6 +169,11 @@ func (d *Directory) reload(ctx context.Context) {
 		for _, person := range all.people {
 			d.people[person.ID] = person
 		}
+		for id := range all.grants {
+			if grant, found := d.grants[id]; found && grant == nil {
+				all.grants[id] = nil // It ended during the read.
+			}
+		}
 		d.grants, d.secret = all.grants, all.secret
 		d.loadedAt, d.dueAt = started, started.Add(tableMaxAge)
 		if d.isFile {

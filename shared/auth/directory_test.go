@@ -28,6 +28,8 @@ type remote struct {
 	state.Store
 	reads atomic.Int64
 	down  atomic.Bool
+	// afterList runs while the answer to a List is on its way.
+	afterList func()
 }
 
 func newRemote(t *testing.T) *remote { return &remote{Store: &state.File{Dir: t.TempDir()}} }
@@ -41,6 +43,9 @@ func (r *remote) List(ctx context.Context, kind string) ([]state.Item, error) {
 	r.reads.Add(1)
 	if r.down.Load() {
 		return nil, errors.New("no route")
+	}
+	if r.afterList != nil {
+		defer r.afterList()
 	}
 	return r.Store.List(ctx, kind)
 }
@@ -109,6 +114,16 @@ func TestANewTokenWorksAtOnceAndAChangeWithinAMinute(t *testing.T) {
 		time.Sleep(time.Hour)
 		expect(t, d, settings, second, "bo expired")
 	})
+}
+
+func TestAGrantThatEndsDuringAReadStaysEnded(t *testing.T) {
+	store := newRemote(t)
+	d := auth.NewDirectory(store, quiet)
+	err := d.AddGrant(t.Context(), "g", auth.Grant{Expires: time.Now().Add(time.Hour)})
+	store.afterList = func() { err = errors.Join(err, d.EndGrant(t.Context(), "g")) }
+	if _, ended := d.Grant(t.Context(), "g"); err != nil || !errors.Is(ended, auth.ErrUnknown) {
+		t.Errorf("got %v, %v", ended, err)
+	}
 }
 
 func TestStrangersCauseNoReads(t *testing.T) {
