@@ -59,7 +59,11 @@ func (b *Browser) IsInstalled() bool { return Find(b.path) != "" }
 // If the Route fails the main document, or ctx ends, the error wraps that cause.
 // A *StepError comes with the page as it stood, and no other error comes with a page.
 func (b *Browser) Render(ctx context.Context, req Request) (*Page, error) {
-	v, err := newVisit(req, b.maxBytes)
+	return b.render(ctx, req, defaultLimits)
+}
+
+func (b *Browser) render(ctx context.Context, req Request, limits limits) (*Page, error) {
+	v, err := newVisit(req, b.maxBytes, limits)
 	if err != nil {
 		return nil, err
 	}

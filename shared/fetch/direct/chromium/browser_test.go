@@ -3,7 +3,6 @@ package chromium
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"path/filepath"
 	"sync"
@@ -77,14 +76,16 @@ func TestChromiumStartsOnFirstUseAndStaysWarm(t *testing.T) {
 	if current(b) != nil {
 		t.Fatal("New started Chromium")
 	}
-	t.Run("first calls at once", func(t *testing.T) {
-		for i := range 2 {
-			t.Run(fmt.Sprint(i), func(t *testing.T) {
-				t.Parallel()
-				wantWorking(t, b)
-			})
-		}
-	})
+	var firstCalls sync.WaitGroup
+	for range 2 {
+		req := request(t, html(smallPage))
+		firstCalls.Go(func() {
+			if _, err := render(t, b, req); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	firstCalls.Wait()
 	first := current(b)
 	wantWorking(t, b)
 	if current(b) != first {

@@ -2,10 +2,7 @@ package chromium
 
 import (
 	"context"
-	"embed"
 	"errors"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -16,34 +13,11 @@ import (
 )
 
 const (
-	// observerWorld shares the page's DOM but not its globals, so the page cannot alter what runs there.
-	observerWorld = "observer"
 	// maxFrames bounds the frames that are read and searched in one page.
 	maxFrames = 30
 	// frameTimeout is how long an inner frame may take to answer. An advert must not hold up the page.
 	frameTimeout = 3 * time.Second
 )
-
-var (
-	//go:embed js/timers.js
-	timersScript string
-	//go:embed js/popups.js
-	popupsScript string
-	//go:embed js
-	scripts embed.FS
-)
-
-// observerScript is one function that runs the method named by its first argument.
-var observerScript = sync.OnceValue(func() string {
-	var source strings.Builder
-	source.WriteString("function (method, ...args) {\n")
-	for _, name := range []string{"tree", "observer", "serialise", "controls", "find", "actions"} {
-		text, _ := scripts.ReadFile("js/" + name + ".js") // They are embedded.
-		source.Write(text)
-	}
-	source.WriteString("return methods[method](...args);\n}")
-	return source.String()
-})
 
 // frame is the document that a window or one of its frames shows now. Calls fail once it is replaced.
 type frame struct {
@@ -58,27 +32,6 @@ type frame struct {
 func (f *frame) enter(ctx context.Context) error {
 	world, err := cdp.Call(ctx, f.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: observerWorld})
 	f.world = world.ExecutionContextID
-	return err
-}
-
-// call runs a method of the scripts in js/. With *runtime.RemoteObject as T, it returns a handle to the result.
-func call[T any](ctx context.Context, f *frame, method string, args ...any) (T, error) {
-	if f.parent != nil {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, frameTimeout, errFrameStuck)
-		defer cancel()
-	}
-	inWorld := func(p *runtime.CallFunctionOnParams) { p.ExecutionContextID = f.world }
-	result, err := chromedp.CallFunctionOn[T](observerScript(), inWorld, append([]any{method}, args...)...)(ctx, f.session)
-	if err != nil && errors.Is(context.Cause(ctx), errFrameStuck) {
-		err = errFrameStuck
-	}
-	return result, err
-}
-
-// do runs a method that has no result.
-func (f *frame) do(ctx context.Context, method string, args ...any) error {
-	_, err := call[*runtime.RemoteObject](ctx, f, method, args...)
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
+	"flag"
 	"io"
 	"log"
 	"net"
@@ -11,6 +12,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -29,11 +31,17 @@ var shared struct {
 // renderVariable holds a URL. It turns this program into one that only renders it, for a test to kill.
 const renderVariable = "CHROMIUM_TEST_RENDER"
 
+const testsAtOnce = 5
+
 func TestMain(m *testing.M) {
 	if url := os.Getenv(renderVariable); url != "" {
 		address := strings.Trim(strings.TrimPrefix(url, "http://"), "/")
 		_, err := New(Config{Path: "chromium"}).Render(context.Background(), Request{URL: url, Route: routeTo(map[string]string{address: address})})
 		log.Fatalf("the call ended: %v", err)
+	}
+	// Most tests wait on a page for part of their time, so more run at once than there are cores.
+	if err := flag.Set("test.parallel", strconv.Itoa(testsAtOnce)); err != nil {
+		log.Fatal(err)
 	}
 	code := m.Run()
 	if shared.browser != nil {
@@ -52,7 +60,7 @@ func sharedBrowser(t testing.TB) *Browser {
 		server := httptest.NewTLSServer(nil)
 		defer server.Close()
 		key := sha256.Sum256(server.Certificate().RawSubjectPublicKeyInfo)
-		shared.browser = New(Config{Path: path, MaxBytes: 4 << 20})
+		shared.browser = New(Config{Path: path, MaxBytes: 4 << 20, MaxPages: 2 * testsAtOnce})
 		shared.browser.options = append(shared.browser.options,
 			chromedp.Flag("ignore-certificate-errors-spki-list", base64.StdEncoding.EncodeToString(key[:])))
 	}
@@ -183,22 +191,37 @@ func request(t testing.TB, handler http.Handler) Request {
 
 const smallPage = `<title>Small</title><p id=out></p><script>out.textContent = "drawn " + 6*7</script>`
 
-const patience = 30 * time.Second
+const patience = time.Minute
 
-func render(t testing.TB, b *Browser, req Request) (*Page, error) {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+// These limits keep a busy machine from deciding a test. Where a page must be waited for, no limit ends the wait,
+// and where it must be given up on, that happens soon.
+var (
+	patient = limits{restless: patience, unfinished: patience, interim: patience, stalled: patience, target: patience}
+	hasty   = limits{restless: moment, unfinished: moment, interim: moment, stalled: moment, target: moment}
+	// pastRestless is for what must be waited for even after the wait for a restless page would have ended.
+	pastRestless = limits{restless: moment, unfinished: patience, interim: patience, stalled: patience, target: patience}
+)
+
+const moment = 200 * time.Millisecond
+
+func (l limits) render(t testing.TB, b *Browser, req Request) (*Page, error) {
+	// With no deadline to cut a wait short, only the waiting rule can end it.
+	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	return b.Render(ctx, req)
+	defer time.AfterFunc(patience, cancel).Stop()
+	return b.render(ctx, req, l)
 }
 
-func mustRender(t testing.TB, b *Browser, req Request) *Page {
+func (l limits) mustRender(t testing.TB, b *Browser, req Request) *Page {
 	t.Helper()
-	page, err := render(t, b, req)
+	page, err := l.render(t, b, req)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return page
 }
+
+var render, mustRender = patient.render, patient.mustRender
 
 func wantText(t testing.TB, page *Page, text string) {
 	t.Helper()

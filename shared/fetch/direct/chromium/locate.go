@@ -9,12 +9,8 @@ import (
 	"foura-mcp/shared/fetch"
 )
 
-const (
-	// targetLimit is how long a step waits for its target in a page that has settled. A wait takes all of the call's time,
-	// unless the page is an error page.
-	targetLimit = 5 * time.Second
-	searchEvery = 50 * time.Millisecond
-)
+// searchEvery spaces out the searches for a target.
+const searchEvery = 50 * time.Millisecond
 
 // match is the element that a target means. The scripts in its frame hold it until the next search.
 type match struct {
@@ -40,9 +36,9 @@ func (m match) subject() string {
 // locate waits until the step's target is there and use meets no obstacle, such as "is disabled".
 // With no target, use gets the main frame.
 func (v *visit) locate(ctx context.Context, s step, use func(match) (obstacle string, err error)) (found match, err error) {
-	start, limit := time.Now(), targetLimit
+	start, limit := time.Now(), v.limits.target
 	if v.caveat == noteStillLoading {
-		limit = interimLimit
+		limit = v.limits.interim
 	}
 	err = v.poll(ctx, func(w *window) (bool, error) {
 		load := w.progress.state()
@@ -59,6 +55,7 @@ func (v *visit) locate(ctx context.Context, s step, use func(match) (obstacle st
 		if err != nil || problem == "" {
 			return true, err
 		}
+		// A wait takes all of the call's time, unless the page is an error page.
 		isPatient := s.Action == fetch.Wait && load.response.Status < http.StatusBadRequest
 		if v.outOfTime() || !isPatient && time.Since(start) >= limit {
 			return false, &StepError{Problem: problem, Nearest: nearest(w.controls(ctx), s.Target)}

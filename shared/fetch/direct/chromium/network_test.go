@@ -15,9 +15,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+
+	"foura-mcp/shared/fetch"
 )
 
 // witness is a set of listeners that note whatever reaches them.
@@ -32,7 +35,11 @@ type witness struct {
 func newWitness(t *testing.T) *witness {
 	w := &witness{seen: map[string]bool{}}
 	start := func(how func(*httptest.Server)) *httptest.Server {
-		server := newServer(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { w.note(r.URL.Path[1:]) }))
+		server := newServer(t, http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+			if w.note(r.URL.Path[1:]); r.URL.Path == "/popup" {
+				html(`<script>close()</script>`)(out, r) // The visit would stay with it otherwise.
+			}
+		}))
 		server.Config.ConnState = func(net.Conn, http.ConnState) { w.note("tcp") }
 		how(server)
 		return server
@@ -69,7 +76,7 @@ func (w *witness) saw() []string {
 }
 
 // reachOut renders testdata/escape.html, which tries every way to the witness. The page is
-// kept open until done says so or the wait for a busy page runs out.
+// kept open until done says so.
 func reachOut(t *testing.T, b *Browser, route *testRoute, w *witness, done func() bool) *Page {
 	source, err := os.ReadFile("testdata/escape.html")
 	if err != nil {
@@ -88,7 +95,11 @@ func reachOut(t *testing.T, b *Browser, route *testRoute, w *witness, done func(
 			}
 		},
 	})
-	return mustRender(t, b, Request{URL: server.URL, Route: route})
+	page, err := hasty.render(t, b, Request{URL: server.URL, Route: route, Browse: fetch.Browse{WaitFor: "finished"}})
+	if err != nil {
+		t.Fatalf("%v; the page got through by %v, and was refused %v", err, w.saw(), route.refusals())
+	}
+	return page
 }
 
 func TestAllTrafficGoesThroughTheRoute(t *testing.T) {
@@ -102,6 +113,7 @@ func TestAllTrafficGoesThroughTheRoute(t *testing.T) {
 	}
 
 	t.Run("a route that allows", func(t *testing.T) {
+		t.Parallel()
 		w, route := newWitness(t), newRoute(t)
 		route.allow(w.web.Listener.Addr().String(), w.web)
 		route.allow(localhost(w), w.web)
@@ -113,19 +125,20 @@ func TestAllTrafficGoesThroughTheRoute(t *testing.T) {
 	})
 
 	t.Run("a route that refuses", func(t *testing.T) {
+		t.Parallel()
 		w, route := newWitness(t), newRoute(t)
-		page := reachOut(t, sharedBrowser(t), route, w, func() bool { return false })
+		// What passes the route by gets two more seconds to arrive.
+		asked := sync.OnceValue(time.Now)
+		page := reachOut(t, sharedBrowser(t), route, w, func() bool { return len(route.refusals()) >= len(ways)-1 && time.Since(asked()) > 2*time.Second })
 		wantText(t, page, "<p>tried</p>")
 		if len(w.saw()) > 0 {
 			t.Errorf("the page got through by %v", w.saw())
-		}
-		if len(route.refusals()) < len(ways)-1 {
-			t.Errorf("the route was asked only for %v", route.refusals())
 		}
 	})
 
 	// No Route carries UDP or a popup, so their control is a Chromium without those guards.
 	t.Run("an unguarded browser", func(t *testing.T) {
+		t.Parallel()
 		w, route := newWitness(t), newRoute(t)
 		route.allow(w.web.Listener.Addr().String(), w.web)
 		b := ownBrowser(t, Config{},
@@ -133,9 +146,6 @@ func TestAllTrafficGoesThroughTheRoute(t *testing.T) {
 			chromedp.Flag("disable-popup-blocking", true))
 		both := func() bool { return slices.Contains(w.saw(), "stun") && slices.Contains(w.saw(), "popup") }
 		reachOut(t, b, route, w, both)
-		if !both() {
-			t.Errorf("the page got through only by %v", w.saw())
-		}
 	})
 }
 
@@ -184,13 +194,15 @@ func TestChromiumAsksTheRouteForNothingOfItsOwn(t *testing.T) {
 	form := html(`<html lang=de><form method=post><input name=email autocomplete=email><input name=name><input name=address>
 		<input type=password name=password><button>Anmelden</button></form><script>setInterval(() => {}, 100)</script>`)
 	route.allow("shop.example.com:80", route.serve(t, overHTTP, form))
-	page := mustRender(t, sharedBrowser(t), Request{URL: "http://shop.example.com/", Route: route})
+	// The interval keeps the page open for as long as a restless one.
+	page := defaultLimits.mustRender(t, sharedBrowser(t), Request{URL: "http://shop.example.com/", Route: route})
 	if page.URL != "http://shop.example.com/" || len(route.refusals()) > 0 {
 		t.Errorf("URL %s; also asked for %v", page.URL, route.refusals())
 	}
 }
 
 func TestTheRoutesErrorFailsTheDocument(t *testing.T) {
+	t.Parallel()
 	w := newWitness(t)
 	for scheme, refused := range map[string]string{"http": w.web.URL + "/a|b?c=d e#f", "https": w.secure.URL} {
 		for name, handler := range map[string]http.HandlerFunc{

@@ -16,6 +16,7 @@ func words(page *Page) string {
 }
 
 func TestShadowTreesAreFlattened(t *testing.T) {
+	t.Parallel()
 	const slots = `<style>p{color:red}</style><p>one</p><slot name=a></slot><p>three</p><slot></slot><slot name=none>five</slot>`
 	const light = `<b>four</b><i slot=a>two</i><u slot=nowhere>unseen</u>`
 	attach := func(mode string) string {
@@ -74,9 +75,9 @@ func TestFramesAreReadInPlace(t *testing.T) {
 func TestABotCheckIsGivenTimeToPass(t *testing.T) {
 	t.Parallel()
 	req := request(t, site{
-		"/":     html(strings.Repeat("Proving that you are no robot. ", 20) + `<script>setTimeout(() => location.replace("/real"), 2700)</script>`),
+		"/":     html(strings.Repeat("Proving that you are no robot. ", 20) + `<script>setTimeout(() => location.replace("/real"), 1600)</script>`),
 		"/real": html("the real page"),
 	})
 	req.IsBotCheck = func(page []byte) bool { return bytes.Contains(page, []byte("no robot")) }
-	wantText(t, mustRender(t, sharedBrowser(t), req), "the real page")
+	wantText(t, pastRestless.mustRender(t, sharedBrowser(t), req), "the real page")
 }

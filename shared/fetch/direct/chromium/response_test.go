@@ -13,8 +13,10 @@ import (
 )
 
 func TestRenderReturnsTheDOMAndTheResponse(t *testing.T) {
+	t.Parallel()
 	for scheme, start := range schemes {
 		t.Run(scheme, func(t *testing.T) {
+			t.Parallel()
 			route := newRoute(t)
 			server := route.serve(t, start, site{
 				"/": redirect("/final?a=1;b"),
@@ -44,6 +46,7 @@ func gzipped(text string) string {
 }
 
 func TestStatusesAndBodies(t *testing.T) {
+	t.Parallel()
 	const kind, markup = "Content-Type", "<html><head></head><body>no</body></html>"
 	binary := strings.Repeat("\x00\xff\x80", 500_000)
 	for name, c := range map[string]struct {
@@ -76,6 +79,7 @@ func TestStatusesAndBodies(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
+	t.Parallel()
 	bomb := gzipped(strings.Repeat("<!--"+strings.Repeat(" ", 1<<20)+"-->", 5))
 	for name, c := range map[string]struct {
 		handler http.HandlerFunc
@@ -97,6 +101,7 @@ func TestLimits(t *testing.T) {
 }
 
 func TestABodyCutShortIsAnError(t *testing.T) {
+	t.Parallel()
 	for scheme, start := range schemes {
 		for _, contentType := range []string{"text/html", "application/json"} {
 			t.Run(scheme+" "+contentType, func(t *testing.T) {

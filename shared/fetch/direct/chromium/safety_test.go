@@ -15,6 +15,7 @@ import (
 )
 
 func TestDialogsAreDeclinedUnlessAStepAcceptsItsOwn(t *testing.T) {
+	t.Parallel()
 	const asks = `confirm("Delete everything?") && fetch("/delete", {method: "POST"})`
 	for name, c := range map[string]struct {
 		body    string
@@ -51,9 +52,9 @@ func TestAPageOverItsMemoryFailsAlone(t *testing.T) {
 	t.Parallel()
 	b := ownBrowser(t, Config{MaxMemory: 200 << 20})
 	hogEnded, neighbour := make(chan struct{}), make(chan error)
-	patient := request(t, site{"/": html(`<script src=/held></script>`), "/held": func(http.ResponseWriter, *http.Request) { <-hogEnded }})
+	held := request(t, site{"/": html(`<script src=/held></script>`), "/held": func(http.ResponseWriter, *http.Request) { <-hogEnded }})
 	go func() {
-		_, err := render(t, b, patient)
+		_, err := render(t, b, held)
 		neighbour <- err
 	}()
 	// Buffers are outside the heap that V8 limits. The page stops at 600 MB, in case the limit does not work.

@@ -25,6 +25,7 @@ func colourAt(picture image.Image, x, y int) string {
 }
 
 func TestScreenshots(t *testing.T) {
+	t.Parallel()
 	const style = `<style>body{margin:0} div{height:1400px}</style>`
 	const stripes = `<div style=background:red></div><div style=background:lime></div><div id=last style="background:blue;width:700px"></div>`
 	whole := fetch.Screenshot{FullPage: true}

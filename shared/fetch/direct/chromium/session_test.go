@@ -17,6 +17,7 @@ func echo(name string) http.HandlerFunc {
 }
 
 func TestHeadersGoOnlyToThePagesOrigin(t *testing.T) {
+	t.Parallel()
 	for scheme, start := range schemes {
 		t.Run(scheme, func(t *testing.T) {
 			t.Parallel()
@@ -55,6 +56,7 @@ func TestHeadersGoOnlyToThePagesOrigin(t *testing.T) {
 }
 
 func TestHeadersThatChromiumSetsCanBeReplaced(t *testing.T) {
+	t.Parallel()
 	for name, value := range map[string]string{"Accept-Language": "bg", "Accept": "text/html", "Referer": "http://example.com/a", "User-Agent": "mine"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -9,17 +9,8 @@ import (
 )
 
 const (
-	pollEvery = 10 * time.Millisecond
 	// quietFor is how long the DOM and the network must rest before a page counts as drawn.
 	quietFor = 50 * time.Millisecond
-	// restlessLimit ends the wait for a page that never rests.
-	restlessLimit = 2500 * time.Millisecond
-	// unfinishedLimit takes its place while the page is plainly waiting for its content.
-	unfinishedLimit = 6 * time.Second
-	// interimLimit ends the wait for a placeholder or a bot check that still has work under way.
-	interimLimit = 10 * time.Second
-	// stalledLimit ends the wait for the rest of a document that has stopped arriving.
-	stalledLimit = 5 * time.Second
 	// surveyEvery spaces out the costly looks into frames and closed shadow roots.
 	surveyEvery = 100 * time.Millisecond
 )
@@ -57,24 +48,24 @@ func waited(load loadState, dom domState) time.Duration {
 }
 
 // settled is the waiting rule.
-func settled(load loadState, dom domState, outOfTime bool) bool {
+func (l limits) settled(load loadState, dom domState, outOfTime bool) bool {
 	age := waited(load, dom)
 	switch {
 	case load.navigating:
 		return false
 	case load.received.IsZero():
-		return outOfTime && !dom.Blank || !dom.Sparse && time.Since(load.lastData) >= stalledLimit
+		return outOfTime && !dom.Blank || !dom.Sparse && time.Since(load.lastData) >= l.stalled
 	case dom.Parsing && dom.Sparse:
 		return false
-	case outOfTime, age >= interimLimit:
+	case outOfTime, age >= l.interim:
 		return true
 	case isStillLoading(load, dom):
 		return false
-	case age >= unfinishedLimit:
+	case age >= l.unfinished:
 		return true
 	case dom.Parsing, load.busy && (dom.Sparse || load.stepped.After(load.received)):
 		return false
-	case age >= restlessLimit:
+	case age >= l.restless:
 		return true
 	case !dom.Loaded, load.busy, dom.RefreshDue, dom.TimerDue:
 		return false
@@ -112,7 +103,7 @@ func (v *visit) settle(ctx context.Context) error {
 		load = w.progress.state()
 		// The content of a page that looks empty may be where that look does not reach, and so may a step's effect.
 		if dom.Placeholder || !load.stepped.IsZero() {
-			if !settled(load, dom, v.outOfTime()) && time.Since(lastSurvey) < surveyEvery {
+			if !v.limits.settled(load, dom, v.outOfTime()) && time.Since(lastSurvey) < surveyEvery {
 				return false, nil
 			}
 			lastSurvey = time.Now()
@@ -122,10 +113,10 @@ func (v *visit) settle(ctx context.Context) error {
 		}
 		v.caveat = caveat(load, dom)
 		// A page that keeps reloading itself is always young, so this limit counts across documents.
-		hasPatience := time.Since(firstLook) < interimLimit && !v.outOfTime()
+		hasPatience := time.Since(firstLook) < v.limits.interim && !v.outOfTime()
 		// A target that is waited for next is a surer sign of the content than its size.
 		dom.Placeholder = dom.Placeholder && hasPatience && !v.targetFollows
-		if !settled(load, dom, v.outOfTime()) {
+		if !v.limits.settled(load, dom, v.outOfTime()) {
 			return false, nil
 		}
 		if !hasPatience {
@@ -169,7 +160,7 @@ func (w *window) lookDeeper(ctx context.Context) (load loadState, dom domState, 
 func (v *visit) isPassingCheck(ctx context.Context, main *frame, load loadState, dom domState) (bool, error) {
 	// Work that is only a chain of promises cannot be seen, so every check gets a short while.
 	isAtWork := dom.WorkPending || load.busy
-	if !dom.Short || !isAtWork && waited(load, dom) >= restlessLimit {
+	if !dom.Short || !isAtWork && waited(load, dom) >= v.limits.restless {
 		return false, nil
 	}
 	switch load.response.Status {
@@ -186,30 +177,4 @@ func (v *visit) isPassingCheck(ctx context.Context, main *frame, load loadState,
 		return false, err
 	}
 	return true, sleep(ctx, surveyEvery)
-}
-
-// poll calls try with the current window until it is done. A try that loses its document is made again.
-func (v *visit) poll(ctx context.Context, try func(*window) (done bool, err error)) error {
-	for {
-		w, err := v.current(ctx)
-		if err != nil {
-			return err
-		}
-		done, err := try(w)
-		if err != nil && !isGone(err) || err == nil && done {
-			return err
-		}
-		if err := sleep(ctx, pollEvery); err != nil {
-			return err
-		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

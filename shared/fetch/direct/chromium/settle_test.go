@@ -12,51 +12,52 @@ import (
 )
 
 func TestPagesComeOutDrawn(t *testing.T) {
+	t.Parallel()
 	const draw = `<body><script>const draw = () => document.body.append("drawn " + 6*7);</script>`
 	article := "<p>" + strings.Repeat("Some words. ", 30)
-	for name, body := range map[string]string{
-		"fetch":                article + `<script>onload = () => fetch("/slow").then(() => fetch("/slow")).then(draw)</script>`,
-		"timer":                `Loading…<script>setTimeout(draw, 1000)</script>`,
-		"timer on a full page": article + `<script>setTimeout(draw, 500)</script>`,
-		"slow placeholder":     "<nav>" + article + `</nav><main>Зареждане</main><script>setTimeout(draw, 3000)</script>`,
-		"refusal that reloads": `<script>location = "/check"</script>`,
-		"reloads for ever":     `<meta http-equiv=refresh content=3><script>draw()</script>`,
-		"slow module":          `<script type=module src=/slow.js></script>`,
-		"hanging fetch":        article + `<script>draw(); fetch("/hang")</script>`,
-		"animation frames":     `<script>requestAnimationFrame(() => requestAnimationFrame(draw))</script>`,
-		"script redirect":      `<script>setTimeout(() => location.replace("/drawn"), 300)</script>`,
-		"meta redirect":        article + `<meta http-equiv=Refresh content="1;url=/drawn">`,
-		"dialogs":              `<script>alert(1); confirm(2); prompt(3); print(); onbeforeunload = e => e.preventDefault(); location = "/drawn"</script>`,
-		"leads to a 204":       `<script>draw(); onload = () => { location = "/nothing" }</script>`,
-		"stops itself":         `<script>draw(); stop()</script>`,
-		"leads to a blob":      `<script>location = URL.createObjectURL(new Blob(["drawn " + 6*7], {type: "text/html"}))</script>`,
-		"leaves early":         `<script>location = "/slow"; setTimeout(() => { location = "/drawn" }, 50)</script>`,
-		"polling":              `<script>draw(); setInterval(() => fetch("/nothing"), 20)</script>`,
-		"event stream":         `<script>draw(); new EventSource("/hang")</script>`,
-		"hanging image":        `<img src=/hang><script>draw()</script>`,
-		"restless DOM":         `<p id=clock></p><script>draw(); setInterval(() => { clock.textContent = Date.now() }, 5)</script>`,
+	reloading := hasty
+	reloading.restless, reloading.interim = patience, 2*time.Second
+	for name, c := range map[string]struct {
+		limits limits
+		body   string
+	}{
+		"fetch":                {patient, article + `<script>onload = () => fetch("/slow").then(() => fetch("/slow")).then(draw)</script>`},
+		"timer":                {patient, `Loading…<script>setTimeout(draw, 1000)</script>`},
+		"timer on a full page": {patient, article + `<script>setTimeout(draw, 500)</script>`},
+		"animation frames":     {patient, `<script>requestAnimationFrame(() => requestAnimationFrame(draw))</script>`},
+		"script redirect":      {patient, `<script>setTimeout(() => location.replace("/drawn"), 300)</script>`},
+		"meta redirect":        {patient, article + `<meta http-equiv=Refresh content="1;url=/drawn">`},
+		"dialogs":              {patient, `<script>alert(1); confirm(2); prompt(3); print(); onbeforeunload = e => e.preventDefault(); location = "/drawn"</script>`},
+		"leads to a 204":       {patient, `<script>draw(); onload = () => { location = "/nothing" }</script>`},
+		"stops itself":         {patient, `<script>draw(); stop()</script>`},
+		"leads to a blob":      {patient, `<script>location = URL.createObjectURL(new Blob(["drawn " + 6*7], {type: "text/html"}))</script>`},
+		"leaves early":         {patient, `<script>location = "/hang"; setTimeout(() => { location = "/drawn" }, 50)</script>`},
+
+		"slow placeholder":     {pastRestless, "<nav>" + article + `</nav><main>Зареждане</main><script>setTimeout(draw, 1600)</script>`},
+		"refusal that reloads": {pastRestless, `<script>location = "/check"</script>`},
+		"slow module":          {pastRestless, `<script type=module src=/slow.js></script>`},
+		"hanging fetch":        {pastRestless, article + `<script>draw(); fetch("/hang")</script>`},
+		"hanging image":        {pastRestless, `<img src=/hang><script>draw()</script>`},
+
+		"reloads for ever": {reloading, `<meta http-equiv=refresh content=1><script>draw()</script>`},
+		"polling":          {hasty, `<script>draw(); setInterval(() => fetch("/nothing"), 20)</script>`},
+		"event stream":     {hasty, `<script>draw(); new EventSource("/hang")</script>`},
+		"restless DOM":     {hasty, `<p id=clock></p><script>draw(); setInterval(() => { clock.textContent = Date.now() }, 5)</script>`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			req := request(t, site{
-				"/":        html(draw + body),
+			page := c.limits.mustRender(t, sharedBrowser(t), request(t, site{
+				"/":        html(draw + c.body),
 				"/drawn":   html("drawn 42"),
 				"/nothing": reply(http.StatusNoContent, ""),
-				"/slow":    func(http.ResponseWriter, *http.Request) { time.Sleep(200 * time.Millisecond) },
+				"/slow":    func(http.ResponseWriter, *http.Request) { time.Sleep(moment) },
 				"/hang":    hang,
-				"/check":   reply(http.StatusServiceUnavailable, article+`<script>setTimeout(() => location.replace("/drawn"), 2700)</script>`, "Content-Type", "text/html"),
+				"/check":   reply(http.StatusServiceUnavailable, article+`<script>setTimeout(() => location.replace("/drawn"), 1600)</script>`, "Content-Type", "text/html"),
 				"/slow.js": func(w http.ResponseWriter, r *http.Request) {
-					time.Sleep(restlessLimit)
+					time.Sleep(3 * moment)
 					reply(http.StatusOK, `setTimeout(draw, 200)`, "Content-Type", "text/javascript")(w, r)
 				},
-			})
-			// With no deadline to cut the wait short, only the waiting rule can end it.
-			ctx, cancel := context.WithCancel(t.Context())
-			defer time.AfterFunc(patience, cancel).Stop()
-			page, err := sharedBrowser(t).Render(ctx, req)
-			if err != nil {
-				t.Fatal(err)
-			}
+			}))
 			wantText(t, page, "drawn 42")
 			if page.Status != http.StatusOK {
 				t.Errorf("status %d", page.Status)
@@ -66,7 +67,7 @@ func TestPagesComeOutDrawn(t *testing.T) {
 }
 
 func TestWaitingRule(t *testing.T) {
-	const soon, restless, unfinished = time.Second, restlessLimit, unfinishedLimit
+	const soon, restless, unfinished, interim = time.Second, 2500 * time.Millisecond, 6 * time.Second, 10 * time.Second
 	for name, c := range map[string]struct {
 		waited          time.Duration
 		dom             domState
@@ -78,7 +79,7 @@ func TestWaitingRule(t *testing.T) {
 		"timer due":                {waited: soon, dom: domState{Loaded: true, QuietMillis: 50, TimerDue: true}},
 		"busy and full":            {waited: restless, busy: true, want: true},
 		"busy and empty":           {waited: restless, dom: domState{Sparse: true, Placeholder: true}, busy: true},
-		"busy and empty for long":  {waited: interimLimit, dom: domState{Sparse: true, Placeholder: true}, busy: true, want: true},
+		"busy and empty for long":  {waited: interim, dom: domState{Sparse: true, Placeholder: true}, busy: true, want: true},
 		"busy at the deadline":     {waited: soon, busy: true, outOfTime: true, want: true},
 		"short and idle":           {waited: soon, dom: domState{Loaded: true, QuietMillis: 50, Placeholder: true}, want: true},
 		"full with a long timer":   {waited: soon, dom: domState{Loaded: true, QuietMillis: 50, WorkPending: true}, want: true},
@@ -88,13 +89,14 @@ func TestWaitingRule(t *testing.T) {
 	} {
 		load := loadState{document: document{received: time.Now().Add(-c.waited)}, busy: c.busy}
 		c.dom.ReadyMillis = c.waited.Milliseconds()
-		if got := settled(load, c.dom, c.outOfTime); got != c.want {
+		if got := defaultLimits.settled(load, c.dom, c.outOfTime); got != c.want {
 			t.Errorf("%s: settled is %v", name, got)
 		}
 	}
 }
 
 func TestAStalledBody(t *testing.T) {
+	t.Parallel()
 	stalled := func(contentType string) Request {
 		return request(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			reply(200, strings.Repeat("part ", 500), "Content-Type", contentType)(w, r)
@@ -104,7 +106,7 @@ func TestAStalledBody(t *testing.T) {
 	}
 	t.Run("of HTML gives what arrived", func(t *testing.T) {
 		t.Parallel()
-		page := mustRender(t, sharedBrowser(t), stalled("text/html"))
+		page := hasty.mustRender(t, sharedBrowser(t), stalled("text/html"))
 		wantText(t, page, "part part")
 		wantNote(t, page, fetch.NoteUnfinished)
 	})

@@ -42,7 +42,7 @@ func (f *frame) revealClosedRoots(ctx context.Context, maxBytes int) error {
 		args = append(args, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
 	}
 	return send(ctx, f.session, runtime.CallFunctionOn,
-		runtime.CallFunctionOnParams{FunctionDeclaration: observerScript(), ExecutionContextID: f.world, Arguments: args})
+		runtime.CallFunctionOnParams{FunctionDeclaration: callMethod, ExecutionContextID: f.world, Arguments: args})
 }
 
 func (f *frame) closedRootsUnder(ctx context.Context, start dom.DescribeNodeParams) ([]cdp.BackendNodeID, error) {

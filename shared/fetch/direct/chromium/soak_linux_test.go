@@ -50,7 +50,7 @@ func TestSoakLeavesMemoryAndProcessesFlat(t *testing.T) {
 	})
 	after := func(renders int) footprint {
 		for range renders {
-			wantText(t, mustRender(t, b, req), "drawn 42")
+			wantText(t, defaultLimits.mustRender(t, b, req), "drawn 42")
 		}
 		return measure(t, b)
 	}

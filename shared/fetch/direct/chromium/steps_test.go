@@ -1,6 +1,7 @@
 package chromium
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -21,7 +22,12 @@ func steps(parts ...string) (list []fetch.Step) {
 }
 
 func TestStepsReachTheirTargets(t *testing.T) {
+	t.Parallel()
 	const say = `<p id=out></p><script>const say = (text) => out.append("[" + text + "]")</script>`
+	// A target that is late is waited for as long as a placeholder is.
+	drawsLate := patient
+	drawsLate.target = moment
+	otherLimits := map[string]limits{"a slow answer": pastRestless, "a page that draws late": drawsLate}
 	for name, c := range map[string]struct {
 		body  string
 		steps []fetch.Step
@@ -53,7 +59,7 @@ func TestStepsReachTheirTargets(t *testing.T) {
 		"a popup":                          {`<button onclick="window.open('/next')">Go</button>`, steps("click", "Go", ""), "the next page"},
 		"a popup that asks":                {`<button onclick="window.open('http://other.test/asks', 'login', 'width=400')">Go</button>`, steps("click", "Go", ""), "it said false"},
 		"fields named like DOM properties": {`<form><input name=matches><input name=childNodes><input name=parentNode><input name=shadowRoot><input name=id oninput=say(value)></form>`, steps("type", "id", "7"), "[7]"},
-		"a page that draws late":           {`<script>setTimeout(() => out.innerHTML = "<button onclick=say(1)>Go</button>", 6000)</script>`, steps("click", "Go", ""), "[1]"},
+		"a page that draws late":           {`<script>setTimeout(() => out.innerHTML = "<button onclick=say(1)>Go</button>", 2000)</script>`, steps("click", "Go", ""), "[1]"},
 		"a popup with a file":              {`<button onclick="window.open('/text', '', 'noopener')">Go</button>`, steps("click", "Go", ""), "a,b"},
 		"a popup that closes":              {`<button onclick="window.open('/next')">Go</button><script>onmessage = (e) => say(e.data)</script>`, steps("click", "Go", "", "click", "Allow", ""), "[allowed]"},
 	} {
@@ -62,7 +68,7 @@ func TestStepsReachTheirTargets(t *testing.T) {
 			req := withOtherSite(t, site{
 				"/":     html(say + c.body),
 				"/next": html(`the next page <button onclick="opener.postMessage('allowed'); window.close()">Allow</button>`),
-				"/slow": func(http.ResponseWriter, *http.Request) { time.Sleep(restlessLimit + 200*time.Millisecond) },
+				"/slow": func(http.ResponseWriter, *http.Request) { time.Sleep(3 * moment) },
 				"/file": reply(http.StatusOK, "a,b", "Content-Type", "text/csv"),
 				"/text": reply(http.StatusOK, "a,b", "Content-Type", "text/plain"),
 			}, site{
@@ -71,7 +77,7 @@ func TestStepsReachTheirTargets(t *testing.T) {
 				"/paid": func(w http.ResponseWriter, r *http.Request) { html("paid "+r.FormValue("card"))(w, r) },
 			})
 			req.Steps = c.steps
-			page := mustRender(t, sharedBrowser(t), req)
+			page := cmp.Or(otherLimits[name], patient).mustRender(t, sharedBrowser(t), req)
 			wantText(t, page, c.want)
 			if len(page.Done) != len(c.steps) || page.Status != http.StatusOK {
 				t.Errorf("status %d, done %q", page.Status, page.Done)
@@ -81,9 +87,12 @@ func TestStepsReachTheirTargets(t *testing.T) {
 }
 
 func TestAFailedStepSaysWhyAndKeepsThePage(t *testing.T) {
+	t.Parallel()
 	const body = `<a href=/a>About</a><button>Delete draft</button><button>Delete account</button><button disabled>Send</button>
 		<input type=password placeholder=Password><select name=size><option>S<option>M</select>
 		<p style="position:relative"><button>Under</button><span style="position:absolute;inset:0">A wall</span></p>`
+	soonGivesUp := patient
+	soonGivesUp.target = moment
 	for want, failing := range map[string][]fetch.Step{
 		`Step 2, click "Abuot" failed: nothing visible matches it. The nearest controls are link "About"`:  steps("click", "Abuot", ""),
 		`several controls' names. The nearest controls are button "Delete draft"; button "Delete account"`: steps("click", "Delete", ""),
@@ -96,7 +105,7 @@ func TestAFailedStepSaysWhyAndKeepsThePage(t *testing.T) {
 			req := request(t, html(body))
 			req.Interactive = true
 			req.Steps = append(steps("type", "Password", "hunter2"), failing...)
-			page, err := render(t, sharedBrowser(t), req)
+			page, err := soonGivesUp.render(t, sharedBrowser(t), req)
 			if !isStepError(err) || !strings.Contains(err.Error(), want) {
 				t.Fatalf("got %v", err)
 			}
@@ -123,10 +132,11 @@ func TestAWaitEndsInTimeToReadThePage(t *testing.T) {
 	t.Parallel()
 	req := request(t, html(smallPage))
 	req.WaitFor = "#never"
-	wantWorking(t, sharedBrowser(t))
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+	readsLong := patient
+	readsLong.minReading, readsLong.maxReading = patience-time.Second, patience
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
-	page, err := sharedBrowser(t).Render(ctx, req)
+	page, err := sharedBrowser(t).render(ctx, req, readsLong)
 	if !isStepError(err) {
 		t.Fatalf("got %v", err)
 	}

@@ -16,9 +16,6 @@ import (
 	"golang.org/x/net/http/httpguts"
 )
 
-// The time kept back for reading the page is a fifth of the call's, within these bounds.
-const minReadingTime, maxReadingTime = 300 * time.Millisecond, 3 * time.Second
-
 // visit is one call of Render. Its methods run on the caller's goroutine, but for the listener's.
 type visit struct {
 	req      Request
@@ -26,6 +23,7 @@ type visit struct {
 	origin   string
 	header   http.Header
 	maxBytes int
+	limits   limits
 
 	tab     *tab
 	abort   context.CancelCauseFunc
@@ -45,7 +43,7 @@ type visit struct {
 	done   []string
 }
 
-func newVisit(req Request, maxBytes int) (*visit, error) {
+func newVisit(req Request, maxBytes int, limits limits) (*visit, error) {
 	origin := originOf(req.URL)
 	if origin == "" {
 		return nil, errors.New("the browser opens only http and https URLs")
@@ -66,7 +64,7 @@ func newVisit(req Request, maxBytes int) (*visit, error) {
 		return nil, errors.New("invalid user agent")
 	}
 	header.Del("User-Agent")
-	return &visit{req: req, steps: steps, origin: origin, header: header, maxBytes: maxBytes}, nil
+	return &visit{req: req, steps: steps, origin: origin, header: header, maxBytes: maxBytes, limits: limits}, nil
 }
 
 func (v *visit) outOfTime() bool { return !v.waitUntil.IsZero() && time.Now().After(v.waitUntil) }
@@ -79,7 +77,7 @@ func (v *visit) run(caller context.Context, t *tab) (*Page, error) {
 	defer t.process.limitMemory()()
 	v.tab, v.abort = t, abort
 	if deadline, ok := ctx.Deadline(); ok {
-		v.waitUntil = deadline.Add(-min(max(time.Until(deadline)/5, minReadingTime), maxReadingTime))
+		v.waitUntil = v.limits.lastWait(deadline)
 	}
 
 	result, err := v.browse(ctx)

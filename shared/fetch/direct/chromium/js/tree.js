@@ -1,10 +1,10 @@
 // The flat tree: a document as it is drawn, with each shadow root in place of its host's children
 // and each slot filled. The scripts in this folder, but for timers.js and popups.js, are joined into one function
-// by frame.go. It runs in an isolated world, and Go calls the members of `methods`.
+// by script.go. It runs once for each document, in an isolated world, and Go calls the members of `methods`.
 const methods = {};
 
-// What is kept between calls. The key is a symbol because an element's id can take any name.
-const state = (globalThis[Symbol.for("state")] ??= { closedRoots: new Map(), frames: [] });
+// What is kept between calls.
+const state = { closedRoots: new Map(), frames: [] };
 
 // Elements named like a property of document hide it, so go to the prototype.
 const read = (name) => Reflect.get(Document.prototype, name, document);
