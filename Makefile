@@ -82,7 +82,7 @@ need-%:
 
 archive-%: need-go need-zip
 	@set -e; mkdir -p "$(DIST)"; name=$(RELEASE)-$*; out="$$(cd "$(DIST)" && pwd)/$$name"; rm -f "$$out.zip"; \
-	work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; mkdir "$$work/$$name"; cp LICENSE README.md "$$work/$$name"; \
+	work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; mkdir "$$work/$$name"; cp LICENSE NOTICE README.md "$$work/$$name"; \
 	case $* in \
 	lambda-*) $(BUILD_LAMBDA) -o "$$work/$$name/bootstrap" ./functions/mcp ;; \
 	*) GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) $(BUILD) -o "$$work/$$name/" ./cmd/foura-mcp ;; \

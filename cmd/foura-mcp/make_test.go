@@ -64,7 +64,7 @@ func TestArchiveWorksOutsideTheCheckout(t *testing.T) {
 	}
 
 	sh.runProgram(testenv.Program(t, "tar"), "-xzf", filepath.Join(dist, name+".tar.gz")).passes()
-	for _, file := range []string{"LICENSE", "README.md"} {
+	for _, file := range []string{"LICENSE", "NOTICE", "README.md"} {
 		if string(read(sh.dir, name, file)) != string(read(testenv.Root(), file)) {
 			t.Errorf("%s differs from the checkout's", file)
 		}

@@ -80,7 +80,7 @@ func (d *Document) withTitle(path string) string {
 	for _, separator := range []string{" - ", " – ", " — ", " | "} {
 		title, _, _ = strings.Cut(title, separator)
 	}
-	if strings.Contains(lettersAndDigits(title), lettersAndDigits(top)) || strings.Contains(lettersAndDigits(path), lettersAndDigits(title)) {
+	if strings.Contains(lettersAndDigits(title), lettersAndDigits(top)) || strings.Contains(lettersAndDigits(top), lettersAndDigits(title)) {
 		return path
 	}
 	return chars.Clip(title, longestTitle) + " > " + path
