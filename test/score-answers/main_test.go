@@ -10,7 +10,7 @@ import (
 
 func TestScoreTellsAnsweredFromNotQuotedAndNotFetched(t *testing.T) {
 	root := t.TempDir()
-	folder := filepath.Join(root, filepath.Dir(startPages["valgrind"]))
+	folder := filepath.Join(root, "usr/share/doc/valgrind/html")
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		t.Fatal(err)
 	}

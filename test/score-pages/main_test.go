@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"foura-mcp/test/score"
 )
 
 func TestReport(t *testing.T) {
@@ -20,13 +22,11 @@ func TestReport(t *testing.T) {
 	if err := os.WriteFile(path, packed.Bytes(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	outcomes, err := scoreFile(path)
-	if err != nil {
+	var out strings.Builder
+	if err := scoreFile(t.Context(), &out, path); err != nil {
 		t.Fatal(err)
 	}
-	var out strings.Builder
-	report(&out, path, outcomes)
-	for _, row := range []string{`all +2 +0.750 +1.000`, `even half +1 +1.000`, `odd half +1 +0.500`, `shop +1 +0.500 +1.000`} {
+	for _, row := range []string{`all +2 +0.750 +1.000`, `news +1 +1.000`, `shop +1 +0.500 +1.000`} {
 		if !regexp.MustCompile(row).MatchString(out.String()) {
 			t.Errorf("no row %q in:\n%s", row, out.String())
 		}
@@ -35,21 +35,14 @@ func TestReport(t *testing.T) {
 
 func TestReportNamesThePagesThatLoseMost(t *testing.T) {
 	var out strings.Builder
-	report(&out, "pages", []outcome{
-		{id: "whole", words: overlap{got: 4, wanted: 4, shared: 4}},
-		{id: "noted", words: overlap{got: 1, wanted: 4, shared: 1}, hasNote: true},
-		{id: "silent", words: overlap{wanted: 4}},
+	report(&out, "pages", []score.Extraction{
+		{ID: "whole", Words: score.Overlap{Got: 4, Wanted: 4, Shared: 4}},
+		{ID: "noted", Words: score.Overlap{Got: 1, Wanted: 4, Shared: 1}, HasNote: true},
+		{ID: "silent", Words: score.Overlap{Wanted: 4}},
 	})
 	for _, row := range []string{`all +3 +\S+ +0.467 +0.417 +\S+ +\S+ +1 +1 +0\n`, `0.000 +no note +silent.*\n.*0.400 +note +noted.*\n.*whole`} {
 		if !regexp.MustCompile(row).MatchString(out.String()) {
 			t.Errorf("no row %q in:\n%s", row, out.String())
 		}
-	}
-}
-
-func TestRepeatedWordsMatchOnce(t *testing.T) {
-	got := compare(lowerWords("Été, été; été_2"), lowerWords("été hiver"))
-	if want := (overlap{got: 3, wanted: 2, shared: 1}); got != want || got.f1() != 0.4 {
-		t.Errorf("got %+v with F1 %v, want %+v with 0.4", got, got.f1(), want)
 	}
 }

@@ -4,114 +4,72 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
-	"io"
-	"io/fs"
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"strings"
-	"syscall"
 	"text/tabwriter"
 	"time"
 
-	"foura-mcp/shared/convert"
-	"foura-mcp/shared/convert/document"
+	"foura-mcp/test/score"
 )
 
-// An outcome is how the two programs did on one file.
-type outcome struct {
-	name       string
-	difference difference
-	// ours is the CPU time of the conversion to Markdown, and theirs that of the pdftotext process.
-	ours, theirs time.Duration
-	markdown     document.Result
-	err          error
-}
-
 func main() {
-	save := flag.String("save", "", "write each file's Markdown and notes into this `folder`")
+	folder := flag.String("save", "", "write each file's Markdown and notes into this `folder`")
 	showWords := flag.Bool("words", false, "list the commonest words that only one of the programs gives")
 	flag.Parse()
-	if err := run(os.Stdout, flag.Args(), *save, *showWords); err != nil {
+	pdfs, err := score.PDFs(context.Background(), flag.Args()...)
+	if err == nil && *folder != "" {
+		err = save(pdfs, *folder)
+	}
+	if err == nil {
+		err = report(pdfs, *showWords)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "score-pdfs:", err)
 		os.Exit(1)
 	}
 }
 
-func run(out io.Writer, roots []string, save string, showWords bool) error {
-	var outcomes []outcome
-	for _, root := range roots {
-		err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
-			if err != nil || !strings.EqualFold(filepath.Ext(path), ".pdf") {
-				return err
-			}
-			o, err := score(path)
-			outcomes = append(outcomes, o)
-			if err != nil || save == "" {
-				return err
-			}
-			text := fmt.Appendf(o.markdown.Text, "\n\nNotes: %q\n", o.markdown.Notes)
-			return os.WriteFile(filepath.Join(save, o.name+".md"), text, 0o644)
-		})
-		if err != nil {
+func save(pdfs []score.PDF, folder string) error {
+	for _, pdf := range pdfs {
+		text := fmt.Appendf(pdf.Markdown.Text, "\n\nNotes: %q\n", pdf.Markdown.Notes)
+		if err := os.WriteFile(filepath.Join(folder, pdf.Name+".md"), text, 0o644); err != nil {
 			return err
 		}
 	}
-	if len(outcomes) == 0 {
-		return fmt.Errorf("found no PDF in %q; name files or folders", roots)
-	}
-	return report(out, outcomes, showWords)
+	return nil
 }
 
-func score(path string) (outcome, error) {
-	body, err := os.ReadFile(path)
-	if err != nil {
-		return outcome{}, err
-	}
-	reference := exec.Command("pdftotext", "-q", path, "-")
-	wanted, err := reference.Output()
-	if reference.ProcessState == nil {
-		return outcome{}, err
-	}
-	o := outcome{name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))}
-	o.theirs = reference.ProcessState.UserTime() + reference.ProcessState.SystemTime()
-
-	source := document.NewSource(body, "application/pdf", true)
-	runtime.GC()
-	start := cpuTime()
-	o.markdown, o.err = convert.Convert(context.Background(), source, document.Options{})
-	o.ours = cpuTime() - start
-	text, _ := convert.Convert(context.Background(), source, document.Options{Format: document.Text}) // It fails as Markdown did.
-	o.difference = compare(words(pageMarker.ReplaceAllString(string(text.Text), "")), words(string(wanted)))
-	return o, nil
-}
-
-// cpuTime is that of the whole process so far, so it counts the garbage collector too.
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only for a bad argument.
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
-func report(out io.Writer, outcomes []outcome, showWords bool) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+func report(pdfs []score.PDF, showWords bool) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "file\tword F1\tCPU ms\tpdftotext ms\t")
 	var sum float64
 	var ours, theirs time.Duration
-	for _, o := range outcomes {
-		sum, ours, theirs = sum+o.difference.f1, ours+o.ours, theirs+o.theirs
+	for _, pdf := range pdfs {
+		sum, ours, theirs = sum+pdf.Words.F1(), ours+pdf.Ours, theirs+pdf.Theirs
 		remark := ""
-		if o.err != nil {
-			remark = o.err.Error()
+		if pdf.Err != nil {
+			remark = pdf.Err.Error()
 		} else if showWords {
-			remark = fmt.Sprintf("only ours %s; only theirs %s", commonest(o.difference.extra), commonest(o.difference.missing))
+			remark = fmt.Sprintf("only ours %s; only theirs %s", commonest(pdf.Extra), commonest(pdf.Missing))
 		}
-		fmt.Fprintf(table, "%s\t%.3f\t%d\t%d\t%s\n", o.name, o.difference.f1, o.ours.Milliseconds(), o.theirs.Milliseconds(), remark)
+		fmt.Fprintf(table, "%s\t%.3f\t%d\t%d\t%s\n", pdf.Name, pdf.Words.F1(), pdf.Ours.Milliseconds(), pdf.Theirs.Milliseconds(), remark)
 	}
-	fmt.Fprintf(table, "mean and totals of %d\t%.3f\t%d\t%d\t\n", len(outcomes), sum/float64(len(outcomes)), ours.Milliseconds(), theirs.Milliseconds())
+	fmt.Fprintf(table, "mean and totals of %d\t%.3f\t%d\t%d\t\n", len(pdfs), sum/float64(len(pdfs)), ours.Milliseconds(), theirs.Milliseconds())
 	return table.Flush()
+}
+
+func commonest(counts map[string]int) string {
+	const shown = 8
+	sorted := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
+	for i, word := range sorted {
+		sorted[i] = fmt.Sprintf("%s×%d", word, counts[word])
+	}
+	return fmt.Sprint(sorted[:min(len(sorted), shown)])
 }

@@ -1,4 +1,5 @@
-package main
+// Package score measures how good our results are, for the score commands and the benchmark.
+package score
 
 import (
 	"strings"
@@ -7,39 +8,47 @@ import (
 
 const shingleLength = 4
 
-// overlap counts the items in two bags, and those that are in both.
-type overlap struct {
-	got, wanted, shared int
+// An Overlap counts the items in two bags, and those that are in both.
+type Overlap struct {
+	Got, Wanted, Shared int
 }
 
-func compare(got, wanted []string) overlap {
-	unmatched := map[string]int{}
-	for _, item := range wanted {
-		unmatched[item]++
+func compare(got, wanted []string) Overlap {
+	counts := Overlap{Got: len(got), Wanted: len(wanted), Shared: len(got)}
+	for _, count := range surplus(got, wanted) {
+		counts.Shared -= count
 	}
-	counts := overlap{got: len(got), wanted: len(wanted)}
-	for _, item := range got {
-		if unmatched[item] > 0 {
-			unmatched[item]--
-			counts.shared++
+	return counts
+}
+
+// surplus counts the items of a bag that have no partner in the other.
+func surplus(bag, other []string) map[string]int {
+	counts := map[string]int{}
+	for _, item := range bag {
+		counts[item]++
+	}
+	for _, item := range other {
+		if counts[item]--; counts[item] <= 0 {
+			delete(counts, item)
 		}
 	}
 	return counts
 }
 
-func (o overlap) f1() float64 {
-	if o.got+o.wanted == 0 {
+// F1 is the harmonic mean of precision and recall.
+func (o Overlap) F1() float64 {
+	if o.Got+o.Wanted == 0 {
 		return 1
 	}
-	return 2 * float64(o.shared) / float64(o.got+o.wanted)
+	return 2 * float64(o.Shared) / float64(o.Got+o.Wanted)
 }
 
-// recall is the share of the wanted items that were got.
-func (o overlap) recall() float64 {
-	if o.wanted == 0 {
+// Recall is the share of the wanted items that were got.
+func (o Overlap) Recall() float64 {
+	if o.Wanted == 0 {
 		return 1
 	}
-	return float64(o.shared) / float64(o.wanted)
+	return float64(o.Shared) / float64(o.Wanted)
 }
 
 func words(text string) []string {

@@ -1,23 +1,18 @@
-package main
+package score
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"html"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"foura-mcp/shared/app"
 	"foura-mcp/shared/auth"
@@ -82,58 +77,51 @@ func (r *runner) call(ctx context.Context, t *tool.Tool, given arguments) (resul
 	return got, nil
 }
 
-// ask crawls a question's manual, and returns the result's text too.
-func (r *runner) ask(ctx context.Context, q question) (outcome, string, error) {
-	start := filepath.Join(r.root, startPages[q.Package])
-	if info, err := os.Stat(start); err != nil || info.IsDir() {
-		return outcome{}, "", fmt.Errorf("the manual of the package %s is not known or not installed", q.Package)
-	}
-	site := &manual{folder: filepath.Dir(start)}
-	listener := httptest.NewServer(site)
-	defer listener.Close()
-	crawled, err := r.call(ctx, tools.Crawl, arguments{listener.URL + "/" + filepath.Base(start), q.Question})
+// ask crawls a question's manual.
+func (r *runner) ask(ctx context.Context, q Question) (Answer, error) {
+	site, start, err := OpenManual(r.root, q.Package)
 	if err != nil {
-		return outcome{}, "", err
+		return Answer{}, err
 	}
-	o, cited := judge(q, crawled.Data)
-	if cited == "" {
-		o.wasFetched = site.hasServed(q.Answer)
-		return o, crawled.text, nil
+	watched := &watchedSite{Handler: site}
+	listener := httptest.NewServer(watched)
+	defer listener.Close()
+	crawled, err := r.call(ctx, tools.Crawl, arguments{listener.URL + "/" + start, q.Text})
+	if err != nil {
+		return Answer{}, err
+	}
+	a, cited := judge(q, crawled.Data)
+	if a.Result = crawled.text; cited == "" {
+		a.WasFetched = watched.hasServed(q.Expected)
+		return a, nil
 	}
 	page, err := r.call(ctx, tools.Read, arguments{URL: cited})
-	o.pageChars = page.TotalChars
-	return o, crawled.text, err
+	a.PageChars = page.TotalChars
+	return a, err
 }
 
-// A manual serves a folder, and remembers the pages that it served.
-type manual struct {
-	folder string
-	mu     sync.Mutex
-	served [][]byte
+// A watchedSite remembers the addresses that it was asked for.
+type watchedSite struct {
+	http.Handler
+	mu    sync.Mutex
+	paths []string
 }
 
-func (m *manual) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	name := filepath.Join(m.folder, path.Clean(r.URL.Path))
-	if strings.HasSuffix(r.URL.Path, "/") {
-		name = filepath.Join(name, "index.html")
-	}
-	page, err := os.ReadFile(name)
-	if err != nil {
-		http.NotFound(w, r)
-		return
-	}
-	m.mu.Lock()
-	m.served = append(m.served, page)
-	m.mu.Unlock()
-	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(page))
+func (s *watchedSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	s.paths = append(s.paths, r.URL.RequestURI())
+	s.mu.Unlock()
+	s.Handler.ServeHTTP(w, r)
 }
 
 var tag = regexp.MustCompile(`<[^>]*>`)
 
-func (m *manual) hasServed(answer string) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return slices.ContainsFunc(m.served, func(page []byte) bool {
-		return strings.Contains(comparableText(html.UnescapeString(string(tag.ReplaceAll(page, nil)))), comparableText(answer))
+func (s *watchedSite) hasServed(answer string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.paths, func(path string) bool {
+		page := httptest.NewRecorder()
+		s.Handler.ServeHTTP(page, httptest.NewRequest(http.MethodGet, path, nil))
+		return strings.Contains(comparableText(html.UnescapeString(tag.ReplaceAllString(page.Body.String(), ""))), comparableText(answer))
 	})
 }
