@@ -2,16 +2,27 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
-	"slices"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"foura-mcp/test/harness"
 	"foura-mcp/test/localaws"
 	"foura-mcp/test/mockapi"
 	"foura-mcp/test/original"
+	"foura-mcp/test/score"
 )
+
+// errMissing marks a program or a manual that is not installed. The run says so, and goes on with the next table.
+var errMissing = errors.New("it needs")
+
+// The Debian packages whose manuals serve as real sites.
+const postgres, python = "postgresql-doc-15", "python3.11-doc"
 
 // A bench is everything around the servers.
 type bench struct {
@@ -19,16 +30,18 @@ type bench struct {
 	effort
 	folder   string
 	original *original.Package
-	corpus   *corpus
+	html     sampleHTML
 	site     *site
-	apiBase  string
+	api      *mockapi.API
+	// apiBase leads to api, with no delay and no compression.
+	apiBase string
 	// awsEnv gives the Lambda binary its settings in SSM, its bucket and its table, as the template does.
-	awsEnv []string
-	warm   map[kind]*server
+	awsEnv  []string
+	manuals map[string]score.Manual
 }
 
 func newBench(o options, folder string) (*bench, error) {
-	b := &bench{options: o, effort: fullEffort, folder: folder, site: new(site), warm: map[kind]*server{}}
+	b := &bench{options: o, effort: fullEffort, folder: folder, site: new(site), manuals: map[string]score.Manual{}}
 	if o.quick {
 		b.effort = quickEffort
 	}
@@ -36,11 +49,18 @@ func newBench(o options, folder string) (*bench, error) {
 	if b.original, err = original.Find(); err != nil {
 		return nil, err
 	}
-	if b.corpus, err = readCorpus(o.pages); err != nil {
+	if b.html, err = goDocumentation(); err != nil {
 		return nil, err
 	}
-	if b.apiBase, err = startReplay(mockapi.Start(untilExit{}, b.site)); err != nil {
+	b.api = mockapi.Start(untilExit{}, b.site)
+	if b.apiBase, err = startReplay(b.api, 0); err != nil {
 		return nil, err
+	}
+	for _, name := range []string{postgres, python} {
+		if manual, _, err := score.OpenManual("/", name); err == nil {
+			b.manuals[name] = manual
+			b.site.manuals.Handle("/"+name+"/", http.StripPrefix("/"+name, manual))
+		}
 	}
 	aws := localaws.Start(untilExit{})
 	aws.Set("api-key", mockapi.Key)
@@ -51,34 +71,35 @@ func newBench(o options, folder string) (*bench, error) {
 	return b, nil
 }
 
-// wants reports whether any of these rows of a table was asked for.
-func (b *bench) wants(table string, rows ...string) bool {
-	return b.only.FindString(table) == table || slices.ContainsFunc(rows, b.only.MatchString)
+func (b *bench) needManuals() error {
+	if b.manuals[postgres] == "" || b.manuals[python] == "" {
+		return fmt.Errorf("%w Debian's packages %s and %s", errMissing, postgres, python)
+	}
+	return nil
 }
 
-// warmed returns running servers, which have all had the same warm-up.
-func (b *bench) warmed(kinds ...kind) ([]*server, error) {
-	var servers []*server
-	for _, k := range kinds {
-		if b.warm[k] == nil {
-			s, err := b.start(k)
-			if err != nil {
-				return nil, err
-			}
-			b.warm[k] = s
-			if err := s.repeat(b.pageCall(smallPage), b.warmCalls); err != nil {
-				return nil, fmt.Errorf("warming up: %w", err)
-			}
+// A manualPage is a real page. Its path is the one that the site has it under.
+type manualPage struct{ path, html string }
+
+// manualPages returns the pages of a manual whose names match a pattern.
+func (b *bench) manualPages(name, pattern string) ([]manualPage, error) {
+	if err := b.needManuals(); err != nil {
+		return nil, err
+	}
+	folder := string(b.manuals[name])
+	files, err := filepath.Glob(filepath.Join(folder, pattern))
+	if len(files) == 0 {
+		return nil, errors.Join(err, fmt.Errorf("%s has no %s", folder, pattern))
+	}
+	pages := make([]manualPage, len(files))
+	for i, file := range files {
+		html, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
 		}
-		servers = append(servers, b.warm[k])
+		pages[i] = manualPage{"/" + name + strings.TrimPrefix(file, folder), string(html)}
 	}
-	return servers, nil
-}
-
-func (b *bench) stopWarm() {
-	for _, s := range b.warm {
-		s.stop()
-	}
+	return pages, nil
 }
 
 // untilExit lets the tests' stand-ins run outside a test, for as long as the process.

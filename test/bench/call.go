@@ -29,16 +29,51 @@ type check func(result json.RawMessage) error
 
 // fetch calls a tool on a URL. More are members to add to the request, each ending in a comma.
 func fetch(tool, url string, want check, more ...string) call {
-	if tool == "foura_single" || tool == "foura_proxy" {
+	if tool == "foura_single" {
 		more = append(more, `"method":"GET",`) // The original has no default.
 	}
 	return call{message: harness.ToolCall(1, tool, harness.Target(tool, url, more...)), check: want}
 }
 
-// pageCall is the call that the targets are about: foura_single on real HTML.
-func (b *bench) pageCall(size int) call {
-	page := b.corpus.cut(size)
-	return fetch("foura_single", b.site.publish(htmlDocument(page)), has("structuredContent.data", page))
+// pageCall is the call that most comparisons with the original make: foura_single on real HTML.
+func (b *bench) pageCall(size int) call { return b.single(htmlDocument(b.html.cut(size))) }
+
+func (b *bench) single(d document, more ...string) call {
+	return fetch("foura_single", b.site.publish(d), has("structuredContent.data", d.body), more...)
+}
+
+// read calls foura_read, which may store what it reads.
+func read(url string, want check, more ...string) call {
+	return storing(fetch("foura_read", url, want, more...))
+}
+
+// readAll calls foura_read on many URLs, and checks that it read each.
+func readAll(urls []string, more ...string) call {
+	list, _ := json.Marshal(urls) // Strings always encode.
+	arguments := fmt.Sprintf(`{%s"urls":%s}`, strings.Join(more, ""), list)
+	return storing(call{message: harness.ToolCall(1, "foura_read", arguments), check: hasPages(len(urls))})
+}
+
+// crawl calls foura_crawl, and checks that it read so many pages.
+func crawl(url string, pages int, more ...string) call {
+	count := strconv.Itoa(pages)
+	return storing(fetch("foura_crawl", url, has("structuredContent.pages_read", count), append(more, `"max_credits":10000,"max_pages":`+count+",")...))
+}
+
+func request(method, params string, want check) call {
+	return call{message: harness.Message(1, method, params), check: want}
+}
+
+// storing keeps a turn from filling the disk, or the memory of the stand-in for S3.
+func storing(c call) call {
+	c.most = 30
+	return c
+}
+
+// A namedCall is a row of a table.
+type namedCall struct {
+	name string
+	call
 }
 
 // has checks the value at a dotted path in a successful result.
@@ -60,6 +95,9 @@ func succeeds(more check) check {
 	}
 }
 
+// says checks that a call succeeded, and that its data contains some text.
+func says(text string) check { return succeeds(mentions("structuredContent.data", text)) }
+
 // mentions checks that the value at a dotted path contains some text, in a result that may be an error.
 func mentions(path, text string) check {
 	return func(result json.RawMessage) error {
@@ -75,11 +113,24 @@ var word = regexp.MustCompile(`\pL{4,}`)
 // drawnFrom checks a converted page: it has words, and most are the source's.
 func drawnFrom(source string) check {
 	return succeeds(func(result json.RawMessage) error {
-		text := harness.Lookup(result, "structuredContent.data") + harness.Lookup(result, "structuredContent.body")
+		text := harness.Lookup(result, "structuredContent.data")
 		words := word.FindAllString(text, 100)
 		known := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return !strings.Contains(source, w) })
 		if len(known) == 0 || 2*len(known) < len(words) {
 			return fmt.Errorf("the text is not the page's: %.400s", result)
+		}
+		return nil
+	})
+}
+
+// hasPages checks that the first so many of a call's results have text.
+func hasPages(count int) check {
+	return succeeds(func(result json.RawMessage) error {
+		for i := range count {
+			entry := json.RawMessage(harness.Lookup(result, fmt.Sprint("structuredContent.results.", i)))
+			if harness.Lookup(entry, "code") != "" || harness.Lookup(entry, "data") == "" {
+				return fmt.Errorf("page %d was not read: %.400s", i, entry)
+			}
 		}
 		return nil
 	})
@@ -100,4 +151,26 @@ func isStored(body string) check { return has("structuredContent.size_bytes", st
 
 func storedURI(result json.RawMessage) string {
 	return harness.Lookup(result, "structuredContent.offloaded_resource_uri")
+}
+
+// all passes a result that passes each check.
+func all(checks ...check) check {
+	return func(result json.RawMessage) error {
+		for _, each := range checks {
+			if err := each(result); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// isLong checks that a converted document has at least so many characters.
+func isLong(least int) check {
+	return func(result json.RawMessage) error {
+		if total, _ := strconv.Atoi(harness.Lookup(result, "structuredContent.total_chars")); total < least {
+			return fmt.Errorf("the text has %d characters, want %d or more: %s", total, least, harness.Lookup(result, "structuredContent.note"))
+		}
+		return nil
+	}
 }

@@ -3,15 +3,46 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"net/http"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"unicode"
-
-	"codeberg.org/go-pdf/fpdf"
-
-	"foura-mcp/test/harness"
 )
+
+const kilobyte, megabyte = 1000, 1000 * 1000
+
+// sampleHTML is real HTML that every machine with Go has.
+type sampleHTML string
+
+func goDocumentation() (sampleHTML, error) {
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		return "", fmt.Errorf("go env GOROOT: %w", err)
+	}
+	var pages strings.Builder
+	for _, name := range []string{"go_spec.html", "go_mem.html", "asm.html"} {
+		content, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), "doc", name))
+		if err != nil {
+			return "", err
+		}
+		// The files lack the frame that Go's site puts around them.
+		fmt.Fprintf(&pages, `<!doctype html><html lang="en"><head><title>%s</title></head><body><main>%s</main></body></html>`, name, content)
+	}
+	return sampleHTML(pages.String()), nil
+}
+
+// cut repeats the sample as often as it takes, and returns the first size bytes.
+func (h sampleHTML) cut(size int) string {
+	return prefix(strings.Repeat(string(h), size/len(h)+1), size)
+}
+
+// prefix cuts text between characters.
+func prefix(text string, size int) string {
+	return strings.ToValidUTF8(text[:min(size, len(text))], "")
+}
 
 // nonASCII turns the letters outside tags into Cyrillic and Chinese, of two and three bytes.
 func nonASCII(page string) string {
@@ -27,14 +58,12 @@ func nonASCII(page string) string {
 	}, page), len(page))
 }
 
-// escapeHeavy nests the page in JSON strings three deep, as a framework's state in a script does.
-func escapeHeavy(page string) string {
-	return prefix("<script>"+harness.Quote(harness.Quote(harness.Quote(page))), len(page))
+var notProse = regexp.MustCompile(`<[^>]*>|&\w+;|[^A-Za-z.]`)
+
+// words returns the sample's words, which need no escaping in any format.
+func (h sampleHTML) words() []string {
+	return strings.Fields(notProse.ReplaceAllString(string(h), " "))
 }
-
-var markup = regexp.MustCompile(`(?is)<script.*?</script>|<style.*?</style>|<[^>]*>|[^ -~]`)
-
-func wordsOf(page string) []string { return strings.Fields(markup.ReplaceAllString(page, " ")) }
 
 // records makes a JSON list of small objects, of about this size.
 func records(words []string, size int) document {
@@ -54,22 +83,5 @@ func records(words []string, size int) document {
 		_ = encoder.Encode(record{i, words[at], float64(i) / 4, i%3 == 0, words[at+1 : at+4]}) // Nothing in it can fail.
 		list.Truncate(list.Len() - len("\n"))
 	}
-	return document{http.StatusOK, "application/json", list.String() + "]"}
-}
-
-// typeset makes a PDF of so many full pages.
-func typeset(words []string, pages int) (document, error) {
-	const lines, wordsInLine = 50, 10
-	pdf := fpdf.New("P", "mm", "A4", "")
-	pdf.SetFont("Helvetica", "", 10)
-	for line := range pages * lines {
-		if line%lines == 0 {
-			pdf.AddPage()
-		}
-		at := line * wordsInLine % (len(words) - wordsInLine)
-		pdf.Text(15, float64(20+5*(line%lines)), strings.Join(words[at:at+wordsInLine], " "))
-	}
-	var file strings.Builder
-	err := pdf.Output(&file)
-	return document{http.StatusOK, "application/pdf", file.String()}, err
+	return document{"application/json", list.String() + "]"}
 }

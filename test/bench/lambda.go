@@ -2,103 +2,92 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
-	"github.com/aws/aws-lambda-go/events"
-
-	"foura-mcp/shared/server/funcurl"
+	"foura-mcp/test/emulator"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/original/pipe"
+	"foura-mcp/test/signin/oauthclient"
 	"foura-mcp/test/testenv"
 )
 
-// A runtimeAPI is the part of Lambda that a function talks to, with none of the emulator's overhead:
-// https://docs.aws.amazon.com/lambda/latest/dg/runtimes-api.html
-type runtimeAPI struct {
-	sample   events.LambdaFunctionURLRequest
-	events   chan []byte
-	answered chan error
-	reply    bytes.Buffer
-	exited   <-chan struct{}
-}
+const functionURL = "https://" + harness.FunctionHost + "/mcp"
 
-func (s *server) overRuntimeAPI() error {
-	api := &runtimeAPI{events: make(chan []byte, 1), answered: make(chan error, 1), exited: s.exited}
-	sample, err := os.ReadFile(filepath.Join(testenv.Root(), "events", "call-single.json"))
+// bootstrap notes the function's process id, which the emulator keeps to itself.
+const bootstrap = "#!/bin/sh\necho $$ >\"$0.pid\"\nexec \"$FUNCTION\"\n"
+
+// startLambda runs the function in AWS's emulator, which starts its process at the first event.
+func (b *bench) startLambda(s *server, env []string, log io.Writer) error {
+	program, err := exec.LookPath(emulator.Program)
+	if err != nil {
+		return fmt.Errorf("%w %s, which make bench installs", errMissing, emulator.Program)
+	}
+	script := filepath.Join(s.folder, "bootstrap")
+	if err := os.WriteFile(script, []byte(bootstrap), 0o700); err != nil {
+		return err
+	}
+	function, err := emulator.Start(program, script, slices.Concat(b.awsEnv, env, []string{
+		"FUNCTION=" + filepath.Join(b.folder, "mcp"), "AWS_LAMBDA_FUNCTION_MEMORY_SIZE=" + strconv.Itoa(testenv.LambdaMemory())}), log)
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(sample, &api.sample); err != nil {
-		return err
+	front := withHost{harness.FunctionURL(function.Invoke)}
+	s.started, s.stop = time.Now(), function.Stop
+	s.connect = func() (link, error) { return lambdaLink{front, s.credential}, nil }
+	s.signIn = func() (string, error) {
+		answer := oauthclient.New(functionURL, front).SignIn(s.credential)
+		if answer.AccessToken == "" {
+			return "", errors.New("signing in ended with " + answer.String())
+		}
+		return answer.AccessToken, nil
 	}
-	listener, err := listen()
-	if err != nil {
-		return err
+	s.pid = func() int {
+		text, _ := os.ReadFile(script + ".pid") // Without it, reading the process's figures fails.
+		pid, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+		return pid
 	}
-	routes := http.NewServeMux()
-	routes.HandleFunc("GET /2018-06-01/runtime/invocation/next", api.next)
-	routes.HandleFunc("POST /2018-06-01/runtime/invocation/{id}/{outcome}", api.answer)
-	go func() { _ = http.Serve(listener, routes) }() // It ends with the process.
-	s.process.Env = append(s.process.Env, "AWS_LAMBDA_RUNTIME_API="+listener.Addr().String(), "AWS_LAMBDA_FUNCTION_NAME=bench",
-		"AWS_LAMBDA_FUNCTION_MEMORY_SIZE="+strconv.Itoa(testenv.LambdaMemory()))
-	s.connect = func() (link, error) { return api, nil }
 	return nil
 }
 
-func (a *runtimeAPI) next(w http.ResponseWriter, r *http.Request) {
-	select {
-	case event := <-a.events:
-		w.Header().Set("Lambda-Runtime-Aws-Request-Id", a.sample.RequestContext.RequestID)
-		w.Header().Set("Lambda-Runtime-Deadline-Ms", strconv.FormatInt(time.Now().Add(pipe.Patience).UnixMilli(), 10))
-		w.Header().Set("Content-Length", strconv.Itoa(len(event)))
-		_, _ = w.Write(event) // Exchange notices a function that is gone.
-	case <-r.Context().Done():
+// withHost fills in the Host header, as a network client does.
+type withHost struct{ next http.RoundTripper }
+
+func (w withHost) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Host = r.URL.Host
+	return w.next.RoundTrip(r)
+}
+
+// A lambdaLink sends each request as a Function URL's event. Its elapsed times include the emulator's work.
+type lambdaLink struct {
+	front      http.RoundTripper
+	credential string
+}
+
+func (lambdaLink) wrap(message string) []byte { return []byte(message) }
+
+func (l lambdaLink) Exchange(message []byte) ([]byte, error) {
+	request, err := http.NewRequestWithContext(context.Background(), http.MethodPost, functionURL, bytes.NewReader(message))
+	if err != nil {
+		return nil, err
 	}
-}
-
-func (a *runtimeAPI) answer(w http.ResponseWriter, r *http.Request) {
-	a.reply.Reset()
-	_, err := a.reply.ReadFrom(r.Body)
-	if r.PathValue("outcome") != "response" {
-		err = fmt.Errorf("invoke error: %.300s", a.reply.Bytes())
+	request.Header = http.Header{"Authorization": {"Bearer " + l.credential}, "Content-Type": {"application/json"}, "Mcp-Protocol-Version": {protocolVersion}}
+	response, err := l.front.RoundTrip(request)
+	if err != nil {
+		return nil, err
 	}
-	w.WriteHeader(http.StatusAccepted)
-	a.answered <- err
+	defer response.Body.Close()
+	return io.ReadAll(response.Body)
 }
 
-func (a *runtimeAPI) wrap(message string) []byte {
-	event := a.sample
-	event.Body, event.Headers["content-length"], event.Headers["authorization"] = message, strconv.Itoa(len(message)), "Bearer "+harness.Token
-	text, _ := json.Marshal(event) // It holds only strings.
-	return text
-}
-
-func (a *runtimeAPI) Exchange(event []byte) ([]byte, error) {
-	a.events <- event
-	select {
-	case err := <-a.answered:
-		return a.reply.Bytes(), err
-	case <-a.exited:
-		return nil, errExited
-	case <-time.After(pipe.Patience):
-		return nil, errors.New("no answer")
-	}
-}
-
-func (*runtimeAPI) unwrap(reply []byte) ([]byte, error) {
-	if len(reply) > funcurl.MaxReplyBytes {
-		return nil, fmt.Errorf("the reply's %d bytes are over Lambda's limit", len(reply))
-	}
-	var response events.LambdaFunctionURLResponse
-	err := json.Unmarshal(reply, &response)
-	return []byte(response.Body), err
-}
-
-func (*runtimeAPI) close() {}
+func (lambdaLink) close() {}

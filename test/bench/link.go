@@ -12,22 +12,22 @@ import (
 	"foura-mcp/test/original/pipe"
 )
 
-// A link carries one request at a time. Only Exchange is timed, so it does no work on the bytes.
+// A link carries one request at a time. Only Exchange is timed.
 type link interface {
 	wrap(message string) []byte
 	// Exchange returns a reply that is valid until the next call.
 	Exchange(request []byte) ([]byte, error)
-	unwrap(reply []byte) ([]byte, error)
 	close()
 }
+
+const protocolVersion = "2025-11-25"
 
 var errExited = errors.New("the process exited")
 
 type stdioLink struct{ *pipe.Pipe }
 
-func (stdioLink) wrap(message string) []byte          { return []byte(message + "\n") }
-func (stdioLink) unwrap(reply []byte) ([]byte, error) { return reply, nil }
-func (stdioLink) close()                              {}
+func (stdioLink) wrap(message string) []byte { return []byte(message + "\n") }
+func (stdioLink) close()                     {}
 
 // An httpLink is one kept-alive connection. It spares the goroutines and buffers of an http.Client.
 type httpLink struct {
@@ -57,8 +57,8 @@ func dialHTTP(address *net.TCPAddr, credential string, exited <-chan struct{}) (
 
 func (l *httpLink) wrap(message string) []byte {
 	return fmt.Appendf(nil, "POST /mcp HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\n"+
-		"Accept: application/json, text/event-stream\r\nMcp-Protocol-Version: 2025-11-25\r\nContent-Length: %d\r\n\r\n%s",
-		l.conn.RemoteAddr(), l.credential, len(message), message)
+		"Accept: application/json, text/event-stream\r\nMcp-Protocol-Version: %s\r\nContent-Length: %d\r\n\r\n%s",
+		l.conn.RemoteAddr(), l.credential, protocolVersion, len(message), message)
 }
 
 func (l *httpLink) Exchange(request []byte) ([]byte, error) {
@@ -75,12 +75,8 @@ func (l *httpLink) Exchange(request []byte) ([]byte, error) {
 	defer response.Body.Close()
 	l.body.Reset()
 	_, err = l.body.ReadFrom(response.Body)
-	return l.body.Bytes(), err
-}
-
-// unwrap takes the message out of the original's one-event stream.
-func (*httpLink) unwrap(reply []byte) ([]byte, error) {
-	return bytes.TrimPrefix(reply, []byte("event: message\ndata: ")), nil
+	// The original answers with a stream of one event.
+	return bytes.TrimPrefix(l.body.Bytes(), []byte("event: message\ndata: ")), err
 }
 
 func (l *httpLink) close() { l.conn.Close() }

@@ -1,4 +1,4 @@
-// Bench compares this server's speed and memory with the original's, against one mock API.
+// Bench measures this server's speed and memory, beside the original's and other programs', and prints the tables of docs/performance.md.
 // It fails only if it cannot run or a reply is wrong, never over a figure.
 package main
 
@@ -6,11 +6,13 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 	"time"
 
@@ -22,37 +24,65 @@ import (
 const folderVariable = "FOURA_BENCH_FOLDER"
 
 type options struct {
-	wide, quick bool
-	only        *regexp.Regexp
-	pages       string
+	quick, write bool
+	only         *regexp.Regexp
+	// pages and documents are folders of real inputs, or empty.
+	pages, documents string
 }
 
 // effort is how long each figure is measured.
 type effort struct {
 	// warmCalls lets the original's compiler finish before anything is timed.
-	warmCalls, starts, rounds int
-	turn, loadTurn            time.Duration
-	wideRounds                int
-	wideTurn                  time.Duration
+	warmCalls, starts int
+	// beside is for comparisons with the original, and alone for our own calls.
+	beside, alone pace
 	// memoryCalls is the number of calls at each size before a peak is read.
 	memoryCalls int
+	// mostPages caps the pages of each set that are converted.
+	mostPages int
+}
+
+// A pace is how many turns each server gets at a call, and how long a turn lasts at least.
+type pace struct {
+	rounds int
+	turn   time.Duration
 }
 
 var (
-	fullEffort = effort{warmCalls: 3000, starts: 11, rounds: 7, turn: 500 * time.Millisecond, loadTurn: 1500 * time.Millisecond,
-		wideRounds: 5, wideTurn: 200 * time.Millisecond, memoryCalls: 64}
-	quickEffort = effort{warmCalls: 500, starts: 3, rounds: 3, turn: 150 * time.Millisecond, loadTurn: 500 * time.Millisecond,
-		wideRounds: 1, wideTurn: 80 * time.Millisecond, memoryCalls: 16}
+	fullEffort = effort{warmCalls: 3000, starts: 11, beside: pace{7, 300 * time.Millisecond}, alone: pace{3, 60 * time.Millisecond},
+		memoryCalls: 64, mostPages: math.MaxInt}
+	quickEffort = effort{warmCalls: 500, starts: 3, beside: pace{3, 150 * time.Millisecond}, alone: pace{1, 30 * time.Millisecond},
+		memoryCalls: 16, mostPages: 20}
 )
 
+// tables are measured in this order. The conversions that run in this process come first, while its heap is as small as a server's.
+var tables = []struct {
+	name    string
+	measure func(*bench, *table) error
+}{
+	{"markdown", (*bench).markdownTable},
+	{"pdfs", (*bench).pdfTable},
+	{"answers", (*bench).answerTable},
+	{"original", (*bench).originalTable},
+	{"calls", (*bench).callTable},
+	{"formats", (*bench).formatTable},
+	{"waits", (*bench).waitTable},
+	{"peaks", (*bench).peakTable},
+}
+
 func main() {
-	o := options{only: regexp.MustCompile("")}
-	flag.BoolVar(&o.wide, "wide", false, "also time every tool, format and transport, and find the Lambda binary's memory peaks")
-	flag.BoolVar(&o.quick, "quick", false, "measure briefly; the original is then not fully warm")
-	flag.StringVar(&o.pages, "pages", "", "take HTML from this .jsonl.gz `file` of {\"html\": …} lines instead of Go's documentation")
-	flag.Func("only", "measure only the rows whose name or table (targets, wide, engine, peaks) matches this `regexp`, in any case",
+	var o options
+	var names []string
+	for _, t := range tables {
+		names = append(names, t.name)
+	}
+	flag.BoolVar(&o.quick, "quick", false, "measure briefly; the Node programs are then not fully warm")
+	flag.BoolVar(&o.write, "write", false, "also put the tables into "+docsPage)
+	flag.StringVar(&o.pages, "pages", "", "convert the pages in this `folder`'s .jsonl.gz files, as score-pages reads them, instead of Debian's manuals")
+	flag.StringVar(&o.documents, "documents", "", "read the PDFs and office files under this `folder`, instead of generated ones alone")
+	flag.Func("only", "measure only the tables ("+strings.Join(names, ", ")+") or the servers' rows whose name matches this `regexp`",
 		func(pattern string) (err error) {
-			o.only, err = regexp.Compile("(?i)" + pattern)
+			o.only, err = regexp.Compile(pattern)
 			return err
 		})
 	flag.Parse()
@@ -93,6 +123,7 @@ func buildAndIsolate() error {
 	if err := inner.Start(); err != nil {
 		return fmt.Errorf("making a network namespace, which needs root or unprivileged user namespaces: %w", err)
 	}
+	defer endGroup(inner)
 	go func() { _ = inner.Process.Signal(<-stop) }()
 	return inner.Wait()
 }
@@ -111,6 +142,9 @@ func build(folder string) error {
 }
 
 func run(o options, folder string) error {
+	if o.write && o.quick {
+		return errors.New("-quick is too rough for -write")
+	}
 	if err := errors.Join(original.CheckIsolated(), raiseLoopback()); err != nil {
 		return err
 	}
@@ -118,16 +152,19 @@ func run(o options, folder string) error {
 	if err != nil {
 		return err
 	}
-	defer b.stopWarm()
-	tables := []func() error{b.targets}
-	if o.wide {
-		tables = append(tables, b.everyCall, b.engine, b.peaks)
-	}
-	for _, table := range tables {
-		if err := table(); err != nil {
-			return err
+	for _, each := range tables {
+		t := &table{name: each.name, only: o.only}
+		err := each.measure(b, t)
+		if errors.Is(err, errMissing) {
+			fmt.Printf("\nThe table of %s is incomplete: %v.\n\n", each.name, err)
+			continue
+		}
+		if err == nil {
+			err = b.finish(t)
+		}
+		if err != nil {
+			return fmt.Errorf("the table of %s: %w", each.name, err)
 		}
 	}
-	b.printSetting()
-	return nil
+	return b.finish(b.settingTable())
 }

@@ -31,21 +31,17 @@ func (s *server) try(c call) (*trial, error) {
 		return nil, s.blame(err)
 	}
 	t.repliedAt, t.replySize = time.Now(), len(reply)
-	result, err := t.verify(l, reply)
+	result, err := t.verify(reply)
 	if err == nil && c.then != nil {
 		return s.try(c.then(result))
 	}
 	return t, s.blame(err)
 }
 
-func (t *trial) verify(l link, reply []byte) (json.RawMessage, error) {
-	text, err := l.unwrap(reply)
-	if err != nil {
-		return nil, err
-	}
+func (t *trial) verify(reply []byte) (json.RawMessage, error) {
 	var message struct{ Result json.RawMessage }
-	if json.Unmarshal(text, &message) != nil || message.Result == nil {
-		return nil, fmt.Errorf("the reply has no result: %.400s", text)
+	if json.Unmarshal(reply, &message) != nil || message.Result == nil {
+		return nil, fmt.Errorf("the reply has no result: %.400s", reply)
 	}
 	return message.Result, t.check(message.Result)
 }
@@ -55,7 +51,7 @@ func (t *trial) again(l link) error {
 	const drift = 8 // Times and counts in a reply vary by a few digits.
 	reply, err := l.Exchange(t.request)
 	if err == nil && max(len(reply)-t.replySize, t.replySize-len(reply)) > drift {
-		_, err = t.verify(l, reply)
+		_, err = t.verify(reply)
 	}
 	return err
 }
@@ -83,8 +79,8 @@ func (t *trial) turn(length time.Duration, most int) (cost, error) {
 	defer l.close()
 	var calls int
 	var elapsed time.Duration
-	cpu, err := cpuDuring(t.process.Process.Pid, func() error {
-		for start := time.Now(); elapsed < length && calls < most; calls, elapsed = calls+1, time.Since(start) {
+	cpu, err := cpuDuring(t.pid(), func() error {
+		for start := time.Now(); calls == 0 || elapsed < length && calls < most; calls, elapsed = calls+1, time.Since(start) {
 			if err := t.again(l); err != nil {
 				return err
 			}
@@ -135,17 +131,13 @@ func interleave[T any](servers []*server, c call, rounds int, turn func(*trial) 
 }
 
 // costs returns each server's median cost of a call.
-func costs(servers []*server, c call, rounds int, length time.Duration) (map[kind]cost, error) {
-	samples, err := interleave(servers, c, rounds, func(t *trial) (cost, error) { return t.turn(length, t.limit()) })
+func costs(servers []*server, c call, p pace) (map[kind]cost, error) {
+	samples, err := interleave(servers, c, p.rounds, func(t *trial) (cost, error) { return t.turn(p.turn, t.limit()) })
 	medians := map[kind]cost{}
 	for k, turns := range samples {
-		medians[k] = medianCost(turns)
+		medians[k] = cost{median(turns, func(c cost) float64 { return c.cpu }), median(turns, func(c cost) float64 { return c.wait })}
 	}
 	return medians, err
-}
-
-func medianCost(turns []cost) cost {
-	return cost{median(turns, func(c cost) float64 { return c.cpu }), median(turns, func(c cost) float64 { return c.wait })}
 }
 
 func median[T any](samples []T, figure func(T) float64) float64 {
@@ -155,26 +147,4 @@ func median[T any](samples []T, figure func(T) float64) float64 {
 	}
 	slices.Sort(figures)
 	return (figures[(len(figures)-1)/2] + figures[len(figures)/2]) / 2
-}
-
-// fresh gives a new server to use, and stops it afterwards.
-func (b *bench) fresh(k kind, use func(*server) error, env ...string) error {
-	s, err := b.start(k, env...)
-	if err != nil {
-		return err
-	}
-	defer s.stop()
-	return use(s)
-}
-
-// peak returns a new server's peak memory in megabytes after some work.
-func (b *bench) peak(k kind, work func(*server) error) (megabytes float64, err error) {
-	err = b.fresh(k, func(s *server) error {
-		if err := work(s); err != nil {
-			return err
-		}
-		megabytes, err = s.peakMegabytes()
-		return err
-	})
-	return megabytes, err
 }

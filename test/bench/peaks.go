@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,62 +11,51 @@ import (
 	"foura-mcp/test/harness"
 )
 
-// peaks prints the Lambda binary's peak memory, each time in a new process.
-func (b *bench) peaks() error {
-	t := b.newTable("peaks", "Peak memory of the Lambda binary", "Page", "Calls", "One call, MB", "All calls, MB")
-	defer t.end()
-	t.note("A reply at the limit is within 0.2%% of %d MiB as the API sends it. As bytes, each takes up to four characters. "+
-		"A page too large to come as bytes is fetched again as text. The stand-in for S3 is in another process.", foura.MaxReplyBytes>>20)
+// patient keeps a call from running out of time on a busy machine.
+const patient = `"timeout_ms":120000,`
 
-	ofSize := func(size int) func() string { return func() string { return b.corpus.cut(size) } }
-	article := func() string { return b.corpus.nearest(longArticle) }
-	asText := func() string {
-		return b.atLimit(func(piece string) int { return len(harness.Quote(piece)) - len(`""`) })
+// peakTable gives the Lambda binary's peak memory over three calls, each time in a new process.
+func (b *bench) peakTable(t *table) error {
+	const calls = 3
+	t.columns = []string{"Peak memory on Lambda", "MB"}
+	if err := b.needManuals(); err != nil {
+		return err
 	}
-	asBytes := func() string { return b.atLimit(sizeAsNumbers) }
-	inline := func(url, page string) call { return fetch("foura_single", url, has("structuredContent.data", page)) }
-	stored := func(url, page string) call { return fetch("foura_single", url, isStored(page)) }
-	buffer := func(url, page string) call { return fetch("foura_single", url, isStored(page), `"returnBuffer":true,`) }
-	read := func(url, page string) call { return fetch("foura_read", url, drawnFrom(page)) }
-	refused := func(url, _ string) call {
-		return fetch("foura_read", url, mentions("structuredContent.error", "for conversion"))
+	words := prose(b.html.words())
+	readPage := func(page string) call { return read(b.site.publish(htmlDocument(page)), drawnFrom(page), patient) }
+	store := func(page string, more ...string) call {
+		return fetch("foura_single", b.site.publish(htmlDocument(page)), isStored(page), more...)
 	}
-	const fewCalls = 3
+	// The inputs are made only when their row is wanted, since some are very large.
 	for _, row := range []struct {
-		name  string
-		page  func() string
-		call  func(url, page string) call
-		calls int
+		name string
+		call func() call
 	}{
-		{"Typical: foura_single", ofSize(usualPage), inline, b.memoryCalls},
-		{"Typical: foura_read", article, read, b.memoryCalls},
-		{"Large: foura_single", ofSize(4 * megabyte), inline, b.memoryCalls},
-		{"Large: foura_read", ofSize(4 * megabyte), read, fewCalls},
-		{"At the limit: foura_single", asText, stored, fewCalls},
-		{"At the limit: returnBuffer", asBytes, buffer, fewCalls},
-		{"At the limit: foura_read", asBytes, read, fewCalls},
-		{"At the limit: foura_read, too large to convert", asText, refused, fewCalls},
-		{"At the limit: foura_read, the largest it converts", ofSize(direct.MaxPageBytes), read, fewCalls},
+		{"`foura_single`, 100 KB", func() call { return b.pageCall(usualPage) }},
+		{"`foura_read`, 100 KB", func() call { return readPage(b.html.cut(usualPage)) }},
+		{"`foura_read`, 4 MB", func() call { return readPage(b.html.cut(4 * megabyte)) }},
+		{"200-page crawl of Python's manual", func() call { return crawl(mockedOrigin+"/"+python+"/index.html", 200, pythonQuestion, patient) }},
+		{"A PDF of 1,000 pages", func() call { return b.readWhole(pdfFormat, words, 1000*linesOnPage) }},
+		{"A Word file of 100,000 paragraphs", func() call { return b.readWhole(wordFormat, words, 100_000) }},
+		{"An Excel file of 320,000 cells", func() call { return b.readWhole(excelFormat, words, 80_000) }},
+		{"8 `urls`, each a dense table of 5.5 MB", func() call {
+			table := "<table>" + words.lines(0, 90_000, "<tr><td>{n}</td><td>97</td><td>b</td><td>c</td><td>d</td></tr>")
+			return readAll(slices.Repeat([]string{b.site.publish(htmlDocument(prefix(table, 5500*kilobyte)))}, 8), patient)
+		}},
+		{"The API's largest reply: `foura_single`", func() call { return store(b.atLimit(sizeAsString)) }},
+		{"The API's largest reply: `returnBuffer`", func() call { return store(b.atLimit(sizeAsNumbers), `"returnBuffer":true,`) }},
+		{"The API's largest reply: `foura_read`", func() call { return readPage(b.atLimit(sizeAsNumbers)) }},
+		{"The largest page that is converted, 32 MiB", func() call { return readPage(b.html.cut(direct.MaxPageBytes)) }},
 	} {
-		if !t.wanted(row.name) {
+		if !t.wants(row.name) {
 			continue
 		}
-		page := row.page()
-		c := row.call(b.site.publish(htmlDocument(page)), page)
-		var first float64
-		last, err := b.peak(ourLambda, func(s *server) (err error) {
-			if err := s.repeat(c, 1); err != nil {
-				return err
-			}
-			if first, err = s.peakMegabytes(); err != nil {
-				return err
-			}
-			return s.repeat(c, row.calls-1)
-		})
+		c := row.call()
+		megabytes, err := b.peak(ourLambda, func(s *server) error { return s.repeat(c, calls) })
 		if err != nil {
 			return fmt.Errorf("%s: %w", row.name, err)
 		}
-		t.row(row.name, sizeName(len(page)), strconv.Itoa(row.calls), figure(first), figure(last))
+		t.row(row.name, figure(megabytes))
 	}
 	return nil
 }
@@ -73,7 +63,7 @@ func (b *bench) peaks() error {
 // atLimit returns about the longest page whose encoding leaves room for the rest of an API reply.
 func (b *bench) atLimit(encodedSize func(string) int) string {
 	const step, otherFields = 16 * kilobyte, 4 * kilobyte
-	rest := b.corpus.cut(foura.MaxReplyBytes)
+	rest := b.html.cut(foura.MaxReplyBytes)
 	var page strings.Builder
 	for room := foura.MaxReplyBytes - otherFields; ; {
 		piece := prefix(rest, step)
@@ -91,3 +81,5 @@ func sizeAsNumbers(text string) (size int) {
 	}
 	return size
 }
+
+func sizeAsString(text string) int { return len(harness.Quote(text)) - len(`""`) }

@@ -13,6 +13,7 @@ import (
 	"foura-mcp/test/harness"
 	"foura-mcp/test/mockapi"
 	"foura-mcp/test/original/pipe"
+	"foura-mcp/test/signin/oauthclient"
 )
 
 const clientTokens = "bench:" + harness.Token
@@ -28,26 +29,29 @@ const (
 	originalStdio kind = "Original stdio"
 )
 
+var ourKinds = []kind{ourLambda, ourHTTP, ourStdio}
+
 // A server is a running process.
 type server struct {
 	kind    kind
-	process *exec.Cmd
 	started time.Time
-	exited  chan struct{}
-	// folder holds its log and stored bodies.
+	// folder holds its log, its state and its stored bodies.
 	folder string
+	// credential is what each new link sends, over HTTP and to Lambda.
+	credential string
 	// connect returns a link, which the caller closes.
 	connect func() (link, error)
+	// signIn trades the credential for an OAuth access token. It is nil for stdio.
+	signIn func() (string, error)
+	// pid is known once the server has answered.
+	pid  func() int
+	stop func()
 }
 
 // start runs a server with these variables added. It does not wait for it to be ready.
-func (b *bench) start(k kind, env ...string) (*server, error) {
+func (b *bench) start(k kind, env []string) (*server, error) {
 	folder, err := os.MkdirTemp(b.folder, "server")
 	if err != nil {
-		return nil, err
-	}
-	s := &server{kind: k, folder: folder, exited: make(chan struct{})}
-	if err := b.prepare(s); err != nil {
 		return nil, err
 	}
 	log, err := os.Create(filepath.Join(folder, "log"))
@@ -55,73 +59,88 @@ func (b *bench) start(k kind, env ...string) (*server, error) {
 		return nil, err
 	}
 	defer log.Close()
-	if s.process.Stderr = log; s.process.Stdout == nil {
-		s.process.Stdout = log
+	s := &server{kind: k, folder: folder, credential: harness.Token}
+	// Of two variables with one name, the later counts.
+	env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + folder, "FOURA_API_BASE=" + b.apiBase,
+		"FOURA_MCP_PAYLOADS_DIR=" + filepath.Join(folder, "payloads")}, env...)
+	if k == ourLambda {
+		return s, b.startLambda(s, env, log)
 	}
-	s.process.Env = append(append(s.process.Env, env...), "PATH="+os.Getenv("PATH"), "HOME="+folder, "FOURA_MCP_PAYLOADS_DIR="+filepath.Join(folder, "payloads"))
-	tie(s.process)
-	s.started = time.Now()
-	if err := s.process.Start(); err != nil {
+	command, err := b.command(k)
+	if err != nil {
 		return nil, err
 	}
-	go func() {
-		_ = s.process.Wait() // An early exit shows as a failed call, with the log.
-		close(s.exited)
-	}()
-	return s, nil
+	command.Env, command.Stderr = append(command.Env, env...), log
+	exited := make(chan struct{})
+	switch k {
+	case ourStdio, originalStdio:
+		err = s.overStdio(command)
+	case originalHTTP:
+		s.credential = mockapi.Key
+		fallthrough
+	default:
+		command.Stdout = log
+		err = s.overHTTP(command, exited)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, s.run(command, exited)
 }
 
-// prepare sets a server's command and its way to connect.
-func (b *bench) prepare(s *server) (err error) {
+func (b *bench) command(k kind) (*exec.Cmd, error) {
 	const key = "FOURA_API_KEY=" + mockapi.Key
-	ours := func(program string, arguments ...string) *exec.Cmd {
-		command := exec.Command(filepath.Join(b.folder, program), arguments...)
-		command.Env = []string{"FOURA_API_BASE=" + b.apiBase}
-		return command
-	}
-	switch s.kind {
-	case ourLambda:
-		s.process = ours("mcp")
-		s.process.Env = append(s.process.Env, b.awsEnv...)
-		return s.overRuntimeAPI()
-	case ourHTTP:
-		s.process = ours("foura-mcp", "serve")
-		s.process.Env = append(s.process.Env, key, "FOURA_MCP_TOKENS="+clientTokens)
-		return s.overHTTP(harness.Token)
-	case ourStdio:
-		s.process = ours("foura-mcp", "stdio")
-		s.process.Env = append(s.process.Env, key)
+	command := exec.Command(filepath.Join(b.folder, "foura-mcp"))
+	switch k {
 	case originalHTTP:
-		if s.process, err = b.original.HTTP(b.apiBase); err != nil {
-			return err
-		}
-		return s.overHTTP(mockapi.Key)
+		return b.original.HTTP(b.apiBase)
 	case originalStdio:
-		if s.process, err = b.original.Stdio(b.apiBase, key); err != nil {
-			return err
-		}
+		return b.original.Stdio(b.apiBase, key)
+	case ourHTTP:
+		command.Args, command.Env = append(command.Args, "serve"), []string{key, "FOURA_MCP_TOKENS=" + clientTokens}
+	default:
+		command.Args, command.Env = append(command.Args, "stdio"), []string{key}
 	}
-	lines, err := pipe.To(s.process)
+	return command, nil
+}
+
+func (s *server) overStdio(command *exec.Cmd) error {
+	lines, err := pipe.To(command)
 	s.connect = func() (link, error) { return stdioLink{lines}, nil }
 	return err
 }
 
-func (s *server) overHTTP(credential string) error {
+func (s *server) overHTTP(command *exec.Cmd, exited <-chan struct{}) error {
 	free, err := listen()
 	if err != nil {
 		return err
 	}
 	address := free.Addr().(*net.TCPAddr)
-	s.process.Env = append(s.process.Env, "PORT="+strconv.Itoa(address.Port))
-	s.connect = func() (link, error) { return dialHTTP(address, credential, s.exited) }
+	command.Env = append(command.Env, "PORT="+strconv.Itoa(address.Port))
+	s.connect = func() (link, error) { return dialHTTP(address, s.credential, exited) }
+	s.signIn = func() (string, error) { return oauthclient.SignIn("http://"+address.String()+"/mcp", s.credential) }
 	return free.Close()
 }
 
-func (s *server) stop() {
-	_ = s.process.Process.Signal(os.Interrupt)
-	defer time.AfterFunc(5*time.Second, func() { _ = s.process.Process.Kill() }).Stop()
-	<-s.exited
-	_ = os.RemoveAll(s.folder) // The whole run's folder goes at the end anyway.
+// run starts the command, and closes exited when it ends.
+func (s *server) run(command *exec.Cmd, exited chan struct{}) error {
+	tie(command)
+	s.started = time.Now()
+	if err := command.Start(); err != nil {
+		return err
+	}
+	go func() {
+		_ = command.Wait() // An early exit shows as a failed call, with the log.
+		close(exited)
+	}()
+	s.pid = func() int { return command.Process.Pid }
+	s.stop = func() {
+		_ = command.Process.Signal(os.Interrupt)
+		defer time.AfterFunc(5*time.Second, func() { _ = command.Process.Kill() }).Stop()
+		<-exited
+		_ = os.RemoveAll(s.folder) // The whole run's folder goes at the end anyway.
+	}
+	return nil
 }
 
 // blame names the server in an error, and adds the end of its log.
@@ -136,7 +155,7 @@ func (s *server) blame(err error) error {
 // peakMegabytes is the most memory that the process has had resident.
 func (s *server) peakMegabytes() (float64, error) {
 	var kibibytes float64
-	_, err := fmt.Sscanf(procField(fmt.Sprintf("/proc/%d/status", s.process.Process.Pid), "VmHWM"), "%f kB", &kibibytes)
+	_, err := fmt.Sscanf(procField(fmt.Sprintf("/proc/%d/status", s.pid()), "VmHWM"), "%f kB", &kibibytes)
 	return kibibytes * 1024 / 1e6, s.blame(err)
 }
 

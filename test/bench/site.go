@@ -10,33 +10,40 @@ import (
 	"foura-mcp/test/harness"
 )
 
-const htmlType = "text/html; charset=utf-8"
+const (
+	htmlType = "text/html; charset=utf-8"
+	// mockedOrigin passes both address guards without DNS. The mock API answers for it, and nothing dials it.
+	mockedOrigin = "http://" + harness.PublicIP
+)
 
 // A document is what a target answers.
 type document struct {
-	status            int
 	contentType, body string
 }
 
-func htmlDocument(body string) document { return document{http.StatusOK, htmlType, body} }
+func htmlDocument(body string) document { return document{htmlType, body} }
 
 // A site plays every target.
-type site struct{ pages sync.Map }
+type site struct {
+	pages sync.Map
+	// manuals has each manual under its package's name.
+	manuals http.ServeMux
+}
 
 // add publishes a document and returns its path.
 func (s *site) add(d document) string {
-	path := fmt.Sprintf("/%d-%08x", d.status, crc32.ChecksumIEEE([]byte(d.body)))
-	s.pages.Store(path, harness.Page(d.status, d.contentType, d.body, "Content-Length", strconv.Itoa(len(d.body))))
+	path := fmt.Sprintf("/%08x", crc32.ChecksumIEEE([]byte(d.body)))
+	s.pages.Store(path, harness.Page(http.StatusOK, d.contentType, d.body, "Content-Length", strconv.Itoa(len(d.body))))
 	return path
 }
 
-// publish returns a URL that passes both address guards without DNS. The mock API answers for it, and nothing dials it.
-func (s *site) publish(d document) string { return "http://" + harness.PublicIP + s.add(d) }
+// publish adds a document, and returns its URL for the mock API.
+func (s *site) publish(d document) string { return mockedOrigin + s.add(d) }
 
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if page, ok := s.pages.Load(r.URL.Path); ok {
 		page.(http.Handler).ServeHTTP(w, r)
 		return
 	}
-	http.NotFound(w, r)
+	s.manuals.ServeHTTP(w, r)
 }

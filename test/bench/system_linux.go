@@ -10,11 +10,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// isolate makes a command start in a new network namespace.
+// isolate makes a command start in a new network namespace and process group.
 func isolate(command *exec.Cmd) error {
 	tie(command)
 	attributes := command.SysProcAttr
-	attributes.Cloneflags = unix.CLONE_NEWNET
+	attributes.Cloneflags, attributes.Setpgid = unix.CLONE_NEWNET, true
 	if uid, gid := os.Geteuid(), os.Getegid(); uid != 0 {
 		// The user stays who they are, so Chromium keeps its sandbox.
 		attributes.Cloneflags |= unix.CLONE_NEWUSER
@@ -24,6 +24,9 @@ func isolate(command *exec.Cmd) error {
 	}
 	return nil
 }
+
+// endGroup ends whatever an isolated command left running, as it does when it is interrupted.
+func endGroup(command *exec.Cmd) { _ = unix.Kill(-command.Process.Pid, unix.SIGKILL) }
 
 // tie makes a command end with this process.
 func tie(command *exec.Cmd) { command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }

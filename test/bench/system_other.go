@@ -11,6 +11,7 @@ import (
 var errNotLinux = errors.New("the benchmark needs Linux, to keep the original in a network namespace")
 
 func isolate(*exec.Cmd) error            { return errNotLinux }
+func endGroup(*exec.Cmd)                 {}
 func tie(*exec.Cmd)                      {}
 func raiseLoopback() error               { return errNotLinux }
 func cpuTime(int) (time.Duration, error) { return 0, errNotLinux }

@@ -5,46 +5,65 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
 	"foura-mcp/shared/base/version"
+	"foura-mcp/test/testenv"
 )
+
+const docsPage = "docs/performance.md"
 
 // A table prints Markdown a row at a time, so that a long run shows its progress.
 type table struct {
-	// wanted reports whether any of these rows was asked for.
-	wanted  func(rows ...string) bool
+	name    string
 	columns []string
-	notes   []string
-	begun   bool
+	// only picks tables and rows by name. Nil picks all.
+	only *regexp.Regexp
+	text strings.Builder
 }
 
-func (b *bench) newTable(name string, columns ...string) *table {
-	return &table{columns: columns, wanted: func(rows ...string) bool { return b.wants(name, rows...) }}
+// wantsAll reports whether the whole table was asked for.
+func (t *table) wantsAll() bool { return t.only == nil || t.only.FindString(t.name) == t.name }
+
+// wants reports whether any of these rows was asked for.
+func (t *table) wants(rows ...string) bool {
+	return t.wantsAll() || slices.ContainsFunc(rows, t.only.MatchString)
 }
 
-func (t *table) row(cells ...string) {
-	if !t.begun {
-		t.begun = true
-		t.row(t.columns...)
-		fmt.Println("|---" + strings.Repeat("|--:", len(t.columns)-1) + "|")
+func (t *table) row(name string, cells ...string) {
+	line := func(cells []string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+	text := line(append([]string{name}, cells...))
+	if t.text.Len() == 0 {
+		text = line(t.columns) + "|---" + strings.Repeat("|--:", len(t.columns)-1) + "|\n" + text
 	}
-	fmt.Println("| " + strings.Join(cells, " | ") + " |")
+	t.text.WriteString(text)
+	fmt.Print(text)
 }
 
-// note adds a paragraph under the table.
-func (t *table) note(format string, a ...any) { t.notes = append(t.notes, fmt.Sprintf(format, a...)) }
-
-func (t *table) end() {
-	if !t.begun {
-		return
+// finish ends a table. With -write, a whole one replaces the table in the docs that has the same first heading.
+func (b *bench) finish(t *table) error {
+	if t.text.Len() == 0 {
+		return nil
 	}
 	fmt.Println()
-	for _, note := range t.notes {
-		fmt.Print(note, "\n\n")
+	if !b.write || !t.wantsAll() {
+		return nil
 	}
+	file := filepath.Join(testenv.Root(), docsPage)
+	page, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	old := regexp.MustCompile(`(?m)^\| ` + regexp.QuoteMeta(t.columns[0]) + ` \|.*\n(\|.*\n)+`)
+	if !old.Match(page) {
+		return fmt.Errorf("%s has no table headed %q", docsPage, t.columns[0])
+	}
+	return os.WriteFile(file, old.ReplaceAllLiteral(page, []byte(t.text.String())), 0o644)
 }
 
 // figure writes three significant digits, or every digit of a larger number.
@@ -52,7 +71,7 @@ func figure(value float64) string {
 	return strconv.FormatFloat(value, 'f', min(3, max(0, 2-int(math.Floor(math.Log10(max(value, 0.001)))))), 64)
 }
 
-// times rounds down, so that a missed target never looks met.
+// times rounds down, so that a ratio is never flattered.
 func times(ratio float64) string { return fmt.Sprintf("%.1fx", math.Floor(ratio*10)/10) }
 
 func sizeName(size int) string {
@@ -62,18 +81,12 @@ func sizeName(size int) string {
 	return fmt.Sprintf("%.0f KB", float64(size)/kilobyte)
 }
 
-func (b *bench) printSetting() {
-	firstWord := func(file string) string {
-		text, _ := os.ReadFile(file)
-		word, _, _ := strings.Cut(strings.TrimSpace(string(text)), " ")
-		return word
-	}
-	fmt.Printf("- Machine: %s, %d cores, %s, Linux %s; load average %s at the end, this run included\n",
-		cmp.Or(procField("/proc/cpuinfo", "model name"), "unnamed CPU"), runtime.NumCPU(), runtime.GOARCH,
-		firstWord("/proc/sys/kernel/osrelease"), firstWord("/proc/loadavg"))
-	fmt.Printf("- Versions: %s %s on %s; %s %s on Node %s\n",
-		version.Name, version.Number, runtime.Version(), b.original.Name, b.original.Version, b.original.NodeVersion)
-	fmt.Printf("- Pages: %s, from a mock API on loopback\n", b.corpus.source)
-	fmt.Printf("- Medians of %d starts and of %d interleaved rounds (%d in the wide and engine tables), after %d calls to warm up\n",
-		b.starts, b.rounds, b.wideRounds, b.warmCalls)
+func (b *bench) settingTable() *table {
+	t := &table{columns: []string{"Measured with", ""}}
+	load, _ := os.ReadFile("/proc/loadavg")
+	t.row("Machine", fmt.Sprintf("%s, %d cores, %s, Linux", cmp.Or(procField("/proc/cpuinfo", "model name"), "An unnamed CPU"), runtime.NumCPU(), runtime.GOARCH))
+	t.row("Load average, this run included", strings.Split(string(load), " ")[0])
+	t.row("This server", fmt.Sprintf("%s on %s", version.Number, runtime.Version()))
+	t.row("The original", fmt.Sprintf("`%s` %s on Node %s", b.original.Name, b.original.Version, b.original.NodeVersion))
+	return t
 }
