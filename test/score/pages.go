@@ -103,3 +103,10 @@ func MeansOf(extractions []Extraction) Means {
 	return Means{harmonicMean(precision.value(), recall.value()), wordF1.value(), wordRecall.value(),
 		milliseconds.value(), markdownChars.value(), textChars.value()}
 }
+
+// PlainText returns all the text of the HTML that another converter kept, written as ours is.
+func PlainText(kept string) string {
+	// It fails only when its context ends or a selector is wrong.
+	result, _ := html.FromHTML(context.Background(), []byte(kept), document.Options{Format: document.Text, FullPage: true})
+	return string(result.Text)
+}
