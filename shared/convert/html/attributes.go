@@ -25,9 +25,9 @@ func cutField(packed string) (field, rest string) {
 	return packed[start : start+length], packed[start+length:]
 }
 
-// keyBit hashes an attribute's name to one of 16 bits.
-func keyBit[T string | []byte](key T) uint16 {
-	return 1 << ((len(key) + int(key[0]) + int(key[len(key)-1])) % 16)
+// keyBit hashes an attribute's name to one of 32 bits. The factors keep apart those that are asked for most, such as class and role.
+func keyBit[T string | []byte](key T) uint32 {
+	return 1 << ((3*uint(len(key)) + uint(key[0]) + 2*uint(key[len(key)-1])) % 32)
 }
 
 // name is an element's tag name, and is empty for text.

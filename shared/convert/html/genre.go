@@ -117,8 +117,12 @@ func mayHoldLabels(n *node) bool {
 
 func isPrice(text *node) bool {
 	const longestSign, longestPrice = 3, 30
-	return text.isText && text.chars <= longestPrice && strings.ContainsAny(text.data, "$€£¥₹₽₩") &&
+	return text.isText && text.chars <= longestPrice && strings.ContainsFunc(text.data, isCurrencySign) &&
 		(text.chars <= longestSign || strings.ContainsAny(text.data, "0123456789"))
+}
+
+func isCurrencySign(c rune) bool {
+	return c == '$' || c >= '£' && strings.ContainsRune("€£¥₹₽₩", c)
 }
 
 func isCode(n *node) bool {

@@ -15,7 +15,7 @@ type node struct {
 	data string
 	tag  atom.Atom
 	// keys has the keyBit of each attribute, so that looking up an absent one costs next to nothing.
-	keys   uint16
+	keys   uint32
 	isText bool
 	// isCellRun is set on a td that stands for several plain cells, whose texts cellSeparator divides.
 	isCellRun bool
@@ -32,6 +32,8 @@ type page struct {
 	size int
 	// usesTeX is set if the page loads a script that typesets the TeX in its text.
 	usesTeX bool
+	// hasTemplate and hasMicrodata save a walk of the many pages that have neither.
+	hasTemplate, hasMicrodata bool
 	// notes say which of the parser's limits the page went past.
 	notes []string
 }
@@ -61,8 +63,10 @@ func (n *node) walk(omit mark, visit func(*node) bool) {
 	if !visit(n) {
 		return
 	}
-	for child := range n.children(omit) {
-		child.walk(omit, visit)
+	for child := n.first; child != nil; child = child.next {
+		if child.marks&omit == 0 {
+			child.walk(omit, visit)
+		}
 	}
 }
 

@@ -141,7 +141,7 @@ func (p *product) addLinkedOffer(o thing) {
 func microdataProducts(doc *page) []product {
 	var products []product
 	doc.root.walk(0, func(n *node) bool {
-		if !isSchemaType(n.attr("itemtype"), productTypes...) {
+		if !n.has("itemtype") || !isSchemaType(n.attr("itemtype"), productTypes...) {
 			return true
 		}
 		own, offers := itemProperties(n)

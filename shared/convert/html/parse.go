@@ -196,6 +196,7 @@ func (b *treeBuilder) register(element *node) {
 	case isShadowRoot(element):
 		b.hasShadowRoot = true
 	}
+	b.doc.hasTemplate = b.doc.hasTemplate || element.tag == atom.Template
 	// The result will hold a Heading or an Anchor for these, which costs about two nodes.
 	if element.is(heading) {
 		b.nodes += 2
@@ -269,6 +270,7 @@ func (b *treeBuilder) readElement(tag atom.Atom) node {
 	b.flushText()
 	b.write(b.packed)
 	element.data = b.takeText()
+	b.doc.hasMicrodata = b.doc.hasMicrodata || element.has("itemtype")
 	return element
 }
 

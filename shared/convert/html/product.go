@@ -30,7 +30,7 @@ const longestProductFact = 300
 // page is about. It returns nil for any other page, and for a product with no price.
 func productSummary(doc *page) *node {
 	products, isOtherKind := linkedProducts(doc)
-	if len(products) == 0 {
+	if len(products) == 0 && doc.hasMicrodata {
 		products = microdataProducts(doc)
 	}
 	subject := pageProduct(doc, products, isOtherKind)

@@ -100,7 +100,7 @@ func isNamedForTitle(n *node) bool {
 // namePurpose reads one class or id.
 func namePurpose(name string) mark {
 	const longestName = 60
-	if len(name) > longestName || strings.ContainsAny(name, ":[") { // Utility classes describe looks.
+	if len(name) > longestName || strings.Contains(name, ":") || strings.Contains(name, "[") { // Utility classes describe looks.
 		return 0
 	}
 	var purpose mark

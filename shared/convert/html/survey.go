@@ -69,7 +69,9 @@ const shortestProse = 50
 
 // survey marks and measures the body.
 func survey(doc *page) {
-	placeStreamedParts(doc.body)
+	if doc.hasTemplate {
+		placeStreamedParts(doc.body)
+	}
 	doc.body.walk(0, func(n *node) bool {
 		switch {
 		case n.isText:
@@ -154,7 +156,11 @@ func isHidden(n *node) bool {
 	if value, found := n.lookup("hidden"); found && value != "until-found" || n.tag == atom.Noscript {
 		return true
 	}
-	style := strings.ReplaceAll(n.attr("style"), " ", "")
+	style, found := n.lookup("style")
+	if !found {
+		return false
+	}
+	style = strings.ReplaceAll(style, " ", "")
 	return strings.Contains(style, "display:none") || strings.Contains(style, "visibility:hidden")
 }
 
@@ -165,8 +171,13 @@ func measure(n *node, omit mark) (loose int32) {
 		return n.chars
 	}
 	n.tally = tally{}
-	for child := range n.children(unreadable) {
-		childLoose := measure(child, omit)
+	for child := n.first; child != nil; child = child.next {
+		childLoose := child.chars
+		if child.marked(unreadable) {
+			continue
+		} else if !child.isText {
+			childLoose = measure(child, omit)
+		}
 		if child.marks&omit == 0 {
 			loose += childLoose
 			n.chars += child.chars
