@@ -61,7 +61,7 @@ invoke: .tools/bin/aws-lambda-rie ## Send EVENT=events/NAME.json to the function
 docs: ## Rewrite docs/tools.md and the expected replies from the code
 	go test ./shared/tools ./functions/mcp -run 'TestReference|TestEvents$$' -update
 
-bench: test/original/node_modules ## Compare speed with the npm package, side by side (Linux, Node 22+)
+bench: test/original/node_modules test/bench/converters/node_modules .tools/bin/aws-lambda-rie ## Measure speed and memory, beside the npm package and others (Linux, Node 22+)
 	go run ./test/bench $(BENCH)
 
 soak: ## Make 100,000 mixed calls and 200 renders, and check that nothing grows
