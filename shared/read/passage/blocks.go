@@ -147,24 +147,6 @@ func (r *blockReader) add(k kind, l line) {
 	r.blocks = append(r.blocks, block{span: l.span, kind: k, depth: int16(min(depth, deepestIndent))})
 }
 
-// readRecord takes a CSV record, whose quoted fields may hold line breaks.
-func (r *blockReader) readRecord(l line) line {
-	const mostLines = 100
-	k := tableRow
-	if len(r.blocks) == 0 {
-		k = tableHeader
-	}
-	l.indent = 0
-	r.add(k, l)
-	quotes := bytes.Count(r.text[l.start:l.end], []byte(`"`))
-	for n := 0; quotes%2 == 1 && l.next < len(r.text) && n < mostLines; n++ {
-		l = readLine(r.text, l.next)
-		quotes += bytes.Count(r.text[l.start:l.end], []byte(`"`))
-	}
-	r.last().end = l.end
-	return l
-}
-
 func (r *blockReader) readCode(l line, fence []byte) line {
 	r.add(code, l)
 	r.hide(l.span)

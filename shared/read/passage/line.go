@@ -24,10 +24,13 @@ type line struct {
 
 func readLine(text []byte, start int) line {
 	l := line{span: span{start, len(text)}, next: len(text)}
-	if i := bytes.IndexByte(text[start:], '\n'); i >= 0 {
+	if i := bytes.IndexAny(text[start:], "\r\n"); i >= 0 {
 		l.end, l.next = start+i, start+i+1
 	}
-	l.end = start + len(bytes.TrimRight(text[start:l.end], " \t\r\f"))
+	if bytes.HasPrefix(text[l.end:], []byte("\r\n")) {
+		l.next++
+	}
+	l.end = start + len(bytes.TrimRight(text[start:l.end], " \t\f"))
 	at := start
 	for ; at < l.end; at++ {
 		isQuote := text[at] == '>' && (at+1 == l.end || text[at+1] == ' ')

@@ -286,3 +286,15 @@ func TestAPassageOfAPDFNamesItsPage(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestARecordComesUnderTheRealHeaderWithAnyLineEnd(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		for _, title := range []string{"", "Stock report,,\n,,\n", "sep=,\n", "# Exported on Monday\n\n"} {
+			text := strings.ReplaceAll(title+"bin,sacks,grain\n"+rows("bin%d,%d,wheat\n"), "\n", end)
+			got := string(Parse(document.Result{Text: []byte(text), Type: "text/csv"}).Best("bin57", 6000).Text)
+			if !strings.Contains(got, "bin,sacks,grain\n[…]\nbin57,399,wheat\n") {
+				t.Errorf("title %q, line end %q: got %q", title, end, got)
+			}
+		}
+	}
+}
