@@ -97,9 +97,11 @@ func densest(body *node, omit mark) (best *node, bestFlow int32) {
 	return best, bestFlow
 }
 
+// longestTeaser bounds the few lines that stand for another page.
+const longestTeaser = 500
+
 // isTeaser reports whether an element is a linked title with a few lines from another page.
 func isTeaser(n *node) bool {
-	const longestTeaser = 500
 	return n.marked(holdsTeaser) && !n.marked(holdsHeading) && n.prose < longestTeaser
 }
 

@@ -17,6 +17,9 @@ func (l *pageLayout) markPurposes() {
 		if purpose := purposeOf(n); purpose != 0 && n != l.body && !holdsMain[n] {
 			n.marks |= l.believe(n, purpose)
 		}
+		if l.genre == thread && !l.holdsHeadline[n] && !holdsMain[n] && isThreadFurniture(n) {
+			n.marks = n.marks&^suspect | boilerplate
+		}
 		// Much of a page can be its menus, in which no name matters.
 		isMenu := n.tag == atom.Nav && n.marked(boilerplate) && !isCalled(n, "toc", "contents")
 		return !isMenu && !hasColumnHeads(n)
@@ -52,8 +55,6 @@ func (l *pageLayout) believe(n *node, purpose mark) mark {
 	var isTooLarge bool
 	switch {
 	case isConsent(n) && !l.holdsHeadline[n] && n.chars < l.body.chars:
-		return boilerplate
-	case l.genre == thread && isCalled(n, "signature") && !n.marked(holdsVerbatim):
 		return boilerplate
 	case l.holdsHeadline[l.main] && !isInMain:
 	case isLandmark(n), n.marked(hidden):
@@ -122,7 +123,7 @@ func isContent(n, previous *node) bool {
 		return opensPanel(n) || n.prose > 0 || n.marked(holdsHeading)
 	case n.marked(holdsField) && n.prose < longestPitch:
 		return false
-	case n.marked(holdsReference):
+	case n.marked(holdsReference), n.tag == atom.Table && n.chars > longestTeaser, n.tag == atom.Tr && n.parent.chars > longestTeaser:
 		return true
 	case isMostlyLinks(n):
 		return isIntroduced(n, previous)

@@ -218,3 +218,18 @@ func declaredLanguage(n *node) string {
 	}
 	return strings.ToLower(language)
 }
+
+// isCodeFragment knows Doxygen's block of code, which is a div with another for each line.
+func isCodeFragment(n *node) bool {
+	return classOf(n) == "fragment" && firstElement(n) != nil && classOf(firstElement(n)) == "line"
+}
+
+// becomeCodeBlock makes a fragment a pre. What follows its lines is the tooltips of the names in them.
+func (n *node) becomeCodeBlock() {
+	n.tag = atom.Pre
+	for line := range n.children(0) {
+		for line.next != nil && classOf(line.next) == "ttc" {
+			line.next = line.next.next
+		}
+	}
+}

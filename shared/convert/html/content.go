@@ -20,6 +20,9 @@ func mainContent(doc *page, genre genre) scope {
 	if genre == undeclared || genre == merchandise {
 		keepFirstPrice(body)
 	}
+	if genre == undeclared {
+		keepCardPrices(body)
+	}
 	if genre == merchandise {
 		layout.markOtherProducts()
 	}
@@ -39,6 +42,9 @@ func mainContent(doc *page, genre genre) scope {
 	} else {
 		measure(root, unreadable|hidden)
 		acquit(root, root != body)
+	}
+	if layout.genre == thread {
+		clarifyPosts(root, layout.omit)
 	}
 	measure(root, layout.omit)
 	tidy(root, layout.omit)
@@ -93,17 +99,20 @@ func isSetPiece(n *node) bool {
 	return isCode(n) || hasColumnHeads(n)
 }
 
-// tidy opens what the content hides, if that is prose or code, and drops its buttons.
+// tidy opens what the content hides, if that is prose or code, and drops its buttons and hidden labels.
 func tidy(root *node, omit mark) {
 	const longestButton, leastProse = 25, 0.7
 	root.walk(omit&^hidden, func(n *node) bool {
 		switch {
 		case n.marked(hidden):
 			isText := exceeds(n.prose, leastProse, n.chars) || n.is(block) && n.marked(holdsVerbatim)
-			if n.tag == atom.Noscript || !isText {
+			if n.tag == atom.Noscript || !isText || isStatusMessage(n) {
 				return false
 			}
 			n.marks &^= hidden
+		case n.chars > 0 && hasHidingClass(classOf(n)) && (isStatusMessage(n) || isBareLabel(n, omit)):
+			n.marks |= boilerplate | dispensable
+			return false
 		case n.tag == atom.Button:
 			isTitle := n.marked(holdsHeading) || n.parent.is(heading) || opensPanel(n)
 			if n.chars < longestButton && !isTitle && countPrices(n, omit) == 0 {
@@ -113,4 +122,33 @@ func tidy(root *node, omit mark) {
 		}
 		return !isSetPiece(n)
 	})
+}
+
+// isStatusMessage reports whether a hidden element waits for a script to show it when something
+// happens. Until then it is not true, as "This topic has been deleted" is not.
+func isStatusMessage(n *node) bool {
+	const longestMessage = 300
+	return n.chars <= longestMessage && !n.marked(holdsVerbatim) && (n.attr("role") == "alert" || isCalled(n, "alert", "error", "notice", "success", "toast"))
+}
+
+// hasHidingClass knows the classes of Bootstrap and Tailwind that hide an element on every size of screen.
+func hasHidingClass(classes string) bool {
+	if !strings.Contains(classes, "hidden") && !strings.Contains(classes, "d-none") {
+		return false
+	}
+	hides := false
+	for class := range strings.FieldsSeq(classes) {
+		switch {
+		case class == "hidden", class == "d-none":
+			hides = true
+		case strings.Contains(class, ":"), strings.HasPrefix(class, "d-") && strings.Count(class, "-") > 1 && !strings.HasPrefix(class, "d-inline"):
+			return false // Such as "md:block" and "d-md-block".
+		}
+	}
+	return hides
+}
+
+// isBareLabel reports whether an element is a few words, with no link, heading or price among them.
+func isBareLabel(n *node, omit mark) bool {
+	return n.is(block) && n.chars < shortestProse && n.linked == 0 && !n.marked(facts) && !n.is(tableCell) && countPrices(n, omit) == 0
 }

@@ -89,6 +89,20 @@ func keepFirstPrice(body *node) {
 	}
 }
 
+// keepCardPrices saves the prices of a listing from the small boxes, such as a card's footer, that hold them.
+func keepCardPrices(body *node) {
+	body.walk(unreadable|hidden, func(n *node) bool {
+		if !n.marked(boilerplate) {
+			return mayHoldLabels(n)
+		}
+		isInCard := n.parent.marked(holdsPicture|holdsHeading|holdsTeaser) && n.parent.chars < longestTeaser
+		if n.marked(suspect) && isInCard && n.chars <= mostLabels && !isFilter(n) && countPrices(n, unreadable|hidden) > 0 {
+			n.marks &^= boilerplate | suspect
+		}
+		return !n.marked(boilerplate)
+	})
+}
+
 // markOtherProducts leaves out the shelves of other products, whose prices could be taken for this one's.
 func (l *pageLayout) markOtherProducts() {
 	const leastPrices = 3

@@ -67,12 +67,12 @@ func isPermalink(n *node) bool {
 	switch strings.ToLower(text) {
 	case "":
 		return n.find(0, tagged(atom.Img)) == nil || n.parent.is(heading) && n.parent.chars > 0
-	case "¶", "🔗", "⚓", "↩", "↵", "link to this heading", "link to this section":
+	case "¶", "🔗", "⚓", "↩", "↵", "◆", "link to this heading", "link to this section":
 		return true
 	case "#", "§", "∞", "permalink", "anchor":
 		// These can be words too, as they are in a sentence or alone in a cell.
 		holder := enclosing(n, ofKind(block))
-		return holder != nil && holder.chars > n.chars && n.find(0, tagged(atom.Code)) == nil &&
+		return isCalled(n, "anchor", "permalink", "headerlink") || holder != nil && holder.chars > n.chars && n.find(0, tagged(atom.Code)) == nil &&
 			(nextWithText(n) == nil || holder.is(heading) && n == firstElement(holder) && (holder.first == n || holder.first.isBlank()))
 	}
 	return false

@@ -94,15 +94,20 @@ func isDescriptive(alt string) bool {
 		"placeholder", "spacer", "loading", "undefined", "null":
 		return false
 	}
+	if strings.HasSuffix(lower, " avatar") {
+		return false
+	}
 	return strings.Contains(alt, " ") || strings.Count(alt, "_")+strings.Count(alt, "-") < 2
 }
 
-// isSaidNearby reports whether a caption or a title next to an image repeats its description.
+// isSaidNearby reports whether a caption, a title or the picture before says nearly all that an image's description does.
 func (r *renderer) isSaidNearby(n *node, alt string) bool {
-	const bytesBack, nodesAhead, textsAhead = 200, 40, 3
-	if bytes.Contains(r.out[max(len(r.out)-len(alt)-bytesBack, 0):], []byte(alt)) {
-		return true
+	const bytesAround, nodesAhead, textsAhead, longestAlt = 200, 40, 4, 1000
+	if len(alt) > longestAlt {
+		return false
 	}
+	reach := len(alt) + bytesAround
+	nearby := append(r.nearbyRoom[:0], r.out[max(len(r.out)-reach, 0):]...)
 	texts := 0
 	for range nodesAhead {
 		n = r.following(n)
@@ -111,12 +116,32 @@ func (r *renderer) isSaidNearby(n *node, alt string) bool {
 		}
 		if n.isText && n.chars > 0 && n.marks&r.omit == 0 {
 			texts++
-			if strings.Contains(n.data[:min(len(n.data), len(alt)+bytesBack)], alt) {
-				return true
-			}
+			nearby = append(append(nearby, ' '), n.data[:min(len(n.data), reach)]...)
 		}
 	}
-	return false
+	r.nearbyRoom = nearby
+	const mostNew = 0.15
+	var words, newWords int32
+	for word := range strings.FieldsFuncSeq(alt, func(c rune) bool { return !isWordRune(c) }) {
+		if words++; !holdsWord(nearby, word) {
+			newWords++
+		}
+	}
+	return words > 0 && !exceeds(newWords, mostNew, words)
+}
+
+// holdsWord reports whether a text has a word with no ASCII letter or digit next to it.
+func holdsWord(text []byte, word string) bool {
+	for from := 0; ; from++ {
+		skipped := bytes.Index(text[from:], []byte(word))
+		if skipped < 0 {
+			return false
+		}
+		from += skipped
+		if end := from + len(word); (from == 0 || !isWordByte(text[from-1])) && (end == len(text) || !isWordByte(text[end])) {
+			return true
+		}
+	}
 }
 
 // following is the next node in document order, outside what is left out.
@@ -184,7 +209,10 @@ func widestSource(srcset string) string {
 func (r *renderer) embedded(n *node) bool {
 	switch {
 	case n.tag == atom.Svg:
-		return r.icon(n)
+		return r.diagram(n) || r.icon(n)
+	case n.tag == atom.Select:
+		r.choices(n)
+		return true
 	case isMathScript(n):
 		r.mathScript(n)
 		return true

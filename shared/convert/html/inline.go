@@ -1,6 +1,7 @@
 package html
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -80,6 +81,10 @@ func (r *renderer) styled(n *node, byTag func(*node)) {
 	switch {
 	case r.formula(n, class):
 	case n.is(block) && isGutter(n, class):
+	case isIconName(n, class) && !r.inCell && enclosing(n, tagged(atom.Li)) == nil:
+		// In a cell or an item it can be a value, such as "check".
+	case n.first == nil && unwrittenDate(n, class) != "":
+		r.between(wordGap, func() { r.words(unwrittenDate(n, class)) })
 	case strings.Contains(style, "line-through") || isStruckClass(class):
 		r.wrapped(struck, func() { byTag(n) })
 	case n.tag == atom.Span && hasDeclaration(style, "vertical-align", "super"):
@@ -89,6 +94,20 @@ func (r *renderer) styled(n *node, byTag func(*node)) {
 	default:
 		byTag(n)
 	}
+}
+
+// isIconName reports whether an element's text is a name such as "local_offer", which a font draws as an icon.
+func isIconName(n *node, class string) bool {
+	return (strings.Contains(class, "material-icons") || strings.Contains(class, "material-symbols")) &&
+		n.first != nil && n.first.isText && n.first.next == nil && !strings.Contains(strings.TrimSpace(n.first.data), " ")
+}
+
+// unwrittenDate is the date that a script would write into an empty element, or "".
+func unwrittenDate(n *node, class string) string {
+	if strings.Contains(class, "timeago") {
+		return cmp.Or(n.attr("datetime"), n.attr("title"))
+	}
+	return n.attr("datetime")
 }
 
 func isStruckClass(classes string) bool {

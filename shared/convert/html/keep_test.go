@@ -255,3 +255,47 @@ func TestNotes(t *testing.T) {
 		})
 	}
 }
+
+func TestManualsOfOtherGenerators(t *testing.T) {
+	tests := map[string]struct{ source, want string }{
+		"Javadoc's signature":   {`<h3>of</h3><div class="member-signature"><span>static</span> <a href="#p">Pair</a> of(L left)</div>`, "static Pair of(L left)"},
+		"Javadoc's deprecation": {`<div>Deprecated.<div class="deprecation-comment">use <a href="#w">WordUtils</a></div></div>`, "use WordUtils"},
+		"Doxygen's code": {
+			`<div class="fragment"><div class="line">if (a&lt;b)</div><div class="line">  f(*a);</div><div class="ttc">f<div>Definition: f.h</div></div></div>`,
+			"```\nif (a<b)\n  f(*a);\n```",
+		},
+		"Doxygen's signature": {`<table><tr><td>LLT</td><td>(</td><td>Index size</td><td>)</td></tr></table>`, "LLT ( Index size )"},
+		"Doxygen's spacer":    {`<table><tr><td>int<td>rows<tr><td colspan="2">&#160;<tr><td>int<td>cols</table>`, "| --- | --- |\n| int | cols |"},
+		"rustdoc's anchor":    {`<section><a href="#ok" class="anchor">§</a> 1.0.0<h3>Ok</h3></section>`, "\n\n1.0.0\n\n### Ok"},
+		"a diagram":           {`<svg><text>SELECT</text><g><text>FROM</text><text>FROM</text></g><text>WHERE</text></svg>`, "[Diagram with the labels: SELECT, FROM, WHERE]"},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			got := convert(t, site("", "<main><h1>Pair</h1>"+paragraphs("Use", 4)+test.source+"</main>"), document.Options{URL: pageURL})
+			checkParts(t, got.Text, []string{test.want}, nil)
+		})
+	}
+}
+
+func TestCardsKeepTheirFacts(t *testing.T) {
+	var cards strings.Builder
+	for i := range 3 {
+		fmt.Fprintf(&cards, `<div><a href="/quern/%[1]d"><h3>Quern %[1]d</h3><div class="card-footer">$%[1]d9.00</div></a>
+			<img alt="Quern %[1]d, granite hand mill"><div>granite hand mill</div><span class="material-icons">local_offer</span>
+			<div><span class="rating__caption-sr">4.%[1]d out of 5 stars</span></div></div>`, i+1)
+	}
+	got := convert(t, site("", "<main><h1>Querns</h1>"+cards.String()+"</main>"), document.Options{URL: pageURL})
+	checkParts(t, got.Text, []string{"$19.00", "$29.00", "$39.00", "4.3 out of 5 stars"}, []string{"Image", "local_offer"})
+}
+
+func TestPicturesThatDifferAreAllGiven(t *testing.T) {
+	got := convert(t, `<img alt="Sales in 2020"><img alt="Sales in 2021"><img alt="Sales in 202">`, document.Options{})
+	checkEqual(t, got.Text, "[Image: Sales in 2020] [Image: Sales in 2021] [Image: Sales in 202]")
+}
+
+func TestFieldsThatHoldContent(t *testing.T) {
+	const form = `<p>Weight <select><option>1 kg, $9<option>5 kg, $40</select> <select name="quantity"><option>1<option>2</select></p>
+		<textarea>first line\nsecond line</textarea><textarea>&lt;p>\nA template</textarea><textarea>Your comment</textarea>`
+	got := convert(t, strings.ReplaceAll(form, `\n`, "\n"), document.Options{})
+	checkEqual(t, got.Text, "Weight [Options: 1 kg, $9; 5 kg, $40]\n\n```\nfirst line\nsecond line\n```")
+}

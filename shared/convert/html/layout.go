@@ -145,7 +145,9 @@ func (l *pageLayout) dominantChild(n *node) *node {
 	}
 	losesHeadline := l.headline != nil && !l.holdsHeadline[dominant] && l.genre != thread
 	losesMain := l.main != nil && !dominant.holds(l.main) && !l.holdsHeadline[dominant]
-	if losesHeadline || losesMain {
+	// An article in a thread is a post, of which the author's box is as much a part as the text.
+	losesAuthor := l.genre == thread && isArticle(n)
+	if losesHeadline || losesMain || losesAuthor {
 		return nil
 	}
 	return dominant

@@ -2,6 +2,7 @@ package html
 
 import (
 	"net/url"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,10 @@ func nextPageOf(doc *page, base *url.URL, pageURL string, genre genre) string {
 		if n.tag == atom.Link && hasWord(n.attr("rel"), "next") {
 			declared = append(declared, n)
 		}
+	}
+	// WordPress gives this class to the page of one post, which may have code and an index too.
+	if isCalled(doc.body, "postid") {
+		genre, isInManual = article, false
 	}
 	doc.body.walk(unreadable, func(n *node) bool {
 		switch {
@@ -52,9 +57,12 @@ func nextPageOf(doc *page, base *url.URL, pageURL string, genre genre) string {
 }
 
 // isNextPost reports whether a link leads to a blog's next post, which is declared in the same way as
-// a next page but does not continue this one. Such a link bears the other post's title.
+// a next page but does not continue this one. Such a link bears the other post's title, or its address does.
 func isNextPost(link *node, genre genre) bool {
-	return genre == article || link.chars > longestPagerLabel || link.tag == atom.Link && link.has("title")
+	const fewestTitleWords = 6
+	slug := path.Base(link.attr("href"))
+	return genre == article || link.chars > longestPagerLabel || link.tag == atom.Link && link.has("title") ||
+		strings.Count(slug, "-") >= fewestTitleWords && !strings.ContainsAny(slug, "?0123456789")
 }
 
 func endsInPageCount(address string) bool {

@@ -62,6 +62,8 @@ func TestNextPage(t *testing.T) {
 		{"the last page", second, `<div><a href="?page=1">1</a> <b>2</b> <a rel="next" href="#">Next</a></div>`, ""},
 		{"the next post", pageURL, ogArticle + `<a rel="next" href="/2024/05/rye">Next</a>`, ""},
 		{"the next post of an undeclared blog", pageURL, `<link rel="next" title="On rye" href="/rye">`, ""},
+		{"the next post, by its address", pageURL, `<link rel="next" href="/news/the-old-mill-will-close-its-doors-in-march/">`, ""},
+		{"the next post after one with code", pageURL, `<link rel="next" title="On rye" href="/rye"><body class="single postid-7"><pre>ls</pre>`, ""},
 		{"the next product", "https://example.com/item/1041", `<a href="/item/1042">Next</a>`, ""},
 		{"a slide", pageURL, `<a class="next" href="#slide2">›</a>`, ""},
 	}

@@ -17,7 +17,7 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	}
 	base := doc.baseURL(opts.URL)
 	survey(doc)
-	genre := genreOf(doc, base)
+	genre := genreOf(doc, parseBase(nil, opts.URL))
 	result := document.Result{Title: doc.title(), NextPage: nextPageOf(doc, base, opts.URL, genre), BotCheck: isBotCheck(doc, source)}
 	if !result.BotCheck {
 		result.Redirect = redirectOf(doc, base, opts.URL)

@@ -113,7 +113,7 @@ func namePurpose(name string) mark {
 			if isFirst {
 				return 0
 			}
-		case "embed", "price":
+		case "embed", "price", "rating", "availability", "deprecation": // A "deprecation-comment" is no reader's.
 			return 0
 		default:
 			purpose |= wordPurpose(word)
@@ -130,7 +130,7 @@ func wordPurpose(word string) mark {
 		"dropdown", "extras", "facet", "facets", "feedback", "filter", "filters", "footer", "gdpr", "login",
 		"masthead", "megamenu", "menu", "minicart", "modal", "nav", "navbar", "navfooter", "navheader", "navigation", "newsletter",
 		"offcanvas", "pager", "pagination", "popular", "popup", "promo", "reactions", "recent", "recently",
-		"recommendations", "recommended", "related", "relatedposts", "share", "sharing", "sidebar", "signature", "signup",
+		"recommendations", "recommended", "related", "relatedposts", "share", "sharing", "sidebar", "signup",
 		"similar", "skip", "social", "sort", "sponsored", "sr", "submenu", "subscribe", "swatch",
 		"swatches", "toc", "toolbar", "tooltip", "topbar", "trending", "upsell", "userinfo", "usertitle",
 		"visually", "wishlist":

@@ -76,11 +76,15 @@ func survey(doc *page) {
 		switch {
 		case n.isText:
 			n.chars = visibleLength(n.data)
+		case n.tag == atom.Textarea && isShownText(n):
+			n.tag = atom.Pre
 		case n.is(opaque):
 			n.marks = unreadable
 			return false
 		case n != doc.body && isHidden(n):
 			n.marks = hidden
+		case n.tag == atom.Div && isCodeFragment(n):
+			n.becomeCodeBlock()
 		}
 		return true
 	})

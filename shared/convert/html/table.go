@@ -46,6 +46,9 @@ func (r *renderer) table(n *node) {
 		write = r.writeGrid
 	case isData && hasHeader && parts.widest > 1 && len(parts.rows) > 1:
 		write = r.writeRecords
+	case isData && isOneLineOfCells(parts):
+		r.writeLine(parts.rows[0])
+		return
 	default:
 		r.contents(n)
 		return
@@ -196,10 +199,29 @@ func (r *renderer) writeGrid(g *grid) {
 	}
 }
 
+// isOneLineOfCells reports whether a table only sets a few words side by side, as the parts of a signature are.
+func isOneLineOfCells(parts tableParts) bool {
+	if len(parts.rows) != 1 || len(parts.captions) > 0 || !parts.fitsLines || parts.rows[0].chars > longestRepeat {
+		return false
+	}
+	return parts.rows[0].find(unreadable, func(n *node) bool {
+		return n.isCellRun || n.is(block) && !n.is(tableCell) && n != parts.rows[0]
+	}) == nil
+}
+
+func (r *renderer) writeLine(row *node) {
+	r.anchorsOf(row)
+	for cell := range row.children(r.omit) {
+		r.anchorsOf(cell)
+		r.between(wordGap, func() { r.styled(cell, r.byRole) })
+	}
+}
+
 // showsAnything is false for a row that only spaces out the others.
 func (r *renderer) showsAnything(row *node) bool {
-	return row.chars > 0 || row.find(hidden&r.omit, func(n *node) bool {
-		return n.isText && n.chars > 0 && n.parent.marks&unreadable == 0 ||
+	const longestSpacer = 16 // A few no-break spaces.
+	return row.chars > longestSpacer || row.find(hidden&r.omit, func(n *node) bool {
+		return n.isText && !n.isBlank() && n.parent.marks&unreadable == 0 ||
 			n.attr("alt") != "" || n.has("aria-label") || n.tag == atom.Input || n.tag == atom.Svg || n.tag == atom.I
 	}) != nil
 }

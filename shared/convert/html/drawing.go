@@ -1,0 +1,36 @@
+package html
+
+import (
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/base/chars"
+)
+
+// diagram writes the labels of a chart or a diagram that is drawn in SVG, and reports whether n is one.
+// Its lines cannot be given, but a reader should know that it is there and what it names.
+func (r *renderer) diagram(svg *node) bool {
+	const fewestLabels, mostBytes = 3, 600
+	if !r.markdown || svg.attr("aria-hidden") == "true" || isHidden(svg) || r.insideLink() {
+		return false
+	}
+	var labels []string
+	seen, size := map[string]bool{}, 0
+	svg.walk(0, func(n *node) bool {
+		if n.tag != atom.Foreignobject && (n.isText || n.name() != "text") {
+			return size <= mostBytes
+		}
+		if label := oneLine(n.rawText(0)); label != "" && !seen[label] && size <= mostBytes {
+			labels, seen[label], size = append(labels, label), true, size+len(label)+len(", ")
+		}
+		return false
+	})
+	if len(labels) < fewestLabels {
+		return false
+	}
+	r.between(lineGap, func() {
+		r.words("[Diagram with the labels: " + chars.Clip(strings.Join(labels, ", "), mostBytes) + "]")
+	})
+	return true
+}
