@@ -24,7 +24,7 @@ type run struct {
 // tableLength counts the rows that may form a table with the first.
 func (a *arranger) tableLength(rows []*row) int {
 	const largerType, longestCell = 1.15, 12
-	if !isSplit(rows[0]) {
+	if !isSplit(rows[0]) || a.isRunningHead(rows) {
 		return 0
 	}
 	t, length := run{split: rows[:1:1], model: rows[0]}, 1
@@ -54,6 +54,22 @@ func (a *arranger) tableLength(rows []*row) int {
 		length, sinceSplit = i+1, 0
 	}
 	return length
+}
+
+// isRunningHead reports whether the first row is at the top of the page, and much further from the next
+// than the rows below are from each other. It must not be taken for the header of a table.
+func (a *arranger) isRunningHead(rows []*row) bool {
+	const leastGap, widerPitch, rowsCompared = 2.3, 1.5, 4
+	if len(rows) < 3 || rows[0].y > a.top+rows[0].size {
+		return false
+	}
+	gap := rows[1].y - rows[0].y
+	for i := 2; i < min(len(rows), 2+rowsCompared); i++ {
+		if gap > leastGap*rows[0].size && gap > widerPitch*(rows[i].y-rows[i-1].y) {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *run) isClose(step float64) bool { return step < closePitch*max(t.pitch, 1) }

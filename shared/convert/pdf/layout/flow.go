@@ -124,10 +124,11 @@ func paragraphLength(rows []*row, pitch, right float64) int {
 	isItem := startsItem(rows[0])
 	for i := 1; i < len(rows); i++ {
 		before, r := rows[i-1], rows[i]
+		size := textSize(r)
 		shift := (r.x0() - before.x0()) / r.size
 		hasEnded := endsSentence(before.words[len(before.words)-1].text) || hasRoom(before, r, right)
 		switch {
-		case r.y-before.y > widerPitch*pitch*r.size, math.Abs(r.size-before.size) > otherSize*r.size:
+		case r.y-before.y > widerPitch*pitch*size, math.Abs(size-textSize(before)) > otherSize*size:
 			return i
 		case isBold(before) != isBold(r) && hasEnded:
 			return i
@@ -140,6 +141,18 @@ func paragraphLength(rows []*row, pitch, right float64) int {
 		}
 	}
 	return len(rows)
+}
+
+// textSize is the size of a row's type, apart from any code in it, which is often set smaller.
+func textSize(r *row) float64 {
+	const mostLarger = 1.35
+	hasCode := slices.ContainsFunc(r.words, func(w *word) bool { return w.size == r.size && w.style&Monospaced != 0 })
+	for _, w := range r.words {
+		if hasCode && w.style&Monospaced == 0 && r.size < w.size && w.size < mostLarger*r.size {
+			return w.size
+		}
+	}
+	return r.size
 }
 
 func isBold(r *row) bool {

@@ -109,6 +109,8 @@ func (t Text) String() string {
 type arranger struct {
 	spend func(work int) bool
 	words []*word
+	// top is the highest baseline.
+	top float64
 	// verticals are the vertical rules, from left to right.
 	verticals []rule
 	// isMirrored is set for right-to-left text. Its x axis is reversed, so that lines start at low x here too.
@@ -178,7 +180,9 @@ func (a *arranger) attachLinks(links []Link, angle int16) {
 func (a *arranger) survey() {
 	const nearlyAll, most = 0.9, 0.75
 	balance, monospaced, gaps, spaces := 0, 0, 0, 0
+	a.top = math.Inf(1)
 	for i, w := range a.words {
+		a.top = min(a.top, w.y)
 		if i > 0 && w.y == a.words[i-1].y && w.x0-a.words[i-1].x1 > narrowestSpace*w.size && w.x0-a.words[i-1].x1 < narrowestGutter*w.size {
 			gaps++
 			if w.afterSpace {

@@ -78,8 +78,9 @@ func (a *arranger) newRow(words []*word) *row {
 		}
 	}
 	start, x1, isOnePiece := 0, r.words[0].x1, isStretched(r.words)
+	space := spaceOf(r.words)
 	for i := 1; i <= len(r.words); i++ {
-		if i == len(r.words) || !isOnePiece && a.standApart(r.words[i-1], r.words[i], x1) {
+		if i == len(r.words) || !isOnePiece && a.standApart(r.words[i-1], r.words[i], x1, space) {
 			r.segments = append(r.segments, segment{r.words[start:i:i], r.words[start].x0, x1})
 			start = i
 		}
@@ -130,14 +131,36 @@ func withoutOverprints(words []*word) []*word {
 	return kept
 }
 
-// standApart reports whether a word starts a new segment, after one that ends at x1.
-func (a *arranger) standApart(before, w *word, x1 float64) bool {
-	const widerThanKerning = 0.25
+// spaceOf is the width of the spaces in a row of prose, or zero if it has too few to tell.
+func spaceOf(words []*word) float64 {
+	const fewestSpaces = 3
+	narrowest, count := math.Inf(1), 0
+	for i, w := range words[1:] {
+		if gap := w.x0 - words[i].x1; gap > narrowestSpace*w.size && gap < w.size && isMidSentence(w) {
+			narrowest, count = min(narrowest, gap), count+1
+		}
+	}
+	if count < fewestSpaces {
+		return 0
+	}
+	return narrowest
+}
+
+// standApart reports whether a word starts a new segment, after one that ends at x1. A gap that is as wide
+// as the row's space is one, whether or not it was drawn. After a sentence there may be two.
+func (a *arranger) standApart(before, w *word, x1, space float64) bool {
+	const widerThanKerning, sameWidth = 0.25, 0.1
 	size, narrowest := min(w.size, before.size), narrowestGutter
 	if w.isIndex || before.isIndex {
 		size = max(w.size, before.size)
 	} else if a.drawsSpaces && !a.isSpaced(before, w) {
 		narrowest = widerThanKerning
+	}
+	if w.order == before.order+1 && space > 0 {
+		if endsSentence(before.text) {
+			space *= 2
+		}
+		narrowest = max(narrowest, space/size+sameWidth)
 	}
 	gap := (w.x0 - x1) / size
 	if gap > narrowest {

@@ -39,7 +39,7 @@ func isTabular(lines []tableLine) bool {
 		hasValue = hasValue || isLabel(line.segments[0]) || slices.ContainsFunc(line.cells[1:], allNumeric)
 	}
 	switch {
-	case split < 2, width < 2, filled*3 < split*width, share(words, Math) > mostMath:
+	case split < 2, width < 2, filled*3 < split*width, share(words, Math) > mostMath, isListing(lines):
 		return false
 	case numbered == split && (width == 2 || !hasValue && filled*5 < split*width*4):
 		return false
@@ -47,6 +47,20 @@ func isTabular(lines []tableLine) bool {
 		return spread == split && aligned == 1 && (filled >= 6 || hasValue && (width > 2 || len(lines) == 2))
 	}
 	return aligned*2 >= split || spread == split && aligned*2 >= split-1
+}
+
+// isListing reports whether half of the lines end as those of a program do. Its letters may be spaced out to stand in columns.
+func isListing(lines []tableLine) bool {
+	statements, braces := 0, 0
+	for _, line := range lines {
+		switch lastRune(line.words[len(line.words)-1].text) {
+		case '{', '}':
+			braces++
+		case ';':
+			statements++
+		}
+	}
+	return statements > 0 && (statements+braces)*2 >= len(lines)
 }
 
 func (r *row) widestGap() float64 {

@@ -28,9 +28,9 @@ func (a *arranger) unruledTable(rows []*row) (_ Block, length int) {
 	if len(columns) < 2 || len(columns) > mostColumns || !a.spend(len(rows)*len(columns)*wordCost) {
 		return Block{}, 0
 	}
-	lines := make([]tableLine, len(rows))
-	for i, r := range rows {
-		lines[i] = distribute(r, columns)
+	lines := distributeAll(rows, columns)
+	if kept := withoutOverrun(columns, lines); len(kept) < len(columns) && isTabular(lines) {
+		lines = distributeAll(rows, kept)
 	}
 	mergeOffsetHeadings(lines)
 	if !isTabular(lines) {
@@ -105,6 +105,38 @@ func (a *arranger) columnsOf(rows []*row) []interval {
 		}
 	}
 	return columns
+}
+
+// withoutOverrun joins a column to the one before it if more lines of prose run across its start than
+// have a cell there. Such a column is only a wide space or two in justified text.
+func withoutOverrun(columns []interval, lines []tableLine) []interval {
+	const fewestWords = 4
+	balance := make([]int, len(columns))
+	for _, line := range lines {
+		for column, cell := range line.cells {
+			balance[column] += min(len(cell), 1)
+			for next := column + 1; len(cell) >= fewestWords && next < len(columns) && cell[len(cell)-1].x1 > columns[next].x0; next++ {
+				balance[next]--
+			}
+		}
+	}
+	kept := []interval{columns[0]}
+	for i, column := range columns[1:] {
+		if balance[i+1] < 0 {
+			kept[len(kept)-1].x1 = column.x1
+		} else {
+			kept = append(kept, column)
+		}
+	}
+	return kept
+}
+
+func distributeAll(rows []*row, columns []interval) []tableLine {
+	lines := make([]tableLine, len(rows))
+	for i, r := range rows {
+		lines[i] = distribute(r, columns)
+	}
+	return lines
 }
 
 // distribute puts each segment in the first column that it touches. It cuts one that holds the cells of several.

@@ -113,13 +113,13 @@ type baseline struct {
 }
 
 func (b *baseline) place(w *word, g, last *Glyph) {
-	const smaller, furthestIndex, drift = 0.87, 0.6, 0.15
+	const smaller, smallest, furthestIndex, drift = 0.87, 0.48, 0.6, 0.15
 	rise := (b.drawnY - g.Y) / b.size
 	follows := last != nil && math.Abs(g.X-last.X-last.Width) < b.size
 	// A raised letter that overlaps the one before is part of a logo.
 	isTuckedIn := follows && g.X < last.X+last.Width-drift*b.size && (g.Style|last.Style)&Math == 0
 	switch {
-	case follows && g.Size < smaller*b.size && g.Size > b.size/2 && math.Abs(rise) < furthestIndex:
+	case follows && g.Size < smaller*b.size && g.Size > smallest*b.size && math.Abs(rise) < furthestIndex:
 		w.y, w.isIndex, w.isSuperscript = b.y, true, rise > lowestSuperscript && !isTuckedIn
 		return
 	case !follows || math.Abs(rise) > drift:
