@@ -141,3 +141,18 @@ func TestOpenDocument(t *testing.T) {
 	wantText(t, mustConvert(t, sheets, document.Options{PageRange: "2"}), "## Sheet 2 (hidden): Costs\n\n| 1,00 € | 1,00 € |\n| --- | --- |\n| 1,00 € | 1,00 € |")
 	wantRefusal(t, sheets, document.Options{PageRange: "3"}, "", "has 2")
 }
+
+func TestCellsKeepTheirMeaning(t *testing.T) {
+	workbook := officefile.Workbook(officefile.Sheet{Content: `<sheetData><row><c t="s"><v>0</v></c><c s="1"><v>99</v></c><c><v>7</v></c></row></sheetData>`}).With(officefile.Parts{
+		"xl/strings.xml": `<sst><si><r><t>1840</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>1</t></r></si></sst>`,
+		"xl/styles.xml":  `<styleSheet><fonts><font/><font><strike/></font></fonts><cellXfs><xf fontId="0"/><xf fontId="1"/></cellXfs></styleSheet>`,
+	})
+	open := officefile.OpenDocument("spreadsheet",
+		`<style:style style:name="up"><style:text-properties style:text-position="super 58%"/></style:style>
+		<style:style style:name="old"><style:text-properties style:text-line-through-style="solid"/></style:style>`,
+		`<table:table><table:table-row><table:table-cell><text:p>1840<text:span text:style-name="up">1</text:span></text:p></table:table-cell>
+		<table:table-cell table:style-name="old"><text:p>99</text:p></table:table-cell><table:table-cell office:value="7"/></table:table-row></table:table>`)
+	for _, file := range []officefile.Parts{workbook, open} {
+		wantParts(t, mustConvert(t, served(file.Zip(), ""), document.Options{}), "| 1840^{1} | ~~99~~ | 7 |")
+	}
+}

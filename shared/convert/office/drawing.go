@@ -128,7 +128,11 @@ func drawnText(body *xmltree.Node) string {
 			case "br":
 				text.WriteString(" ")
 			case "r", "fld":
-				text.WriteString(n.Child("t").Text())
+				part := n.Child("t").Text()
+				if n.Child("rPr").Int("baseline", 0) > 0 {
+					part = raised(part)
+				}
+				text.WriteString(part)
 			}
 		}
 		text.WriteString(" ")

@@ -2,6 +2,8 @@ package office
 
 import (
 	"strconv"
+	"strings"
+	"unicode"
 
 	"foura-mcp/shared/convert/document"
 )
@@ -170,6 +172,14 @@ func (f *flow) set(l look) {
 	add(l.superscript, span{tag: "sup"})
 	add(l.subscript, span{tag: "sub"})
 	f.style(wanted...)
+}
+
+// raised marks a superscript where only plain text can stand, so that 1840 and a footnote's 1 do not read as 18401.
+func raised(text string) string {
+	if !strings.ContainsFunc(text, unicode.IsDigit) {
+		return text
+	}
+	return "^{" + strings.TrimSpace(text) + "}"
 }
 
 // formula writes TeX.

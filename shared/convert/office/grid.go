@@ -18,7 +18,8 @@ type area struct{ first, last position }
 // A grid holds the cells of a sheet that are not empty, wherever they are.
 type grid struct {
 	cells map[position]string
-	links map[position]string
+	// looks has the cells that are links or are struck out.
+	looks map[position]look
 	// size counts the bytes of the cells.
 	size int
 	// merges are the areas that show as one cell.
@@ -27,7 +28,7 @@ type grid struct {
 	hasTitles bool
 }
 
-func newGrid() *grid { return &grid{cells: map[position]string{}, links: map[position]string{}} }
+func newGrid() *grid { return &grid{cells: map[position]string{}, looks: map[position]look{}} }
 
 func (g *grid) set(at position, text string) {
 	if strings.TrimSpace(text) != "" && !g.isFull() {
@@ -38,8 +39,15 @@ func (g *grid) set(at position, text string) {
 
 func (g *grid) link(at position, address string) {
 	if address != "" && address[0] != '#' && g.cells[at] != "" && !g.isFull() {
-		g.links[at] = address
+		g.looks[at] = look{href: address, struck: g.looks[at].struck}
 		g.size += len(address)
+	}
+}
+
+// strikeOut marks a value that no longer holds.
+func (g *grid) strikeOut(at position) {
+	if g.cells[at] != "" {
+		g.looks[at] = look{href: g.looks[at].href, struck: true}
 	}
 }
 
@@ -168,7 +176,7 @@ func (g *grid) writeLines(f *flow, rows [][]position) (lastRow int) {
 }
 
 func (g *grid) writeCell(f *flow, at position) {
-	f.set(look{href: g.links[at]})
+	f.set(g.looks[at])
 	f.body.Lines(g.cells[at])
 	f.style()
 }

@@ -96,7 +96,7 @@ func (o *openReader) page(r *xmltree.Reader, f *flow, page *xmltree.Node) {
 			title = frame
 		}
 	}
-	o.pageHeading("Slide", o.TotalPages, openText(title), isHidden)
+	o.pageHeading("Slide", o.TotalPages, o.plainText(title), isHidden)
 	for shape := range page.Elements() {
 		if shape != title {
 			o.block(f, shape)
@@ -164,7 +164,7 @@ func (o *openReader) margins(masters *xmltree.Node) {
 	seen := map[string]bool{}
 	for master := range masters.Elements() {
 		for margin := range master.Elements() {
-			if o.isNewMargin(seen, openText(margin)) {
+			if o.isNewMargin(seen, o.plainText(margin)) {
 				f := &flow{body: &o.Body}
 				o.blocks(f, margin)
 				f.end()

@@ -1,6 +1,7 @@
 package office
 
 import (
+	"cmp"
 	"strings"
 
 	"foura-mcp/shared/convert/xmltree"
@@ -9,6 +10,7 @@ import (
 // An openSheet is a sheet that is being read.
 type openSheet struct {
 	*grid
+	reader   *openReader
 	next     position
 	comments []openComment
 	// extras are the charts, pictures and text boxes.
@@ -22,7 +24,7 @@ type openComment struct {
 }
 
 func (o *openReader) sheet(r *xmltree.Reader, f *flow) {
-	s := &openSheet{grid: newGrid()}
+	s := &openSheet{grid: newGrid(), reader: o}
 	s.readRows(r)
 	if s.hasHidden {
 		o.note(hiddenCellsNote, o.TotalPages)
@@ -65,7 +67,7 @@ func (s *openSheet) readRow(row *xmltree.Node) {
 		for n := range cell.Elements() {
 			switch n.Name {
 			case "p":
-				lines = append(lines, openText(n))
+				lines = append(lines, s.reader.plainText(n))
 			case "annotation":
 				s.addComment(at, n)
 			default:
@@ -73,10 +75,17 @@ func (s *openSheet) readRow(row *xmltree.Node) {
 			}
 		}
 		text := strings.TrimSpace(strings.Join(lines, "\n"))
+		if lines == nil {
+			// Some programs save only the value, and leave its text to the viewer.
+			text = cmp.Or(cell.Attr("value"), cell.Attr("date-value"), cell.Attr("time-value"), cell.Attr("boolean-value"), cell.Attr("string-value"))
+		}
 		for i := 0; text != "" && i < rows*columns && !s.isFull(); i++ {
 			s.set(position{at.row + i/columns, at.column + i%columns}, text)
 		}
 		s.link(at, cell.Find("a").Attr("href"))
+		if s.reader.styles[cell.Attr("style-name")].struck {
+			s.strikeOut(at)
+		}
 		last := position{at.row + cell.Int("number-rows-spanned", 1) - 1, at.column + cell.Int("number-columns-spanned", 1) - 1}
 		if last != at && text != "" && !s.isFull() {
 			s.merges = append(s.merges, area{at, last})
@@ -88,7 +97,7 @@ func (s *openSheet) readRow(row *xmltree.Node) {
 // Comments and extras count towards the size of the grid, which bounds them.
 func (s *openSheet) addComment(at position, n *xmltree.Node) {
 	const overhead = 64
-	text := byline(n.Child("creator").Line(), n.Child("date").Text()) + openText(n)
+	text := byline(n.Child("creator").Line(), n.Child("date").Text()) + s.reader.plainText(n)
 	s.comments = append(s.comments, openComment{at, text})
 	s.size += overhead + len(text)
 }

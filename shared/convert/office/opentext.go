@@ -27,7 +27,7 @@ func (o *openReader) block(f *flow, n *xmltree.Node) {
 		f.table(o.tableRows(nil, n))
 	case "tracked-changes":
 		for region := range n.Elements() {
-			o.changes[region.Attr("id")] = change{isInsertion: region.Child("insertion") != nil, deleted: openText(region.Child("deletion"))}
+			o.changes[region.Attr("id")] = change{isInsertion: region.Child("insertion") != nil, deleted: o.plainText(region.Child("deletion"))}
 		}
 	case "frame":
 		o.frame(f, n)
@@ -198,7 +198,7 @@ func (o *openReader) frame(f *flow, frame *xmltree.Node) {
 			o.objects++
 			return
 		}
-		f.paragraph("p", marker{}, func() { o.Body.Text(joined(": ", "Chart", openText(chart.Child("title")))) })
+		f.paragraph("p", marker{}, func() { o.Body.Text(joined(": ", "Chart", o.plainText(chart.Child("title")))) })
 		f.table(o.tableRows(nil, chart.Child("table")))
 	case frame.Child("image") != nil:
 		f.paragraph("p", marker{}, func() { o.picture(cmp.Or(frame.Child("desc").Line(), frame.Child("title").Line())) })
@@ -218,7 +218,7 @@ func (o *openReader) tableRows(rows [][]tableCell, parent *xmltree.Node) [][]tab
 				write: func(f *flow) { o.blocks(f, cell) },
 			})
 			if repeats := cell.Int("number-columns-repeated", 1); repeats > 1 {
-				text := openText(cell)
+				text := o.plainText(cell)
 				row = append(row, tableCell{columns: repeats - 1, write: func(f *flow) { f.body.Text(text) }})
 			}
 		}
@@ -227,8 +227,8 @@ func (o *openReader) tableRows(rows [][]tableCell, parent *xmltree.Node) [][]tab
 	return rows
 }
 
-// openText is the text of a paragraph, or of those in an element, on one line.
-func openText(n *xmltree.Node) string {
+// plainText is the text of a paragraph, or of those in an element, on one line.
+func (o *openReader) plainText(n *xmltree.Node) string {
 	var text strings.Builder
 	var collect func(n *xmltree.Node, inParagraph bool)
 	collect = func(n *xmltree.Node, inParagraph bool) {
@@ -236,6 +236,11 @@ func openText(n *xmltree.Node) string {
 		case "p", "h", "s", "tab", "line-break":
 			text.WriteByte(' ')
 			inParagraph = true
+		case "span":
+			if o.styles[n.Attr("style-name")].superscript {
+				text.WriteString(raised(n.Text()))
+				return
+			}
 		case "":
 			if inParagraph {
 				text.WriteString(n.Data)

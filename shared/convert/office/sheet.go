@@ -90,6 +90,9 @@ func (s *sheetReader) readRows(r *xmltree.Reader) {
 			}
 			s.grid.set(at, s.cellText(r.Fill(cell)))
 			s.grid.link(at, formulaLink(cell.Child("f").Text()))
+			if s.styleOf(cell).isStruck {
+				s.grid.strikeOut(at)
+			}
 		}
 		s.hasHiddenRows = s.hasHiddenRows || len(s.grid.cells) > before && isOn(row.Attr("hidden"))
 	}

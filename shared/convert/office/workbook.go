@@ -17,12 +17,17 @@ const maxSharedStrings = 64 << 20
 // A workbookReader reads an XLSX file.
 type workbookReader struct {
 	*conversion
-	strings []string
-	// formats has the number format of each cell style.
-	formats  []*numfmt.Format
+	strings  []string
+	styles   []cellStyle
 	from1904 bool
 	// uncalculated is set once a formula without a value was met.
 	uncalculated bool
+}
+
+// A cellStyle is what a style changes of a cell's meaning.
+type cellStyle struct {
+	format   *numfmt.Format
+	isStruck bool
 }
 
 func (c *conversion) readWorkbook() {
@@ -35,7 +40,7 @@ func (c *conversion) readWorkbook() {
 	}
 	w := &workbookReader{conversion: c, from1904: isOn(workbook.Child("workbookPr").Attr("date1904"))}
 	w.readStrings(related.first("sharedStrings"))
-	w.readFormats(related.first("styles"))
+	w.readStyles(related.first("styles"))
 	for i, sheet := range sheets {
 		if !chosen.Has(i+1) || c.stopped() {
 			continue
@@ -78,7 +83,11 @@ func richText(item *xmltree.Node) string {
 	var text strings.Builder
 	text.WriteString(item.Child("t").Text())
 	for run := range item.All("r") {
-		text.WriteString(run.Child("t").Text())
+		part := run.Child("t").Text()
+		if run.Child("rPr", "vertAlign").Attr("val") == "superscript" {
+			part = raised(part)
+		}
+		text.WriteString(part)
 	}
 	return unescaped(text.String())
 }
@@ -104,13 +113,14 @@ func unescaped(text string) string {
 	}
 }
 
-func (w *workbookReader) readFormats(part string) {
+func (w *workbookReader) readStyles(part string) {
 	if part == "" {
 		return
 	}
 	// Excel allows about 250 formats and 65,000 styles.
 	const mostFormats, mostStyles = 5000, 1 << 17
 	byID := map[int]*numfmt.Format{}
+	var struckFonts []bool
 	w.stream(part, func(r *xmltree.Reader, _ *xmltree.Node) bool {
 		for section := range r.Children() {
 			for n := range r.Children() {
@@ -118,11 +128,15 @@ func (w *workbookReader) readFormats(part string) {
 				if section.Name == "numFmts" && len(byID) < mostFormats {
 					byID[id] = numfmt.Parse(n.Attr("formatCode"))
 				}
-				if section.Name == "cellXfs" && len(w.formats) < mostStyles {
+				if section.Name == "fonts" && len(struckFonts) < mostStyles {
+					struckFonts = append(struckFonts, toggle(r.Fill(n).Child("strike"), false))
+				}
+				if section.Name == "cellXfs" && len(w.styles) < mostStyles {
 					if byID[id] == nil {
 						byID[id] = numfmt.Parse(numfmt.BuiltIn(id))
 					}
-					w.formats = append(w.formats, byID[id])
+					font := n.Int("fontId", -1)
+					w.styles = append(w.styles, cellStyle{byID[id], 0 <= font && font < len(struckFonts) && struckFonts[font]})
 				}
 			}
 		}
@@ -130,12 +144,16 @@ func (w *workbookReader) readFormats(part string) {
 	})
 }
 
+func (w *workbookReader) styleOf(cell *xmltree.Node) cellStyle {
+	if index := cell.Int("s", 0); index >= 0 && index < len(w.styles) {
+		return w.styles[index]
+	}
+	return cellStyle{}
+}
+
 // cellText returns a cell as the sheet shows it.
 func (w *workbookReader) cellText(cell *xmltree.Node) string {
-	var format *numfmt.Format
-	if style := cell.Int("s", 0); style >= 0 && style < len(w.formats) {
-		format = w.formats[style]
-	}
+	format := w.styleOf(cell).format
 	kind, value := cell.Attr("t"), cell.Child("v").Text()
 	switch {
 	case cell.Child("is") != nil:
