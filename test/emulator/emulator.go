@@ -3,6 +3,7 @@ package emulator
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"foura-mcp/test/testenv"
 )
 
 // Program is the emulator's name on PATH.
@@ -28,37 +31,26 @@ type Function struct {
 
 // Start runs bootstrap with exactly these variables, and sends its output to log.
 func Start(program, bootstrap string, env []string, log io.Writer) (*Function, error) {
-	addresses, err := freeAddresses()
-	if err != nil {
+	address, err := testenv.FreeAddress()
+	runtimeAPI, otherErr := testenv.FreeAddress()
+	if err := cmp.Or(err, otherErr); err != nil {
 		return nil, err
 	}
 	process := exec.Command(program, "--log-level", "error",
-		"--runtime-interface-emulator-address", addresses[0], "--runtime-api-address", addresses[1], bootstrap)
+		"--runtime-interface-emulator-address", address, "--runtime-api-address", runtimeAPI, bootstrap)
 	process.Env, process.Stdout, process.Stderr = append([]string{"AWS_LAMBDA_FUNCTION_TIMEOUT=200"}, env...), log, log
 	process.WaitDelay = time.Second
 	if err := process.Start(); err != nil {
 		return nil, err
 	}
-	f := &Function{process: process, url: "http://" + addresses[0] + "/2015-03-31/functions/function/invocations"}
+	f := &Function{process: process, url: "http://" + address + "/2015-03-31/functions/function/invocations"}
 	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if conn, err := net.Dial("tcp", addresses[0]); err == nil {
+		if conn, err := net.Dial("tcp", address); err == nil {
 			return f, conn.Close()
 		}
 	}
 	f.Stop()
 	return nil, errors.New("the emulator did not start")
-}
-
-func freeAddresses() (addresses [2]string, err error) {
-	for i := range addresses {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return addresses, err
-		}
-		defer listener.Close()
-		addresses[i] = listener.Addr().String()
-	}
-	return addresses, nil
 }
 
 // Invoke sends one event and returns the function's answer.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -27,7 +28,7 @@ type Options struct {
 func HTTP(t testing.TB, options Options) string {
 	t.Helper()
 	program, port, file := testenv.Program(t, "tinyproxy"), freePort(t), filepath.Join(t.TempDir(), "tinyproxy.conf")
-	settings := fmt.Sprintf("Listen 127.0.0.1\nPort %d\nBind %s\nBasicAuth user %s\nLogLevel Critical\nTimeout 30\n", port, cmp.Or(options.From, "127.0.0.1"), Password)
+	settings := fmt.Sprintf("Listen 127.0.0.1\nPort %s\nBind %s\nBasicAuth user %s\nLogLevel Critical\nTimeout 30\n", port, cmp.Or(options.From, "127.0.0.1"), Password)
 	if err := os.WriteFile(file, []byte(settings), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -38,19 +39,18 @@ func HTTP(t testing.TB, options Options) string {
 func SOCKS(t testing.TB, options Options) string {
 	t.Helper()
 	program, port := testenv.Program(t, "microsocks"), freePort(t)
-	return start(t, "socks5", port, exec.Command(program, "-i", "127.0.0.1", "-p", fmt.Sprint(port), "-b", cmp.Or(options.From, "127.0.0.1"), "-u", "user", "-P", Password))
+	return start(t, "socks5", port, exec.Command(program, "-i", "127.0.0.1", "-p", port, "-b", cmp.Or(options.From, "127.0.0.1"), "-u", "user", "-P", Password))
 }
 
-func freePort(t testing.TB) int {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+func freePort(t testing.TB) string {
+	address, err := testenv.FreeAddress()
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
+	return strings.TrimPrefix(address, "127.0.0.1:")
 }
 
-func start(t testing.TB, scheme string, port int, process *exec.Cmd) string {
+func start(t testing.TB, scheme, port string, process *exec.Cmd) string {
 	if err := process.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -58,7 +58,7 @@ func start(t testing.TB, scheme string, port int, process *exec.Cmd) string {
 		_ = process.Process.Kill()
 		_ = process.Wait()
 	})
-	address := fmt.Sprintf("127.0.0.1:%d", port)
+	address := "127.0.0.1:" + port
 	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		if conn, err := net.Dial("tcp", address); err == nil {
 			conn.Close()
