@@ -48,7 +48,8 @@ func inspector(t *testing.T, to endpoint, version string) requester {
 	}
 }
 
-// A call takes about a second, so each transport meets each code once, in one era and from one tool.
+// A call takes about a second, so each transport meets each code once, in one era and from one tool,
+// and each scenario is played once.
 func TestInspector(t *testing.T) {
 	t.Parallel()
 	eras := []string{handshakeEra, statelessEra}
@@ -56,12 +57,17 @@ func TestInspector(t *testing.T) {
 		transport, era := launch.Transports[n/len(eras)], eras[n%len(eras)]
 		t.Run(era+"/"+transport.Name, func(t *testing.T) {
 			t.Parallel()
-			s := open(t, transport, inspector, era)
-			checkToolList(t, s.must(t, "tools/list", params{}))
+			s := open(t, plain, transport, inspector, era)
 			for i := n % len(eras); i < len(failures); i += len(eras) {
-				t.Run(failures[i].code, func(t *testing.T) { failures[i].meet(t, s, allTools[(i+n)%len(allTools)]) })
+				t.Run(failures[i].code, func(t *testing.T) { failures[i].meet(t, s, pageTools[(i+n)%len(pageTools)]) })
 			}
-			meetOddSuccess(t, s, allTools[n%len(allTools)])
+			meetOddSuccess(t, s, pageTools[n%len(pageTools)])
+			for i := n; i < len(plain.scenarios); i += len(launch.Transports) * len(eras) {
+				plain.scenarios[i].play(t, s)
+			}
 		})
+	}
+	for n, kind := range specialSetups {
+		client{"inspector", eras[n%len(eras)], inspector}.playOn(t, n, kind)
 	}
 }

@@ -12,44 +12,57 @@ import (
 	"foura-mcp/test/mockapi"
 )
 
+type client struct {
+	name, version string
+	connect       connector
+}
+
+var sdks = []client{
+	{"typescript-1", handshakeEra, typeScript(1)},
+	{"typescript-2", handshakeEra, typeScript(2)},
+	{"typescript-2", statelessEra, typeScript(2)},
+	{"go", handshakeEra, goSDK},
+	{"go", statelessEra, goSDK},
+}
+
 func TestSDKClients(t *testing.T) {
 	t.Parallel()
-	clients := []struct {
-		name, version string
-		connect       connector
-	}{
-		{"typescript-1", handshakeEra, typeScript(1)},
-		{"typescript-2", handshakeEra, typeScript(2)},
-		{"typescript-2", statelessEra, typeScript(2)},
-		{"go", handshakeEra, goSDK},
-		{"go", statelessEra, goSDK},
-	}
 	steps := []struct {
 		name string
 		run  func(*testing.T, *session)
 	}{
-		{"errors", meetEveryFailure}, {"odd success", meetOddSuccesses}, {"image", getImage}, {"offload", readOffloaded},
-		{"prompt", getPrompt}, {"too big", getTooBig}, {"strategy", followStrategy},
+		{"errors", meetEveryFailure}, {"odd success", meetOddSuccesses}, {"scenarios", plain.play}, {"image", getImage},
+		{"offload", readOffloaded}, {"prompt", getPrompt}, {"too big", getTooBig}, {"strategy", followStrategy},
 	}
-	for _, client := range clients {
+	for n, client := range sdks {
 		for _, transport := range launch.Transports {
 			t.Run(client.name+"/"+client.version+"/"+transport.Name, func(t *testing.T) {
 				t.Parallel()
-				s := open(t, transport, client.connect, client.version)
-				// Only a client that has listed the tools holds results to their schemas.
-				checkToolList(t, s.must(t, "tools/list", params{}))
+				s := open(t, plain, transport, client.connect, client.version)
 				for _, step := range steps {
 					t.Run(step.name, func(t *testing.T) { step.run(t, s) })
 				}
 			})
 		}
+		client.playOn(t, n, specialSetups...)
+	}
+}
+
+// playOn plays each setup's scenarios on one of its transports. Clients take turns at those.
+func (c client) playOn(t *testing.T, turn int, kinds ...*setup) {
+	for _, kind := range kinds {
+		transport := kind.transports[turn%len(kind.transports)]
+		t.Run(c.name+"/"+c.version+"/"+transport.Name+" "+kind.name, func(t *testing.T) {
+			t.Parallel()
+			kind.play(t, open(t, kind, transport, c.connect, c.version))
+		})
 	}
 }
 
 func meetEveryFailure(t *testing.T, s *session) {
 	for _, f := range failures {
 		t.Run(f.code, func(t *testing.T) {
-			for _, tool := range allTools {
+			for _, tool := range pageTools {
 				f.meet(t, s, tool)
 			}
 		})
@@ -57,7 +70,7 @@ func meetEveryFailure(t *testing.T, s *session) {
 }
 
 func meetOddSuccesses(t *testing.T, s *session) {
-	for _, tool := range allTools {
+	for _, tool := range pageTools {
 		meetOddSuccess(t, s, tool)
 	}
 }

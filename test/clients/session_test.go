@@ -10,6 +10,7 @@ import (
 	"foura-mcp/test/harness"
 	"foura-mcp/test/localaws"
 	"foura-mcp/test/mockapi"
+	"foura-mcp/test/mocksearch"
 	"foura-mcp/test/testenv"
 )
 
@@ -36,25 +37,37 @@ type requester func(method string, p params) (json.RawMessage, error)
 // A connector connects a client until the test ends.
 type connector func(t *testing.T, to endpoint, version string) requester
 
-// A session is one client connected to a server of its own.
+// A session is one client connected to a server of its own, and what stands behind that server.
 type session struct {
 	transport string
-	api       *mockapi.API
 	request   requester
+
+	api    *mockapi.API
+	search *mocksearch.Mock
+	aws    *localaws.AWS
+	// site is the address by which the server reaches the site.
+	site string
 }
 
-func open(t *testing.T, transport launch.Transport, connect connector, version string) *session {
-	api := mockapi.Start(t, http.HandlerFunc(site))
-	env := launch.Env(t, api)
+// open also lists the tools, because only a client that has done so holds results to their schemas.
+func open(t *testing.T, kind *setup, transport launch.Transport, connect connector, version string) *session {
+	s := &session{transport: transport.Name, site: launch.Site,
+		api: mockapi.Start(t, site), search: mocksearch.SearXNG(t, hits...), aws: localaws.Start(t)}
+	to := endpoint{Token: harness.Token, Env: launch.Env(t, s.api, append(s.aws.Env(), "FOURA_MCP_SEARCH="+s.search.Setting)...)}
 	if transport.Name == "lambda" {
-		aws := localaws.Start(t)
-		env = append(append(env, aws.Env()...), "FOURA_MCP_PAYLOADS_BUCKET="+aws.NewBucket())
+		to.Env = append(to.Env, "FOURA_MCP_PAYLOADS_BUCKET="+s.aws.NewBucket())
 	}
-	to := endpoint{Command: testenv.Command(t), Env: env}
-	if transport.Name != "stdio" { // There the client starts the server.
-		to = endpoint{URL: transport.Start(t, env).URL, Token: harness.Token}
+	if kind.prepare != nil {
+		kind.prepare(t, s, &to)
 	}
-	return &session{transport: transport.Name, api: api, request: connect(t, to, version)}
+	if transport.Name == "stdio" { // There the client starts the server.
+		to.Command = testenv.Command(t)
+	} else {
+		to.URL = transport.Start(t, to.Env).URL
+	}
+	s.request = connect(t, to, version)
+	checkToolList(t, s.must(t, "tools/list", params{}), kind == withBrowser)
+	return s
 }
 
 func (s *session) must(t *testing.T, method string, p params) json.RawMessage {

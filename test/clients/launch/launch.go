@@ -37,8 +37,13 @@ type Transport struct {
 	Start func(t testing.TB, env []string) *Server
 }
 
-// Transports are all the ways there are.
-var Transports = []Transport{{"serve", Serve}, {"stdio", Stdio}, {"lambda", Lambda}}
+// The ways there are.
+var (
+	OnServe    = Transport{"serve", Serve}
+	OnStdio    = Transport{"stdio", Stdio}
+	OnLambda   = Transport{"lambda", Lambda}
+	Transports = []Transport{OnServe, OnStdio, OnLambda}
+)
 
 // A Server is a running program, and a client for it. It is stopped when the test ends.
 type Server struct {
@@ -86,8 +91,14 @@ var welcome = regexp.MustCompile(`(http://127\.0\.0\.1:\d+/mcp)\s`)
 // Serve runs `foura-mcp serve`.
 func Serve(t testing.TB, env []string) *Server {
 	t.Helper()
+	return ServeWith(t, testenv.Command(t), env)
+}
+
+// ServeWith is Serve for another build of the program.
+func ServeWith(t testing.TB, program string, env []string) *Server {
+	t.Helper()
 	s := newServer(t, "")
-	command := exec.Command(testenv.Command(t), "serve", "--port", "0")
+	command := exec.Command(program, "serve", "--port", "0")
 	command.Stdout = s.Log
 	s.run(t, command, env)
 	Until(t, "serve prints its URL", func() bool { return welcome.MatchString(s.Log.String()) })
