@@ -18,10 +18,12 @@ import (
 
 	"foura-mcp/shared/app"
 	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/tools"
 	"foura-mcp/test/emulator"
 	"foura-mcp/test/harness"
 	"foura-mcp/test/localaws"
 	"foura-mcp/test/mockapi"
+	"foura-mcp/test/mocksearch"
 	"foura-mcp/test/testenv"
 )
 
@@ -92,6 +94,11 @@ func variables(t *testing.T, api *mockapi.API) map[string]string {
 		"FOURA_MCP_TOKENS": "example:" + eventToken, "FOURA_MCP_ALLOWED_HOSTS": harness.FunctionHost}
 }
 
+// searchProvider returns the setting for a provider that finds the one page at host.
+func searchProvider(t *testing.T, host string) string {
+	return mocksearch.SearXNG(t, mocksearch.Page{Title: "Example", URL: "https://" + host + "/", Snippet: "A page for the tests."}).Setting
+}
+
 func clientOf(t *testing.T, function harness.FunctionURL) *harness.Client {
 	client := harness.NewClient(t, "https://"+harness.FunctionHost+"/mcp").As(eventToken)
 	client.HTTP = function
@@ -99,7 +106,18 @@ func clientOf(t *testing.T, function harness.FunctionURL) *harness.Client {
 }
 
 func TestEvents(t *testing.T) {
-	checkEvents(t, inProcess(t, variables(t, mockapi.Start(t, site)), io.Discard), eventHost)
+	env := variables(t, mockapi.Start(t, site))
+	env["FOURA_MCP_SEARCH"] = searchProvider(t, eventHost)
+	checkEvents(t, inProcess(t, env, io.Discard), eventHost)
+}
+
+func TestEveryToolHasAnEvent(t *testing.T) {
+	for _, tool := range tools.List(tools.Config{}) {
+		event, err := os.ReadFile("../../events/call-" + strings.TrimPrefix(tool.Name, "foura_") + ".json")
+		if name := harness.Lookup([]byte(harness.Lookup(event, "body")), "params.name"); name != tool.Name {
+			t.Errorf("the event for %s calls %q: %v", tool.Name, name, err)
+		}
+	}
 }
 
 func startEmulator(t *testing.T, env []string) *emulator.Function {
@@ -116,6 +134,7 @@ func TestEventsInTheEmulatorWithSettingsFromSSM(t *testing.T) {
 	aws.Set("api-key", mockapi.Key+"\n")
 	aws.Set("client-tokens", "example:"+eventToken)
 	aws.Set("allowed-hosts", harness.FunctionHost+",")
+	aws.Set("search", searchProvider(t, harness.PublicIP))
 	function := startEmulator(t, append(aws.Env(), "FOURA_MCP_SSM_PREFIX="+aws.Prefix,
 		"FOURA_API_BASE="+mockapi.Start(t, site).Base, "FOURA_MCP_PAYLOADS_BUCKET="+aws.NewBucket()))
 	checkEvents(t, function.Invoke, harness.PublicIP)
