@@ -20,13 +20,18 @@ type caller struct {
 	transport *http.Transport
 	random    *rand.Rand
 	totals    *totals
+	limited   limitedToken
 
 	// page is the one that the current errand is about. No other's mark may be in a reply.
 	page page
 	sent int
 }
 
-type totals struct{ calls, bytes atomic.Int64 }
+type totals struct {
+	calls, bytes atomic.Int64
+	// errands counts the runs of each.
+	errands []atomic.Int64
+}
 
 // result has the fields of any method's result that the errands look at.
 type result struct {
@@ -34,9 +39,13 @@ type result struct {
 	Content, Contents []struct{ Text string }
 	Tools, Prompts    []struct{ Name string }
 	Fields            struct {
-		Data, Code, Title string
-		URI               string `json:"offloaded_resource_uri"`
-		NextOffset        int    `json:"next_offset"`
+		Data, Code, Title, Reason string
+		Credits                   float64
+		BudgetLeft                *float64 `json:"budget_left"`
+		PagesStored               int      `json:"pages_stored"`
+		Results                   []struct{ Data string }
+		URI                       string `json:"offloaded_resource_uri"`
+		NextOffset                int    `json:"next_offset"`
 	} `json:"structuredContent"`
 }
 
@@ -128,7 +137,12 @@ func toolParams(tool, url string, more ...string) string {
 
 // call calls a tool, and fails unless the error code is the one given, which is "" for a success.
 func (c *caller) call(token, code, tool, url string, more ...string) (*result, error) {
-	got, err := c.requestAs(token, "tools/call", toolParams(tool, url, append(more, patient)...))
+	return c.callWith(token, code, tool, harness.Target(tool, url, append(more, patient)...))
+}
+
+// callWith is call for any arguments.
+func (c *caller) callWith(token, code, tool, arguments string) (*result, error) {
+	got, err := c.requestAs(token, "tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, arguments))
 	if err != nil {
 		return nil, err
 	}

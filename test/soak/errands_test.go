@@ -25,6 +25,11 @@ var errands = []struct {
 	{"batch", 1, (*caller).batch},
 	{"offload", 1, (*caller).offload},
 	{"paging", 1, (*caller).pageThrough},
+	{"many URLs", 1, (*caller).readMany},
+	{"crawl", 1, (*caller).crawl},
+	{"search", 1, (*caller).search},
+	{"limited token", 2, (*caller).useLimitedToken},
+	{"sign-in", 1, (*caller).signIn},
 }
 
 func (c *caller) token() string { return token(c.number) }
@@ -56,7 +61,7 @@ func (c *caller) fetch(tool string) error {
 }
 
 func (c *caller) rotate() error {
-	if c.rotates {
+	if c.onFourA {
 		return c.fetch("foura_proxy")
 	}
 	_, err := c.call(c.token(), "service_disabled", "foura_proxy", c.address("text"))

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+
+	"foura-mcp/test/mocksearch"
 )
 
 // A page belongs to one call of one caller, and says so in every word.
@@ -52,5 +54,25 @@ func newSite() http.Handler {
 		w.WriteHeader(p.status)
 		_, _ = io.WriteString(w, body)
 	})
+	site.HandleFunc("/book/{chapter}", serveChapter)
 	return site
+}
+
+// chapters is the number of pages in a book.
+const chapters = 4
+
+// bookAt is the first page of a book that has a host to itself, so that whatever a server keeps for each host would show as growth.
+func bookAt(mark string) string { return "http://" + mark + ".test/book/1" }
+
+func serveChapter(w http.ResponseWriter, r *http.Request) {
+	mark := strings.TrimSuffix(r.Host, ".test")
+	chapter, _ := strconv.Atoi(r.PathValue("chapter"))
+	w.Header().Set("Content-Type", "text/html")
+	fmt.Fprintf(w, `<title>Chapter %d</title><main><p>The miller of %s owns %[1]d sacks.</p><a href="%[3]d">Next</a></main>`, chapter, mark, chapter%chapters+1)
+}
+
+// serveHits plays a search provider that finds the book whose mark is the query's first word.
+func serveHits(w http.ResponseWriter, r *http.Request) {
+	mark, _, _ := strings.Cut(r.FormValue("q"), " ")
+	mocksearch.SearXNGAnswer([]mocksearch.Page{{Title: mark, URL: bookAt(mark)}})(w, r)
 }

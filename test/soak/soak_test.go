@@ -7,11 +7,13 @@ import (
 	"os"
 	"runtime/pprof"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"foura-mcp/shared/fetch"
 	"foura-mcp/test/mockapi"
+	"foura-mcp/test/mocksearch"
 )
 
 const (
@@ -25,14 +27,17 @@ func TestSoak(t *testing.T) {
 	if os.Getenv("FOURA_MCP_SOAK") == "1" {
 		calls, rounds = 100_000, 10
 	}
-	api := mockapi.Start(t, newSite())
-	targets, made := startServers(t, api), new(totals)
+	api, search := mockapi.Start(t, newSite()), mocksearch.SearXNG(t)
+	search.Script(serveHits)
+	targets, made := startServers(t, api, search), &totals{errands: make([]atomic.Int64, len(errands))}
 	callers := make([]*caller, connections)
 	for n := range callers {
 		callers[n] = &caller{target: targets[n%len(targets)], number: n, totals: made, random: rand.New(rand.NewPCG(uint64(n), 1)),
 			transport: &http.Transport{MaxConnsPerHost: 1, ResponseHeaderTimeout: 3 * time.Minute}}
+		callers[n].issueLimitedToken(t)
 	}
 
+	time.Sleep(fetch.IdleTimeout) // Issuing the tokens left connections to the table, which must not count as idle use.
 	idle := measure()
 	var warm usage
 	var busy time.Duration
@@ -44,7 +49,9 @@ func TestSoak(t *testing.T) {
 		}
 		running.Wait()
 		busy += time.Since(start)
-		api.Requests() // The mock's own record would grow.
+		// The mocks' own records would grow.
+		api.Requests()
+		search.Queries()
 
 		now := settle(t, idle)
 		t.Logf("after %d calls: %v", made.calls.Load(), now)
@@ -52,6 +59,12 @@ func TestSoak(t *testing.T) {
 			warm = now
 		} else if now.heapKiB > warm.heapKiB+heapSlackKiB {
 			t.Errorf("the live heap grew from %d to %d KiB", warm.heapKiB, now.heapKiB)
+		}
+	}
+	for i, errand := range errands {
+		runs := made.errands[i].Load()
+		if t.Logf("%s: %d times", errand.name, runs); runs == 0 {
+			t.Errorf("%s was never picked", errand.name)
 		}
 	}
 	t.Logf("before any call: %v", idle)
@@ -69,7 +82,9 @@ func (c *caller) work(t *testing.T, until int64) {
 		}
 	}
 	for c.totals.calls.Load() < until && !t.Failed() {
-		errand := errands[deck[c.random.IntN(len(deck))]]
+		picked := deck[c.random.IntN(len(deck))]
+		errand := errands[picked]
+		c.totals.errands[picked].Add(1)
 		c.nextPage()
 		if err := errand.run(c); err != nil {
 			t.Errorf("%s, for %s at %s: %v", errand.name, c.page.mark, c.site, err)

@@ -2,6 +2,7 @@ package soak
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"runtime"
 	"strings"
@@ -17,6 +18,7 @@ func (u usage) String() string {
 }
 
 func measure() usage {
+	http.DefaultClient.CloseIdleConnections() // They lead to the AWS emulator, and would last for minutes.
 	runtime.GC()
 	runtime.GC() // A pool lets go of its buffers at the second collection.
 	var memory runtime.MemStats
