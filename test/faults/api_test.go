@@ -91,16 +91,19 @@ func TestUntidyReplyStillGivesThePage(t *testing.T) {
 	})
 }
 
+// deadAddress refuses connections. Nothing listens on the near end of a connection, and no other test can take that port.
+func deadAddress(t *testing.T) string {
+	conn, err := net.Dial("tcp", hostOf(harness.Serve(t, healthy)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { conn.Close() })
+	return "http://" + conn.LocalAddr().String()
+}
+
 func TestAPIDown(t *testing.T) {
 	onEach(t, func(t *testing.T, transport launch.Transport) {
-		api := startAPI(t, healthy)
-		// Nothing listens on the near end of a connection, and no other test can take that port.
-		conn, err := net.Dial("tcp", hostOf(api.Base))
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer conn.Close()
-		client := transport.Start(t, launch.Env(t, api, "FOURA_API_BASE=http://"+conn.LocalAddr().String()+"/api"))
+		client := transport.Start(t, launch.Env(t, startAPI(t, healthy), "FOURA_API_BASE="+deadAddress(t)+"/api"))
 		for _, tool := range everyFetchTool {
 			client.Call(tool, harness.Target(tool, launch.Site)).Fails("service_unavailable", "source", "api", "retryable", "true")
 		}

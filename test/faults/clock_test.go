@@ -19,6 +19,7 @@ import (
 
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
@@ -96,8 +97,9 @@ func (p *peer) Addr() net.Addr { return &net.TCPAddr{} }
 // A simulation is the real server and its peers, on a fake clock.
 type simulation struct {
 	*harness.Client
-	t *testing.T
-	// upstream plays the FourA API, or the site on the built-in engine.
+	t         *testing.T
+	transport string
+	// upstream plays the FourA API, the search provider, or the site on the built-in engine.
 	upstream, aws *peer
 	log           harness.Buffer
 	// functionTimeout is what Lambda gives each invocation.
@@ -116,7 +118,7 @@ func simulate(t *testing.T, transports, variables []string, test func(*simulatio
 }
 
 func newSimulation(t *testing.T, transport string, variables []string) *simulation {
-	s := &simulation{t: t, Client: harness.NewClient(t, "http://localhost/mcp"), functionTimeout: 200 * time.Second,
+	s := &simulation{t: t, transport: transport, Client: harness.NewClient(t, "http://localhost/mcp"), functionTimeout: 200 * time.Second,
 		upstream: startPeer(t, healthy), aws: startPeer(t, nil)}
 	env := map[string]string{"FOURA_API_BASE": "http://localhost/api", "FOURA_API_KEY": mockapi.Key,
 		"FOURA_MCP_TOKENS": "tester:" + harness.Token, "FOURA_MCP_PAYLOADS_DIR": t.TempDir()}
@@ -128,7 +130,7 @@ func newSimulation(t *testing.T, transport string, variables []string) *simulati
 		return []netip.Addr{netip.MustParseAddr(harness.PublicIP)}, nil
 	}
 	log := calllog.NewText(&s.log)
-	server, err := app.New(app.Config{Getenv: func(name string) string { return env[name] }, Log: log,
+	server, err := app.New(app.Config{Getenv: func(name string) string { return env[name] }, Log: log, Freezes: transport == "lambda",
 		AWS: clientsOf(s.aws), Network: netguard.Config{Resolve: resolve, Dial: s.upstream.dial}})
 	if err != nil {
 		t.Fatal(err)
@@ -164,6 +166,10 @@ func clientsOf(p *peer) *awsclient.Clients {
 	clients.S3 = func() (*s3.Client, error) {
 		client, err := own.S3()
 		return s3.New(client.Options(), func(o *s3.Options) { o.HTTPClient = inMemory }), err
+	}
+	clients.DynamoDB = func() (*dynamodb.Client, error) {
+		client, err := own.DynamoDB()
+		return dynamodb.New(client.Options(), func(o *dynamodb.Options) { o.HTTPClient = inMemory }), err
 	}
 	return clients
 }
