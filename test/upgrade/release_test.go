@@ -1,0 +1,51 @@
+// Package upgrade stores pages and tokens with an earlier release, and opens them with today's code.
+package upgrade
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"foura-mcp/test/testenv"
+)
+
+// firstRelease is the commit of 0.1.0.
+const firstRelease = "4159f66cf7516c00af377fb4d8ef31d32436e816"
+
+// run runs a program, and returns its output. A nil env means the test's own.
+func run(t *testing.T, dir string, env []string, program string, args ...string) string {
+	t.Helper()
+	command := exec.Command(program, args...)
+	command.Dir, command.Env = dir, env
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s %s: %v\n%s", filepath.Base(program), strings.Join(args, " "), err, output)
+	}
+	return string(output)
+}
+
+// buildFirstRelease builds its command from this repository's history. The program is kept, since its source cannot change.
+func buildFirstRelease(t *testing.T) string {
+	root := testenv.Root()
+	program := filepath.Join(root, "bin", "test", "upgrade", firstRelease)
+	if _, err := os.Stat(program); err == nil {
+		return program
+	}
+	git := testenv.Program(t, "git")
+	if exec.Command(git, "-C", root, "cat-file", "-e", firstRelease).Run() != nil {
+		// CI may well be given a shallow clone or an export. A whole clone without the commit means that it was lost.
+		shallow, _ := exec.Command(git, "-C", root, "rev-parse", "--is-shallow-repository").Output()
+		if os.Getenv("CI") == "true" && string(shallow) == "false\n" {
+			t.Fatalf("the history has no commit %s", firstRelease)
+		}
+		t.Skip("needs the git history back to 0.1.0, which `git fetch --unshallow` gets")
+	}
+	source := t.TempDir()
+	archive := filepath.Join(source, "source.tar")
+	run(t, root, nil, git, "archive", "--output", archive, firstRelease)
+	run(t, source, nil, testenv.Program(t, "tar"), "-xf", archive)
+	run(t, source, nil, "go", "build", "-buildvcs=false", "-o", program, "./cmd/foura-mcp")
+	return program
+}
