@@ -4,53 +4,13 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
-	"foura-mcp/shared/auth/policy"
 	"foura-mcp/shared/store/state"
 )
-
-// An ID is the same on each of a person's calls. For a token, it is the hash of the secret.
-type ID = [sha256.Size]byte
-
-// A Kind says how a person proves who they are.
-type Kind string
-
-// The kinds.
-const (
-	// Issued is a token that People.Add made.
-	Issued Kind = "token"
-	// Configured is a token from the settings. Its record holds limits or a revocation, and admits nobody by itself.
-	Configured Kind = "configured"
-	// SignedIn is someone from an identity provider, who has no token.
-	SignedIn Kind = "sign-in"
-)
-
-// A Person is a token, or someone who signed in. The record outlives a revocation, so that nothing can undo one.
-type Person struct {
-	ID      ID            `json:"-"`
-	Name    string        `json:"name"`
-	Kind    Kind          `json:"kind"`
-	Limits  policy.Limits `json:"limits,omitzero"`
-	Created time.Time     `json:"created,omitzero"`
-	Expires time.Time     `json:"expires,omitzero"`
-	Revoked time.Time     `json:"revoked,omitzero"`
-}
-
-// IsRevoked reports whether the person was revoked.
-func (p *Person) IsRevoked() bool { return !p.Revoked.IsZero() }
-
-// IsExpired reports whether the person's time is up.
-func (p *Person) IsExpired() bool { return !p.Expires.IsZero() && !time.Now().Before(p.Expires) }
-
-// SignInID returns the ID of a subject at an identity provider. No token has it, since a credential holds no space.
-func SignInID(issuer, subject string) ID {
-	return sha256.Sum256(fmt.Appendf(nil, "sign-in %q %q", issuer, subject))
-}
 
 // People reads and changes the records of who may call. It is safe for concurrent use, and caches nothing.
 type People struct{ Store state.Store }
@@ -72,13 +32,11 @@ func (p People) records() state.Records[storedPerson] {
 	return state.Records[storedPerson]{Store: p.Store, Kind: peopleKind}
 }
 
-func recordID(id ID) string { return hex.EncodeToString(id[:]) }
-
 func timestamp() time.Time { return time.Now().UTC().Truncate(time.Second) }
 
 // Get returns a person, or state.ErrNotFound.
 func (p People) Get(ctx context.Context, id ID) (Person, error) {
-	record, err := p.records().Get(ctx, recordID(id))
+	record, err := p.records().Get(ctx, FormatID(id))
 	record.Value.ID = id
 	return record.Value.Person, err
 }
@@ -109,11 +67,11 @@ func (p People) load(ctx context.Context) (snapshot, error) {
 			all.grants[strings.TrimPrefix(record.ID, grantPrefix)] = record.Value.Grant
 			continue
 		}
-		id, err := hex.DecodeString(record.ID)
-		if err != nil || len(id) != sha256.Size {
+		id, ok := ParseID(record.ID)
+		if !ok {
 			return snapshot{}, fmt.Errorf("a person in %s has a damaged id", p.Store)
 		}
-		record.Value.ID = ID(id)
+		record.Value.ID = id
 		all.people = append(all.people, record.Value.Person)
 	}
 	return all, err
@@ -152,7 +110,7 @@ func (p People) Add(ctx context.Context, person Person) (token string, err error
 	}
 	token = signedToken(secret)
 	person.Kind, person.Created = Issued, timestamp()
-	id := recordID(sha256.Sum256([]byte(token)))
+	id := FormatID(sha256.Sum256([]byte(token)))
 	// The record comes first, so that a name never points at nobody.
 	if err := p.records().Put(ctx, state.Record[storedPerson]{ID: id, Value: storedPerson{Person: person}}); err != nil {
 		return "", err
@@ -186,7 +144,7 @@ func (p People) claimName(ctx context.Context, name, id string) error {
 // Update changes a person's record, and starts from person if there is none. No racing change is lost.
 // For someone who was revoked, it changes nothing and returns an *EndedError.
 func (p People) Update(ctx context.Context, person Person, change func(*Person)) (Person, error) {
-	stored, err := p.records().Update(ctx, recordID(person.ID), func(record *state.Record[storedPerson]) error {
+	stored, err := p.records().Update(ctx, FormatID(person.ID), func(record *state.Record[storedPerson]) error {
 		if !record.Exists() {
 			record.Value.Person = person
 			record.Value.Created = timestamp()

@@ -3,7 +3,6 @@ package auth
 import (
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
@@ -18,7 +17,7 @@ const hashLabel = "sha256:"
 // A Token admits one client. Only the hash of its secret is kept.
 type Token struct {
 	Name string
-	Hash [sha256.Size]byte
+	Hash ID
 }
 
 // NewToken makes a token, and returns its secret for the only time.
@@ -28,7 +27,7 @@ func NewToken(name string) (_ Token, secret string) {
 }
 
 // String is the token as it is stored.
-func (t Token) String() string { return t.Name + ":" + hashLabel + hex.EncodeToString(t.Hash[:]) }
+func (t Token) String() string { return t.Name + ":" + hashLabel + FormatID(t.Hash) }
 
 // CheckName refuses a name that could not be stored in a list of tokens.
 func CheckName(name string) error {
@@ -74,9 +73,9 @@ func ParseEntry(text string) (Entry, error) {
 	if !hashed {
 		return Entry{Token: Token{Name: name, Hash: sha256.Sum256([]byte(secret))}, Plain: true}, nil
 	}
-	hash, err := hex.DecodeString(digits)
-	if err != nil || len(hash) != sha256.Size {
+	hash, ok := ParseID(digits)
+	if !ok {
 		return Entry{}, errors.New("needs 64 hexadecimal digits after sha256")
 	}
-	return Entry{Token: Token{Name: name, Hash: [sha256.Size]byte(hash)}}, nil
+	return Entry{Token: Token{Name: name, Hash: hash}}, nil
 }

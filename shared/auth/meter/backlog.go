@@ -68,7 +68,7 @@ func (b *backlog) add(ctx context.Context, call entry) {
 	writeNow := b.config.Freezes && !time.Now().Round(0).Before(b.pausedUntil)
 	b.mu.Unlock()
 	if writeNow {
-		ctx, cancel := lingering(ctx, flushTimeout)
+		ctx, cancel := detached(ctx, flushTimeout)
 		defer cancel()
 		b.flush(ctx)
 	}
@@ -84,11 +84,12 @@ func (b *backlog) merge(e entry) {
 	}
 	b.entries[key] = e
 	if b.timer == nil && !b.config.Freezes && !b.closed {
-		b.timer = time.AfterFunc(max(flushDelay, time.Until(b.pausedUntil)), b.flushUnhurried)
+		b.timer = time.AfterFunc(max(flushDelay, time.Until(b.pausedUntil)), b.flushAll)
 	}
 }
 
-func (b *backlog) flushUnhurried() {
+// flushAll is for when no caller waits, so it allows the state more time.
+func (b *backlog) flushAll() {
 	b.flushing.Lock()
 	defer b.flushing.Unlock()
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
@@ -131,15 +132,5 @@ func (b *backlog) close() {
 		b.timer.Stop()
 	}
 	b.mu.Unlock()
-	b.flushUnhurried()
-}
-
-// lingering returns a context for a write that must happen even if the caller has hung up.
-// It keeps to ctx's deadline, which on Lambda is the end of the process.
-func lingering(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	const leastTimeout = 250 * time.Millisecond
-	if deadline, ok := ctx.Deadline(); ok {
-		timeout = min(timeout, max(time.Until(deadline)/2, leastTimeout))
-	}
-	return context.WithTimeout(context.WithoutCancel(ctx), timeout)
+	b.flushAll()
 }

@@ -29,6 +29,8 @@ type Call struct {
 	owed policy.Credits
 	// needsRate is true until the call has been counted against the caller's rate, or refused.
 	needsRate bool
+	// overBudget is true if a budget refused the last request.
+	overBudget bool
 	// halted refuses every later request.
 	halted   *toolerr.Error
 	finished bool
@@ -38,12 +40,12 @@ type Call struct {
 type account struct {
 	key    state.Key
 	budget policy.Budget
-	// marked is what the call's mark holds: one more than the charge, or zero if there is no mark.
+	// marked is what the call's mark holds, or zero if there is no mark.
 	// Each write requires the value that it knows, so a write that the SDK repeats is counted once.
 	marked int64
 }
 
-func (a *account) charged() policy.Credits { return policy.Credits(max(a.marked-1, 0)) }
+func (a *account) charged() policy.Credits { return chargeIn(a.marked) }
 
 // limits reports whether the account's budget can refuse a hold. What is free is never refused.
 func (a *account) limits(hold policy.Credits) bool { return a.budget.Applies() && hold > 0 }
@@ -57,7 +59,7 @@ func (m *Meter) Begin(caller *auth.Principal) *Call {
 	c.mark = newMark(c.began)
 	c.accounts = []*account{{key: usageKey(caller.ID, c.began), budget: caller.Rules.Budget}}
 	if m.config.Total.Applies() {
-		c.accounts = append(c.accounts, &account{key: m.totalKey(c.began), budget: m.config.Total})
+		c.accounts = append(c.accounts, &account{key: totalKey(c.began), budget: m.config.Total})
 	}
 	return c
 }
@@ -122,119 +124,4 @@ func cost(reply *fetch.Reply, err error, hold policy.Credits) policy.Credits {
 		return 0
 	}
 	return hold
-}
-
-// reserve charges a hold, or says why not.
-func (c *Call) reserve(ctx context.Context, hold policy.Credits) *toolerr.Error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.halted != nil {
-		return c.halted
-	}
-	if c.needsRate || hold > 0 && c.hasBudget() {
-		ctx, cancel := lingering(ctx, writeTimeout)
-		defer cancel()
-		refusal, err := c.charge(ctx, hold)
-		c.needsRate = false
-		if err != nil {
-			c.meter.config.Log.Error("limits cannot be checked; refusing the call", "token", c.caller.Name, "error", err)
-			c.halted = unavailable()
-			return c.halted
-		}
-		if refusal != nil {
-			return refusal
-		}
-	}
-	c.owed += hold
-	return nil
-}
-
-// charge brings every account to what is owed plus a hold, if all of them have room.
-func (c *Call) charge(ctx context.Context, hold policy.Credits) (*toolerr.Error, error) {
-	if err := c.openTotal(ctx); err != nil {
-		return nil, err
-	}
-	target := c.owed + hold
-	marked := int64(target) + 1
-	for range mostAttempts {
-		now := time.Now()
-		changes := make([]state.Change, len(c.accounts))
-		for i, account := range c.accounts {
-			changes[i] = c.moving(account, target)
-			changes[i].Set[c.mark] = marked
-			if account.limits(hold) {
-				changes[i].Require = append(changes[i].Require, c.room(account, target))
-			}
-		}
-		c.sign(&changes[0])
-		c.countRate(&changes[0], now)
-		_, err := c.meter.count(ctx, changes...)
-		refused, wasRefused := errors.AsType[*state.RefusedError](err)
-		if err != nil && !wasRefused {
-			return nil, err
-		}
-		landed := err == nil || marked != c.accounts[0].marked && refused.Found[0][c.mark] == marked
-		if landed {
-			for _, account := range c.accounts {
-				account.marked = marked
-			}
-			return nil, nil
-		}
-		// With no refusal to explain, room was made since the write, and it is tried again.
-		if refusal := c.explain(refused.Found, hold, now); refusal != nil {
-			return refusal, nil
-		}
-	}
-	return nil, errUnsettled
-}
-
-func (c *Call) openTotal(ctx context.Context) error {
-	if !c.meter.config.Total.Applies() {
-		return nil
-	}
-	return c.meter.openTotal(ctx, c.began)
-}
-
-// moving returns the change that takes an account's charge to a target.
-func (c *Call) moving(a *account, target policy.Credits) state.Change {
-	change := spending(a.key, c.began, target-a.charged())
-	change.Require = []state.Range{{Counter: c.mark, Min: a.marked, Max: a.marked}}
-	return change
-}
-
-// room is the spending at which the account can still take the target.
-func (c *Call) room(a *account, target policy.Credits) state.Range {
-	return state.Range{Counter: spentIn(a.budget.Period, c.began), Max: int64(a.budget.Credits - (target - a.charged()))}
-}
-
-// sign notes on the caller's item who they are and when they called.
-func (c *Call) sign(change *state.Change) {
-	change.Data, change.Set[lastUse] = c.caller.Name, c.began.Unix()
-}
-
-func (c *Call) rateRoom(now time.Time) state.Range {
-	return state.Range{Counter: inMinute(callsInMinute, now), Max: int64(c.caller.Rules.Rate) - 1}
-}
-
-func (c *Call) countRate(change *state.Change, now time.Time) {
-	if c.needsRate {
-		room := c.rateRoom(now)
-		change.Require, change.Add[room.Counter] = append(change.Require, room), 1
-	}
-}
-
-// explain finds the limit that refused a charge. A budget comes first, since waiting a minute would not help.
-func (c *Call) explain(found []state.Counters, hold policy.Credits, now time.Time) *toolerr.Error {
-	for i, account := range c.accounts {
-		room := c.room(account, c.owed+hold)
-		if account.limits(hold) && found[i] != nil && !room.Holds(found[i]) {
-			left := policy.Credits(room.Max-found[i][room.Counter]) + hold
-			return overBudget(account.budget, i > 0, max(left, 0), hold, c.began)
-		}
-	}
-	if c.needsRate && !c.rateRoom(now).Holds(found[0]) {
-		c.halted = overRate(c.caller.Rules.Rate, now)
-		return c.halted
-	}
-	return nil
 }

@@ -38,11 +38,13 @@ func (c *Call) Finish(ctx context.Context, failed bool) Receipt {
 		return Receipt{}
 	}
 
+	// Waiting for the rate would not help a call that a budget refused.
+	c.needsRate = c.needsRate && !c.overBudget
 	timeout := writeTimeout
 	if c.halted != nil && c.halted.Code == toolerr.ServiceUnavailable {
 		timeout = flushTimeout // The caller has waited once already.
 	}
-	ctx, cancel := lingering(ctx, timeout)
+	ctx, cancel := detached(ctx, timeout)
 	defer cancel()
 	// The accounts are settled side by side, and not in a transaction, which would not return their counters.
 	settled := make([]state.Counters, len(c.accounts))
@@ -61,7 +63,7 @@ func (c *Call) Finish(ctx context.Context, failed bool) Receipt {
 }
 
 func (c *Call) countCall(change *state.Change, failed bool) {
-	c.sign(change)
+	c.label(change)
 	change.Add[onDay(callsOnDay, c.began)] = 1
 	if failed {
 		change.Add[onDay(errorsOnDay, c.began)] = 1
@@ -72,13 +74,13 @@ func (c *Call) countCall(change *state.Change, failed bool) {
 func (c *Call) settle(ctx context.Context, a *account, failed bool) (state.Counters, error) {
 	isOwn := a == c.accounts[0]
 	if !isOwn {
-		if err := c.openTotal(ctx); err != nil {
+		if err := c.meter.openTotal(ctx, c.began); err != nil {
 			return nil, err
 		}
 	}
 	for range mostAttempts {
 		now := time.Now()
-		change := c.moving(a, c.owed)
+		change := c.changeTo(a, c.owed)
 		change.Remove = []string{c.mark}
 		if isOwn {
 			c.countCall(&change, failed || c.isOverRate())

@@ -23,7 +23,7 @@ const (
 	mostAttempts = 10
 )
 
-var errUnsettled = errors.New("the ledger keeps refusing a change for no reason that it shows")
+var errUnsettled = errors.New("the ledger keeps refusing a change, although every limit has room for it")
 
 // Config sets up a Meter.
 type Config struct {
@@ -76,49 +76,12 @@ func (m *Meter) count(ctx context.Context, changes ...state.Change) (state.Count
 	return counters, err
 }
 
-// totalKey includes the budget, so that a total which is set or changed is summed afresh.
-func (m *Meter) totalKey(at time.Time) state.Key {
-	return state.Key{Kind: "total", ID: at.UTC().Format(monthLayout) + " " + m.config.Total.String()}
-}
-
-// openTotal makes sure, once a month, that the total's item exists. It starts at what everyone has spent so far.
-func (m *Meter) openTotal(ctx context.Context, at time.Time) error {
-	key := m.totalKey(at)
-	select {
-	case m.opening <- struct{}{}:
-		defer func() { <-m.opening }()
-	case <-ctx.Done():
-		return ctx.Err()
+// detached returns a context for a write that must happen even if the caller has hung up.
+// It keeps to ctx's deadline, which on Lambda is the end of the process.
+func detached(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	const leastTimeout = 250 * time.Millisecond
+	if deadline, ok := ctx.Deadline(); ok {
+		timeout = min(timeout, max(time.Until(deadline)/2, leastTimeout))
 	}
-	if m.openedTotal == key {
-		return nil
-	}
-	_, err := m.config.Store.Get(ctx, key)
-	if errors.Is(err, state.ErrNotFound) {
-		err = m.createTotal(ctx, key, at)
-	}
-	if err == nil {
-		m.openedTotal = key
-	}
-	return err
-}
-
-func (m *Meter) createTotal(ctx context.Context, key state.Key, at time.Time) error {
-	const opened = "opened"
-	usages, err := ReadMonth(ctx, m.config.Store, at)
-	if err != nil {
-		return err
-	}
-	change := spending(key, at, 0)
-	change.Require, change.Set[opened] = []state.Range{{Counter: opened}}, 1
-	for _, usage := range usages {
-		for counter := range change.Add {
-			change.Add[counter] += usage.counters[counter]
-		}
-	}
-	_, err = m.config.Store.Count(ctx, change)
-	if _, otherWasFirst := errors.AsType[*state.RefusedError](err); otherWasFirst {
-		return nil
-	}
-	return err
+	return context.WithTimeout(context.WithoutCancel(ctx), timeout)
 }

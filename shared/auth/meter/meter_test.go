@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -278,4 +279,64 @@ func BenchmarkCall(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestTheTotalCountsWhatWasSpentWhileItWasOffOrDifferent(t *testing.T) {
+	localaws.EachStore(t, func(t *testing.T, open func() state.Store) {
+		caller := person(1, policy.Rules{Rate: 100})
+		for _, total := range []policy.Budget{monthly(9), monthly(50), {}, {Credits: 50 * policy.Credit, Period: policy.Day}} {
+			if refusal, _ := call(t.Context(), newMeter(open(), total), caller, fetch.Single, costing(2)); refusal != nil {
+				t.Fatal(refusal)
+			}
+		}
+		refusal, receipt := call(t.Context(), newMeter(open(), monthly(9)), caller, fetch.Single, costing(2))
+		if refusal == nil || refusal.Reason != toolerr.ReasonTotalBudget || *receipt.Left != policy.Credit {
+			t.Errorf("with 8 of 9 credits spent: %v, and %v left", refusal, receipt.Left)
+		}
+	})
+}
+
+func TestAnInstanceWithTheOldTotalStillCountsTowardsTheNewOne(t *testing.T) {
+	store, caller := &state.File{Dir: t.TempDir()}, person(1, policy.Rules{})
+	before, after := newMeter(store, monthly(100)), newMeter(store, monthly(5))
+	_, _ = call(t.Context(), after, caller, fetch.Single, costing(2))
+	_, _ = call(t.Context(), before, caller, fetch.Single, costing(2))
+	if refusal, _ := call(t.Context(), after, caller, fetch.Single, costing(2)); refusal == nil {
+		t.Error("6 credits were admitted under a total of 5")
+	}
+}
+
+func TestARefusedRequestDoesNotExemptItsCallFromTheRate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, caller := newMeter(&state.File{Dir: t.TempDir()}, policy.Budget{}), person(1, policy.Rules{Budget: monthly(9), Rate: 1})
+		_, _ = call(t.Context(), m, caller, fetch.Single, costing(2))
+		// Waiting a minute would not help this call, so it hears of the budget.
+		if refusal, receipt := call(t.Context(), m, caller, fetch.Browser, costing(5)); refusal.Code != toolerr.PlanLimitBudget || receipt.Refusal != nil {
+			t.Errorf("%v, then %v", refusal, receipt.Refusal)
+		}
+		api := m.Begin(caller).Fetcher(costing(2))
+		_, _ = api.Fetch(t.Context(), &fetch.Call{Service: fetch.Browser})
+		if _, err := api.Fetch(t.Context(), &fetch.Call{Service: fetch.Single}); err == nil || toolerr.Of(err).Code != toolerr.RateLimited {
+			t.Errorf("a second call in one minute gave %v", err)
+		}
+	})
+}
+
+func TestABudgetsRefusalSaysWhatCouldStillWork(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		holds := policy.Holds{"single": 5 * policy.Credit, "browser": 10 * policy.Credit, "auto": 160 * policy.Credit}
+		m := meter.New(meter.Config{Store: &state.File{Dir: t.TempDir()}, Log: slog.New(slog.DiscardHandler), Holds: holds})
+		caller := person(1, policy.Rules{Budget: monthly(13)})
+		wantHint := func(service fetch.Service, phrase string) {
+			t.Helper()
+			if refusal, _ := call(t.Context(), m, caller, service, costing(2)); refusal == nil || !strings.Contains(refusal.Hint, phrase) {
+				t.Errorf("%s: want %q in %+v", service, phrase, refusal)
+			}
+		}
+		wantHint(fetch.Auto, "reserves only 5")
+		_, _ = m.Begin(caller).Fetcher(costing(10)).Fetch(t.Context(), &fetch.Call{Service: fetch.Browser})
+		wantHint(fetch.Single, "still running have reserved 10")
+		time.Sleep(10 * time.Minute) // That call crashed.
+		wantHint(fetch.Single, "Do not retry before it resets")
+	})
 }

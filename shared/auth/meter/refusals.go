@@ -1,6 +1,7 @@
 package meter
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -8,21 +9,38 @@ import (
 	"foura-mcp/shared/toolerr"
 )
 
-func overBudget(budget policy.Budget, isTotal bool, left, hold policy.Credits, at time.Time) *toolerr.Error {
+// A shortfall is a hold that a budget has no room for.
+type shortfall struct {
+	budget  policy.Budget
+	isTotal bool
+	// left is negative if the budget was overshot. running is what other calls have been charged, and may partly get back.
+	left, running policy.Credits
+	// plainHold is that of the cheapest request.
+	hold, plainHold policy.Credits
+}
+
+func (s shortfall) refusal(at time.Time) *toolerr.Error {
 	whose, reason := "This token's budget", toolerr.ReasonTokenBudget
-	if isTotal {
+	if s.isTotal {
 		whose, reason = "The budget that all of this server's tokens share", toolerr.ReasonTotalBudget
 	}
-	resets := budget.Period.End(at)
+	resets := s.budget.Period.End(at)
 	refusal := toolerr.New(toolerr.PlanLimitBudget, toolerr.FromRequest,
 		"%s, %s credits a %s, has %s left, and this request must reserve %s. It resets at %s",
-		whose, budget.Credits, budget.Period, left, hold, resets.Format(time.RFC3339))
+		whose, s.budget.Credits, s.budget.Period, max(s.left, 0), s.hold, resets.Format(time.RFC3339))
 	refusal.ResetsAt = resets
-	hint := "Do not retry before it resets. Pages that are stored can still be read, and the server's operator can raise the budget."
-	if left >= policy.DefaultHolds["single"] {
-		hint = "Do not retry this request. A plain fetch with foura_read or foura_single reserves less, and the server's operator can raise the budget."
+	return refusal.Because(reason).Then(s.hint())
+}
+
+func (s shortfall) hint() string {
+	const canRaise = "the server's operator can raise the budget."
+	switch {
+	case s.left+s.running >= s.hold:
+		return fmt.Sprintf("Calls that are still running have reserved %s, and may use less: see budget_left when they end. Otherwise, %s", s.running, canRaise)
+	case s.left >= s.plainHold:
+		return fmt.Sprintf("Do not retry this request. A plain fetch with foura_read or foura_single reserves only %s, and %s", s.plainHold, canRaise)
 	}
-	return refusal.Because(reason).Then(hint)
+	return "Do not retry before it resets. Pages that are stored can still be read, and " + canRaise
 }
 
 func overRate(rate policy.Rate, now time.Time) *toolerr.Error {

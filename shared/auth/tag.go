@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// An issued token ends in a tag that only this server can make. The tag admits nobody:
-// it tells a token that was added a moment ago, and is worth a read of the state, from a guess.
+// An issued token ends in a tag that only this server can make. The tag alone admits nobody.
+// It shows that an unknown token was added a moment ago and is not a guess, so that it is worth a read of the state.
 const tagLength = 16
 
 func sign(secret []byte, text string) []byte {
