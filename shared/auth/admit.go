@@ -56,7 +56,8 @@ func (d *Directory) Identify(ctx context.Context, p *Policy, credential string) 
 	id := sha256.Sum256([]byte(credential))
 	_, configured := p.configured(id)
 	person, _ := d.cached(id)
-	if configured || person.Kind == Issued {
+	// A revoked token that has left the settings must not pass for a FourA key.
+	if configured || person.Kind == Issued || person.IsRevoked() {
 		return d.Lookup(ctx, p, id)
 	}
 	if _, looksIssued := cutTag(credential); !looksIssued {
@@ -80,7 +81,7 @@ func (d *Directory) Identify(ctx context.Context, p *Policy, credential string) 
 // It may read the state, so the ID must come from something that a stranger cannot forge.
 func (d *Directory) Lookup(ctx context.Context, p *Policy, id ID) (Principal, error) {
 	person, found := d.cached(id)
-	// A revocation is final, so its subject is as much a stranger as anyone.
+	// A revocation is final, so someone who was revoked causes no read.
 	if !person.IsRevoked() {
 		if err := d.refresh(ctx); err != nil {
 			return Principal{}, err

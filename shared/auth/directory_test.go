@@ -264,3 +264,11 @@ func TestAThousandTokens(t *testing.T) {
 		}
 	})
 }
+
+func TestARevokedTokenThatLeavesTheSettingsIsNotTakenForAKey(t *testing.T) {
+	store, settings := newRemote(t), &auth.Policy{Key: "stored-key", Passthrough: true}
+	revoke(t, store, auth.Person{ID: sha256.Sum256([]byte("hand-made")), Name: "ci", Kind: auth.Configured})
+	d := auth.NewDirectory(store, quiet)
+	expect(t, d, settings, "stored-key", auth.KeyName)
+	expect(t, d, settings, "hand-made", "ci revoked")
+}

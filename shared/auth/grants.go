@@ -36,10 +36,13 @@ func (g *Grant) Holder() (id ID) {
 // The methods below may read the state, so a grant's ID must come from something that a stranger cannot forge.
 // They fail with ErrUnknown if the grant has ended, or with an *UnavailableError.
 
-// AddGrant stores a new grant.
+// AddGrant stores a new grant. It returns state.ErrConflict if there is one with that ID.
 func (d *Directory) AddGrant(ctx context.Context, id string, grant Grant) error {
 	record := state.Record[storedPerson]{ID: grantPrefix + id, Value: storedPerson{Grant: &grant}, Expires: grant.Expires}
-	if err := d.People.records().Put(ctx, record); err != nil {
+	switch err := d.People.records().Put(ctx, record); {
+	case errors.Is(err, state.ErrConflict):
+		return err
+	case err != nil:
 		return &UnavailableError{err}
 	}
 	d.rememberGrant(id, &grant)

@@ -138,11 +138,14 @@ func (s *Server) admitToken(ctx context.Context, r *Request, text string) (auth.
 var errReplayed = errors.New("it was used before")
 
 // redeem turns a pending grant into one that has tokens. Of several racing callers, only one succeeds.
-func (s *Server) redeem(ctx context.Context, r *Request, key grantKey) (auth.Grant, error) {
-	pending, err := s.pendingGrants().Take(ctx, key.ID)
-	if errors.Is(err, state.ErrNotFound) {
-		return auth.Grant{}, errReplayed
-	}
+// The grant is stored before the code is used up, so that whoever comes second always finds a grant to end.
+func (s *Server) redeem(ctx context.Context, r *Request, key grantKey) (_ auth.Grant, err error) {
+	defer func() {
+		if errors.Is(err, state.ErrNotFound) || errors.Is(err, state.ErrConflict) {
+			err = errReplayed
+		}
+	}()
+	pending, err := s.pendingGrants().Get(ctx, key.ID)
 	if err != nil {
 		return auth.Grant{}, err
 	}
@@ -154,7 +157,11 @@ func (s *Server) redeem(ctx context.Context, r *Request, key grantKey) (auth.Gra
 	if grant.Provider != "" {
 		grant.Expires = time.Now().Add(providerLife)
 	}
-	return grant, s.config.Directory.AddGrant(ctx, key.ID, grant)
+	if err := s.config.Directory.AddGrant(ctx, key.ID, grant); err != nil {
+		return auth.Grant{}, err
+	}
+	_, err = s.pendingGrants().Take(ctx, key.ID)
+	return grant, err
 }
 
 // rotate replaces the refresh token of a generation. For one that was replaced within the grace time, it changes nothing.

@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -133,5 +134,42 @@ func TestSettingsThatCannotWorkAreRefused(t *testing.T) {
 		if _, err := ParseProvider(text); err == nil || strings.Contains(err.Error(), "hush") {
 			t.Errorf("the provider %q gave %v", text, err)
 		}
+	}
+}
+
+// A slowGrants store runs a function just before it stores its first grant.
+type slowGrants struct {
+	state.Store
+	meanwhile func()
+}
+
+func (s *slowGrants) Put(ctx context.Context, item state.Item, replaces string) error {
+	if run := s.meanwhile; run != nil && strings.HasPrefix(item.ID, "grant-") {
+		s.meanwhile = nil
+		run()
+	}
+	return s.Store.Put(ctx, item, replaces)
+}
+
+func TestACodeThatIsRacedLeavesNoGrant(t *testing.T) {
+	log, store := calllog.NewText(io.Discard), &slowGrants{Store: &state.File{Dir: t.TempDir()}}
+	instance := func() *Server {
+		return New(Config{Settings: Settings{Mode: Token}, Directory: auth.NewDirectory(store, log.Logger), Log: log})
+	}
+	person, _ := auth.NewToken("ana")
+	r := &Request{Policy: &auth.Policy{Tokens: []auth.Token{person}}}
+	if err := instance().pendingGrants().Put(t.Context(), state.Record[auth.Grant]{ID: "code", Value: auth.Grant{Person: person.Hash[:]}}); err != nil {
+		t.Fatal(err)
+	}
+	redeem := func() {
+		server := instance()
+		if _, err := server.redeem(t.Context(), r, grantKey{ID: "code", Secret: "secret"}); err != nil {
+			_ = server.refuseGrant(t.Context(), "code", err)
+		}
+	}
+	store.meanwhile = redeem
+	redeem()
+	if _, err := instance().config.Directory.Grant(t.Context(), "code"); !errors.Is(err, auth.ErrUnknown) {
+		t.Errorf("the grant of a code that was used twice gives %v", err)
 	}
 }
