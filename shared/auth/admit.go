@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"foura-mcp/shared/auth/policy"
+	"foura-mcp/shared/base/refresh"
 )
 
 // ErrUnknown means that the credential is missing, or is nobody's.
@@ -131,7 +132,7 @@ func (d *Directory) HasTokens(ctx context.Context, p *Policy) (bool, error) {
 	if len(p.Tokens) > 0 {
 		return true, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	ctx, cancel := context.WithTimeout(ctx, refresh.Timeout)
 	defer cancel()
 	people, err := d.People.List(ctx)
 	return slices.ContainsFunc(people, func(p Person) bool { return p.Kind == Issued && !p.IsRevoked() && !p.IsExpired() }), err

@@ -7,48 +7,40 @@ import (
 	"sync"
 	"time"
 
+	"foura-mcp/shared/base/refresh"
 	"foura-mcp/shared/store/state"
 )
 
+// tableMaxAge and fileMaxAge are how long the people are used before they are read again.
 const (
-	// tableMaxAge and fileMaxAge are how long the people are used before they are read again.
 	tableMaxAge = time.Minute
 	fileMaxAge  = time.Second
-	// maxStaleness bounds how long a revoked token can outlive an outage of the state.
-	maxStaleness = 15 * time.Minute
-	// retryGap follows a failed read. While older people can stand in, staleRetryGap does.
-	retryGap      = 5 * time.Second
-	staleRetryGap = 15 * time.Second
-	readTimeout   = 3 * time.Second
 )
 
 // A Directory is a server's view of the people. It is safe for concurrent use.
-//
-// It keeps a copy of them all, and only a caller who is known renews that copy. It does so inside
-// a request, because Lambda freezes the process between them, and goes by the wall clock for the same reason.
+// It keeps a copy of them all, and only a caller who is known renews that copy.
 type Directory struct {
 	People People
 	log    *slog.Logger
 	// isFile means that reads are free, so even a stranger may cause one.
-	isFile bool
+	isFile   bool
+	schedule *refresh.Schedule
 
-	// reading is held during a read of all the people, so that callers share one.
-	reading sync.Mutex
-
-	mu       sync.Mutex
-	people   map[ID]Person
-	grants   map[string]*Grant // Nil stands for one that has ended.
-	secret   []byte
-	loadedAt time.Time
-	triedAt  time.Time
-	dueAt    time.Time
-	failure  error
+	mu     sync.Mutex
+	people map[ID]Person
+	grants map[string]*Grant // Nil stands for one that has ended.
+	secret []byte
 }
 
 // NewDirectory reads nothing yet.
 func NewDirectory(store state.Store, log *slog.Logger) *Directory {
-	_, isFile := store.(*state.File)
-	return &Directory{People: People{store}, log: log, isFile: isFile, people: map[ID]Person{}, grants: map[string]*Grant{}}
+	d := &Directory{People: People{store}, log: log, isFile: state.IsFile(store), people: map[ID]Person{}, grants: map[string]*Grant{}}
+	maxAge := tableMaxAge
+	if d.isFile {
+		maxAge = fileMaxAge
+	}
+	d.schedule = refresh.New(refresh.Config{What: "tokens", MaxAge: maxAge, Read: d.load, Log: log})
+	return d
 }
 
 // UnavailableError means that the state cannot be read, so nobody knows whether the caller was revoked or has limits.
@@ -113,7 +105,7 @@ func (d *Directory) remember(person Person) {
 
 // readOne reads someone who is newer than the copy. It returns ErrUnknown if there is no record.
 func (d *Directory) readOne(ctx context.Context, id ID) (Person, error) {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	ctx, cancel := context.WithTimeout(ctx, refresh.Timeout)
 	defer cancel()
 	person, err := d.People.Get(ctx, id)
 	switch {
@@ -127,63 +119,30 @@ func (d *Directory) readOne(ctx context.Context, id ID) (Person, error) {
 	return person, nil
 }
 
-func wallClock() time.Time { return time.Now().Round(0) }
-
 // refresh reads the people if that is due. It fails if there is no copy that can be trusted.
 func (d *Directory) refresh(ctx context.Context) error {
-	if d.isDue() {
-		d.reading.Lock()
-		if d.isDue() {
-			d.reload(ctx)
-		}
-		d.reading.Unlock()
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.failure != nil && wallClock().Sub(d.loadedAt) > maxStaleness {
-		return &UnavailableError{d.failure}
+	if err := d.schedule.Ensure(ctx); err != nil {
+		return &UnavailableError{err}
 	}
 	return nil
 }
 
-func (d *Directory) isDue() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	now := wallClock()
-	return !now.Before(d.dueAt) || now.Before(d.triedAt)
-}
-
-func (d *Directory) reload(ctx context.Context) {
-	// Others wait for this read, so one caller hanging up must not fail it.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readTimeout)
-	defer cancel()
-	started := wallClock()
+func (d *Directory) load(ctx context.Context, _ bool) error {
 	all, err := d.People.load(ctx)
-
+	if err != nil {
+		return err
+	}
+	people := make(map[ID]Person, len(all.people))
+	for _, person := range all.people {
+		people[person.ID] = person
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.failure, d.triedAt = err, wallClock()
-	switch age := d.triedAt.Sub(d.loadedAt); {
-	case err == nil:
-		d.people = make(map[ID]Person, len(all.people))
-		for _, person := range all.people {
-			d.people[person.ID] = person
+	for id := range all.grants {
+		if grant, found := d.grants[id]; found && grant == nil {
+			all.grants[id] = nil // It ended during the read.
 		}
-		for id := range all.grants {
-			if grant, found := d.grants[id]; found && grant == nil {
-				all.grants[id] = nil // It ended during the read.
-			}
-		}
-		d.grants, d.secret = all.grants, all.secret
-		d.loadedAt, d.dueAt = started, started.Add(tableMaxAge)
-		if d.isFile {
-			d.dueAt = d.triedAt.Add(fileMaxAge)
-		}
-	case age > maxStaleness:
-		d.dueAt = d.triedAt.Add(retryGap)
-		d.log.Error("the tokens cannot be read; refusing calls", "error", err)
-	default:
-		d.dueAt = d.triedAt.Add(staleRetryGap)
-		d.log.Warn("the tokens cannot be read; keeping the last good ones", "error", err, "age_s", int(age.Seconds()))
 	}
+	d.people, d.grants, d.secret = people, all.grants, all.secret
+	return nil
 }

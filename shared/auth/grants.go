@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"foura-mcp/shared/base/refresh"
 	"foura-mcp/shared/store/state"
 )
 
@@ -59,7 +60,7 @@ func (d *Directory) Grant(ctx context.Context, id string) (Grant, error) {
 		grant, found = d.cachedGrant(id)
 	}
 	if !found {
-		ctx, cancel := context.WithTimeout(ctx, readTimeout)
+		ctx, cancel := context.WithTimeout(ctx, refresh.Timeout)
 		defer cancel()
 		record, err := d.People.records().Get(ctx, grantPrefix+id)
 		if err != nil && !errors.Is(err, state.ErrNotFound) {

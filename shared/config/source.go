@@ -6,22 +6,18 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 
 	"foura-mcp/shared/auth"
+	"foura-mcp/shared/base/refresh"
 )
 
 const (
-	// MaxAge is how long settings are used before they are read again.
-	MaxAge = time.Minute
-	// maxStaleness bounds how long a revoked token can outlive an SSM outage.
-	maxStaleness = 15 * time.Minute
-	// minReloadGap is the shortest time between two reads, whatever callers do, unless SSM's failure is transient.
-	minReloadGap = 5 * time.Second
-	loadTimeout  = 3 * time.Second
+	// maxAge is how long settings are used before they are read again.
+	maxAge = time.Minute
 	// firstRetryPause and maxRetryPause bound the backoff after a transient failure, while there are no settings to serve with.
 	firstRetryPause = 250 * time.Millisecond
 	maxRetryPause   = time.Second
@@ -30,106 +26,70 @@ const (
 // Parameters returns the values of those named parameters that exist.
 type Parameters func(ctx context.Context, names []string) (map[string]string, error)
 
-// A Source hands out the current settings. It reloads inside a request, because
-// Lambda freezes the process between them, and goes by the wall clock for the same reason.
+// A Source hands out the current settings. It is safe for concurrent use.
 type Source struct {
 	env   *Env
 	fetch Parameters
-	log   *slog.Logger
+	// names are the parameters to read.
 	names []string
-
-	mu       sync.Mutex
+	// extra are the tokens that AlsoAdmit added.
 	extra    []auth.Token
-	settings *Settings
-	loadedAt time.Time
-	triedAt  time.Time
-	dueAt    time.Time
-	failure  error
-	loading  chan struct{}
+	schedule *refresh.Schedule
+	settings atomic.Pointer[Settings]
 }
 
 // NewSource checks the variables, but reads no parameter yet.
 func NewSource(env *Env, fetch Parameters, log *slog.Logger) (*Source, error) {
-	s := &Source{env: env, fetch: fetch, log: log}
+	s := &Source{env: env, fetch: fetch}
+	s.schedule = refresh.New(refresh.Config{What: "settings", MaxAge: maxAge, Read: s.load, RetryAfter: retryAfter, Log: log})
 	for _, setting := range AllSettings {
 		_, overridden := env.overrides[setting]
 		if env.SSMPrefix != "" && !overridden && env.uses(setting) {
 			s.names = append(s.names, setting.Under(env.SSMPrefix))
 		}
 	}
-	var err error
-	s.settings, err = env.parse(nil)
-	return s, err
+	return s, s.store(nil)
 }
-
-func wallClock() time.Time { return time.Now().Round(0) }
 
 // Get returns the settings, or why there are none that can be trusted.
 func (s *Source) Get(ctx context.Context) (*Settings, error) {
-	if len(s.names) == 0 {
-		return s.settings, nil
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if now := wallClock(); !now.Before(s.dueAt) || now.Before(s.triedAt) {
-		s.reload(ctx)
-	}
-	if s.failure != nil && wallClock().Sub(s.loadedAt) > maxStaleness {
-		return nil, s.failure
-	}
-	return s.settings, nil
-}
-
-// reload reads SSM, or waits for the read under way. It releases the lock meanwhile.
-func (s *Source) reload(ctx context.Context) {
-	if done := s.loading; done != nil {
-		s.mu.Unlock()
-		<-done
-		s.mu.Lock()
-		return
-	}
-	s.loading = make(chan struct{})
-	hasFallback := wallClock().Sub(s.loadedAt) <= maxStaleness
-	s.mu.Unlock()
-	settings, err := s.load(ctx, hasFallback)
-	s.mu.Lock()
-	close(s.loading)
-
-	s.loading, s.failure, s.triedAt = nil, err, wallClock()
-	switch age := s.triedAt.Sub(s.loadedAt); {
-	case err == nil:
-		settings.Tokens = append(settings.Tokens, s.extra...)
-		s.settings, s.loadedAt, s.dueAt = settings, s.triedAt, s.triedAt.Add(MaxAge)
-	case age > maxStaleness:
-		s.dueAt = s.triedAt.Add(minReloadGap)
-		if isTransient(err) {
-			s.dueAt = s.triedAt.Add(firstRetryPause)
+	if len(s.names) > 0 {
+		if err := s.schedule.Ensure(ctx); err != nil {
+			return nil, err
 		}
-		s.log.Error("settings cannot be loaded; refusing calls", "error", err)
-	default:
-		s.dueAt = s.triedAt.Add(MaxAge / 4)
-		s.log.Warn("settings cannot be loaded; keeping the last good ones", "error", err, "age_s", int(age.Seconds()))
 	}
+	return s.settings.Load(), nil
 }
 
-// load reads and parses the parameters. With no earlier settings to fall back on,
+// load reads the parameters. With no earlier settings to fall back on,
 // it waits out a transient failure, since a late answer serves the caller better than a 503.
-func (s *Source) load(ctx context.Context, hasFallback bool) (*Settings, error) {
-	// Others wait for this read, so one caller hanging up must not fail it.
-	timeout := loadTimeout
-	if deadline, ok := ctx.Deadline(); ok {
-		timeout = min(timeout, time.Until(deadline))
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
-	defer cancel()
-	stored, err := s.fetch(ctx, s.names)
+func (s *Source) load(ctx context.Context, hasFallback bool) error {
+	parameters, err := s.fetch(ctx, s.names)
 	for pause := firstRetryPause; !hasFallback && isTransient(err) && backOff(ctx, pause); pause = min(2*pause, maxRetryPause) {
-		stored, err = s.fetch(ctx, s.names)
+		parameters, err = s.fetch(ctx, s.names)
 	}
 	if err != nil {
-		return nil, &UnreadableError{Prefix: s.env.SSMPrefix, Cause: err}
+		return &UnreadableError{Prefix: s.env.SSMPrefix, Cause: err}
 	}
-	return s.env.parse(stored)
+	return s.store(parameters)
+}
+
+// store replaces the settings, if the parameters are valid.
+func (s *Source) store(parameters map[string]string) error {
+	settings, err := s.env.parse(parameters)
+	if err != nil {
+		return err
+	}
+	settings.Tokens = append(settings.Tokens, s.extra...)
+	s.settings.Store(settings)
+	return nil
+}
+
+func retryAfter(failure error) time.Duration {
+	if isTransient(failure) {
+		return firstRetryPause
+	}
+	return refresh.RetryGap
 }
 
 // isTransient reports whether SSM throttled the read, failed by itself or did not answer.
@@ -148,27 +108,26 @@ func backOff(ctx context.Context, longest time.Duration) bool {
 
 // AlsoAdmit adds a token for the life of the process. Call it before the Source is shared.
 func (s *Source) AlsoAdmit(token auth.Token) {
-	s.extra = append(s.extra, token)
-	s.settings.Tokens = append(s.settings.Tokens, token)
+	settings := s.settings.Load()
+	s.extra, settings.Tokens = append(s.extra, token), append(settings.Tokens, token)
 }
 
 // KeyRejected brings the next reload forward if FourA turned down the stored key, which may have been rotated.
 func (s *Source) KeyRejected(key string) {
 	_, fromVariable := s.env.overrides[APIKey]
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if early := s.triedAt.Add(minReloadGap); key == s.settings.Key && !fromVariable && early.Before(s.dueAt) {
-		s.dueAt = early
+	if key == s.settings.Load().Key && !fromVariable {
+		s.schedule.Hasten()
 	}
 }
 
-// HowToAdmit names what is missing from settings that admit nobody.
+// HowToAdmit names what is missing from a server that has no token in its state, and admits nobody.
 func (s *Source) HowToAdmit() string {
+	const addToken = "run `foura-mcp token add NAME`"
 	if s.env.SSMPrefix == "" {
-		return fmt.Sprintf("set %s or %s", ClientTokens.Variable, APIKey.Variable)
+		return fmt.Sprintf("%s, or set %s or %s", addToken, ClientTokens.Variable, APIKey.Variable)
 	}
-	return fmt.Sprintf("the SSM parameters %s and %s are missing or empty; run `foura-mcp token add NAME`",
-		ClientTokens.Under(s.env.SSMPrefix), APIKey.Under(s.env.SSMPrefix))
+	return fmt.Sprintf("its state has no token, and the SSM parameters %s and %s are missing or empty; %s",
+		ClientTokens.Under(s.env.SSMPrefix), APIKey.Under(s.env.SSMPrefix), addToken)
 }
 
 // UnreadableError is a failed read of SSM. Its cause may name the AWS account, so it is for logs only.

@@ -13,6 +13,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"foura-mcp/shared/base/refresh"
+
 	"github.com/aws/smithy-go"
 )
 
@@ -70,7 +72,7 @@ func TestSettingsAreReadOnceAMinute(t *testing.T) {
 	withStore(t, nil, func(s *store) {
 		s.want("first", 1)
 		s.values["/p/api-key"] = "second"
-		time.Sleep(MaxAge - time.Second)
+		time.Sleep(maxAge - time.Second)
 		s.want("first", 1)
 		time.Sleep(time.Second)
 		s.want("second", 2)
@@ -113,7 +115,7 @@ func TestOnlyARejectionOfTheStoredKeyReloadsEarly(t *testing.T) {
 		s.want("second", 2)
 		s.KeyRejected("second")
 		s.want("second", 2)
-		time.Sleep(minReloadGap)
+		time.Sleep(refresh.RetryGap)
 		s.want("second", 3)
 	})
 }
@@ -127,17 +129,17 @@ func TestTheLastGoodSettingsOutliveAFailureForAWhile(t *testing.T) {
 		withStore(t, nil, func(s *store) {
 			s.want("first", 1)
 			breakIt(s)
-			time.Sleep(MaxAge)
+			time.Sleep(maxAge)
 			s.want("first", 2)
 			s.want("first", 2)
 			if !strings.Contains(s.log.String(), "keeping the last good ones") {
 				t.Errorf("%s: the log has %q", name, &s.log)
 			}
-			time.Sleep(maxStaleness)
+			time.Sleep(refresh.MaxStaleness)
 			s.want("", 3)
 			s.want("", 3)
 			s.err, s.delay, s.values["/p/allowed-hosts"] = nil, 0, ""
-			time.Sleep(minReloadGap)
+			time.Sleep(refresh.RetryGap)
 			s.want("first", 4)
 		})
 	}
@@ -182,7 +184,7 @@ func TestRefusalsEndWithALongOutage(t *testing.T) {
 				if err == nil {
 					break
 				}
-				if time.Since(asked) > loadTimeout || asked.Sub(s.errEnds) > firstRetryPause {
+				if time.Since(asked) > refresh.Timeout || asked.Sub(s.errEnds) > firstRetryPause {
 					s.t.Fatalf("%v: refused after %v, %v past the outage", failure, time.Since(asked), asked.Sub(s.errEnds))
 				}
 				time.Sleep(10 * time.Millisecond)
@@ -198,7 +200,7 @@ func TestAWarmServerDoesNotWaitOutAnOutage(t *testing.T) {
 	withStore(t, nil, func(s *store) {
 		s.want("first", 1)
 		s.err = transientFailures[0]
-		time.Sleep(MaxAge)
+		time.Sleep(maxAge)
 		s.want("first", 2)
 	})
 }

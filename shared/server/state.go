@@ -27,14 +27,13 @@ func (s *Server) checkState(ctx context.Context, r *request) reply {
 	defer cancel()
 	store := s.config.Directory.People.Store
 	err := state.Check(ctx, store)
-	_, isFile := store.(*state.File)
 	switch {
 	case errors.Is(err, state.ErrNoFolder):
 		return healthy("none")
 	case err != nil:
 		s.config.Log.Error("the state failed its check", "error", err)
 		return s.refuse(ctx, r, http.StatusServiceUnavailable, "state", "The state cannot be read and written, so tokens with limits are refused; the log says why")
-	case isFile:
+	case state.IsFile(store):
 		return healthy("file")
 	}
 	return healthy("table")

@@ -8,6 +8,7 @@ import (
 
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/auth/policy"
+	"foura-mcp/shared/base/refresh"
 	"foura-mcp/shared/store/state"
 )
 
@@ -65,7 +66,7 @@ func newBacklog(config Config) *backlog {
 func (b *backlog) add(ctx context.Context, call entry) {
 	b.mu.Lock()
 	b.merge(call)
-	writeNow := b.config.Freezes && !time.Now().Round(0).Before(b.pausedUntil)
+	writeNow := b.config.Freezes && !refresh.WallClock().Before(b.pausedUntil)
 	b.mu.Unlock()
 	if writeNow {
 		ctx, cancel := detached(ctx, flushTimeout)
@@ -118,7 +119,7 @@ func (b *backlog) write(ctx context.Context, e entry) {
 	b.config.Log.Warn("usage cannot be recorded", "token", e.name, "error", err)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.pausedUntil = time.Now().Round(0).Add(pauseAfterFailure)
+	b.pausedUntil = refresh.WallClock().Add(pauseAfterFailure)
 	// A write that timed out may still land, and would then be counted twice.
 	if ctx.Err() == nil {
 		b.merge(e)

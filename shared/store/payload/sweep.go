@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"foura-mcp/shared/base/refresh"
 )
 
 const (
@@ -60,7 +62,7 @@ func (d *Disk) shareOf(tag string) int64 {
 // sweep deletes all expired blobs, and one owner's oldest until the rest of that owner's take up no more than keep.
 func (d *Disk) sweep(tag string, keep int64) {
 	entries, _ := os.ReadDir(d.Dir) // A missing folder is empty, and Put reports any other fault.
-	d.used, d.sweptAt = map[string]int64{}, time.Now().Round(0)
+	d.used, d.sweptAt = map[string]int64{}, refresh.WallClock()
 	remove := func(blob fs.FileInfo) {
 		_ = os.Remove(filepath.Join(d.Dir, blob.Name())) // Another process may have been first.
 	}

@@ -37,6 +37,12 @@ type operation struct {
 	done  chan struct{}
 }
 
+// IsFile reports whether a store is on this machine, where using it costs nothing.
+func IsFile(store Store) bool {
+	_, isFile := store.(*File)
+	return isFile
+}
+
 func (f *File) path() string { return filepath.Join(f.Dir, "state.db") }
 
 func (f *File) String() string {
