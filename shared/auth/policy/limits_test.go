@@ -9,7 +9,7 @@ import (
 
 func TestBudgetsAndRatesAsPeopleTypeThem(t *testing.T) {
 	for text, want := range map[string]string{"5000/month": "5000/month", "5,000 / Month": "5000/month", "1_000/DAY": "1000/day",
-		"0/day": "0/day", "Unlimited": "unlimited", "": ""} {
+		"5000 credits a month": "5000/month", "200 per day": "200/day", "0/day": "0/day", "Unlimited": "unlimited", "": ""} {
 		if got, err := ParseBudget(" " + text + "\r\n"); err != nil || got.String() != want {
 			t.Errorf("%q: %v, %v", text, got, err)
 		}
@@ -19,7 +19,7 @@ func TestBudgetsAndRatesAsPeopleTypeThem(t *testing.T) {
 			t.Errorf("%q passed for a budget", text)
 		}
 	}
-	for text, want := range map[string]Rate{"60": 60, "60 / Minute": 60, "1/min": 1, "UNLIMITED": UnlimitedRate, "": 0} {
+	for text, want := range map[string]Rate{"60": 60, "60 / Minute": 60, "1/min": 1, "60 calls per minute": 60, "UNLIMITED": UnlimitedRate, "": 0} {
 		if got, err := ParseRate(" " + text + "\r\n"); err != nil || got != want {
 			t.Errorf("%q: %v, %v", text, got, err)
 		}
@@ -33,7 +33,7 @@ func TestBudgetsAndRatesAsPeopleTypeThem(t *testing.T) {
 
 func TestExpiry(t *testing.T) {
 	now := time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)
-	for text, want := range map[string]string{"90d": "2030-05-01T12:00:00Z", "12H": "2030-02-01T00:00:00Z", "2030-01-31": "2030-02-01T00:00:00Z",
+	for text, want := range map[string]string{"90d": "2030-05-01T12:00:00Z", "90 days": "2030-05-01T12:00:00Z", "12H": "2030-02-01T00:00:00Z", "2030-01-31": "2030-02-01T00:00:00Z",
 		"2030-03-01t09:00:00+02:00": "2030-03-01T07:00:00Z", "Never": "0001-01-01T00:00:00Z"} {
 		if got, err := ParseExpiry(" "+text+"\r\n", now); err != nil || got.Format(time.RFC3339) != want {
 			t.Errorf("%q: %v, %v", text, got, err)
@@ -64,6 +64,7 @@ func TestASiteIsOneSiteHoweverItIsSpelt(t *testing.T) {
 		{[]string{"example.com", "EXAMPLE.com.", "https://example.com/", "*.example.com", ".example.com", "ｅxample。com", "HTTP://*.Example.Com"},
 			[]string{"example.com", "a.b.Example.COM.", "example.com:8443/x", "other.test@example.com", "ex%61mple.com", "example。com", "example.com.."},
 			[]string{"notexample.com", "example.com.other.test", "example.com@other.test", "other.test/example.com", `other.test\@example.com`, "com"}},
+		{[]string{"*.gov", ".GOV", "http://gov"}, []string{"gov", "www.usa.gov"}, []string{"gov.test"}},
 		{[]string{"bücher.test", "BÜCHER.test", "xn--bcher-kva.test"}, []string{"www.bücher.test", "XN--BCHER-KVA.test"}, []string{"bucher.test"}},
 		{[]string{"93.184.215.14", "0x5d.184.215.14"}, []string{"93.184.215.14", "1572394766", "[::ffff:93.184.215.14]"}, []string{"193.184.215.14"}},
 		{[]string{"2001:DB8::1", "[2001:db8:0::1]"}, []string{"[2001:db8::0:1]:80"}, []string{"[2001:db8::11]"}},
@@ -82,7 +83,7 @@ func TestASiteIsOneSiteHoweverItIsSpelt(t *testing.T) {
 			}
 		}
 	}
-	for _, entry := range []string{"*", "ex*.com", "example.com/docs", "example.com:8443", "example.com?q", "u@example.com", "a..b", "https://", "a;b"} {
+	for _, entry := range []string{"*", "ex*.com", "example.com/docs", "example.com:8443", "example.com?q", "u@example.com", "a..b", "https://", "a;b", "facebook", "All"} {
 		if sites, err := ParseSites([]string{entry}); err == nil {
 			t.Errorf("%q passed as %q", entry, sites)
 		}

@@ -30,6 +30,10 @@ func ParseSites(entries []string) ([]string, error) {
 		if !ok {
 			return nil, fmt.Errorf("%q is not a site: write a host name such as example.com, with no port or path. It covers its subdomains", entry)
 		}
+		// As a rule, "facebook" or "all" would cover no real site, and nothing would show that.
+		if !strings.ContainsAny(site+entry, ".:") && site != "localhost" {
+			return nil, fmt.Errorf("%q is not a whole host name, such as example.com. For a top-level domain or a name with no dot, write *.%s", entry, site)
+		}
 		sites = append(sites, site)
 	}
 	slices.Sort(sites)
