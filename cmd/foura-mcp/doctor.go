@@ -31,7 +31,7 @@ func newDoctor(env getenv) *cobra.Command {
 			if config.URL.Scheme == "http" && !clientconfig.IsLoopback(config.URL) {
 				cmd.PrintErrln("This URL is not https, so the token will cross the network unencrypted.")
 			}
-			if config.Token = bareSecret(env(tokenVariable)); config.Token == "" {
+			if config.Token = auth.TrimPasted(env(tokenVariable)); config.Token == "" {
 				if config.Token, err = askSecret(cmd, "Client token"); err != nil {
 					return err
 				}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"foura-mcp/shared/auth"
+
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 )
@@ -46,15 +48,7 @@ func askSecret(cmd *cobra.Command, prompt string) (string, error) {
 		read = func() ([]byte, error) { return term.ReadPassword(fd) }
 	}
 	text, err := await(cmd, read)
-	return bareSecret(text), err
-}
-
-// bareSecret drops what gets copied along with a secret, from a header or a .env file.
-func bareSecret(text string) string {
-	for _, label := range []string{"\uFEFF", "export ", "FOURA_API_KEY=", tokenVariable + "=", "Authorization:", "Bearer "} {
-		text = strings.TrimPrefix(strings.Trim(text, " \t\r\n\"'"), label)
-	}
-	return strings.TrimSpace(text)
+	return auth.TrimPasted(text), err
 }
 
 func askLine(cmd *cobra.Command, prompt string) (string, error) {

@@ -37,16 +37,16 @@ func newBackends(c Config, env *config.Env, settings *config.Source) backends {
 	return backends{api: api, main: backend{engine, guard}, engine: engine}
 }
 
-// fetcherFor makes a caller's one way out. Every upstream request of every tool goes through it.
+// fetcherFor makes the Fetcher that every upstream request of a tool call goes through.
 // The caller's rules come first, then the address guard, and the meter last, so that a refused request costs nothing.
 func (a *App) fetcherFor(session tool.Session, metered *meter.Call) fetch.Fetcher {
-	way, key, exits := a.main, session.Settings.Key, session.Settings.Exits
+	chosen, key, exits := a.main, session.Settings.Key, session.Settings.Exits
 	// Someone who brings a key gets neither the stored key nor the built-in engine.
 	if session.Principal.OwnKey != "" {
-		way, key, exits = a.api, session.Principal.OwnKey, nil
+		chosen, key, exits = a.api, session.Principal.OwnKey, nil
 	}
-	fetcher := session.Principal.Rules.Enforce(way.guard.Protect(metered.Fetcher(fetch.WithAccess(way.fetcher, key, exits))))
-	if way.guard == a.api.guard {
+	fetcher := session.Principal.Rules.Enforce(chosen.guard.Protect(metered.Fetcher(fetch.WithAccess(chosen.fetcher, key, exits))))
+	if chosen.guard == a.api.guard {
 		return foura.RefuseBrowse(fetcher)
 	}
 	return fetcher

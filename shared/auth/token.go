@@ -79,3 +79,15 @@ func ParseEntry(text string) (Entry, error) {
 	}
 	return Entry{Token: Token{Name: name, Hash: hash}}, nil
 }
+
+// TrimPasted drops what gets copied along with a secret: quotes, and its label in a message, a header or a .env file.
+func TrimPasted(text string) string {
+	const wrapping = " \t\r\n\uFEFF\"'`“”"
+	for _, label := range []string{"export ", "FOURA_API_KEY=", "FOURA_MCP_TOKEN=", "Invitation: ", "Token: ", "Authorization:", "Bearer "} {
+		text = strings.Trim(text, wrapping)
+		if len(text) > len(label) && strings.EqualFold(text[:len(label)], label) {
+			text = text[len(label):]
+		}
+	}
+	return strings.Trim(text, wrapping)
+}

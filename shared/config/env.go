@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"foura-mcp/shared/auth/oauth"
 	"foura-mcp/shared/base/version"
@@ -89,18 +88,20 @@ func ReadEnv(getenv func(string) string) (*Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	if env.Passthrough, err = strconv.ParseBool(strings.ToLower(cmp.Or(get("FOURA_MCP_PASSTHROUGH"), "false"))); err != nil {
+	env.Passthrough, err = strconv.ParseBool(strings.ToLower(cmp.Or(get("FOURA_MCP_PASSTHROUGH"), "false")))
+	if err != nil {
 		return nil, errors.New("FOURA_MCP_PASSTHROUGH must be true or false")
 	}
-	if env.MaxConcurrency, err = strconv.Atoi(cmp.Or(get("FOURA_MCP_MAX_CONCURRENCY"), strconv.Itoa(defaultMaxConcurrency))); err != nil || env.MaxConcurrency < 1 {
+	env.MaxConcurrency, err = strconv.Atoi(cmp.Or(get("FOURA_MCP_MAX_CONCURRENCY"), strconv.Itoa(defaultMaxConcurrency)))
+	if err != nil || env.MaxConcurrency < 1 {
 		return nil, errors.New("FOURA_MCP_MAX_CONCURRENCY must be a whole number, 1 or more")
 	}
 	env.MemoryMB, err = strconv.Atoi(cmp.Or(get("FOURA_MCP_MEMORY_MB"), get("AWS_LAMBDA_FUNCTION_MEMORY_SIZE"), "0"))
 	if err != nil || env.MemoryMB != 0 && (env.MemoryMB < leastMemoryMB || env.MemoryMB > mostMemoryMB) {
 		return nil, fmt.Errorf("FOURA_MCP_MEMORY_MB must be a whole number from %d to %d", leastMemoryMB, mostMemoryMB)
 	}
-	if env.AllowedNetworks, err = parseNetworks(SplitList(get("FOURA_MCP_ALLOWED_NETWORKS"))); err != nil {
-		return nil, fmt.Errorf("FOURA_MCP_ALLOWED_NETWORKS: %w", err)
+	if err := readInto(&env.AllowedNetworks, get, "FOURA_MCP_ALLOWED_NETWORKS", asList(parseNetworks)); err != nil {
+		return nil, err
 	}
 	return env, nil
 }
@@ -123,24 +124,6 @@ func parseNetworks(entries []string) ([]netip.Prefix, error) {
 		networks = append(networks, network.Masked())
 	}
 	return networks, nil
-}
-
-// Trim drops the white space around a value, and the byte order mark of a file saved on Windows.
-func Trim(value string) string {
-	const byteOrderMark = '\uFEFF'
-	return strings.TrimFunc(value, func(r rune) bool { return unicode.IsSpace(r) || r == byteOrderMark })
-}
-
-// SplitList splits at commas and line breaks, trims each item and drops the empty ones.
-func SplitList(list string) []string {
-	var items []string
-	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' || r == '\r' }) {
-		item = Trim(item)
-		if item != "" {
-			items = append(items, item)
-		}
-	}
-	return items
 }
 
 // CheckVariable returns the error that the server would give if this were the only variable set.

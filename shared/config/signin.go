@@ -15,7 +15,3 @@ func readSignIn(get func(name string) string) (oauth.Settings, error) {
 		readInto(&settings.Allowed, get, "FOURA_MCP_SIGN_IN_ALLOWED", asList(oauth.ParseAllowlist)))
 	return settings, err
 }
-
-func asList[T any](parse func(entries []string) (T, error)) func(text string) (T, error) {
-	return func(text string) (T, error) { return parse(SplitList(text)) }
-}

@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"runtime"
 
@@ -34,16 +33,7 @@ func readTeam(get func(name string) string) (Team, error) {
 		readInto(&team.Budget, get, "FOURA_MCP_BUDGET", policy.ParseBudget),
 		readInto(&team.TotalBudget, get, "FOURA_MCP_TOTAL_BUDGET", policy.ParseBudget),
 		readInto(&team.Rate, get, "FOURA_MCP_RATE", policy.ParseRate),
-		readInto(&team.Holds, get, "FOURA_MCP_HOLDS", func(text string) (policy.Holds, error) { return policy.ParseHolds(SplitList(text)) }))
-}
-
-func readInto[T any](into *T, get func(name string) string, name string, parse func(string) (T, error)) error {
-	value, err := parse(get(name))
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	*into = value
-	return nil
+		readInto(&team.Holds, get, "FOURA_MCP_HOLDS", asList(policy.ParseHolds)))
 }
 
 // StateDir returns the folder of the local state. The default is not a cache folder, since losing it would undo revocations.

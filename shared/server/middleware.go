@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"strings"
 
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/base/chars"
@@ -46,18 +45,6 @@ func (s *Server) withSettings(next handler) handler {
 	}
 }
 
-// shareWithOrigin lets an allowed origin read a reply that needs no settings.
-func (s *Server) shareWithOrigin(next handler) handler {
-	return func(ctx context.Context, r *request) reply {
-		if r.origin() != "" {
-			if settings, err := s.config.Settings.Get(ctx); err == nil {
-				allowOrigin(r, settings)
-			}
-		}
-		return next(ctx, r)
-	}
-}
-
 func (s *Server) checkHost(next handler) handler {
 	return func(ctx context.Context, r *request) reply {
 		if !r.settings.Hosts.Allow(r.Host) {
@@ -82,14 +69,18 @@ func onlyPost(next handler) handler {
 		if r.Method == http.MethodPost {
 			return next(ctx, r)
 		}
-		r.replyHeader.Set("Allow", http.MethodPost)
-		if r.Method == http.MethodOptions {
-			allowPreflight(r.replyHeader)
-			return reply{status: http.StatusNoContent}
-		}
-		// Clients try GET as a matter of course, so this is not logged.
-		return protocolOf(r.Request).failure(http.StatusMethodNotAllowed, nil, codeRefused, "Method not allowed in stateless mode. Use POST /mcp.", nil)
+		return otherMethod(r, http.MethodPost, "Method not allowed in stateless mode. Use POST /mcp.")
 	}
+}
+
+// otherMethod answers a method that a path does not serve. Clients try GET as a matter of course, so this is not logged.
+func otherMethod(r *request, allowed, message string) reply {
+	r.replyHeader.Set("Allow", allowed)
+	if r.Method == http.MethodOptions {
+		allowPreflight(r.replyHeader)
+		return reply{status: http.StatusNoContent}
+	}
+	return protocolOf(r.Request).failure(http.StatusMethodNotAllowed, nil, codeRefused, message, nil)
 }
 
 // authenticate finds the principal before the body is read, so that a stranger's is never kept.
@@ -122,24 +113,4 @@ func (s *Server) authenticate(next handler) handler {
 		}
 		return protocolOf(r.Request).failure(http.StatusUnauthorized, id, codeUnauthorized, message, nil)
 	}
-}
-
-func (r *request) origin() string { return strings.Join(r.Header["Origin"], ", ") }
-
-func allowOrigin(r *request, settings *config.Settings) {
-	origin := r.origin()
-	if origin == "" || !settings.Origins.Allow(origin) {
-		return
-	}
-	r.replyHeader.Set("Access-Control-Allow-Origin", origin)
-	r.replyHeader.Set("Access-Control-Expose-Headers", "WWW-Authenticate, Allow")
-	r.replyHeader.Set("Vary", "Origin")
-}
-
-func allowPreflight(header http.Header) {
-	// GET and DELETE may be sent, so that a page's client can see the 405 that it expects.
-	header.Set("Access-Control-Allow-Methods", "POST, GET, DELETE, OPTIONS")
-	header.Set("Access-Control-Allow-Headers",
-		"Authorization, X-API-Key, Content-Type, Accept, MCP-Protocol-Version, Mcp-Method, Mcp-Name, Mcp-Session-Id, Last-Event-ID")
-	header.Set("Access-Control-Max-Age", "7200")
 }

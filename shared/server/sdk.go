@@ -22,10 +22,10 @@ import (
 	"foura-mcp/shared/tools/prompts"
 )
 
-// The SDK decides everything about the protocol: versions, _meta, headers, names and the frame
-// of each result. It is kept from the arguments and the content, because it would walk a page
-// three or four times and lose the caller's deadline. What is left of a request hardly varies,
-// and a stateless server's answer to it never does, so each distinct one is asked only once.
+// An sdk has the official SDK decide everything about the protocol: versions, _meta, headers, names and the
+// frame of each result. The SDK never sees arguments or content, because it would walk a page three or four
+// times and lose the caller's deadline. The rest of a request hardly varies, so its answers are cached.
+// It is safe for concurrent use.
 type sdk struct {
 	handler http.Handler
 
@@ -85,7 +85,7 @@ func answerWith[Request, Result any](result Result) func(context.Context, Reques
 	return func(context.Context, Request) (*Result, error) { return new(result), nil }
 }
 
-// addOldestProtocol offers the one version that the original has and the SDK lacks.
+// addOldestProtocol offers the one version that the npm package has and the SDK lacks.
 func addOldestProtocol(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, request)

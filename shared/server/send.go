@@ -3,10 +3,8 @@ package server
 import (
 	"io"
 	"net/http"
-	"os"
 	"strconv"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"foura-mcp/shared/base/memory"
@@ -18,16 +16,11 @@ const (
 	pieceSize = 256 << 10
 	// spoolAfter is how long a client may take over a reply before the rest of it moves to a temporary file.
 	spoolAfter = 250 * time.Millisecond
-	// mostSpooled caps those files together. Past it, replies stay in memory, within the budget.
-	mostSpooled = 4 << 30
 	// longestStall is how long a client may take over one piece.
 	longestStall = 30 * time.Second
 )
 
-var (
-	pieces  = sync.Pool{New: func() any { return new([pieceSize]byte) }}
-	spooled atomic.Int64
-)
+var pieces = sync.Pool{New: func() any { return new([pieceSize]byte) }}
 
 // sendHTTP writes a reply, and releases its Arena as early as it can.
 func sendHTTP(w http.ResponseWriter, out reply, arena *memory.Arena) {
@@ -47,13 +40,13 @@ func sendHTTP(w http.ResponseWriter, out reply, arena *memory.Arena) {
 		_ = send(w, out.body, arena) // A client that hung up needs no more.
 		return
 	}
-	_ = send(patientWriter{w}, out.body, arena)
+	_ = send(deadlineWriter{w}, out.body, arena)
 }
 
-// A patientWriter gives a client any time for a reply, as long as it keeps reading.
-type patientWriter struct{ http.ResponseWriter }
+// A deadlineWriter gives a client any time for a reply, as long as it keeps reading.
+type deadlineWriter struct{ http.ResponseWriter }
 
-func (w patientWriter) Write(piece []byte) (int, error) {
+func (w deadlineWriter) Write(piece []byte) (int, error) {
 	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(longestStall)) // Lambda's writer never stalls.
 	return w.ResponseWriter.Write(piece)
 }
@@ -77,85 +70,4 @@ func send(w io.Writer, text splice.Parts, arena *memory.Arena) error {
 			return err
 		}
 	}
-}
-
-// unsent is the rest of a reply, in memory or in a file. It is safe for concurrent use.
-type unsent struct {
-	mu    sync.Mutex
-	left  int
-	parts splice.Parts
-	arena *memory.Arena
-	file  *os.File
-	// fileSize is what the file counts toward mostSpooled.
-	fileSize int64
-}
-
-// next moves the next bytes into piece, and returns how many there were.
-func (u *unsent) next(piece []byte) (int, error) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	piece = piece[:min(len(piece), u.left)]
-	u.left -= len(piece)
-	if u.file != nil {
-		return io.ReadFull(u.file, piece)
-	}
-	for n := 0; n < len(piece); {
-		copied := copy(piece[n:], u.parts[0])
-		n += copied
-		u.parts[0] = u.parts[0][copied:]
-		if len(u.parts[0]) == 0 {
-			u.parts[0], u.parts = nil, u.parts[1:]
-		}
-	}
-	if u.left == 0 {
-		u.releaseMemory()
-	}
-	return len(piece), nil
-}
-
-// releaseMemory also drops the references to buffers, which would keep them from the collector.
-func (u *unsent) releaseMemory() {
-	clear(u.parts)
-	u.parts = nil
-	u.arena.Release()
-}
-
-// spool moves the rest to a file. If it cannot, the rest stays where it is.
-func (u *unsent) spool() {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if u.left == 0 || spooled.Load()+int64(u.left) > mostSpooled {
-		return
-	}
-	file, err := os.CreateTemp("", "foura-mcp-reply-")
-	if err != nil {
-		return
-	}
-	_ = os.Remove(file.Name()) // Where an open file can be removed, not even a crash leaves it behind.
-	_, err = u.parts.WriteTo(file)
-	if err == nil {
-		_, err = file.Seek(0, io.SeekStart)
-	}
-	if err != nil {
-		discard(file)
-		return
-	}
-	u.file, u.fileSize = file, int64(u.left)
-	spooled.Add(u.fileSize)
-	u.releaseMemory()
-}
-
-func (u *unsent) close() {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.left = 0
-	if u.file != nil {
-		discard(u.file)
-		spooled.Add(-u.fileSize)
-	}
-}
-
-func discard(file *os.File) {
-	_ = file.Close()
-	_ = os.Remove(file.Name()) // It is already gone, except on Windows.
 }

@@ -14,7 +14,6 @@ import (
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/splice"
-	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/tool"
 	"foura-mcp/shared/tool/present"
@@ -116,10 +115,6 @@ func (s *Server) recovering(ctx context.Context, p protocol, id rawjson.Value, a
 		}
 	}()
 	return answer()
-}
-
-func healthy(context.Context, *request) reply {
-	return reply{http.StatusOK, splice.Parts{[]byte(`{"ok":true,"name":"` + version.Name + `","version":"` + version.Number + `"}`)}}
 }
 
 const howToConnect = "Not found. This is an MCP server: send POST /mcp with the header `Authorization: Bearer <token>`. " +

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -33,21 +32,16 @@ func (s *Server) handleSignIn() {
 func serveSignIn(route oauth.Route) handler {
 	return func(ctx context.Context, r *request) reply {
 		handle := route[r.Method]
-		if handle != nil {
-			answer := handle(ctx, r.forSignIn())
-			maps.Copy(r.replyHeader, answer.Header)
-			if answer.Body == nil {
-				return reply{status: answer.Status}
-			}
-			return reply{answer.Status, splice.Parts{answer.Body}}
+		if handle == nil {
+			methods := strings.Join(slices.Sorted(maps.Keys(route)), ", ")
+			return otherMethod(r, methods, "Method not allowed. This OAuth endpoint takes "+methods+".")
 		}
-		methods := strings.Join(slices.Sorted(maps.Keys(route)), ", ")
-		r.replyHeader.Set("Allow", methods)
-		if r.Method == http.MethodOptions {
-			allowPreflight(r.replyHeader)
-			return reply{status: http.StatusNoContent}
+		answer := handle(ctx, r.forSignIn())
+		maps.Copy(r.replyHeader, answer.Header)
+		if answer.Body == nil {
+			return reply{status: answer.Status}
 		}
-		return protocolOf(r.Request).failure(http.StatusMethodNotAllowed, nil, codeRefused, "Method not allowed. This OAuth endpoint takes "+methods+".", nil)
+		return reply{answer.Status, splice.Parts{answer.Body}}
 	}
 }
 

@@ -82,7 +82,8 @@ func TestCodes(t *testing.T) {
 
 func TestAuthorizationRequests(t *testing.T) {
 	onEach(t, func(t *testing.T, deploy func(...string) *deployment) {
-		app := deploy().app()
+		d := deploy()
+		app := d.app()
 		// The client hears of these mistakes.
 		for wantedError, changes := range map[string][][]string{
 			"invalid_target":            {{"resource", "https://other.test/mcp"}, {"resource", app.Issuer + "/other"}},
@@ -104,8 +105,10 @@ func TestAuthorizationRequests(t *testing.T) {
 		app.Get(app.Link()+"&redirect_uri=https://other.test/").Want(t, http.StatusBadRequest, "twice")
 		app.Get(app.Link("redirect_uri", "http://127.0.0.1:2/callback", "resource", "")).Want(t, http.StatusOK)
 
-		app.Redirect = "https://other.test/callback"
-		app.Register("Foreign").Want(t, http.StatusBadRequest, "invalid_redirect_uri", "FOURA_MCP_SIGN_IN_REDIRECTS")
+		// The operator learns which address to allow.
+		app.Redirect = "https://foreign.test/callback"
+		app.Register("Foreign").Want(t, http.StatusBadRequest, "invalid_redirect_uri", app.Redirect, "FOURA_MCP_SIGN_IN_REDIRECTS")
+		d.waitForLog(app.Redirect)
 	})
 }
 

@@ -3,8 +3,6 @@ package oauth
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -72,17 +70,6 @@ func (s *Server) authorize(ctx context.Context, r *Request, key signingKey) (Rep
 	return reply, nil
 }
 
-func (s *Server) checkParameters(r *Request, query url.Values) *refusal {
-	if query.Get("response_type") != codeResponse {
-		return refuse("unsupported_response_type", "The response_type must be code.")
-	}
-	challenge, err := base64.RawURLEncoding.DecodeString(query.Get("code_challenge"))
-	if err != nil || len(challenge) != sha256.Size || query.Get("code_challenge_method") != pkceMethod {
-		return refuse("invalid_request", "PKCE is required: send a code_challenge, with the code_challenge_method S256.")
-	}
-	return s.checkResource(r, query)
-}
-
 // browserCookie returns the cookie that ties forms to a browser. It keeps the browser's value, so that two tabs both work.
 func (s *Server) browserCookie(r *Request) *http.Cookie {
 	cookie := &http.Cookie{Name: "foura-mcp-browser", Value: rand.Text(), Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode}
@@ -143,7 +130,8 @@ func (s *Server) consent(ctx context.Context, r *Request, key signingKey) (Reply
 
 // identify returns the holder of a client token or an invitation, as it was typed into a form.
 func (s *Server) identify(ctx context.Context, r *Request, key signingKey, typed, form string) (person auth.Principal, err error) {
-	secret := cleanPasted(typed)
+	// Mail programs break a long invitation into lines.
+	secret := strings.Join(strings.Fields(auth.TrimPasted(typed)), "")
 	if invitations.matches(secret) {
 		person, err = s.acceptInvitation(ctx, r, key, secret, form)
 	} else {
@@ -156,17 +144,6 @@ func (s *Server) identify(ctx context.Context, r *Request, key signingKey, typed
 		return person, forbid("That token or invitation is not known here. Copy all of it and try again, or ask the person who runs this server for a new one.")
 	}
 	return person, err
-}
-
-// cleanPasted drops what gets copied along with a secret, and the line breaks that mail programs put in.
-func cleanPasted(text string) string {
-	words := strings.Fields(strings.Trim(text, " \t\r\n\"'`“”"))
-	for _, label := range []string{"Invitation:", "Token:", "Authorization:", "Bearer"} {
-		if len(words) > 1 && strings.EqualFold(words[0], label) {
-			words = words[1:]
-		}
-	}
-	return strings.Join(words, "")
 }
 
 func (s *Server) sendBackError(ctx context.Context, r *Request, asked authorization, refused *refusal) Reply {

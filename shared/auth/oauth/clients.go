@@ -3,11 +3,8 @@ package oauth
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -16,14 +13,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
 	"foura-mcp/shared/base/chars"
-	"foura-mcp/shared/base/version"
 )
 
 const (
 	longestName = 60
 	// maxRedirectBytes bounds a client's redirects together, since its id carries them in every link.
 	maxRedirectBytes = 1024
-	documentTimeout  = 5 * time.Second
 )
 
 // A client is an app that asks for access.
@@ -53,10 +48,14 @@ func (s *Server) register(_ context.Context, r *Request, key signingKey) (Reply,
 	if err := json.NewDecoder(r.Body).Decode(&asked); err != nil {
 		return Reply{}, refuse("invalid_client_metadata", "The registration must be a JSON object of at most 64 KiB, with a list of redirect_uris.")
 	}
+	if len(asked.RedirectURIs) == 0 {
+		return Reply{}, refuse("invalid_redirect_uri", "The registration must list its redirect_uris.")
+	}
+	first := asked.RedirectURIs[0]
 	// Editors register several addresses at once and use one, so an unknown one need not stop the others.
 	redirects := slices.DeleteFunc(asked.RedirectURIs, func(address string) bool { return !s.allowsRedirect(address) })
 	if len(redirects) == 0 {
-		return Reply{}, refuse("invalid_redirect_uri", "None of the redirect_uris is allowed here. "+howToAllowRedirect)
+		return Reply{}, refuseRedirect(first)
 	}
 	if len(strings.Join(redirects, "")) > maxRedirectBytes {
 		return Reply{}, refuse("invalid_redirect_uri", fmt.Sprintf("The redirect_uris must be at most %d bytes together.", maxRedirectBytes))
@@ -86,7 +85,11 @@ func plainName(name string) string {
 	return chars.Clip(strings.Join(strings.Fields(visible), " "), longestName)
 }
 
-const howToAllowRedirect = "If you trust the app, ask the server's operator to add its address to FOURA_MCP_SIGN_IN_REDIRECTS."
+// refuseRedirect names the address, since the operator needs it in full to allow it.
+func refuseRedirect(address string) *refusal {
+	return refuse("invalid_redirect_uri", fmt.Sprintf("The app wants your access sent to %q, which this server does not allow. If you trust the app, "+
+		"ask the person who runs this server to add that address to SignInRedirects (FOURA_MCP_SIGN_IN_REDIRECTS).", chars.Clip(address, longestURL)))
+}
 
 // findClient returns the client with an id, provided that the redirect is its own and is allowed.
 func (s *Server) findClient(ctx context.Context, key signingKey, id, redirect string) (client, error) {
@@ -94,8 +97,7 @@ func (s *Server) findClient(ctx context.Context, key signingKey, id, redirect st
 		return client{}, refuse("invalid_request", "This link is incomplete or damaged. "+startAgain)
 	}
 	if !s.allowsRedirect(redirect) {
-		return client{}, refuse("invalid_redirect_uri", fmt.Sprintf("The app wants your access sent to %q, which this server does not allow. %s",
-			redirect, howToAllowRedirect))
+		return client{}, refuseRedirect(redirect)
 	}
 	// If a known client has changed its addresses, its document will say so.
 	if knownClients[id].lists(redirect) {
@@ -112,62 +114,11 @@ func (s *Server) findClient(ctx context.Context, key signingKey, id, redirect st
 			// The cause would tell a stranger which names exist on the server's network.
 			s.config.Log.Warn("a client's metadata document cannot be used", "host", hostOf(id), "error", err)
 			return client{}, refuse("invalid_client", "The app's description at "+hostOf(id)+" cannot be used. "+
-				"Try again in a minute. If this goes on, the server's operator can find the reason in its log.")
+				"Try again in a minute. If this goes on, the person who runs this server can find the reason in its log.")
 		}
 	}
 	if !found.lists(redirect) {
 		return client{}, refuse("invalid_redirect_uri", "This link would send your access to an address that is not the app's own. "+startAgain)
 	}
 	return found, nil
-}
-
-func isDocumentURL(id string) bool {
-	u, ok := parseAbsolute(id)
-	return ok && u.Scheme == "https" && u.Hostname() != "" && len(u.Path) > 1 && path.Clean(u.Path) == strings.TrimSuffix(u.Path, "/")
-}
-
-// hostOf returns "" for a text that is no URL.
-func hostOf(address string) string {
-	u, ok := parseAbsolute(address)
-	if !ok {
-		return ""
-	}
-	return u.Host
-}
-
-// fetchDocument reads a client ID metadata document. It follows no redirect.
-func (s *Server) fetchDocument(ctx context.Context, address string) (client, error) {
-	ctx, cancel := context.WithTimeout(ctx, documentTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return client{}, errors.New("its address is not valid")
-	}
-	request.Header.Set("Accept", "application/json")
-	request.Header.Set("User-Agent", version.Name+"/"+version.Number)
-	response, err := s.config.Guarded.RoundTrip(request)
-	if err != nil {
-		return client{}, err
-	}
-	defer response.Body.Close()
-
-	var document struct {
-		ID        string   `json:"client_id"`
-		Name      string   `json:"client_name"`
-		Redirects []string `json:"redirect_uris"`
-		// ChatGPT prefers a method that needs a key, but supports none too.
-		PreferredMethod string   `json:"token_endpoint_auth_method"`
-		Methods         []string `json:"token_endpoint_auth_methods_supported"`
-	}
-	switch {
-	case response.StatusCode != http.StatusOK:
-		return client{}, fmt.Errorf("its host answered with status %d", response.StatusCode)
-	case json.NewDecoder(io.LimitReader(response.Body, maxBodyBytes)).Decode(&document) != nil:
-		return client{}, errors.New("it is not a JSON object of at most 64 KiB")
-	case document.ID != address:
-		return client{}, errors.New("its client_id is not its own address")
-	case document.PreferredMethod != "" && !slices.Contains(append(document.Methods, document.PreferredMethod), publicClient):
-		return client{}, errors.New("it does not offer the authentication method none")
-	}
-	return client{Name: plainName(document.Name), Redirects: document.Redirects}, nil
 }

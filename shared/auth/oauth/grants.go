@@ -22,7 +22,7 @@ const (
 	maxRotations = 16
 	// idleLife is how long a grant lasts without a refresh.
 	idleLife = 90 * 24 * time.Hour
-	// providerLife is how long a provider's word counts, refreshed or not.
+	// providerLife is how long a sign-in at an identity provider lasts, refreshed or not.
 	providerLife = 30 * 24 * time.Hour
 	// maxGrants bounds one person's grants, since every instance reads them all.
 	maxGrants = 50
@@ -81,7 +81,7 @@ func (s *Server) sendBackCode(ctx context.Context, r *Request, key signingKey, a
 	return s.sendBack(r, asked, url.Values{"code": {text}}), nil
 }
 
-// providerOf returns the issuer whose word counts now, or "" if tokens and invitations do.
+// providerOf returns the issuer at which people sign in now, or "" if they use tokens and invitations.
 func (s *Server) providerOf(r *Request) string {
 	if s.config.Mode != OIDC || r.Provider == nil {
 		return ""

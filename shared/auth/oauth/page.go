@@ -110,7 +110,7 @@ func destination(redirect string) markup {
 	if isLoopback(u) {
 		address = u.Host
 	}
-	return fill(`A program on this device, at <strong>%s</strong> <span class="note">Any program on this device could be waiting there.</span>`, address)
+	return fill(`A program on this device, at <strong>%s</strong> <span class="note">This server cannot check which program it is.</span>`, address)
 }
 
 func secretInput(mistake *refusal) markup {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -33,6 +32,18 @@ type Settings struct {
 	Allowed   Allowlist
 }
 
+// MissingStep says what the operator must still do before anyone can sign in, or returns "". The provider may be nil.
+func (s Settings) MissingStep(provider *Provider) string {
+	switch {
+	case s.Mode != OIDC:
+	case provider == nil:
+		return "run foura-mcp identity-provider set, or set FOURA_MCP_OIDC"
+	case len(s.Allowed) == 0:
+		return "list who may sign in, with SignInAllowed or FOURA_MCP_SIGN_IN_ALLOWED"
+	}
+	return ""
+}
+
 // ParseMode takes empty text for Off.
 func ParseMode(text string) (Mode, error) {
 	mode := cmp.Or(Mode(strings.ToLower(text)), Off)
@@ -56,24 +67,6 @@ func ParseIssuer(text string) (string, error) {
 		origin = strings.TrimSuffix(origin, ":443")
 	}
 	return origin, nil
-}
-
-// parseSecureURL accepts https, and http to this machine.
-func parseSecureURL(text string) (*url.URL, bool) {
-	u, ok := parseAbsolute(text)
-	return u, ok && (u.Scheme == "https" && u.Hostname() != "" || isLoopback(u))
-}
-
-// parseAbsolute accepts only a URL that every parser reads alike, with no user name or fragment.
-func parseAbsolute(text string) (*url.URL, bool) {
-	const longestURL = 512
-	u, err := url.Parse(text)
-	isPlain := auth.IsCredential(text) && len(text) <= longestURL && !strings.ContainsAny(text, `#\`)
-	return u, err == nil && isPlain && u.Scheme != "" && u.Opaque == "" && u.User == nil
-}
-
-func isLoopback(u *url.URL) bool {
-	return u.Scheme == "http" && slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, u.Hostname())
 }
 
 // An Allowlist holds email addresses, and domains with an @ before them, in lower case.

@@ -70,6 +70,9 @@ func (l *Log) Call(ctx context.Context, call *Call) {
 	if source != "" {
 		attrs = append(attrs, slog.String("source", string(source)))
 	}
+	if call.Err != nil && call.Err.Reason != "" {
+		attrs = append(attrs, slog.String("reason", call.Err.Reason))
+	}
 	if call.RequestID != "" {
 		attrs = append(attrs, slog.String("request_id", call.RequestID))
 	}
