@@ -1,16 +1,12 @@
 package main
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/ops/clientconfig"
-	"foura-mcp/shared/read/crawl"
 	"foura-mcp/shared/tools"
 )
 
@@ -49,25 +45,6 @@ func newCrawl(env getenv) *cobra.Command {
 		return err
 	}
 	return command
-}
-
-// eraseLine clears the line of a terminal that the cursor is on.
-const eraseLine = "\r\x1b[K"
-
-// showProgress keeps one line of a terminal up to date with the crawl, until end erases it.
-func showProgress(cmd *cobra.Command) (_ context.Context, end func()) {
-	const usualWidth = 80
-	fd, isTerminal := terminal(cmd.ErrOrStderr())
-	if !isTerminal {
-		return cmd.Context(), func() {}
-	}
-	width, _, err := term.GetSize(fd)
-	if err != nil || width == 0 {
-		width = usualWidth
-	}
-	return crawl.WithProgress(cmd.Context(), func(done int, address string) {
-		cmd.PrintErr(eraseLine + chars.Clip(printable(fmt.Sprintf("Page %d: %s", done, address)), width-len("… ")))
-	}), func() { cmd.PrintErr(eraseLine) }
 }
 
 func summariseCrawl(cmd *cobra.Command, fields rawjson.Object) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -35,11 +34,7 @@ func newIdentityProvider(env getenv) *cobra.Command {
 			if secret == "" {
 				return errors.New("no client secret was given")
 			}
-			if err := store.Set(cmd.Context(), config.OIDC, clientconfig.WithScheme(args[0])+" "+args[1]+" "+secret); err != nil {
-				return err
-			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Stored the provider as %s. %s\n", store.Where(config.OIDC), takesEffect)
-			return nil
+			return storeSetting(cmd, store, config.OIDC, "provider", clientconfig.WithScheme(args[0])+" "+args[1]+" "+secret)
 		},
 	}, &cobra.Command{
 		Use:   "remove",

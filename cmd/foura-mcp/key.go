@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -38,11 +37,8 @@ func newKey(env getenv) *cobra.Command {
 
 func setKey(cmd *cobra.Command, store secrets.Store) error {
 	key, err := askSecret(cmd, "FourA API key")
-	if err == nil {
-		err = store.Set(cmd.Context(), config.APIKey, key)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		fmt.Fprintf(cmd.OutOrStdout(), "Stored the key as %s. %s\n", store.Where(config.APIKey), takesEffect)
-	}
-	return err
+	return storeSetting(cmd, store, config.APIKey, "key", key)
 }

@@ -15,7 +15,7 @@ import (
 
 func TestKeySet(t *testing.T) {
 	sh, aws, _ := newAccount(t)
-	for _, input := range []string{"KEY", "KEY\n", "\uFEFF KEY\r\n", `export FOURA_API_KEY="KEY"`, "'KEY'\n", "Bearer KEY"} {
+	for _, input := range []string{"KEY", "KEY\n", "\uFEFF KEY\r\n", `export FOURA_API_KEY="KEY"`, "'KEY'\n", "Bearer KEY", "authorization: bearer KEY", "“KEY”"} {
 		aws.Set("api-key", "earlier")
 		sh.piping(input).run("key", "set").passes(aws.Prefix+"/api-key in us-east-1", "within a minute").omits("KEY")
 		if got := aws.Get("api-key"); got != "KEY" {
@@ -25,9 +25,11 @@ func TestKeySet(t *testing.T) {
 }
 
 func TestSecretsAreSecureStrings(t *testing.T) {
-	sh, aws, _ := newAccount(t)
+	sh, aws, _ := newStage(t)
 	sh.piping(mockapi.Key).run("key", "set").passes()
-	sh.run("token", "add", "ci", "--url", "localhost").passes()
+	// A revocation writes the rest of the list back.
+	aws.Set("client-tokens", "ci:one,laptop:two")
+	sh.run("token", "revoke", "ci").passes()
 	client, _ := aws.Clients().SSM()
 	for _, name := range []string{"/api-key", "/client-tokens"} {
 		out, err := client.GetParameter(t.Context(), &ssm.GetParameterInput{Name: new(aws.Prefix + name)})
@@ -53,8 +55,9 @@ func TestKeySetRefusesWithoutEchoing(t *testing.T) {
 
 func TestFlagsChooseThePrefix(t *testing.T) {
 	sh, aws, stage := newAccount(t)
-	sh.run("token", "list").passes().find("no tokens in " + aws.Prefix + "/client-tokens")
-	sh.with("FOURA_MCP_SSM_PREFIX=").run("token", "list").passes().find("/foura-mcp/dev/client-tokens")
+	table := aws.NewTable()
+	sh.run("token", "list").passes().find("no tokens in the table " + table.Name)
+	sh.with("FOURA_MCP_SSM_PREFIX=").run("token", "list").fails("the table foura-mcp-dev ")
 	aws.Set("client-tokens", "ci:secret")
 	elsewhere := sh.with("FOURA_MCP_SSM_PREFIX=/elsewhere")
 	elsewhere.run("token", "list", "--stage", stage).passes("ci")
@@ -81,7 +84,7 @@ func TestAWSConventions(t *testing.T) {
 	aws.Fail(func(w http.ResponseWriter, r *http.Request) {
 		mockapi.Reply(http.StatusBadRequest, `{"__type":"AccessDeniedException","message":"`+r.Header.Get("Authorization")+`"}`)(w, r)
 	})
-	sh.run("token", "list", "--profile", "work").fails("AccessDenied", "Credential=WORK/", "/eu-west-1/ssm/")
-	bare.with("AWS_PROFILE=work").run("token", "list", "--region", "eu-north-1").fails("Credential=WORK/", "/eu-north-1/ssm/")
-	sh.with("AWS_DEFAULT_REGION=ap-south-1").run("token", "list").fails("Credential=test/", "/ap-south-1/ssm/")
+	sh.run("token", "list", "--profile", "work").fails("AccessDenied", "Credential=WORK/", "/eu-west-1/dynamodb/")
+	bare.with("AWS_PROFILE=work").run("token", "list", "--region", "eu-north-1").fails("Credential=WORK/", "/eu-north-1/dynamodb/")
+	sh.with("AWS_DEFAULT_REGION=ap-south-1").run("token", "list").fails("Credential=test/", "/ap-south-1/dynamodb/")
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -19,27 +20,29 @@ const byDefault = "default"
 // A limitFlag parses its value into a change to a person. Empty text stands for byDefault.
 type limitFlag struct {
 	name, usage string
-	parse       func(text string) (func(*auth.Person), error)
+	// isList means that the flag may be repeated.
+	isList bool
+	parse  func(text string) (func(*auth.Person), error)
 }
 
 var limitFlags = []limitFlag{
-	{"budget", "`credits` by UTC, as in 5000/month or 200/day; or unlimited, or default", func(text string) (func(*auth.Person), error) {
+	{"budget", "the `credits` it may spend, as in 5000/month or 200/day; or unlimited, or default", false, func(text string) (func(*auth.Person), error) {
 		budget, err := policy.ParseBudget(text)
 		return func(p *auth.Person) { p.Limits.Budget = budget }, err
 	}},
-	{"rate", "tool `calls` a minute; or unlimited, or default", func(text string) (func(*auth.Person), error) {
+	{"rate", "the tool `calls` it may make a minute; or unlimited, or default", false, func(text string) (func(*auth.Person), error) {
 		rate, err := policy.ParseRate(text)
 		return func(p *auth.Person) { p.Limits.Rate = rate }, err
 	}},
-	{"allow-sites", "the only `sites` to fetch, each with its subdomains; or default", func(text string) (func(*auth.Person), error) {
+	{"allow-sites", "the only `sites` it may fetch, as in a.com,b.org, with their subdomains; or default", true, func(text string) (func(*auth.Person), error) {
 		sites, err := policy.ParseSites(config.SplitList(text))
 		return func(p *auth.Person) { p.Limits.Sites.Allow = sites }, err
 	}},
-	{"block-sites", "`sites` not to fetch, each with its subdomains; or default", func(text string) (func(*auth.Person), error) {
+	{"block-sites", "`sites` it may not fetch, with their subdomains; or default", true, func(text string) (func(*auth.Person), error) {
 		sites, err := policy.ParseSites(config.SplitList(text))
 		return func(p *auth.Person) { p.Limits.Sites.Block = sites }, err
 	}},
-	{"expires", "a `lifetime` such as 90d or 12h, the last day as YYYY-MM-DD, or never", func(text string) (func(*auth.Person), error) {
+	{"expires", "a `lifetime` such as 90d or 12h, the last day as YYYY-MM-DD, or never", false, func(text string) (func(*auth.Person), error) {
 		var expires time.Time
 		var err error
 		if text != "" {
@@ -72,7 +75,7 @@ func readLimitFlags(cmd *cobra.Command) (limitChanges, error) {
 			continue
 		}
 		values, _ := cmd.Flags().GetStringArray(flag.name) // addLimitFlags made it one.
-		change, err := flag.read(strings.Join(values, ","))
+		change, err := flag.read(values)
 		if err != nil {
 			return nil, fmt.Errorf("--%s: %w", flag.name, err)
 		}
@@ -85,8 +88,11 @@ func readLimitFlags(cmd *cobra.Command) (limitChanges, error) {
 	return changes, nil
 }
 
-func (f limitFlag) read(text string) (func(*auth.Person), error) {
+func (f limitFlag) read(values []string) (func(*auth.Person), error) {
+	text := strings.Join(values, ",")
 	switch {
+	case len(values) > 1 && !f.isList:
+		return nil, errors.New("give it once, since a token has only one")
 	case len(config.SplitList(text)) == 0:
 		// A shell variable that is not set must not lift a limit.
 		return nil, errors.New("the value is empty; to take the limit away, write " + byDefault)
@@ -96,26 +102,28 @@ func (f limitFlag) read(text string) (func(*auth.Person), error) {
 	return f.parse(config.Trim(text))
 }
 
-// describeLimits names a person's own limits. The server's defaults are not known here.
-func describeLimits(person auth.Person) string {
-	var parts []string
+// limitPhrases names each limit that is set, as its flag does.
+func limitPhrases(limits policy.Limits) (phrases []string) {
 	add := func(label, value string) {
 		if value != "" {
-			parts = append(parts, label+" "+value)
+			phrases = append(phrases, label+" "+value)
 		}
 	}
-	add("budget", person.Limits.Budget.String())
-	add("rate", person.Limits.Rate.String())
-	add("only", strings.Join(person.Limits.Sites.Allow, ","))
-	add("not", strings.Join(person.Limits.Sites.Block, ","))
-	if person.Limits.ReadOnly {
-		parts = append(parts, "read-only")
+	add("budget", limits.Budget.String())
+	add("rate", limits.Rate.String())
+	add("allow-sites", strings.Join(limits.Sites.Allow, ","))
+	add("block-sites", strings.Join(limits.Sites.Block, ","))
+	if limits.ReadOnly {
+		phrases = append(phrases, "read-only")
 	}
+	return phrases
+}
+
+// describeLimits names a person's own limits. The server's defaults are not known here.
+func describeLimits(person auth.Person) string {
+	phrases := limitPhrases(person.Limits)
 	if !person.Expires.IsZero() {
-		add("until", person.Expires.UTC().Format(minuteLayout))
+		phrases = append(phrases, "until "+person.Expires.UTC().Format(minuteLayout))
 	}
-	if len(parts) == 0 {
-		return byDefault
-	}
-	return strings.Join(parts, "; ")
+	return cmp.Or(strings.Join(phrases, "; "), "the server's defaults")
 }

@@ -42,9 +42,20 @@ func newRoot(env getenv) *cobra.Command {
 		problem, _, _ := strings.Cut(err.Error(), " in -")
 		return fmt.Errorf("%s; see `%s --help`", problem, cmd.CommandPath())
 	})
-	root.AddCommand(newServe(env), newStdio(env), newRead(env), newCrawl(env), newSearch(env),
-		newDeploy(), newDestroy(), newKey(env), newSearchProvider(env), newIdentityProvider(env), newToken(env), newUsage(env), newDoctor(env))
+	addSection(root, "Run the server:", newServe(env), newStdio(env), newDoctor(env))
+	addSection(root, "Use the web from this shell:", newRead(env), newCrawl(env), newSearch(env))
+	addSection(root, "Manage a team:", newToken(env), newUsage(env))
+	addSection(root, "Run it on AWS:", newDeploy(), newDestroy(), newKey(env), newSearchProvider(env), newIdentityProvider(env))
 	return root
+}
+
+// addSection adds commands that the help lists under one title.
+func addSection(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 // group is a command that only holds others. Unlike cobra's default, it fails on an unknown
@@ -70,15 +81,5 @@ func oneArgument(what string) cobra.PositionalArgs {
 			return fmt.Errorf("give %s, and no other argument; see `%s --help`", what, cmd.CommandPath())
 		}
 		return nil
-	}
-}
-
-// with returns env with one variable changed.
-func with(env getenv, name, value string) getenv {
-	return func(asked string) string {
-		if asked == name {
-			return value
-		}
-		return env(asked)
 	}
 }

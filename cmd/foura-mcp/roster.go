@@ -45,6 +45,14 @@ type team struct {
 	where string
 }
 
+// takesEffect says how soon a server sees a change to the tokens.
+func (t *team) takesEffect() string {
+	if state.IsFile(t.People.Store) {
+		return "A running server picks this up within a second."
+	}
+	return takesEffect
+}
+
 // openRoster finds the state as a server with the same variables would. A stage given by its flag ignores them.
 func (t *rosterTarget) openRoster(ctx context.Context) (*team, error) {
 	env := func(name string) string { return config.Trim(t.env(name)) }
@@ -99,8 +107,8 @@ func (t *team) useTable(ctx context.Context, name string, clients *awsclient.Cli
 	t.where = t.People.Store.String() + t.where
 	_, err := t.People.Get(ctx, auth.ID{})
 	if _, missing := errors.AsType[*types.ResourceNotFoundException](err); missing {
-		return fmt.Errorf("found no deployment, since %s does not exist. Check --stage and --region, or run `make deploy`. "+
-			"For `serve`, add --local or set %s", t.where, config.StateTableVariable)
+		return fmt.Errorf("found no deployment, since %s does not exist. Check --stage and --region, or run `make deploy`, "+
+			"which also adds the table to a stack of 0.1.0. For `serve`, add --local or set %s", t.where, config.StateTableVariable)
 	}
 	if errors.Is(err, state.ErrNotFound) {
 		return nil
@@ -134,8 +142,7 @@ func (t *team) listParameter(ctx context.Context) (err error) {
 
 // address returns where the server is, as far as its settings tell.
 func (t *rosterTarget) address(ctx context.Context, opened *team) (string, error) {
-	_, isLocal := opened.People.Store.(*state.File)
-	if isLocal || opened.parameters == nil {
+	if state.IsFile(opened.People.Store) || opened.parameters == nil {
 		return "127.0.0.1:" + cmp.Or(strings.TrimSpace(t.env("PORT")), defaultPort), nil
 	}
 	host, err := opened.parameters.Host(ctx)

@@ -51,25 +51,13 @@ func setSearchProvider(cmd *cobra.Command, store secrets.Store) error {
 	if value == "" {
 		return errors.New("no provider was given")
 	}
-	if err := store.Set(cmd.Context(), config.Search, value); err != nil {
+	if err := storeSetting(cmd, store, config.Search, "provider", value); err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Stored the provider as %s. %s Reconnect each client so that it sees the tool.\n", store.Where(config.Search), takesEffect)
+	fmt.Fprintln(cmd.OutOrStdout(), "Reconnect each client so that it sees the tool.")
 	return nil
 }
 
 func removeSearchProvider(cmd *cobra.Command, store secrets.Store) error {
 	return removeSetting(cmd, store, config.Search)
-}
-
-func removeSetting(cmd *cobra.Command, store secrets.Store, setting config.Setting) error {
-	existed, err := store.Delete(cmd.Context(), setting)
-	if err != nil {
-		return err
-	}
-	if !existed {
-		return fmt.Errorf("there is no %s", store.Where(setting))
-	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Deleted %s. %s\n", store.Where(setting), takesEffect)
-	return nil
 }

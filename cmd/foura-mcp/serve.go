@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -19,8 +18,6 @@ import (
 	"foura-mcp/shared/app"
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/base/calllog"
-	"foura-mcp/shared/config"
-	"foura-mcp/shared/ops/clientconfig"
 	"foura-mcp/shared/server"
 )
 
@@ -90,7 +87,7 @@ func serve(cmd *cobra.Command, env getenv, address string) error {
 	}
 	stopped := make(chan error, 1)
 	go func() { stopped <- httpServer.Serve(listener) }()
-	printWelcome(cmd.OutOrStdout(), application.Env, settings, listener.Addr().(*net.TCPAddr), secret)
+	printWelcome(cmd.OutOrStdout(), application, settings, listener.Addr().(*net.TCPAddr), secret)
 	select {
 	case err := <-stopped:
 		return err
@@ -111,22 +108,4 @@ func drain(httpServer *http.Server, cancelCalls func()) error {
 		return err
 	}
 	return httpServer.Close()
-}
-
-func printWelcome(w io.Writer, env *config.Env, settings *config.Settings, address *net.TCPAddr, secret string) {
-	if address.IP.IsUnspecified() {
-		address = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: address.Port}
-	}
-	endpoint := clientconfig.Endpoint{URL: "http://" + address.String() + "/mcp", Token: cmp.Or(secret, "YOUR_TOKEN")}
-	backend, tokenNote := "the FourA API", "made for this run; `foura-mcp token add NAME --local` makes one that lasts"
-	if env.Backend == config.Direct {
-		backend = "the built-in engine, which needs no account"
-	} else if settings.Key == "" && !env.Passthrough {
-		backend += ", but no key is set: set FOURA_API_KEY, or FOURA_MCP_BACKEND=direct"
-	}
-	if secret == "" {
-		tokenNote = "put one of the configured client tokens in its place"
-	}
-	fmt.Fprintf(w, "Backend: %s\nURL:     %s\nToken:   %s (%s)\n\nClient configuration:\n\n%s\n\nTry it:\n\n%s\n\n",
-		backend, endpoint.URL, endpoint.Token, tokenNote, endpoint.JSON(), endpoint.Curl())
 }

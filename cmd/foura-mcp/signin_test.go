@@ -21,6 +21,9 @@ func TestInvite(t *testing.T) {
 	}
 	sh.run("token", "list").passes("ana", "bo", "50/day").omits("Ana")
 	sh.run("token", "invite", "ana", "--budget", "1/day").fails("token set")
+	sh.run("token", "invite", "ana").passes(`"ana", who is already`, "# Claude Code")
+	sh.run("token", "revoke", "bo").passes()
+	sh.run("token", "invite", "bo").passes(`Added "bo"`, "the server's defaults")
 	sh.run("token", "invite", "a,b").fails("comma")
 }
 
@@ -39,6 +42,7 @@ func TestIdentityProvider(t *testing.T) {
 	app := oauthclient.New(server.url(), http.DefaultTransport)
 	app.Get(app.Link()).Want(t, http.StatusServiceUnavailable, "Signing in at "+strings.TrimPrefix(issuer, "http://"))
 	sh.run("identity-provider", "remove").passes("Deleted")
+	sh.with("FOURA_MCP_SIGN_IN=oidc").serve().find("Sign-in: not ready: run foura-mcp identity-provider set")
 }
 
 func TestDeploySaysHowToSignIn(t *testing.T) {

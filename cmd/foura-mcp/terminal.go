@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"foura-mcp/shared/auth"
 
@@ -21,16 +20,6 @@ func terminal(stream any) (fd int, ok bool) {
 		return 0, false
 	}
 	return int(file.Fd()), term.IsTerminal(int(file.Fd()))
-}
-
-// printable drops the control characters by which a stranger's text could give orders to a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
 }
 
 // askSecret reads a secret from a hidden prompt, or else from all of standard input.

@@ -1,40 +1,20 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"foura-mcp/shared/auth"
-	"foura-mcp/shared/config"
 	"foura-mcp/shared/ops/clientconfig"
-	"foura-mcp/shared/ops/secrets"
 )
 
 func newToken(env getenv) *cobra.Command {
 	var t rosterTarget
-	command := group("token", "Manage client tokens and their limits", newTokenAdd(&t), newTokenInvite(&t), newTokenSet(&t), newTokenList(&t), newTokenRevoke(&t))
+	command := group("token", "Manage client tokens, invitations and limits", newTokenAdd(&t), newTokenInvite(&t), newTokenSet(&t), newTokenList(&t), newTokenRevoke(&t))
 	t.addFlags(command, env)
 	return command
-}
-
-func newTokenAdd(t *rosterTarget) *cobra.Command {
-	return t.admitting(&cobra.Command{
-		Use:     "add NAME",
-		Short:   "Make a token, and print it once with each client's configuration",
-		Example: "  foura-mcp token add ana --stage prod --budget 5000/month --expires 90d\n  foura-mcp token add laptop --local",
-		Args:    oneArgument("a NAME for the token"),
-	}, func(cmd *cobra.Command, a admission) error {
-		if err := addToken(cmd, a.team, a.newPerson(), a.url); err != nil {
-			return err
-		}
-		fmt.Fprintf(cmd.OutOrStdout(), "%s\nThese two need sign-in: %s\n", clientconfig.ConnectorSteps(a.url, "paste the token"), howToSwitchOn)
-		return nil
-	})
 }
 
 // An admission is what token add and token invite are asked for.
@@ -82,112 +62,4 @@ func (t *rosterTarget) openWithURL(ctx context.Context, address string) (*team, 
 		return nil, "", err
 	}
 	return opened, url.String(), nil
-}
-
-func addToken(cmd *cobra.Command, opened *team, person auth.Person, url string) error {
-	if err := opened.stored.Check(); err != nil {
-		return err
-	}
-	secret, err := opened.Add(cmd.Context(), person.Name, person.Limits, person.Expires)
-	if err != nil {
-		return err
-	}
-	var text strings.Builder
-	fmt.Fprintf(&text, "Added %q to %s. %s\nIts limits: %s.\nOnly its hash is stored, so it is shown this once.\n\nURL:   %s\nToken: %s\n",
-		person.Name, opened.where, takesEffect, describeLimits(person), url, secret)
-	for _, client := range (clientconfig.Endpoint{URL: url, Token: secret}).Clients() {
-		fmt.Fprintf(&text, "\n# %s: %s\n%s\n", client.Name, client.Where, client.Text)
-	}
-	if _, err := fmt.Fprint(cmd.OutOrStdout(), text.String()); err != nil {
-		return fmt.Errorf("the token was stored but cannot be shown, so revoke it: %w", err)
-	}
-	return nil
-}
-
-func newTokenSet(t *rosterTarget) *cobra.Command {
-	command := &cobra.Command{
-		Use:     "set NAME",
-		Short:   "Change a token's limits; those that are not given stay",
-		Example: "  foura-mcp token set ana --stage prod --budget 200/day --allow-sites docs.python.org,pypi.org --rate default",
-		Args:    oneArgument("the token's NAME"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			changes, err := readLimitFlags(cmd)
-			if err != nil {
-				return err
-			}
-			if len(changes) == 0 {
-				return fmt.Errorf("give a limit to change; see `%s --help`", cmd.CommandPath())
-			}
-			opened, err := t.openRoster(cmd.Context())
-			if err != nil {
-				return err
-			}
-			members, err := opened.Set(cmd.Context(), strings.TrimSpace(args[0]), changes.apply)
-			if err != nil {
-				return err
-			}
-			for _, member := range members {
-				fmt.Fprintf(cmd.OutOrStdout(), "The limits of %q in %s are now: %s.\n", member.Name, opened.where, describeLimits(member.Person))
-			}
-			fmt.Fprintln(cmd.OutOrStdout(), takesEffect)
-			return nil
-		},
-	}
-	addLimitFlags(command)
-	return command
-}
-
-func newTokenRevoke(t *rosterTarget) *cobra.Command {
-	var malformed bool
-	command := &cobra.Command{
-		Use:   "revoke NAME",
-		Short: "End a token for good",
-		Args: func(cmd *cobra.Command, args []string) error {
-			if malformed {
-				return cobra.NoArgs(cmd, args)
-			}
-			return oneArgument("the token's NAME")(cmd, args)
-		},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			opened, err := t.openRoster(cmd.Context())
-			if err != nil {
-				return err
-			}
-			if malformed {
-				err = removeMalformed(cmd, opened)
-			} else {
-				err = revoke(cmd, opened, strings.TrimSpace(args[0]))
-			}
-			if err == nil {
-				fmt.Fprintln(cmd.OutOrStdout(), takesEffect)
-			}
-			return err
-		},
-	}
-	command.Flags().BoolVar(&malformed, "malformed", false, "in place of NAME, remove the entries in SSM that the server cannot read")
-	return command
-}
-
-// revoke also takes the token out of the list in SSM, which a server with another state may read.
-func revoke(cmd *cobra.Command, opened *team, name string) error {
-	name, err := opened.Revoke(cmd.Context(), name)
-	if err != nil {
-		return errors.Join(err, opened.stored.Check())
-	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Revoked %q in %s.\n", name, opened.where)
-	if len(opened.stored) > 0 {
-		err = opened.parameters.Remove(cmd.Context(), func(entry secrets.Entry) bool { return entry.Name == name })
-	}
-	return cmp.Or(err, opened.stored.Check())
-}
-
-func removeMalformed(cmd *cobra.Command, opened *team) error {
-	if opened.stored.Check() == nil {
-		return errors.New("the list of tokens in SSM has no malformed entry")
-	}
-	if err := opened.parameters.Remove(cmd.Context(), secrets.Entry.Malformed); err != nil {
-		return err
-	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Removed the malformed entries from %s.\n", opened.parameters.Where(config.ClientTokens))
-	return nil
 }

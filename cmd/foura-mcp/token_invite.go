@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,7 +30,7 @@ func newTokenInvite(t *rosterTarget) *cobra.Command {
 }
 
 func invite(cmd *cobra.Command, a admission) error {
-	person, err := invitee(cmd.Context(), a)
+	person, isNew, err := invitee(cmd.Context(), a)
 	if err != nil {
 		return err
 	}
@@ -40,42 +38,41 @@ func invite(cmd *cobra.Command, a admission) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Stored an invitation for %q in %s.\nTheir limits: %s.\nThis needs sign-in: %s\n\n"+
-		"Send them what follows. It works once, until %s.\n\nURL:        %s\nInvitation: %s\n%s",
+	outcome := "Stored an invitation for %q, who is already in %s."
+	if isNew {
+		outcome = "Added %q to %s, with an invitation."
+	}
+	const proof = "paste the invitation"
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), outcome+"\nTheir limits: %s.\nThis needs sign-in: %s\n\n"+
+		"Send them what follows. It connects one app, and works until %s.\n\nURL:        %s\nInvitation: %s\n%s%s",
 		person.Name, a.team.where, describeLimits(person), howToSwitchOn, time.Now().Add(oauth.InvitationLife).UTC().Format(minuteLayout),
-		a.url, invitation, clientconfig.ConnectorSteps(a.url, "paste the invitation"))
+		a.url, invitation, clientconfig.ConnectorSteps(a.url, proof), clientconfig.EditorSteps(a.url, proof))
 	return err
 }
 
 // invitee returns the person of a name, and adds one if there is none.
-func invitee(ctx context.Context, a admission) (auth.Person, error) {
-	opened, name := a.team, a.name
-	members, err := opened.Members(ctx)
+func invitee(ctx context.Context, a admission) (person auth.Person, isNew bool, err error) {
+	members, err := a.team.Find(ctx, a.name)
+	if errors.Is(err, roster.ErrNoSuchName) || errors.As(err, new(*auth.EndedError)) {
+		person = a.newPerson()
+		// The token is never shown, so invitations are this person's only way in.
+		token, err := a.team.Add(ctx, person)
+		person.ID = auth.TokenID(token)
+		return person, true, err
+	}
 	if err != nil {
-		return auth.Person{}, err
+		return person, false, err
 	}
-	exists := slices.ContainsFunc(members, func(m roster.Member) bool { return strings.EqualFold(m.Name, name) && !m.IsRevoked() })
-	if !exists {
-		person := a.newPerson()
-		// The token's secret is dropped, so invitations are this person's only way in.
-		if _, err := opened.Add(ctx, name, person.Limits, person.Expires); err != nil {
-			return person, err
-		}
-	}
-	members, err = opened.Find(ctx, name)
-	if err != nil {
-		return auth.Person{}, err
-	}
-	person := members[0].Person
+	person = members[0].Person
 	switch {
 	case len(members) > 1:
 		err = fmt.Errorf("%d tokens are named %q, so it is not clear whom to invite: choose another name", len(members), person.Name)
 	case person.Kind == auth.SignedIn:
 		err = fmt.Errorf("%q signs in at the identity provider, and cannot use an invitation: choose another name", person.Name)
-	case exists && len(a.limits) > 0:
+	case len(a.limits) > 0:
 		err = errors.New("that name has a token already: change its limits with `foura-mcp token set`, and leave them out here")
 	case person.IsExpired():
 		err = fmt.Errorf("%q has expired: extend it with `foura-mcp token set NAME --expires 90d` first", person.Name)
 	}
-	return person, err
+	return person, false, err
 }

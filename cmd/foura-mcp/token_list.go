@@ -1,11 +1,9 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,10 +18,12 @@ const minuteLayout = "2006-01-02 15:04 UTC"
 // A listing is one token in the output of token list --json.
 type listing struct {
 	auth.Person
-	Status         string    `json:"status"`
-	SpentToday     float64   `json:"spent_today"`
-	SpentThisMonth float64   `json:"spent_this_month"`
-	LastUse        time.Time `json:"last_use,omitzero"`
+	Status         string  `json:"status"`
+	SpentToday     float64 `json:"spent_today"`
+	SpentThisMonth float64 `json:"spent_this_month"`
+	// BudgetLeft is nil without a budget of the token's own.
+	BudgetLeft *float64  `json:"budget_left,omitempty"`
+	LastUse    time.Time `json:"last_use,omitzero"`
 }
 
 func newTokenList(t *rosterTarget) *cobra.Command {
@@ -32,7 +32,9 @@ func newTokenList(t *rosterTarget) *cobra.Command {
 		Use:     "list",
 		Aliases: []string{"ls"},
 		Short:   "Print the tokens, with their limits, spending and last use",
-		Args:    cobra.NoArgs,
+		Long: "Print the tokens, with their limits, the credits that they have spent, and their last use. Days and months are those of UTC.\n" +
+			"LEFT is shown for a token with a budget of its own, since this command cannot see the server's defaults.",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			opened, err := t.openRoster(cmd.Context())
 			if err != nil {
@@ -84,34 +86,29 @@ func listings(members []roster.Member) []listing {
 	for i, member := range members {
 		all[i] = listing{Person: member.Person, Status: status(member), LastUse: member.LastUse,
 			SpentToday: member.Usage.Spent(policy.Day, now).Float(), SpentThisMonth: member.Usage.Spent(policy.Month, now).Float()}
+		if left := member.BudgetLeft(); left != nil {
+			all[i].BudgetLeft = new(left.Float())
+		}
 	}
 	return all
 }
 
 func printMembers(w io.Writer, members []roster.Member) error {
 	table, now := newTable(w), time.Now()
-	fmt.Fprintln(table, "NAME\tKIND\tSTATUS\tSPENT TODAY\tTHIS MONTH\tLAST USE\tLIMITS")
+	fmt.Fprintln(table, "NAME\tKIND\tSTATUS\tSPENT TODAY\tTHIS MONTH\tLEFT\tLAST USE\tLIMITS")
 	for _, member := range members {
-		kind, lastUse := string(member.Kind), "-"
+		kind, left, lastUse := string(member.Kind), "-", "-"
 		if member.Plain {
 			kind += " (not hashed)"
+		}
+		if credits := member.BudgetLeft(); credits != nil {
+			left = credits.String()
 		}
 		if !member.LastUse.IsZero() {
 			lastUse = member.LastUse.Format(minuteLayout)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", cell(member.Name), kind, status(member),
-			member.Usage.Spent(policy.Day, now), member.Usage.Spent(policy.Month, now), lastUse, describeLimits(member.Person))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", cell(member.Name), kind, status(member),
+			member.Usage.Spent(policy.Day, now), member.Usage.Spent(policy.Month, now), left, lastUse, describeLimits(member.Person))
 	}
 	return table.Flush()
-}
-
-func newTable(w io.Writer) *tabwriter.Writer {
-	const padding = 2
-	return tabwriter.NewWriter(w, 0, 0, padding, ' ', 0)
-}
-
-func printJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

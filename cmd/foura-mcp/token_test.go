@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 
 	"foura-mcp/test/harness"
 	"foura-mcp/test/localaws"
+	"foura-mcp/test/mockapi"
 )
 
 // newStage returns a shell for a stage whose table exists.
@@ -33,7 +35,7 @@ func TestTokenAdmitsUntilRevoked(t *testing.T) {
 	doctor(laptop).passes("checks passed", "pass  state")
 	sh.run("token", "revoke", laptop).fails("no token of that name").omits(laptop)
 	sh.run("token", "revoke", "Laptop").passes(`Revoked "laptop"`, "within a minute")
-	sh.run("token", "revoke", "laptop").passes(`Revoked "laptop"`)
+	sh.run("token", "revoke", "laptop").passes(`"laptop" was already revoked`)
 	sh.run("token", "set", "laptop", "--rate", "5").fails("is revoked")
 	doctor(laptop).fails("revoked")
 	doctor(ci).passes("checks passed")
@@ -42,6 +44,39 @@ func TestTokenAdmitsUntilRevoked(t *testing.T) {
 	sh.run("token", "list").passes().find("There are no tokens")
 	sh.run("token", "list", "--all").passes("laptop", "revoked")
 	doctor(sh.run("token", "add", "laptop").passes().token()).passes()
+}
+
+func TestANameMeansOnePerson(t *testing.T) {
+	sh := newShell(t).with("FOURA_MCP_STATE_DIR=" + t.TempDir())
+	sh.run("token", "add", "ana").passes("within a second")
+	sh.run("token", "add", "Ana").fails(`"ana" exists`)
+	sh.run("token", "revoke", "ana").passes()
+	sh.run("token", "add", "Ana").passes()
+	// The old spelling must not report success for the old token, and leave the new one working.
+	sh.run("token", "revoke", "ana").passes(`Revoked "Ana"`)
+	sh.run("token", "list").passes().find("There are no tokens")
+
+	twins := sh.with("FOURA_MCP_TOKENS=bo:one,Bo:two")
+	twins.run("token", "revoke", "BO").fails(`any of ["Bo" "bo"]`)
+	twins.run("token", "revoke", "bo").passes(`Revoked "bo"`)
+	twins.run("token", "list").passes("Bo").omits("bo")
+}
+
+func TestListShowsWhoRanOut(t *testing.T) {
+	api := mockapi.Start(t, harness.Page(http.StatusOK, "text/html", article))
+	sh := newShell(t).with("FOURA_MCP_STATE_DIR="+t.TempDir(), "FOURA_API_BASE="+api.Base, "FOURA_API_KEY="+mockapi.Key)
+	ana, bo := sh.run("token", "add", "ana", "--budget", "2/day").token(), sh.run("token", "add", "bo", "--budget", "50/month").token()
+	server := sh.with("FOURA_MCP_RATE=9", "FOURA_MCP_TOTAL_BUDGET=99/day").serve()
+	client, page := harness.NewClient(t, server.url()), `{"url":"http://`+harness.PublicIP+`/"}`
+	server.find("Limits:  rate 9/minute; total budget 99/day\n")
+	client.As(bo).Call("foura_single", page).OK()
+	client.As(ana).Call("foura_single", page).OK()
+	client.As(ana).Call("foura_single", page).Fails("plan_limit_budget")
+	server.find("token=ana .*reason=token_budget")
+	list := sh.run("token", "list").passes("LEFT")
+	list.find(`ana +token +active +2 +2 +0 `)
+	list.find(`bo +token +active +2 +2 +48 `)
+	sh.run("token", "list", "--json").passes(`"budget_left": 0,`, `"budget_left": 48,`)
 }
 
 func TestTokenAddStoresNothingOnBadInput(t *testing.T) {
@@ -56,6 +91,7 @@ func TestTokenAddStoresNothingOnBadInput(t *testing.T) {
 	for flag, value := range map[string]string{"--budget": "5000", "--rate": "0", "--allow-sites": " ", "--block-sites": "a.test/x", "--expires": "2020-01-01"} {
 		sh.run("token", "add", "ci", "--url", "localhost", flag, value).fails(flag + ": ")
 	}
+	sh.run("token", "add", "ci", "--url", "localhost", "--budget", "5", "--budget", "200/day").fails("--budget: give it once")
 	sh.run("token", "list", "--all").passes().find("There are no tokens")
 }
 
@@ -77,7 +113,7 @@ func TestSetChangesOnlyWhatIsGiven(t *testing.T) {
 	sh := newShell(t)
 	sh.run("token", "add", "ana", "--local", "--budget", "5,000/Month", "--allow-sites", "https://B.test/, *.a.test", "--allow-sites", "bücher.test",
 		"--read-only", "--expires", "2999-01-31").passes("http://127.0.0.1:3076/mcp",
-		"budget 5000/month; only a.test,b.test,xn--bcher-kva.test; read-only; until 2999-02-01 00:00 UTC.")
+		"budget 5000/month; allow-sites a.test,b.test,xn--bcher-kva.test; read-only; until 2999-02-01 00:00 UTC.")
 	sh.run("token", "set", "ana", "--local").fails("give a limit")
 	sh.run("token", "set", "ana", "--local", "--rate", "60", "--allow-sites", "default", "--read-only=false", "--expires", "never").
 		passes(": budget 5000/month; rate 60/minute.\n")

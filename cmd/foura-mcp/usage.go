@@ -103,9 +103,6 @@ func parseDay(flag, text string, fallback time.Time) (time.Time, error) {
 	return day, nil
 }
 
-// cell keeps a name, which may come from an identity provider, inside its column.
-func cell(name string) string { return printable(strings.Join(strings.Fields(name), " ")) }
-
 func printUsageTable(w io.Writer, rows []roster.Row) error {
 	table := newTable(w)
 	fmt.Fprintln(table, "DATE\tTOKEN\tCALLS\tERRORS\tCREDITS")

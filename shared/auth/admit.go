@@ -2,7 +2,6 @@ package auth
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"net/http"
 	"slices"
@@ -44,7 +43,7 @@ func (d *Directory) Admit(ctx context.Context, p *Policy, header http.Header) (P
 		return Principal{}, ErrUnknown
 	}
 	// Anyone can be this caller, so no rule may apply that needs the state.
-	return Principal{Name: "passthrough", ID: sha256.Sum256([]byte(offered[0])), OwnKey: offered[0],
+	return Principal{Name: "passthrough", ID: TokenID(offered[0]), OwnKey: offered[0],
 		Rules: policy.Rules{ServerSites: p.Defaults.Sites}}, nil
 }
 
@@ -54,7 +53,7 @@ func (d *Directory) Identify(ctx context.Context, p *Policy, credential string) 
 	if !IsCredential(credential) {
 		return Principal{}, ErrUnknown
 	}
-	id := sha256.Sum256([]byte(credential))
+	id := TokenID(credential)
 	_, configured := p.configured(id)
 	person, _ := d.cached(id)
 	// A revoked token that has left the settings must not pass for a FourA key.

@@ -2,7 +2,6 @@
 package auth
 
 import (
-	"crypto/sha256"
 	"crypto/subtle"
 	"net/http"
 	"strings"
@@ -50,7 +49,7 @@ func (p *Policy) configured(id ID) (name string, ok bool) {
 		}
 	}
 	if p.Key != "" {
-		compare(Token{Name: KeyName, Hash: sha256.Sum256([]byte(p.Key))})
+		compare(Token{Name: KeyName, Hash: TokenID(p.Key)})
 	}
 	for _, token := range p.Tokens {
 		compare(token)

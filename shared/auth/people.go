@@ -110,7 +110,7 @@ func (p People) Add(ctx context.Context, person Person) (token string, err error
 	}
 	token = signedToken(secret)
 	person.Kind, person.Created = Issued, timestamp()
-	id := FormatID(sha256.Sum256([]byte(token)))
+	id := FormatID(TokenID(token))
 	// The record comes first, so that a name never points at nobody.
 	if err := p.records().Put(ctx, state.Record[storedPerson]{ID: id, Value: storedPerson{Person: person}}); err != nil {
 		return "", err

@@ -12,6 +12,9 @@ import (
 // An ID is the same on each of a person's calls. For a token, it is the hash of the secret.
 type ID = [sha256.Size]byte
 
+// TokenID returns the ID of a credential's holder.
+func TokenID(secret string) ID { return sha256.Sum256([]byte(secret)) }
+
 // FormatID writes an ID as it is stored.
 func FormatID(id ID) string { return hex.EncodeToString(id[:]) }
 

@@ -2,7 +2,6 @@ package auth
 
 import (
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
@@ -23,7 +22,7 @@ type Token struct {
 // NewToken makes a token, and returns its secret for the only time.
 func NewToken(name string) (_ Token, secret string) {
 	secret = SecretPrefix + strings.ToLower(rand.Text())
-	return Token{name, sha256.Sum256([]byte(secret))}, secret
+	return Token{name, TokenID(secret)}, secret
 }
 
 // String is the token as it is stored.
@@ -71,7 +70,7 @@ func ParseEntry(text string) (Entry, error) {
 	}
 	digits, hashed := strings.CutPrefix(strings.ToLower(secret), hashLabel)
 	if !hashed {
-		return Entry{Token: Token{Name: name, Hash: sha256.Sum256([]byte(secret))}, Plain: true}, nil
+		return Entry{Token: Token{Name: name, Hash: TokenID(secret)}, Plain: true}, nil
 	}
 	hash, ok := ParseID(digits)
 	if !ok {

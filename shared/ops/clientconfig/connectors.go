@@ -20,3 +20,11 @@ Enter %[1]s and choose Connect. On the page that opens, %[2]s.
 Enter %[1]s and choose OAuth. On the page that opens, %[2]s.
 `, url, proof)
 }
+
+// EditorSteps is ConnectorSteps for the clients that run on the user's own machine.
+func EditorSteps(url, proof string) string {
+	return fmt.Sprintf(`
+# Claude Code, Cursor or VS Code: add a remote (HTTP) MCP server, with no header
+Enter %s and sign in when it asks; in Claude Code, run /mcp. On the page that opens, %s.
+`, url, proof)
+}

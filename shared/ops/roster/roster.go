@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +33,15 @@ type Member struct {
 	Usage meter.Usage
 	// LastUse is zero if there was no call this month or last.
 	LastUse time.Time
+}
+
+// BudgetLeft returns what is left of the member's own budget, or nil if there is none. The server's default is not known here.
+func (m *Member) BudgetLeft() *policy.Credits {
+	budget := m.Limits.Budget
+	if !budget.Applies() {
+		return nil
+	}
+	return new(max(budget.Credits-m.Usage.Spent(budget.Period, time.Now()), 0))
 }
 
 // Members returns everyone, revoked or not, ordered by name. A token in settings
@@ -87,42 +97,51 @@ func compareNames(a, b string) int {
 	return cmp.Or(strings.Compare(strings.ToLower(a), strings.ToLower(b)), strings.Compare(a, b))
 }
 
-// Find returns those of a name who are not revoked. Tokens in the settings may share a name.
-// If no name is spelt exactly so, one that differs only in letter case will do.
+// ErrNoSuchName does not repeat the name, in case that is the token itself.
+var ErrNoSuchName = errors.New("no token of that name")
+
+// Find returns those of a name who are not revoked. Tokens in the settings may share a name. Letter case counts only
+// to tell two of them apart. With nobody to return, it fails with ErrNoSuchName or an *auth.EndedError.
 func (r Roster) Find(ctx context.Context, name string) ([]Member, error) {
 	members, err := r.Members(ctx)
 	if err != nil {
 		return nil, err
 	}
-	found := slices.DeleteFunc(members, func(m Member) bool { return !strings.EqualFold(m.Name, name) })
-	isOtherThan := func(spelling string) func(Member) bool { return func(m Member) bool { return m.Name != spelling } }
-	if slices.ContainsFunc(found, func(m Member) bool { return m.Name == name }) {
-		found = slices.DeleteFunc(found, isOtherThan(name))
+	named := slices.DeleteFunc(members, func(m Member) bool { return !strings.EqualFold(m.Name, name) })
+	if len(named) == 0 {
+		return nil, fmt.Errorf("%s has %w; `foura-mcp token list` shows the names", r.People.Store, ErrNoSuchName)
 	}
-	if len(found) == 0 || slices.ContainsFunc(found, isOtherThan(found[0].Name)) {
-		// The name is not repeated, in case it is the token itself.
-		return nil, fmt.Errorf("%s has no token of that name; `foura-mcp token list` shows the names", r.People.Store)
+	revoked := &auth.EndedError{Name: named[0].Name, How: auth.Revoked}
+	bySpelling := map[string][]Member{}
+	for _, member := range named {
+		if !member.IsRevoked() {
+			bySpelling[member.Name] = append(bySpelling[member.Name], member)
+		}
 	}
-	revoked := &auth.EndedError{Name: found[0].Name, How: auth.Revoked}
-	found = slices.DeleteFunc(found, func(m Member) bool { return m.IsRevoked() })
-	if len(found) == 0 {
+	switch spellings := slices.Sorted(maps.Keys(bySpelling)); {
+	case len(spellings) == 0:
 		return nil, revoked
+	case len(spellings) == 1:
+		return bySpelling[spellings[0]], nil
+	case bySpelling[name] == nil:
+		return nil, fmt.Errorf("that could mean any of %q: type one of them exactly", spellings)
 	}
-	return found, nil
+	return bySpelling[name], nil
 }
 
-// Add makes a token, and returns its secret for the only time.
-func (r Roster) Add(ctx context.Context, name string, limits policy.Limits, expires time.Time) (token string, err error) {
-	for _, entry := range r.Listed {
-		if entry.Name != name {
-			continue
-		}
-		person, _ := r.People.Get(ctx, entry.Hash) // Without a record, it is not revoked.
-		if !person.IsRevoked() {
-			return "", &auth.NameTakenError{Name: name}
+// Add makes a token with the person's name, limits and expiry, and returns its secret for the only time.
+// The name must be nobody's, in any letter case, so that limits and revocations reach the person who is meant.
+func (r Roster) Add(ctx context.Context, person auth.Person) (token string, err error) {
+	members, err := r.Members(ctx)
+	if err != nil {
+		return "", err
+	}
+	for _, member := range members {
+		if strings.EqualFold(member.Name, person.Name) && !member.IsRevoked() {
+			return "", &auth.NameTakenError{Name: member.Name}
 		}
 	}
-	return r.People.Add(ctx, auth.Person{Name: name, Limits: limits, Expires: expires})
+	return r.People.Add(ctx, person)
 }
 
 // Set changes everyone of a name, and returns them as they now are.
@@ -141,18 +160,18 @@ func (r Roster) Set(ctx context.Context, name string, change func(*auth.Person))
 }
 
 // Revoke ends the access of everyone of a name, and returns the name as it is stored. Doing so twice is no error.
-func (r Roster) Revoke(ctx context.Context, name string) (string, error) {
+func (r Roster) Revoke(ctx context.Context, name string) (stored string, wasRevoked bool, err error) {
 	members, err := r.Find(ctx, name)
-	if ended, already := errors.AsType[*auth.EndedError](err); already {
-		return ended.Name, nil
+	if ended, ok := errors.AsType[*auth.EndedError](err); ok {
+		return ended.Name, true, nil
 	}
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	for _, member := range members {
 		if err := r.People.Revoke(ctx, member.Person); err != nil {
-			return "", err
+			return "", false, err
 		}
 	}
-	return members[0].Name, nil
+	return members[0].Name, false, nil
 }

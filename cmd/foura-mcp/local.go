@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"foura-mcp/shared/app"
+	"foura-mcp/shared/auth"
+	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/server"
+	"foura-mcp/shared/tool"
+)
+
+// A toolRunner runs tools in this process, for the user who started it.
+type toolRunner struct {
+	*app.App
+	session tool.Session
+}
+
+// startLocal uses the built-in engine, and says so, if nothing else is set up. The caller closes the result.
+func startLocal(cmd *cobra.Command, env getenv) (*toolRunner, error) {
+	if strings.TrimSpace(env("FOURA_API_KEY")+env("FOURA_MCP_SSM_PREFIX")+env("FOURA_MCP_BACKEND")) == "" {
+		cmd.PrintErrln("No FOURA_API_KEY is set, so this uses the built-in engine.")
+		env = with(env, "FOURA_MCP_BACKEND", "direct")
+	}
+	application, err := app.New(app.Config{Getenv: env, Environ: os.Environ(), Log: calllog.NewText(io.Discard)})
+	if err != nil {
+		return nil, err
+	}
+	settings, err := application.Settings.Get(cmd.Context())
+	if err != nil {
+		application.Close()
+		return nil, err
+	}
+	return &toolRunner{application, tool.Session{Principal: auth.Local, Settings: settings, Limit: server.StdioLimit}}, nil
+}
+
+// call runs a tool, and returns its structured content and the picture that it read, if any.
+func (r *toolRunner) call(ctx context.Context, t *tool.Tool, arguments rawjson.Object) (fields rawjson.Object, image []byte) {
+	ctx, arena := r.Budget.NewArena(ctx)
+	defer arena.Release()
+	result := r.Tools.Call(ctx, r.session, t, arguments.Value())
+	fields = rawjson.Value(slices.Concat(result.Structured...)).Members()
+	if len(result.Images) > 0 && strings.HasPrefix(fields.Get("content_type").Text(), "image/") {
+		image, _ = base64.StdEncoding.DecodeString(rawjson.Value(slices.Concat(result.Images[0].Data...)).Text()) // We encoded it.
+	}
+	return fields, image
+}
+
+// failureOf returns the error that a tool's result stands for.
+func failureOf(fields rawjson.Object) error {
+	advice := strings.TrimSpace(fields.Get("note").Text() + " " + fields.Get("hint").Text())
+	return fmt.Errorf("%s: %s\n%s", fields.Get("code").Text(), fields.Get("error").Text(), advice)
+}
+
+// with returns env with one variable changed.
+func with(env getenv, name, value string) getenv {
+	return func(asked string) string {
+		if asked == name {
+			return value
+		}
+		return env(asked)
+	}
+}
