@@ -2,15 +2,8 @@ package memory
 
 import (
 	"context"
-	"math/bits"
 	"slices"
-	"sync"
 )
-
-// Pooled buffers come in powers of two, from 4 KiB to 8 MiB. Larger ones are rare, and are left to the collector.
-const smallestClass, largestClass = 12, 23
-
-var pools [largestClass + 1]sync.Pool
 
 // An Arena is the memory of one request or one page. It is safe for concurrent use.
 // A nil Arena has no limit, and just allocates.
@@ -92,13 +85,7 @@ func (a *Arena) Buffer(capacity int) []byte {
 		return make([]byte, 0, capacity)
 	}
 	size := bufferSize(capacity)
-	var buffer *[]byte
-	if pool := poolFor(size); pool != nil {
-		buffer, _ = pool.Get().(*[]byte)
-	}
-	if buffer == nil {
-		buffer = new(make([]byte, 0, size))
-	}
+	buffer := borrow(size)
 	a.budget.mu.Lock()
 	defer a.budget.mu.Unlock()
 	covered := min(size, a.reserved)
@@ -147,25 +134,4 @@ func (a *Arena) release() {
 	}
 	a.forks, a.lent, a.reserved = nil, nil, 0
 	a.budget.refund(a, a.held)
-}
-
-// bufferSize rounds a capacity up to that of a pooled buffer, if there is one so large.
-func bufferSize(capacity int) int {
-	if capacity > 1<<largestClass {
-		return capacity
-	}
-	return 1 << max(smallestClass, bits.Len(uint(max(capacity, 1)-1)))
-}
-
-func poolFor(size int) *sync.Pool {
-	if size > 1<<largestClass {
-		return nil
-	}
-	return &pools[bits.TrailingZeros(uint(size))]
-}
-
-func recycle(buffer *[]byte) {
-	if pool := poolFor(cap(*buffer)); pool != nil {
-		pool.Put(buffer)
-	}
 }
