@@ -8,11 +8,11 @@ import (
 const (
 	// FinishingTime is what a call has, once its fetching has timed out, to convert and store what it got.
 	FinishingTime = 2 * time.Second
-	// A call with very little time keeps 1/finishingShare of it for that.
+	// finishingShare divides the time of a call that is too short to spare FinishingTime.
 	finishingShare = 4
 )
 
-// Margin is how long after a timeout a backend's own account of it may still arrive.
+// Margin is the time that a backend gets, beyond a timeout, to report that timeout itself.
 func Margin(timeout time.Duration) time.Duration { return timeout/50 + time.Second }
 
 // WithMargin ends ctx that much after timeout.

@@ -137,7 +137,8 @@ func (r *Reply) RedirectedTo(start string) iter.Seq[string] {
 }
 
 // FinalURL is the address of the page that a request for start led to, or empty if that cannot be told.
-// It has no password, which every link resolved against it would repeat.
+// It has no password, which every link resolved against it would repeat, and no fragment
+// but the hash route that the built-in browser ended on.
 func (r *Reply) FinalURL(start string) string {
 	final := cmp.Or(r.URL, start)
 	if r.URL == "" {
@@ -150,7 +151,7 @@ func (r *Reply) FinalURL(start string) string {
 		return ""
 	}
 	address.User = nil
-	return address.String()
+	return address.String() + weburl.HashRoute(r.URL)
 }
 
 // Document returns the body as something to read or store.

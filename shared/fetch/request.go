@@ -1,9 +1,6 @@
-// Package fetch defines what the FourA client and the built-in engine have in
-// common: one request type and one reply shape, both FourA's.
 package fetch
 
 import (
-	"context"
 	"net/http"
 	"slices"
 	"strconv"
@@ -11,78 +8,7 @@ import (
 	"time"
 
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/fetch/exits"
 )
-
-// A Fetcher makes one upstream request, and is safe for concurrent use. A failure that it can name is a
-// *toolerr.Error, which may come with a reply. Every other outcome is a reply for toolerr to classify.
-// The reply's bytes belong to ctx's memory.Arena.
-type Fetcher interface {
-	Fetch(ctx context.Context, call *Call) (*Reply, error)
-}
-
-// A FetcherFunc is a Fetcher. It serves to put a check or a meter around another.
-type FetcherFunc func(ctx context.Context, call *Call) (*Reply, error)
-
-// Fetch implements Fetcher.
-func (f FetcherFunc) Fetch(ctx context.Context, call *Call) (*Reply, error) { return f(ctx, call) }
-
-// A Service is one of the ways to fetch that FourA offers, and the built-in engine imitates.
-type Service string
-
-// The services.
-const (
-	Single  Service = "single"
-	Proxy   Service = "proxy"
-	Browser Service = "browser"
-	Auto    Service = "auto"
-)
-
-// DefaultTimeout applies when a call gives no timeout_ms.
-func (s Service) DefaultTimeout() time.Duration {
-	switch s {
-	case Proxy:
-		return 45 * time.Second
-	case Browser:
-		return 30 * time.Second
-	case Auto:
-		return 120 * time.Second
-	}
-	return 15 * time.Second
-}
-
-// BodyField is the name of the body in the service's replies.
-func (s Service) BodyField() string {
-	if s == Browser {
-		return "body"
-	}
-	return "data"
-}
-
-// A Call is one upstream request.
-type Call struct {
-	Service Service
-	Request *Request
-	// Wire is Request as the caller wrote it. Nil means encode Request.
-	Wire rawjson.Value
-	// Key is the FourA API key, and Exits are the built-in engine's proxies. WithAccess fills them in.
-	Key   string
-	Exits []exits.Exit
-}
-
-// WithAccess returns a Fetcher that sends each call with this key and these proxies.
-func WithAccess(next Fetcher, key string, proxies []exits.Exit) Fetcher {
-	return FetcherFunc(func(ctx context.Context, call *Call) (*Reply, error) {
-		withAccess := *call
-		withAccess.Key, withAccess.Exits = key, proxies
-		return next.Fetch(ctx, &withAccess)
-	})
-}
-
-// Timeout is how long the call may take.
-func (c *Call) Timeout() time.Duration {
-	return c.Request.TimeoutMS.Or(c.Service.DefaultTimeout())
-}
 
 // Millis is a duration in milliseconds. Zero means the default.
 type Millis int

@@ -11,19 +11,10 @@ func SectionFragment(address string) string {
 	_, fragment, _ := strings.Cut(address, "#")
 	// What follows ":~:" asks a browser to highlight some words.
 	fragment, _, _ = strings.Cut(fragment, ":~:")
-	if hashRoute(address) != "" || strings.EqualFold(fragment, "top") {
+	if weburl.HashRoute(address) != "" || strings.EqualFold(fragment, "top") {
 		return ""
 	}
 	return fragment
-}
-
-// hashRoute returns the fragment of an address, with its "#", if it names a page of a script application.
-func hashRoute(address string) string {
-	_, fragment, _ := strings.Cut(address, "#")
-	if strings.HasPrefix(fragment, "/") || strings.HasPrefix(fragment, "!") {
-		return "#" + fragment
-	}
-	return ""
 }
 
 // SameOrigin reports whether headers that were given for one address may go to another.

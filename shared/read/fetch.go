@@ -95,7 +95,7 @@ func (r Reader) climb(ctx, patience context.Context, request Request, redirects 
 			converted[reply] = r.Convert(ctx, patience, reply, request.URL, request.Options)
 			finding := ladder.FindingOf(converted[reply].Result)
 			// The server never sees a hash route, so only a browser gets the page that it names.
-			if finding == ladder.RealPage && hashRoute(request.URL) != "" && converted[reply].Source.Type.IsHTML() {
+			if finding == ladder.RealPage && weburl.HashRoute(request.URL) != "" && converted[reply].Source.Type.IsHTML() {
 				return ladder.Shell
 			}
 			return finding
@@ -122,7 +122,9 @@ func (r Reader) climb(ctx, patience context.Context, request Request, redirects 
 	}
 	page.Step, page.Credits, page.FetchNotes = got.Step, got.Credits, slices.Concat(page.FetchNotes, got.Notes)
 	if got.Service == fetch.Browser && page.URL != "" {
-		page.URL += hashRoute(request.URL)
+		if got.Reply == nil || got.Reply.URL == "" {
+			page.URL += weburl.HashRoute(request.URL) // FourA does not say which route its browser ended on.
+		}
 		page.MarkRendered()
 	}
 	for _, service := range got.Via {

@@ -99,17 +99,6 @@ var countries = schema.ListOf(country).Then(schema.Distinct).Then(func(path stri
 	return list, nil
 })
 
-var cookies = schema.ListOf(schema.ObjectIgnoring(isCookieAttribute,
-	schema.Field{Name: "name", Type: schema.Verbatim.Then(oneLine), Required: true},
-	schema.Field{Name: "value", Type: schema.Verbatim.Then(oneLine), Required: true},
-	schema.Field{Name: "domain", Type: schema.Word},
-))
-
-// isCookieAttribute accepts whatever a browser may report about a cookie, but no misspelling of what counts.
-func isCookieAttribute(name string) bool {
-	return !slices.ContainsFunc([]string{"name", "value", "domain"}, func(known string) bool { return schema.Distance(name, known) <= 2 })
-}
-
 var headerValue = schema.Word.Then(oneLine)
 
 func oneLine(path string, value rawjson.Value) (rawjson.Value, error) {

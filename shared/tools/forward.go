@@ -138,26 +138,7 @@ func describeRoute(out *present.Output, reply *fetch.Reply) {
 		out.Facts.Add("", strconv.FormatFloat(seconds, 'f', 3, 64)+" s")
 	}
 	out.Facts.Add("", field("attemptReport").Members().Get("summary").Text())
-	describeSession(out, append(session, reply.Fields...))
-}
-
-// describeSession gives what it takes to replay a browser's visit, from fields that have its cookies and userAgent.
-func describeSession(out *present.Output, fields rawjson.Object) {
-	var pairs []string
-	for _, cookie := range fields.Get("cookies").Elements() {
-		members := cookie.Members()
-		pairs = append(pairs, members.Get("name").Text()+"="+members.Get("value").Text())
-	}
-	cookies := strings.Join(pairs, "; ")
-	if cookies == "" {
-		return
-	}
-	// Half a cookie is of no use.
-	if len(cookies) > present.LongestMessage {
-		cookies = "too long to show here; see structuredContent"
-	}
-	out.Trailer.Add("user agent: ", fields.Get("userAgent").Text())
-	out.Trailer.AddLong("cookies: ", cookies)
+	describeSession(out, append(session, reply.Fields...), reply.URL)
 }
 
 // listHeaders gives the last response's headers, which are all there is to see when it has no body.

@@ -23,11 +23,11 @@ func NewInteract(hasBrowser bool) *tool.Tool {
 		Title: "Use a page in a browser",
 		Description: "Open a URL in a browser and take steps: log in, fill in a form, press Load more, scroll. " +
 			"Returns the final page, shaped as by foura_read, with its cookies and controls. " +
-			"Nothing is kept between calls: to go on, pass its url and cookies.",
+			"Nothing is kept between calls: to go on, pass its url and cookies, or give foura_read those as a Cookie header.",
 		Input: schema.ObjectOf(
 			schema.Field{Name: "url", Type: schema.Word, Required: true},
 			schema.Field{Name: "steps", Type: steps, Doc: "Up to 20. Each waits for its target, then for the page to settle."},
-			schema.Field{Name: "cookies", Type: cookies},
+			schema.Field{Name: "cookies", Type: wholeCookies},
 			schema.Field{Name: "format", Type: readFormat},
 			schema.Field{Name: "query", Type: phrase},
 			schema.Field{Name: "find", Type: phrase},
@@ -96,6 +96,7 @@ func runInteract(ctx context.Context, call *tool.Call, arguments interactArgumen
 	}
 	page := readerFor(call).Convert(ctx, patience, reply, arguments.URL, arguments.Options)
 	page.Via = []string{string(fetch.Browser)}
+	page.MarkRendered()
 	if failure != nil {
 		page.Err = failure
 	}
@@ -122,6 +123,6 @@ func describeVisit(out *present.Output, reply *fetch.Reply) {
 	out.Fields.Set("controls", rawjson.Of(append([]string{}, reply.Browsed.Controls...)))
 	out.Facts.AddLong("controls: ", strings.Join(reply.Browsed.Controls, "; "))
 	out.Fields.Set("cookies", reply.Fields.Get("cookies"))
-	describeSession(out, rawjson.Object{{Name: "cookies", Value: reply.Fields.Get("cookies")}})
+	describeSession(out, rawjson.Object{{Name: "cookies", Value: reply.Fields.Get("cookies")}}, reply.URL)
 	out.Facts, out.Trailer = append(out.Facts, out.Trailer...), nil
 }

@@ -118,6 +118,21 @@ func TestInteract(t *testing.T) {
 	t.Run("chooses from menus inside a web component", func(t *testing.T) {
 		interact(t, "/component.html", `,"find":"you chose"`, "select|Grain|Rye", "select|Sack|25 kg").OK().Says("You chose Rye in a sack of 25 kg")
 	})
+	t.Run("gives the route that an application ended on", func(t *testing.T) {
+		interact(t, "/routes.html#/orders", "").OK("url", harness.Site+"/routes.html#/login").Lacks("foura_browser")
+		interact(t, "/routes.html", "", "click|Help").OK("url", harness.Site+"/routes.html#/help")
+		s.For(t).Call("foura_read", `{"url":"%s/routes.html#/orders"}`, harness.Site).OK("url", harness.Site+"/routes.html#/login")
+	})
+	t.Run("takes cookies as its text gives them", func(t *testing.T) {
+		interact(t, "/account", `,"cookies":"theme=dark; session=baker"`).OK().Says("Hello, baker")
+	})
+	t.Run("keeps each cookie to its own place", func(t *testing.T) {
+		given := `,"cookies":[{"name":"session","value":"baker","path":"/admin","httpOnly":true,"size":12},{"name":"sso","value":"secret","domain":"id.test"}]`
+		result := interact(t, "/account", given).OK("title", "Sign in").Says("cookies of other sites: 1").Lacks("sso=secret")
+		if kept := result.Get("cookies"); !strings.Contains(kept, `"path":"/admin"`) || !strings.Contains(kept, `"id.test"`) {
+			t.Errorf("the cookies are %s", kept)
+		}
+	})
 	t.Run("refuses what no page could take", func(t *testing.T) {
 		interact(t, "/", "", "click").Fails("bad_request").Says("step 1 (click) needs a target")
 		interact(t, "/", "", strings.Fields(strings.Repeat("scroll ", 21))...).Fails("bad_request").Says("limit is 20")

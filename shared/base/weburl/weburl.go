@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 )
@@ -59,4 +60,13 @@ func IsRedirect(status int, header http.Header) bool {
 func StaysOnOrigin(from, to *url.URL) bool {
 	isUpgrade := to.Scheme == "https" && from.Port() == ""
 	return to.Host == from.Host && (to.Scheme == from.Scheme || isUpgrade)
+}
+
+// HashRoute returns the fragment of an address, with its "#", if it names a page of a script application.
+func HashRoute(address string) string {
+	_, fragment, _ := strings.Cut(address, "#")
+	if strings.HasPrefix(fragment, "/") || strings.HasPrefix(fragment, "!") {
+		return "#" + fragment
+	}
+	return ""
 }

@@ -97,7 +97,7 @@ func stepFailure(stopped *chromium.StepError, page *chromium.Page) *toolerr.Erro
 		Then("The page is shown as it stood: name something that is on it.")
 	if stopped.OutOfTime {
 		failed = toolerr.New(toolerr.UpstreamError, toolerr.FromTarget, "%v", stopped).Because(toolerr.ReasonTimeout)
-	} else if page.Acted {
+	} else if page.Acted && len(page.Done) > 0 {
 		failed.Hint = "The earlier steps were carried out, and the page is shown as it stood. Repeat them only if that is harmless."
 	}
 	failed.Status, failed.Sent = page.Status, page.Acted
@@ -108,7 +108,7 @@ func renderFailure(ctx context.Context, call *fetch.Call, err error) (*fetch.Rep
 	failed := failure{causeOf(err), "The page did not load: " + fetch.RootCause(err).Error()}
 	switch refusal, isRefusal := errors.AsType[*toolerr.Error](err); {
 	case isRefusal:
-		return nil, onTheWay(refusal) // The first address was checked before the call.
+		return nil, blameTarget(refusal) // The first address was checked before the call.
 	case errors.Is(err, chromium.ErrNotInstalled):
 		return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromServer, "The built-in engine has no browser").Then(noBrowserHint(call.Request))
 	case errors.Is(err, chromium.ErrBadCookie):

@@ -61,12 +61,14 @@ func TestAPageCannotReachAnAddressOutsideTheAllowedNetworks(t *testing.T) {
 		}
 	}()
 	inside := listener.Addr().String()
+	// A short page with a worker or a socket is waited for until it has more text.
+	const shortPage = `<p>The rest of the page</p><script>const fill = () => document.body.append("More words. ".repeat(30))</script>`
 	ways := map[string]string{
 		"frame":     `<iframe src="http://INSIDE/"></iframe>`,
 		"script":    `<script src="https://INSIDE/"></script>`,
 		"fetch":     `<script>fetch("http://INSIDE/")</script>`,
-		"worker":    `<script>new Worker(URL.createObjectURL(new Blob(['fetch("http://INSIDE/")']))); setTimeout(() => {}, 1000)</script>`,
-		"websocket": `<script>new WebSocket("ws://INSIDE/"); setTimeout(() => {}, 1000)</script>`,
+		"worker":    `<script>new Worker(URL.createObjectURL(new Blob(['fetch("http://INSIDE/").catch(() => postMessage(0))']))).onmessage = fill</script>`,
+		"websocket": `<script>new WebSocket("ws://INSIDE/").onclose = fill</script>`,
 		"image":     `<img src="/redirect">`,
 		// Other failures must not crowd out the refusal.
 		"late": `<script>(async () => { for (let i = 0; i < 8; i++) await fetch("http://missing.test/").catch(() => {}); fetch("http://INSIDE/") })()</script>`,
@@ -74,7 +76,7 @@ func TestAPageCannotReachAnAddressOutsideTheAllowedNetworks(t *testing.T) {
 	site := http.NewServeMux()
 	site.Handle("/redirect", http.RedirectHandler("http://"+inside, http.StatusFound))
 	for name, markup := range ways {
-		site.Handle("/"+name, harness.Page(200, "text/html", "<p>The rest of the page</p>"+strings.ReplaceAll(markup, "INSIDE", inside)))
+		site.Handle("/"+name, harness.Page(200, "text/html", shortPage+strings.ReplaceAll(markup, "INSIDE", inside)))
 	}
 	address := harness.Serve(t, site)
 

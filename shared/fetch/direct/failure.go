@@ -33,8 +33,8 @@ func causeOf(err error) fetch.Cause {
 	return fetch.NoAnswer
 }
 
-// onTheWay blames the target for a refusal that came after it was reached, as on a redirect.
-func onTheWay(refusal *toolerr.Error) error {
+// blameTarget is for a refusal that came after it was reached, as on a redirect.
+func blameTarget(refusal *toolerr.Error) error {
 	blamed := *refusal
 	blamed.Sent = true
 	if blamed.Source == toolerr.FromRequest {

@@ -3,12 +3,9 @@ package direct
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"foura-mcp/shared/base/memory"
@@ -105,84 +102,4 @@ func noneEligible(request *fetch.Request, start time.Time) *fetch.Reply {
 		reply.Fields.Set("details", rawjson.Object{{Name: "exitCountries", Value: rawjson.Of(request.ExitCountries)}}.Value())
 	}
 	return reply
-}
-
-type attemptReport struct {
-	total   int
-	counts  map[verdict]int
-	vendors []string
-	last    string
-	// untrusted counts the exits whose own certificate was refused.
-	untrusted int
-}
-
-func (r *attemptReport) add(judged verdict, reply *fetch.Reply) {
-	r.total++
-	r.counts[judged]++
-	if reply.Cause == fetch.UntrustedProxy {
-		r.untrusted++
-	}
-	r.last = cmp.Or(reply.Failure(), fmt.Sprintf("HTTP %d", reply.Status()))
-	if vendor := reply.Fields.Get("defense").Members().Get("vendor").Text(); vendor != "" && !slices.Contains(r.vendors, vendor) {
-		r.vendors = append(r.vendors, vendor)
-	}
-}
-
-func (r *attemptReport) failure(timedOut bool, limit time.Duration) failure {
-	failed := failure{fetch.NoAnswer, "No exit got an acceptable response"}
-	if timedOut {
-		failed = failure{fetch.TimedOut, fmt.Sprintf("The rotation timed out after %d ms", limit.Milliseconds())}
-	}
-	switch {
-	case r.counts[defended]+r.counts[contentRejected]+r.counts[statusRejected] > 0:
-		failed.cause = fetch.ExitsRejected
-	case r.untrusted > 0 && r.untrusted == r.total:
-		failed.cause = fetch.UntrustedProxy
-	}
-	return failed
-}
-
-func (r *attemptReport) value() rawjson.Value {
-	report := rawjson.Object{{Name: "total", Value: rawjson.Int(r.total)}}
-	var summary []string
-	for _, kind := range []verdict{noResponse, defended, contentRejected, statusRejected, otherFailure} {
-		report.Set(string(kind), rawjson.Int(r.counts[kind]))
-		if r.counts[kind] > 0 {
-			summary = append(summary, fmt.Sprintf("%d %s", r.counts[kind], kind))
-		}
-	}
-	report.Set("vendors", rawjson.Of(append([]string{}, r.vendors...)))
-	report.SetText("summary", fmt.Sprintf("%d attempt(s): %s. The last: %s", r.total, strings.Join(summary, ", "), r.last))
-	return report.Value()
-}
-
-// health spreads calls over the exits, and remembers which ones just failed.
-type health struct {
-	mu       sync.Mutex
-	turn     int
-	failedAt map[string]time.Time
-}
-
-// order puts the exits that failed in the last minute at the end, the latest last.
-func (h *health) order(candidates []exits.Exit) []exits.Exit {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	now := time.Now().Round(0)
-	maps.DeleteFunc(h.failedAt, func(_ string, at time.Time) bool { return now.Sub(at) > time.Minute })
-	first := h.turn % max(1, len(candidates))
-	h.turn++
-	candidates = slices.Concat(candidates[first:], candidates[:first])
-	slices.SortStableFunc(candidates, func(a, b exits.Exit) int { return h.failedAt[a.ID].Compare(h.failedAt[b.ID]) })
-	return candidates
-}
-
-func (h *health) record(exit exits.Exit, worked bool) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.failedAt == nil {
-		h.failedAt = map[string]time.Time{}
-	}
-	if h.failedAt[exit.ID] = time.Now().Round(0); worked {
-		delete(h.failedAt, exit.ID)
-	}
 }

@@ -32,13 +32,13 @@ func (e *Engine) send(ctx context.Context, request *fetch.Request, route route, 
 	case isKnown && reply.Unsent:
 		return nil, noResponse, known
 	case isKnown:
-		return nil, noResponse, onTheWay(known)
+		return nil, noResponse, blameTarget(known)
 	case errors.Is(err, memory.ErrExhausted):
 		return nil, noResponse, err
 	case ctx.Err() != nil && clock.expiry() == nil:
 		return nil, noResponse, ctx.Err()
 	case err != nil:
-		failed, reply.Body = describe(err, clock), fetch.TextBody(nil)
+		failed, reply.Body = failureOf(err, clock), fetch.TextBody(nil)
 	default:
 		status, reply.Body = final.status, bodyOf(final, request)
 		reply.Body.MadeFrom(final.body)
@@ -91,6 +91,7 @@ type response struct {
 	unfinished bool
 }
 
+// follow sends the request and each redirect that is allowed, and reads the last response.
 func follow(ctx context.Context, clock *clock, visit *visit, request *fetch.Request, route route) (*response, error) {
 	for {
 		answer, err := route.RoundTrip(visit.request(clock.ctx))
@@ -111,7 +112,8 @@ func follow(ctx context.Context, clock *clock, visit *visit, request *fetch.Requ
 	}
 }
 
-func describe(err error, clock *clock) failure {
+// failureOf describes a request that got no whole response.
+func failureOf(err error, clock *clock) failure {
 	if expiry := clock.expiry(); expiry != nil {
 		return failure{fetch.TimedOut, expiry.Error()}
 	}

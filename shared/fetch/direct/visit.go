@@ -9,8 +9,6 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/net/publicsuffix"
@@ -19,6 +17,7 @@ import (
 	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/base/weburl"
 	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/cookie"
 	"foura-mcp/shared/toolerr"
 )
 
@@ -72,8 +71,8 @@ func (v *visit) request(ctx context.Context) *http.Request {
 	if v.jar != nil {
 		request.Header = v.header.Clone()
 		request.Header.Del("Cookie")
-		if pairs := v.cookiePairs(); len(pairs) > 0 {
-			request.Header.Set("Cookie", strings.Join(pairs, "; "))
+		if cookies := v.cookies(); len(cookies) > 0 {
+			request.Header.Set("Cookie", cookies.String())
 		}
 	}
 	if len(v.body) > 0 {
@@ -82,36 +81,17 @@ func (v *visit) request(ctx context.Context) *http.Request {
 	return request.WithContext(ctx)
 }
 
-// cookiePairs joins the caller's cookies and those that the site set, which win.
-func (v *visit) cookiePairs() []string {
-	var pairs []string
-	fromSite := map[string]bool{}
+// cookies are those that a request to the current URL carries: the site's, and then the caller's of other names.
+func (v *visit) cookies() cookie.List {
+	var fromSite []string
 	if v.jar != nil {
-		for _, cookie := range v.jar.Cookies(v.url) {
-			pairs, fromSite[cookie.Name] = append(pairs, cookie.String()), true
+		for _, c := range v.jar.Cookies(v.url) {
+			fromSite = append(fromSite, c.String())
 		}
 	}
-	for pair := range strings.SplitSeq(strings.Join(v.header["Cookie"], ";"), ";") {
-		pair = strings.TrimSpace(pair)
-		if name, _, _ := strings.Cut(pair, "="); pair != "" && !fromSite[name] {
-			pairs = append(pairs, pair)
-		}
-	}
-	return pairs
-}
-
-type sessionCookie struct {
-	Name   string `json:"name"`
-	Value  string `json:"value"`
-	Domain string `json:"domain"`
-}
-
-// cookies are those that a next request to the current URL would carry.
-func (v *visit) cookies() []sessionCookie {
-	cookies := []sessionCookie{}
-	for _, pair := range v.cookiePairs() {
-		name, value, _ := strings.Cut(pair, "=")
-		cookies = append(cookies, sessionCookie{name, value, v.url.Hostname()})
+	cookies := cookie.Parse(fromSite...).Over(cookie.Parse(v.header["Cookie"]...))
+	for i := range cookies {
+		cookies[i].Domain = v.url.Hostname()
 	}
 	return cookies
 }
@@ -148,35 +128,4 @@ func (v *visit) redirect(answer *response) error {
 	}
 	v.url = next
 	return nil
-}
-
-func (v *visit) hopsJSON() rawjson.Value {
-	hops := make([]rawjson.Value, len(v.hops))
-	for i, hop := range v.hops {
-		result := rawjson.Object{
-			{Name: "version", Value: rawjson.String(strings.Replace(hop.proto, "HTTP/2.0", "HTTP/2", 1))},
-			{Name: "code", Value: rawjson.Int(hop.status)},
-			{Name: "reason", Value: rawjson.String(strings.TrimSpace(strings.TrimPrefix(hop.statusLine, strconv.Itoa(hop.status))))},
-		}
-		members := headersJSON(hop.header)
-		members.Set("result", result.Value())
-		hops[i] = members.Value()
-	}
-	return rawjson.Array(hops...)
-}
-
-// headersJSON gives each header under its lower-case name, as an array if it is repeated.
-func headersJSON(header http.Header) rawjson.Object {
-	members := make(rawjson.Object, 0, len(header)+1)
-	for _, name := range slices.Sorted(maps.Keys(header)) {
-		values := make([]rawjson.Value, len(header[name]))
-		for i, value := range header[name] {
-			values[i] = rawjson.String(value)
-		}
-		if len(values) != 1 {
-			values = []rawjson.Value{rawjson.Array(values...)}
-		}
-		members = append(members, rawjson.Member{Name: strings.ToLower(name), Value: values[0]})
-	}
-	return members
 }

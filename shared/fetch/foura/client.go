@@ -41,7 +41,7 @@ type Client struct {
 type Config struct {
 	// Base is the API's address. Zero means DefaultBase.
 	Base string
-	// OnRejected is told of each key that the API turns down.
+	// OnRejected is told of each key that the API turns down. It must not be nil.
 	OnRejected func(key string)
 	// Dial connects to the API. Zero means TCP.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
@@ -151,7 +151,7 @@ func parse(arena *memory.Arena, reply *fetch.Reply, text []byte, call *fetch.Cal
 	default:
 		reply.Body = fetch.JSONBody(arena, body)
 	}
-	// Only a caller who wrote the request gets a Buffer's digits back, and they take four times the room of its bytes.
+	// A Buffer's JSON takes four times the room of its bytes, and is needed only to pass a forwarded call's reply on.
 	if call.Wire == nil && reply.Body != nil && reply.Body.IsBuffer() {
 		reply.Body, reply.Fields = fetch.BytesBody(reply.Body.Bytes()), reply.Fields.Value().Members()
 		arena.Free(text)

@@ -5,6 +5,7 @@ import (
 
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/cookie"
 	"foura-mcp/shared/toolerr"
 )
 
@@ -35,24 +36,15 @@ func encode(call *fetch.Call) (rawjson.Value, error) {
 	return rawjson.Of(&request), nil
 }
 
-type cookie struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
-
 // asCookies turns Cookie headers into cookies, which a browser keeps to the URL's host. It refuses any other header.
 func asCookies(headers fetch.Headers) (rawjson.Value, error) {
-	var cookies []cookie
+	var cookies cookie.List
 	for _, header := range headers {
 		if !strings.EqualFold(header[0], "Cookie") {
 			return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromRequest, "FourA's browser could send the %s header to other sites", header[0]).
 				Then("Pass only a Cookie header, or call foura_browser if the headers are no secret.")
 		}
-		for pair := range strings.SplitSeq(header[1], ";") {
-			if name, value, _ := strings.Cut(strings.TrimSpace(pair), "="); name != "" {
-				cookies = append(cookies, cookie{name, value})
-			}
-		}
+		cookies = append(cookies, cookie.Parse(header[1])...)
 	}
 	return rawjson.Of(cookies), nil
 }

@@ -58,15 +58,6 @@ func FindingOf(page document.Result) Finding {
 	return RealPage
 }
 
-// An Attempt is one call's outcome.
-type Attempt struct {
-	Step
-	// Reply may be nil if Err is set.
-	Reply   *fetch.Reply
-	Err     *toolerr.Error
-	isShell bool
-}
-
 // An Outcome is the best attempt, and what all of them took.
 type Outcome struct {
 	Attempt
@@ -104,6 +95,8 @@ type ladder struct {
 	outcome  Outcome
 }
 
+// climb takes the steps in order: a direct request, a proxy, a browser, and a browser behind a proxy.
+// It leaves out those that the last outcome shows to be of no use.
 func (l *ladder) climb(ctx context.Context) {
 	var last Attempt
 	switch {
@@ -149,35 +142,6 @@ func (l *ladder) browseThroughExit(ctx context.Context, exit string) {
 	if exit != "" {
 		l.step(ctx, l.browser(exit), true)
 	}
-}
-
-// isBlocked reports whether the site turned the request away, so that another route may do better.
-func (a *Attempt) isBlocked() bool {
-	return a.Err != nil && (a.Err.Code == toolerr.Forbidden ||
-		a.Err.Reason == toolerr.ReasonBotCheck || a.Err.Reason == toolerr.ReasonExitsRejected)
-}
-
-// isAnswer reports whether the target itself replied.
-func (a *Attempt) isAnswer() bool {
-	return a.Err == nil || a.Err.Source == toolerr.FromTarget && a.Err.Status != 0
-}
-
-// improvesOn reports whether a later attempt is the better one to show. A success always is.
-// A refusal replaces only another failure, unless the browser was led to a blocked address.
-func (a *Attempt) improvesOn(earlier Attempt) bool {
-	return a.isAnswer() && (a.Err == nil || earlier.Err != nil || a.Err.Code == toolerr.SSRFBlocked)
-}
-
-// isFinal reports whether a browser could not change a proxy's outcome.
-func (a *Attempt) isFinal() bool {
-	if a.isShell || a.isBlocked() {
-		return false
-	}
-	if a.isAnswer() || a.Err.Code.IsPlanLimit() || a.Err.Reason == toolerr.ReasonUntrustedCertificate {
-		return true
-	}
-	code := a.Err.Code
-	return code == toolerr.BadRequest || code == toolerr.AuthFailed || code == toolerr.NotFound || code == toolerr.SSRFBlocked
 }
 
 // step makes a call, with its retries. Only a step that wants the page can become the outcome.

@@ -2,82 +2,11 @@ package chromium
 
 import (
 	"context"
-	"time"
-
-	"github.com/chromedp/cdproto/input"
+	"errors"
+	"fmt"
 
 	"foura-mcp/shared/fetch"
 )
-
-// aim is a point in a viewport, or what keeps a click from reaching the target there.
-type aim struct {
-	X        float64 `json:"x"`
-	Y        float64 `json:"y"`
-	Obstacle string  `json:"obstacle"`
-}
-
-// toWindow moves a point from the frame's viewport to the window's.
-func (f *frame) toWindow(ctx context.Context, point aim) (_ aim, err error) {
-	obstacle := point.Obstacle
-	for ; f.parent != nil && err == nil; f = f.parent {
-		point, err = call[aim](ctx, f.parent, "fromFrame", f.index, point.X, point.Y)
-		if obstacle == "" {
-			obstacle = point.Obstacle
-		}
-	}
-	point.Obstacle = obstacle
-	return point, err
-}
-
-// aim scrolls the target into view and returns its place, once that has stayed the same for one drawn frame.
-func (m match) aim(ctx context.Context) (aim, error) {
-	const maxMovingTime = time.Second // What moves for longer is clicked where it is.
-	var last aim
-	for start := time.Now(); ; {
-		point, err := call[aim](ctx, m.frame, "aim")
-		if err == nil {
-			point, err = m.frame.toWindow(ctx, point)
-		}
-		if err != nil || point == last || time.Since(start) > maxMovingTime {
-			return point, err
-		}
-		last = point
-		// Chromium sends a click to a frame by what it last drew.
-		if err := m.frames[0].awaitPaint(ctx); err != nil {
-			return point, err
-		}
-	}
-}
-
-// awaitPaint returns once the frame has been drawn again.
-func (f *frame) awaitPaint(ctx context.Context) error {
-	if err := f.do(ctx, "expectPaint"); err != nil {
-		return err
-	}
-	for {
-		if err := sleep(ctx, pollEvery); err != nil {
-			return err
-		}
-		due, err := call[bool](ctx, f, "isPaintDue")
-		if err != nil || !due {
-			return err
-		}
-	}
-}
-
-func (w *window) click(ctx context.Context, at aim) error {
-	for _, event := range []input.DispatchMouseEventParams{
-		{Type: input.DispatchMouseEventTypeMouseMoved},
-		{Type: input.DispatchMouseEventTypeMousePressed, Button: input.MouseButtonLeft, Buttons: 1, ClickCount: 1},
-		{Type: input.DispatchMouseEventTypeMouseReleased, Button: input.MouseButtonLeft, ClickCount: 1},
-	} {
-		event.X, event.Y = at.X, at.Y
-		if err := send(ctx, w.page, input.DispatchMouseEvent, event); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 func (v *visit) click(ctx context.Context, s step) (match, error) {
 	return v.locate(ctx, s, func(found match) (string, error) { return v.clickOn(ctx, s, found) })
@@ -109,23 +38,60 @@ func (v *visit) fill(ctx context.Context, s step) (match, error) {
 
 // choose picks an option of a select element. Any other menu is clicked open, and then its option is clicked.
 func (v *visit) choose(ctx context.Context, s step) (match, error) {
+	var native string // describes the option of a select element
 	menu, err := v.locate(ctx, s, func(found match) (string, error) {
-		if !found.IsMenu {
+		if !found.IsSelect {
 			return v.clickOn(ctx, s, found)
 		}
 		obstacle, err := call[string](ctx, found.frame, "checkOption", s.Value)
 		if err != nil || obstacle != "" {
 			return obstacle, err
 		}
+		if native, err = call[string](ctx, found.frame, "describeOption"); err != nil {
+			return "", err
+		}
 		return "", v.act(ctx, s, found, func() error { return found.frame.do(ctx, "chooseOption") })
 	})
-	if err != nil || menu.IsMenu {
+	if err != nil || menu.IsSelect {
+		menu.Description = native + " of " + menu.Description
 		return menu, err
 	}
+	return v.chooseInOpenMenu(ctx, menu, s.Value)
+}
+
+func (v *visit) chooseInOpenMenu(ctx context.Context, menu match, words string) (match, error) {
 	if err := v.settle(ctx); err != nil {
 		return menu, err
 	}
-	return v.click(ctx, step{Step: fetch.Step{Action: fetch.Click, Target: s.Value}})
+	option := step{Step: fetch.Step{Action: optionAction, Target: words}}
+	if err := v.filterMenu(ctx, menu, option); err != nil && !isGone(err) {
+		return menu, err
+	}
+	chosen, err := v.click(ctx, option)
+	if failure, ok := errors.AsType[*StepError](err); ok {
+		failure.Problem = fmt.Sprintf("%s was opened, but its option could not be chosen: %s", menu.Description, failure.Problem)
+	}
+	chosen.Description += " of " + menu.Description
+	return chosen, err
+}
+
+// optionAction tells js/find.js to look among the options of an open menu.
+const optionAction fetch.Action = "option"
+
+// filterMenu types an option's words into an open menu's search box, if it has one and does not show that option.
+func (v *visit) filterMenu(ctx context.Context, menu match, option step) error {
+	shown, err := menu.window.find(ctx, option)
+	if err != nil || shown.Score > 0 && !shown.Ambiguous {
+		return err
+	}
+	hasFilter, err := call[bool](ctx, menu.frame, "startFiltering")
+	if err != nil || !hasFilter {
+		return err
+	}
+	if err := v.act(ctx, option, menu, func() error { return menu.window.typeText(ctx, option.Target) }); err != nil {
+		return err
+	}
+	return v.settle(ctx)
 }
 
 func (v *visit) press(ctx context.Context, s step) (match, error) {

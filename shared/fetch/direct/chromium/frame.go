@@ -12,12 +12,8 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-const (
-	// maxFrames bounds the frames that are read and searched in one page.
-	maxFrames = 30
-	// frameTimeout is how long an inner frame may take to answer. An advert must not hold up the page.
-	frameTimeout = 3 * time.Second
-)
+// maxFrames bounds the frames that are read and searched in one page.
+const maxFrames = 30
 
 // frame is the document that a window or one of its frames shows now. Calls fail once it is replaced.
 type frame struct {
@@ -25,19 +21,15 @@ type frame struct {
 	session *chromedp.Target
 	world   runtime.ExecutionContextID
 
-	parent *frame // nil for the main frame
-	index  int    // in the parent's list of frames
+	parent *frame        // nil for the main frame
+	index  int           // in the parent's list of frames
+	limit  time.Duration // for each call to an inner frame
 }
 
 func (f *frame) enter(ctx context.Context) error {
 	world, err := cdp.Call(ctx, f.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: observerWorld})
 	f.world = world.ExecutionContextID
 	return err
-}
-
-// isGone reports whether a call failed because its document was replaced or removed meanwhile, or is an inner one that hangs.
-func isGone(err error) bool {
-	return isRefusal(err) || errors.Is(err, chromedp.ErrTargetDetached) || errors.Is(err, errFrameStuck)
 }
 
 func (w *window) main(ctx context.Context) (*frame, error) {
@@ -81,7 +73,7 @@ var errFrameStuck = errors.New("the frame does not answer")
 
 // openChild enters one of a frame's frames, and counts the frames in that.
 func (w *window) openChild(caller context.Context, parent *frame, index int) (_ *frame, count int, err error) {
-	ctx, cancel := context.WithTimeout(caller, frameTimeout)
+	ctx, cancel := context.WithTimeout(caller, w.frameLimit)
 	defer cancel()
 	element, err := call[*runtime.RemoteObject](ctx, parent, "frameElement", index)
 	if err != nil {
@@ -91,7 +83,7 @@ func (w *window) openChild(caller context.Context, parent *frame, index int) (_ 
 	if err != nil {
 		return nil, 0, err
 	}
-	child := &frame{id: owner.Node.FrameID, session: parent.session, parent: parent, index: index}
+	child := &frame{id: owner.Node.FrameID, session: parent.session, parent: parent, index: index, limit: w.frameLimit}
 	if w.stuckFrames[child.id] {
 		return nil, 0, errFrameStuck
 	}

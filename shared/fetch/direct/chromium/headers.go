@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/chromedp/cdproto/fetch"
@@ -11,19 +12,36 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"foura-mcp/shared/base/weburl"
+	"foura-mcp/shared/fetch/cookie"
 )
 
-// originOf reads a URL as Chromium does. It returns "" for all but http and https.
-func originOf(rawURL string) string {
+// originOf reads the start of a URL as Chromium does, however long the rest is. It returns nil for all but http and https.
+func originOf(rawURL string) *url.URL {
 	scheme, rest, _ := strings.Cut(rawURL, "://")
 	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
 		rest = rest[:end]
 	}
 	u, err := weburl.Parse(nil, scheme+"://"+rest)
 	if err != nil {
-		return ""
+		return nil
 	}
-	return u.Scheme + "://" + u.Host
+	return &url.URL{Scheme: u.Scheme, Host: u.Host}
+}
+
+// staysOn reports whether headers that were given for origin may go to rawURL.
+func staysOn(origin *url.URL, rawURL string) bool {
+	other := originOf(rawURL)
+	return other != nil && weburl.StaysOnOrigin(origin, other)
+}
+
+// withCallers puts the caller's headers over a request's. Cookies are joined, and one that the site has set since wins.
+func withCallers(header, callers http.Header) http.Header {
+	cookies := cookie.Parse(header["Cookie"]...).Over(cookie.Parse(callers["Cookie"]...))
+	maps.Copy(header, callers)
+	if callers["Cookie"] != nil {
+		header.Set("Cookie", cookies.String())
+	}
+	return header
 }
 
 func removeHopHeaders(header http.Header) {
@@ -69,11 +87,7 @@ func headerFromEntries(entries []*fetch.HeaderEntry) http.Header {
 func headerEntries(header http.Header) []*fetch.HeaderEntry {
 	var entries []*fetch.HeaderEntry
 	for name, values := range header {
-		separator := ", "
-		if name == "Cookie" {
-			separator = "; "
-		}
-		entries = append(entries, &fetch.HeaderEntry{Name: name, Value: strings.Join(values, separator)})
+		entries = append(entries, &fetch.HeaderEntry{Name: name, Value: strings.Join(values, ", ")})
 	}
 	return entries
 }

@@ -3,7 +3,6 @@ package chromium
 import (
 	"context"
 	"io"
-	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -24,10 +23,8 @@ func (v *visit) resume(ctx context.Context, w *window, paused *fetch.EventReques
 	case paused.ResponseErrorReason != "":
 	case paused.ResponseStatusCode == 0:
 		// Chromium forgets these at a redirect and pauses again, so every hop is judged anew.
-		if len(v.header) > 0 && originOf(paused.Request.URL) == v.origin {
-			header := headerFromObject(paused.Request.Headers)
-			maps.Copy(header, v.header)
-			next.Headers = headerEntries(header)
+		if len(v.header) > 0 && staysOn(v.origin, paused.Request.URL) {
+			next.Headers = headerEntries(withCallers(headerFromObject(paused.Request.Headers), v.header))
 		}
 	case paused.FrameID == w.mainFrame && paused.ResourceType == network.ResourceTypeDocument:
 		if v.takeDocument(ctx, w, paused) {

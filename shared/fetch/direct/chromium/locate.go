@@ -19,7 +19,7 @@ type match struct {
 	Count       int    `json:"count"`
 	Ambiguous   bool   `json:"ambiguous"` // the target is part of several different names
 	Description string `json:"description"`
-	IsMenu      bool   `json:"isMenu"` // it is a select element
+	IsSelect    bool   `json:"isSelect"` // it is a select element
 
 	window *window
 	frame  *frame
@@ -51,7 +51,7 @@ func (v *visit) locate(ctx context.Context, s step, use func(match) (obstacle st
 		if found, err = w.find(ctx, s); err != nil {
 			return false, err
 		}
-		problem, err := attempt(s, found, use)
+		problem, err := tryMatch(s, found, use)
 		if err != nil || problem == "" {
 			return true, err
 		}
@@ -65,7 +65,8 @@ func (v *visit) locate(ctx context.Context, s step, use func(match) (obstacle st
 	return found, err
 }
 
-func attempt(s step, found match, use func(match) (string, error)) (problem string, err error) {
+// tryMatch says why a match cannot be used yet, or else uses it.
+func tryMatch(s step, found match, use func(match) (string, error)) (problem string, err error) {
 	switch {
 	case s.Target != "" && found.Score == 0:
 		return "nothing visible matches it", nil

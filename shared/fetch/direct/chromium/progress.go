@@ -62,6 +62,9 @@ type loadState struct {
 	stepped      time.Time // when the last step began; zero before the first
 }
 
+// awaitsAnswer reports whether a request that a step caused in this document is still under way.
+func (l loadState) awaitsAnswer() bool { return l.busy && l.stepped.After(l.received) }
+
 func (p *progress) state() loadState {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -72,6 +72,16 @@ func TestFramesAreReadInPlace(t *testing.T) {
 	}
 }
 
+func TestAFrameThatHangsIsLeftOutWithANote(t *testing.T) {
+	t.Parallel()
+	req := withOtherSite(t, html(`<p>one</p><iframe src=http://other.test/></iframe><script>onmessage = () => document.body.append("two")</script>`),
+		html(`<script>parent.postMessage(0, "*"); setTimeout(() => { for (;;); })</script>`))
+	req.WaitFor = "two"
+	page := hasty.mustRender(t, sharedBrowser(t), req)
+	wantText(t, page, "one")
+	wantNote(t, page, "frames could not be read")
+}
+
 func TestABotCheckIsGivenTimeToPass(t *testing.T) {
 	t.Parallel()
 	req := request(t, site{

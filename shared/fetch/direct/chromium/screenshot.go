@@ -64,7 +64,7 @@ func (v *visit) screenshots(ctx context.Context, viewportOnly bool) (images [][]
 		wanted = fetch.Screenshot{}
 	}
 	_, err = v.locate(ctx, step{Step: fetch.Step{Action: screenshotAction, Target: wanted.Selector}}, func(found match) (string, error) {
-		area, err := v.frameShot(ctx, wanted, found)
+		area, err := v.areaToShow(ctx, wanted, found)
 		if err == nil {
 			images, err = v.tiles(ctx, found, area)
 		}
@@ -73,8 +73,8 @@ func (v *visit) screenshots(ctx context.Context, viewportOnly bool) (images [][]
 	return images, named(err, "selector", wanted.Selector)
 }
 
-// frameShot brings the wanted part of the page into being, and returns its place in the document.
-func (v *visit) frameShot(ctx context.Context, wanted fetch.Screenshot, found match) (box, error) {
+// areaToShow gets the wanted part of the page drawn, and returns its place in the document.
+func (v *visit) areaToShow(ctx context.Context, wanted fetch.Screenshot, found match) (box, error) {
 	main := found.frames[0]
 	area := box{Width: viewportWidth, Height: viewportHeight}
 	var err error
@@ -169,7 +169,7 @@ func (m match) growViewport(ctx context.Context, height float64) error {
 
 // awaitRemoteFrames gives frames that have just come into view a moment to be drawn.
 func (m match) awaitRemoteFrames(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, frameTimeout)
+	ctx, cancel := context.WithTimeout(ctx, m.window.frameLimit)
 	defer cancel()
 	var waits sync.WaitGroup
 	for _, f := range m.frames {

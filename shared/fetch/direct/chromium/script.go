@@ -38,7 +38,7 @@ const (
 var installAndCall = sync.OnceValue(func() string {
 	var source strings.Builder
 	source.WriteString("function (method, ...args) {\n")
-	for _, name := range []string{"tree", "observer", "serialise", "controls", "find", "actions", "layout"} {
+	for _, name := range []string{"tree", "observer", "serialise", "controls", "find", "actions", "feedback", "layout"} {
 		text, _ := scripts.ReadFile("js/" + name + ".js") // They are embedded.
 		source.Write(text)
 	}
@@ -50,7 +50,7 @@ var installAndCall = sync.OnceValue(func() string {
 func call[T any](ctx context.Context, f *frame, method string, args ...any) (T, error) {
 	if f.parent != nil {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, frameTimeout, errFrameStuck)
+		ctx, cancel = context.WithTimeoutCause(ctx, f.limit, errFrameStuck)
 		defer cancel()
 	}
 	inWorld := func(p *runtime.CallFunctionOnParams) { p.ExecutionContextID = f.world }

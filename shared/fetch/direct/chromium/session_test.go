@@ -67,15 +67,33 @@ func TestHeadersThatChromiumSetsCanBeReplaced(t *testing.T) {
 	}
 }
 
+func TestHeadersFollowAnUpgradeToHTTPSButNoDowngrade(t *testing.T) {
+	t.Parallel()
+	route := newRoute(t)
+	both := site{"/": echo("X-Key"), "/up": redirect("https://example.com/"), "/down": redirect("http://example.com/")}
+	route.allow("example.com:80", route.serve(t, overHTTP, both))
+	route.allow("example.com:443", route.serve(t, overHTTPS, both))
+	for url, want := range map[string]string{"http://example.com/up": "[1]", "https://example.com/down": "[]"} {
+		wantText(t, mustRender(t, sharedBrowser(t), Request{URL: url, Route: route, Headers: [][2]string{{"X-Key", "1"}}}), want)
+	}
+}
+
+func TestACookieHeaderIsJoinedWithTheSitesOwnCookies(t *testing.T) {
+	t.Parallel()
+	req := request(t, site{"/": reply(http.StatusFound, "", "Location", "/next", "Set-Cookie", "token=new", "Set-Cookie", "check=passed"), "/next": echo("Cookie")})
+	req.Headers = [][2]string{{"Cookie", "login=1; token=old"}}
+	wantText(t, mustRender(t, sharedBrowser(t), req), "[token=new; check=passed; login=1]")
+}
+
 func TestOriginOf(t *testing.T) {
 	for url, want := range map[string]string{
 		"HTTP://Example.com:80/a":       "http://example.com",
 		"https://example.com:80":        "https://example.com:80",
 		"https://example.com@other.com": "https://other.com",
 		"http://127.1:81":               "http://127.0.0.1:81",
-		"view-source:http://a":          "",
+		"view-source:http://a":          "<nil>",
 	} {
-		if got := originOf(url); got != want {
+		if got := fmt.Sprint(originOf(url)); got != want {
 			t.Errorf("originOf(%q) = %q, want %q", url, got, want)
 		}
 	}

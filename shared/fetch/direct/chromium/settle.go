@@ -15,7 +15,11 @@ const (
 	surveyEvery = 100 * time.Millisecond
 )
 
-const noteStillLoading = "The page still looked as if it were loading. If content is missing, name it in wait_for."
+const (
+	noteStillLoading = "The page still looked as if it were loading. If content is missing, name it in wait_for, or in a wait step."
+	noteHeldUp       = "One of the page's scripts never arrived, so what comes after it may be missing."
+	noteUnanswered   = "A request that the last step made was still unanswered, so its effect may be missing. A wait step waits longer."
+)
 
 // domState is what js/observer.js says of a document.
 type domState struct {
@@ -63,7 +67,7 @@ func (l limits) settled(load loadState, dom domState, outOfTime bool) bool {
 		return false
 	case age >= l.unfinished:
 		return true
-	case dom.Parsing, load.busy && (dom.Sparse || load.stepped.After(load.received)):
+	case dom.Parsing, load.busy && dom.Sparse, load.awaitsAnswer():
 		return false
 	case age >= l.restless:
 		return true
@@ -131,8 +135,12 @@ func caveat(load loadState, dom domState) string {
 	switch {
 	case load.received.IsZero():
 		return fetch.NoteUnfinished
+	case dom.Parsing:
+		return noteHeldUp
 	case isStillLoading(load, dom):
 		return noteStillLoading
+	case load.awaitsAnswer():
+		return noteUnanswered
 	}
 	return ""
 }

@@ -95,6 +95,12 @@ func TestWaitingRule(t *testing.T) {
 	}
 }
 
+func TestAScriptThatHoldsUpThePageIsNoted(t *testing.T) {
+	t.Parallel()
+	req := request(t, site{"/": html(strings.Repeat("Some words. ", 30) + `<script src=/hang></script>The end.`), "/hang": hang})
+	wantNote(t, hasty.mustRender(t, sharedBrowser(t), req), noteHeldUp)
+}
+
 func TestAStalledBody(t *testing.T) {
 	t.Parallel()
 	stalled := func(contentType string) Request {

@@ -53,9 +53,6 @@ func (v *visit) runSteps(ctx context.Context) error {
 		if _, err := v.take(ctx, step{Step: fetch.Step{Action: fetch.Wait, Target: target}}); err != nil {
 			return named(err, "wait_for", target)
 		}
-		if v.caveat == noteStillLoading {
-			v.caveat = ""
-		}
 	}
 	for i, s := range v.steps {
 		what := fmt.Sprintf("Step %d, %s", i+1, s.Action)
@@ -63,11 +60,14 @@ func (v *visit) runSteps(ctx context.Context) error {
 			return named(&StepError{Problem: "the call's time ran out before it", OutOfTime: true}, what, s.Target)
 		}
 		v.targetFollows = v.hasTarget(i+1) || s.Action == fetch.Wait && s.Target != ""
-		subject, err := v.take(ctx, s)
+		found, err := v.take(ctx, s)
 		if err != nil {
 			return named(err, what, s.Target)
 		}
-		v.done = append(v.done, strings.TrimSpace(string(s.Action)+" "+subject))
+		v.done = append(v.done, strings.TrimSpace(string(s.Action)+" "+found.subject()))
+		if s.Action != fetch.Wait {
+			v.noteRemarks(ctx, i+1, found)
+		}
 	}
 	return nil
 }
@@ -75,13 +75,17 @@ func (v *visit) runSteps(ctx context.Context) error {
 func (v *visit) hasTarget(index int) bool { return index < len(v.steps) && v.steps[index].Target != "" }
 
 // take does one step and waits for the page to settle. It returns what the step acted on.
-func (v *visit) take(ctx context.Context, s step) (subject string, err error) {
+func (v *visit) take(ctx context.Context, s step) (match, error) {
 	defer v.dialogs.accepting.Store(false)
 	found, err := v.perform(ctx, s)
 	if err != nil {
-		return "", err
+		return found, err
 	}
-	return found.subject(), v.settle(ctx)
+	err = v.settle(ctx)
+	if s.Action == fetch.Wait && s.Target != "" && (v.caveat == noteStillLoading || v.caveat == noteUnanswered) {
+		v.caveat = "" // What was waited for is there, whatever else is still to come.
+	}
+	return found, err
 }
 
 func (v *visit) perform(ctx context.Context, s step) (match, error) {
@@ -114,7 +118,7 @@ func (v *visit) perform(ctx context.Context, s step) (match, error) {
 // on the way is no failure, since that is what a link or a submit button is for.
 func (v *visit) act(ctx context.Context, s step, found match, input func() error) error {
 	for _, f := range found.frames {
-		if err := f.do(ctx, "beforeStep"); err != nil && f == found.frame {
+		if err := f.do(ctx, "beforeStep", s.Action == fetch.Click || s.Action == fetch.Press); err != nil && f == found.frame {
 			return err
 		}
 	}

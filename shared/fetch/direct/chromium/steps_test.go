@@ -21,6 +21,12 @@ func steps(parts ...string) (list []fetch.Step) {
 	return list
 }
 
+// searchableMenu hides its select element, and offers Rye only to those who search for it.
+const searchableMenu = `<label for=grain>Grain</label><select id=grain aria-hidden=true style="position:absolute;clip:rect(0 0 0 0)"></select>
+	<span><span role=combobox onclick="list.hidden = false">None</span></span>
+	<div id=list role=listbox hidden><input type=search aria-controls=list oninput="if (value == 'Rye') option.textContent = value">
+	<p id=option role=option onclick=say(textContent)>Barley</p></div>`
+
 func TestStepsReachTheirTargets(t *testing.T) {
 	t.Parallel()
 	const say = `<p id=out></p><script>const say = (text) => out.append("[" + text + "]")</script>`
@@ -44,11 +50,15 @@ func TestStepsReachTheirTargets(t *testing.T) {
 			steps("click", "OK", ""), "[2]"},
 		"typing replaces": {`<form onsubmit="say(q.value); return false"><input id=q value=old placeholder=Search><button>Search</button></form>`,
 			steps("type", "Search", "Żółć & a long Query, 100%", "press", "", "Enter"), "[Żółć &amp; a long Query, 100%]"},
-		"typing nothing clears": {`<table><td>Town:<td><input value=old oninput=say(value)></table>`, steps("type", "Town", ""), "[]"},
-		"a date":                {`<label>From <input type=date onchange=say(value)></label>`, steps("type", "From", "2031-02-03"), "[2031-02-03]"},
-		"an editor":             {`<div contenteditable aria-label=Note onkeyup="if (event.key == 'Escape') say(innerText)">old</div>`, steps("type", "Note", "new", "press", "esc", ""), "[new]"},
-		"a select":              {`<label>Size <select onchange=say(value)><option>S<option value=l>Large</select></label>`, steps("select", "Size", "large"), "[l]"},
-		"slotted words, closed": {`<x-b><template shadowrootmode=closed><button onclick=say(1)><slot></slot></button></template>Buy</x-b>`, steps("click", "Buy", "", "click", "x-b button", ""), "[1][1]"},
+		"typing nothing clears":     {`<table><td>Town:<td><input value=old oninput=say(value)></table>`, steps("type", "Town", ""), "[]"},
+		"a date":                    {`<label>From <input type=date onchange=say(value)></label>`, steps("type", "From", "2031-02-03"), "[2031-02-03]"},
+		"an editor":                 {`<div contenteditable aria-label=Note onkeyup="if (event.key == 'Escape') say(innerText)">old</div>`, steps("type", "Note", "new", "press", "esc", ""), "[new]"},
+		"a select":                  {`<label>Size <select onchange=say(value)><option>S<option value=l>Large</select></label>`, steps("select", "Size", "large"), "[l]"},
+		"slotted words, closed":     {`<x-b><template shadowrootmode=closed><button onclick=say(1)><slot></slot></button></template>Buy</x-b>`, steps("click", "Buy", "", "click", "x-b button", ""), "[1][1]"},
+		"a label that is a picture": {`<label for=q><img alt=Find></label><input id=q oninput=say(value)><button>Find</button>`, steps("type", "Find", "7"), "[7]"},
+		"a search box":              {`<input type=search name=q oninput=say(value)>`, steps("type", "Search", "7"), "[7]"},
+		"a menu with a search box":  {`<a href=/next>Rye</a>` + searchableMenu, steps("select", "Grain", "Rye"), "[Rye]"},
+		"a link that downloads":     {`<a href=/file download>Go</a>`, steps("click", "Go", ""), "a,b"},
 		"a frame of another site": {`<div style="height:3000px"></div><iframe src=http://other.test/form style="margin:50px;border:9px solid"></iframe>`,
 			steps("type", "Card", "42", "click", "Pay", ""), "paid 42"},
 		"a pane that scrolls":              {`<div style="height:300px;overflow:auto" onscroll=say(scrollTop)><p style="height:900px;margin:0">x</div>`, steps("scroll", "", ""), "[600]"},
@@ -90,12 +100,15 @@ func TestAFailedStepSaysWhyAndKeepsThePage(t *testing.T) {
 	t.Parallel()
 	const body = `<a href=/a>About</a><button>Delete draft</button><button>Delete account</button><button disabled>Send</button>
 		<input type=password placeholder=Password><select name=size><option>S<option>M</select>
-		<p style="position:relative"><button>Under</button><span style="position:absolute;inset:0">A wall</span></p>`
+		<p style="position:relative"><button>Under</button><span style="position:absolute;inset:0">A wall</span></p>
+		<input type=number placeholder=Sacks>` + searchableMenu
 	soonGivesUp := patient
 	soonGivesUp.target = moment
 	for want, failing := range map[string][]fetch.Step{
 		`Step 2, click "Abuot" failed: nothing visible matches it. The nearest controls are link "About"`:  steps("click", "Abuot", ""),
 		`several controls' names. The nearest controls are button "Delete draft"; button "Delete account"`: steps("click", "Delete", ""),
+		`field "Sacks" takes a value such as 12.5`:                                                         steps("type", "Sacks", "many"),
+		`combobox "Grain" was opened, but its option could not be chosen: nothing visible matches it`:      steps("select", "Grain", "About"),
 		`button "Send" is disabled`:             steps("click", "Send", ""),
 		`button "Under" is covered by "A wall"`: steps("click", "Under", ""),
 		`has no such option, only S | M`:        steps("select", "size", "XL"),
@@ -112,6 +125,36 @@ func TestAFailedStepSaysWhyAndKeepsThePage(t *testing.T) {
 			wantText(t, page, "A wall")
 			if !page.Acted || !slices.Contains(page.Controls, `password "Password" (filled)`) {
 				t.Errorf("acted %v, controls %q", page.Acted, page.Controls)
+			}
+		})
+	}
+}
+
+func TestNotesSayHowThePageAnswered(t *testing.T) {
+	t.Parallel()
+	const form = `<form><input required placeholder=Email oninput=form.checkValidity()><input required placeholder=Town><button>Send</button></form>`
+	for name, c := range map[string]struct {
+		limits limits
+		body   string
+		steps  []fetch.Step
+		want   string
+	}{
+		"a form that is not sent": {patient, form, steps("type", "Email", "a", "click", "Send", ""), `At step 2, the page refused field "Town", saying "Please fill out this field.".`},
+		"a download from a script": {patient, `<button onclick="Object.assign(document.createElement('a'), {href: 'data:,a', download: 'a.csv'}).click()">Go</button>`,
+			steps("click", "Go", ""), `At step 1, the page's scripts made the download "a.csv", which cannot be returned.`},
+		"an alert": {patient, `<p role=alert hidden>Saved</p><p role=alert id=no hidden>Sold out</p><button onclick="no.hidden = false">Go</button>`,
+			steps("click", "Go", ""), `The page shows the message "Sold out".`},
+		"a dialog that keeps a timer": {pastRestless, `<dialog id=ask>Sure? <button>Yes</button></dialog><button onclick="ask.showModal(); setInterval(() => {}, 50)">Go</button>`,
+			steps("click", "Go", ""), `The page shows the dialog "Sure?".`},
+		"no answer": {limits{restless: moment, unfinished: 2 * time.Second, interim: patience, target: patience}, form + `<button onclick="fetch('/hang')">Go</button>`,
+			steps("click", "Go", ""), noteUnanswered},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			req := request(t, site{"/": html(c.body), "/hang": hang})
+			req.Steps, req.Interactive = c.steps, true
+			if page := c.limits.mustRender(t, sharedBrowser(t), req); !slices.Equal(page.Notes, []string{c.want}) {
+				t.Errorf("the notes are %q", page.Notes)
 			}
 		})
 	}

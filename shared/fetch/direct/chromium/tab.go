@@ -1,11 +1,8 @@
 package chromium
 
 import (
-	"context"
-	"errors"
 	"fmt"
 
-	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/target"
@@ -61,16 +58,4 @@ func (t *tab) close() {
 	// that the context is gone already.
 	_ = send(t.process.ctx, t.browser, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: t.contextID})
 	t.detach()
-}
-
-// send runs a command whose result is of no interest.
-func send[P, R any](ctx context.Context, session cdp.Session, command cdp.Command[P, R], params P) error {
-	_, err := cdp.Call(ctx, session, command, params)
-	return err
-}
-
-// isRefusal tells a command that Chromium turned down from one that got no answer.
-func isRefusal(err error) bool {
-	_, ok := errors.AsType[*cdproto.Error](err)
-	return ok
 }

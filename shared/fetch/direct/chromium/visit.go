@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
@@ -20,7 +21,7 @@ import (
 type visit struct {
 	req      Request
 	steps    []step
-	origin   string
+	origin   *url.URL
 	header   http.Header
 	maxBytes int
 	limits   limits
@@ -45,7 +46,7 @@ type visit struct {
 
 func newVisit(req Request, maxBytes int, limits limits) (*visit, error) {
 	origin := originOf(req.URL)
-	if origin == "" {
+	if origin == nil {
 		return nil, errors.New("the browser opens only http and https URLs")
 	}
 	if req.Route == nil {
@@ -125,7 +126,7 @@ func (v *visit) browse(ctx context.Context) (*Page, error) {
 
 // open loads the page and waits for it to settle.
 func (v *visit) open(ctx context.Context) error {
-	if err := v.tab.setCookies(ctx, v.origin, v.req.Cookies); err != nil {
+	if err := v.tab.setCookies(ctx, v.origin.String(), v.req.Cookies); err != nil {
 		return err
 	}
 	if err := v.watch(ctx, v.tab.window); err != nil {
@@ -139,9 +140,9 @@ func (v *visit) open(ctx context.Context) error {
 }
 
 // navigate does not wait, because the reply comes only with the response, and the events say all that it does.
-func (v *visit) navigate(ctx context.Context, w *window, url string) {
+func (v *visit) navigate(ctx context.Context, w *window, address string) {
 	go func() {
-		if err := send(ctx, w.page, page.Navigate, page.NavigateParams{URL: url}); isRefusal(err) {
+		if err := send(ctx, w.page, page.Navigate, page.NavigateParams{URL: address}); isRefusal(err) {
 			v.abort(err)
 		}
 	}()
@@ -163,6 +164,7 @@ func (v *visit) result(ctx context.Context) (result *Page, err error) {
 		}
 		if v.req.Interactive {
 			result.Controls = summarise(w.controls(ctx))
+			result.Notes = append(result.Notes, w.messages(ctx)...)
 		}
 		return true, nil
 	})
@@ -171,6 +173,7 @@ func (v *visit) result(ctx context.Context) (result *Page, err error) {
 
 // watch makes a window follow the request, and starts to track its loading.
 func (v *visit) watch(ctx context.Context, w *window) error {
+	w.frameLimit = v.limits.frame
 	w.progress = &progress{window: w, failures: &v.tab.relay.failures, maxBytes: v.maxBytes, abort: v.abort}
 	if v.req.UserAgent != "" {
 		if err := send(ctx, w.page, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: v.req.UserAgent}); err != nil {

@@ -17,6 +17,8 @@ type limits struct {
 	stalled time.Duration
 	// target ends a step's wait for its target in a page that has settled.
 	target time.Duration
+	// frame is how long an inner frame may take to answer. An advert must not hold up the page.
+	frame time.Duration
 	// A fifth of a call's time is kept back for reading the page, within these bounds.
 	minReading, maxReading time.Duration
 }
@@ -27,6 +29,7 @@ var defaultLimits = limits{
 	interim:    10 * time.Second,
 	stalled:    5 * time.Second,
 	target:     5 * time.Second,
+	frame:      3 * time.Second,
 	minReading: 300 * time.Millisecond,
 	maxReading: 3 * time.Second,
 }

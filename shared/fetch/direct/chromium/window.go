@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/css"
@@ -38,6 +39,7 @@ type window struct {
 
 	// These belong to the goroutine of the visit.
 	progress    *progress
+	frameLimit  time.Duration
 	stuckFrames map[cdp.FrameID]bool
 }
 
@@ -110,19 +112,6 @@ func (w *window) watchRemoteFrame(ctx context.Context, session *chromedp.Target,
 		send(ctx, session, page.Enable, page.EnableParams{}),
 		addPageScripts(ctx, session),
 	)
-}
-
-// onEvent handles one kind of event in the background, until ctx ends.
-func onEvent[E any](ctx context.Context, session cdp.Session, kind cdp.Event[E], handle func(E)) {
-	events := cdp.Events(ctx, session, kind)
-	go func() {
-		for event, err := range events {
-			if err != nil {
-				return
-			}
-			handle(event)
-		}
-	}()
 }
 
 // intercept pauses every document's response, and the requests that may need the caller's headers.

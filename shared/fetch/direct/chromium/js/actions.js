@@ -97,10 +97,11 @@ methods.checkField = (value) => {
   if (field.readOnly) return "is read-only";
   // Chromium would drop the excess without a word. A box for one digit of a code passes the keys on.
   if (field.maxLength > 1 && value.length > field.maxLength) return `takes at most ${field.maxLength} characters`;
-  if (keylessExamples.has(field.type)) {
+  const example = field.type === "number" ? "12.5" : keylessExamples.get(field.type);
+  if (example) {
     const trial = field.cloneNode();
     trial.value = value;
-    if (trial.value.toLowerCase() !== value.toLowerCase()) return `takes a value such as ${keylessExamples.get(field.type)}`;
+    if (trial.value.toLowerCase() !== value.toLowerCase()) return `takes a value such as ${example}`;
   }
   return methods.focus();
 };
@@ -118,6 +119,20 @@ methods.startTyping = (value) => {
   return true;
 };
 
+// startFiltering is startTyping for the search box of the menu that was just opened. It returns false if there is none.
+methods.startFiltering = () => {
+  const isFilter = (field) => field && matches(field, "input:is([role=combobox], [role=searchbox], [type=search], [aria-autocomplete]):read-write");
+  const controlsOpenList = (field) => {
+    const list = field.getRootNode().getElementById(attributeOf(field, "aria-controls"));
+    return list && matches(list, "[role=listbox]") && isVisible(list);
+  };
+  const focused = focusedElement();
+  const filter = isFilter(focused) ? focused : elements(read("body"), isUndrawn).filter(isFilter).find(controlsOpenList);
+  filter?.focus();
+  filter?.select();
+  return Boolean(filter);
+};
+
 methods.checkOption = (value) => {
   const menu = state.target;
   if (isDisabled(menu)) return "is disabled";
@@ -125,7 +140,8 @@ methods.checkOption = (value) => {
   const partly = options.filter((option) => hasWords(fold(option.label), fold(value)));
   state.option = options.find((option) => fold(option.label) === fold(value)) ??
     options.find((option) => option.value === value) ?? (partly.length === 1 ? partly[0] : null);
-  return state.option ? "" : `has no such option, only ${optionsOf(menu)}`;
+  if (state.option) return "";
+  return options.length > 0 ? `has no such option, only ${optionsOf(menu)}` : "has no options";
 };
 
 methods.chooseOption = () => {
@@ -133,6 +149,8 @@ methods.chooseOption = () => {
   state.option.selected = true;
   announceChange(state.target);
 };
+
+methods.describeOption = () => `option ${quote(state.option.label)}`;
 
 const overflowOf = (element) => element.scrollHeight - element.clientHeight;
 const scrollsItself = (element) => overflowOf(element) > 1 && /auto|scroll/.test(getComputedStyle(element).overflowY);

@@ -20,13 +20,35 @@ const isDisabled = (element) => matches(element, ":disabled, [aria-disabled=true
 // subjectOf gives the field that a label stands for, and any other element as it is.
 const subjectOf = (element) => (element instanceof HTMLLabelElement && element.control) || element;
 
+// A menu that a script draws keeps its value in a field that it hides from people.
+const backingFields = ":is(select, input:not([type=checkbox], [type=radio]))[aria-hidden=true]";
+
+// backingSelect finds the hidden select element just before a script's menu. The label stays with that one.
+function backingSelect(menu) {
+  const maxWrappers = 3;
+  if (!matches(menu, "[role=combobox]")) return null;
+  for (let node = menu, depth = 0; node && depth <= maxWrappers; node = node.parentElement, depth++) {
+    const before = node.previousElementSibling;
+    if (before instanceof HTMLSelectElement && matches(before, backingFields)) return before;
+  }
+  return null;
+}
+
 function isControl(element) {
+  if (matches(element, backingFields)) return false;
   if (matches(element, controls)) return true;
   // A styled checkbox is often hidden, and its label takes the clicks.
-  if (subjectOf(element) !== element) return !isVisible(element.control);
+  if (subjectOf(element) !== element) return !isVisible(element.control) && !matches(element.control, backingFields);
   // Scripts make buttons of anything, and only the cursor shows it.
   const hasPointer = (node) => node && isElement(node) && getComputedStyle(node).cursor === "pointer";
   return hasPointer(element) && !hasPointer(flatParent(element)) && !elements(element).some((inner) => matches(inner, controls));
+}
+
+const wordsOf = (element) => textOf(element, 4 * maxNameLength, (inner) => isUndrawn(inner) || matches(inner, "select, textarea"));
+
+function pictureName(element) {
+  const picture = elements(element).find((inner) => matches(inner, "[alt], [aria-label], svg title"));
+  return picture ? attributeOf(picture, "alt") ?? attributeOf(picture, "aria-label") ?? picture.textContent : "";
 }
 
 // namesOf lists what an element may be called, the best name first.
@@ -34,22 +56,24 @@ function isControl(element) {
 function namesOf(element, withGuess = true) {
   const subject = subjectOf(element);
   const attribute = (name) => attributeOf(subject, name);
-  const words = (node) => textOf(node, 4 * maxNameLength, (inner) => isUndrawn(inner) || matches(inner, "select, textarea"));
   const labelledBy = squeeze(attribute("aria-labelledby")).split(" ").map((id) => subject.getRootNode().getElementById(id)?.textContent);
   const isField = matches(subject, fields);
+  const isMenu = matches(subject, "[role=combobox]"); // Its words are its value.
   const host = subject.getRootNode().host;
-  const picture = elements(element).find((inner) => matches(inner, "[alt], [aria-label], svg title"));
+  const { labels } = backingSelect(subject) ?? subject;
   return [
-    ...[...(subject.labels instanceof NodeList ? subject.labels : [])].map(words),
-    isField ? "" : words(element),
+    ...[...(labels instanceof NodeList ? labels : [])].map((label) => wordsOf(label) || pictureName(label)),
+    isField || isMenu ? "" : wordsOf(element),
     attribute("aria-label"),
     labelledBy.join(" "),
     matches(subject, buttonInputs) ? subject.value || attribute("alt") || subject.type : "",
     attribute("placeholder"),
     attribute("title"),
-    picture && (attributeOf(picture, "alt") ?? attributeOf(picture, "aria-label") ?? picture.textContent),
+    isMenu ? wordsOf(element) : "",
+    pictureName(element),
     isField ? host?.getAttribute("label") ?? host?.getAttribute("aria-label") : "",
     isField && withGuess && !subject.labels?.length ? wordsBefore(subject) : "",
+    matches(subject, "input[type=search], [role=searchbox]") ? "Search" : "",
     isField ? attribute("name") : "",
   ].map(squeeze).filter(Boolean);
 }
@@ -100,6 +124,7 @@ function stateOf(element) {
   if (matches(element, "select")) text = ` = ${quote(element.selectedOptions[0]?.label ?? "")} of ${optionsOf(element)}`;
   else if (matches(element, "[type=password]")) text = element.value ? " (filled)" : "";
   else if (matches(element, textFields) && element.value) text = ` = ${quote(squeeze(element.value))}`;
+  else if (matches(element, "[role=combobox]") && wordsOf(element)) text = ` = ${quote(wordsOf(element))}`;
   else if (matches(element, ":checked, [aria-checked=true], [aria-selected=true]")) text = " (checked)";
   return isDisabled(element) ? text + " (disabled)" : text;
 }
@@ -107,7 +132,7 @@ function stateOf(element) {
 // rankOf puts first what a next step is likeliest to need. Lower is sooner.
 function rankOf(element) {
   const within = (selector) => closest(element, (outer) => matches(outer, selector));
-  if (within("dialog, [role=dialog], [role=alertdialog], [aria-modal=true], [role=menu], [role=listbox]")) return 0;
+  if (within(`${dialogs}, [role=menu], [role=listbox]`)) return 0;
   const isLink = kindOf(subjectOf(element)) === "link";
   if (!isLink || matches(element, "[rel~=next]")) return 1;
   return within("footer, [role=contentinfo]") ? 3 : 2;
@@ -116,7 +141,9 @@ function rankOf(element) {
 // listControls gives a list of control, in controls.go.
 methods.listControls = () => {
   const maxControls = 2000;
-  const found = elements(read("body"), isUndrawn).filter((element) => isVisible(element) && isControl(element));
+  // A page marks what is behind a modal dialog in these ways.
+  const isOutOfUse = (element) => isUndrawn(element) || matches(element, "[inert], body > [aria-hidden=true]");
+  const found = elements(read("body"), isOutOfUse).filter((element) => isVisible(element) && isControl(element));
   return found.slice(0, maxControls).map((element) => ({
     name: shorten(fold(namesOf(element)[0])),
     description: describe(element),

@@ -64,7 +64,13 @@ function byText(all, words) {
 
 // candidates returns the elements that fit the target best, and how well.
 function candidates(target, action) {
-  const all = elements(read("documentElement"), isUndrawn);
+  let all = elements(read("documentElement"), isUndrawn);
+  if (action === "option") {
+    // While a menu shows its options, a link or a button with the same words is not meant.
+    const options = all.filter((element) => matches(element, "[role=option]") && isVisible(element));
+    if (options.length > 0) all = options.flatMap((option) => elements(option, isUndrawn));
+    action = "click";
+  }
   const words = fold(target);
   const selected = bySelector(all, target).filter((element) => isVisible(element) || action === "wait" && textOf(element, 1));
   // "Details" and "Menu" are words before they are tags.
@@ -78,7 +84,7 @@ function candidates(target, action) {
   const withName = (test) => named.filter(({ names }) => names.some(test)).map(({ element }) => element);
   const exact = withName((name) => name === words);
   // "Search" often names both a field and its button.
-  const preferred = exact.filter((element) => matches(element, action === "click" ? `:not(${textFields})` : fields));
+  const preferred = exact.filter((element) => matches(element, action === "click" ? `:not(${textFields})` : `${fields}, [role=combobox]`));
   if (exact.length > 0) return [fit.name, preferred.length > 0 ? preferred : exact];
 
   const texts = action === "type" ? [] : byText(all, words);
@@ -108,6 +114,6 @@ methods.find = (target, action) => {
     count: found.length,
     ambiguous: score === fit.partOfName && new Set(found.map(describe)).size > 1,
     description: describe(state.target),
-    isMenu: matches(state.target, "select"),
+    isSelect: matches(state.target, "select"),
   };
 };

@@ -33,6 +33,8 @@ function watchChanges(root) {
 
 // isPlaceholder judges the main region by its structure, so that any language will do.
 function isPlaceholder(all, sparseBelow) {
+  // A dialog that is open after a step is that step's answer.
+  if (state.hadStep && all.some((element) => matches(element, dialogs) && isVisible(element) && elements(element, isUndrawn).some(isControl))) return false;
   const main = all.find((element) => matches(element, "main, [role=main]") && !isUndrawn(element));
   const around = "header, nav, footer, aside, dialog, [role=banner], [role=navigation], [role=contentinfo], [role=dialog]";
   const skip = (element) => isUndrawn(element) || matches(element, around);
@@ -84,8 +86,10 @@ methods.identify = () => ({
 });
 
 // beforeStep forgets the work that is under way, so that the wait after a step is for that step's own.
-methods.beforeStep = () => {
+methods.beforeStep = (maySubmit) => {
   ask("forgetwork");
+  watchFeedback(maySubmit);
+  state.hadStep = true;
 };
 
 methods.afterStep = () => {

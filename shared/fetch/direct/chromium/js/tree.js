@@ -20,6 +20,7 @@ const isElement = (node) => Reflect.get(Node.prototype, "nodeType", node) === No
 const shadowOf = (node) => (isElement(node) && Reflect.get(Element.prototype, "shadowRoot", node)) || state.closedRoots.get(node);
 const squeeze = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 const wordless = "script, style, noscript, template, head";
+const dialogs = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 
 function flatChildren(node) {
   const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
