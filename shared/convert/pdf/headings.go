@@ -2,6 +2,7 @@ package pdf
 
 import (
 	"math"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -120,16 +121,16 @@ func headingLevels(p page, body float64) []int {
 			continue
 		}
 		text := block.Text.String()
-		if len(text) > longestHeading || !strings.ContainsFunc(text, unicode.IsLetter) {
+		if len(text) > longestHeading || !strings.ContainsFunc(text, unicode.IsLetter) || i == 0 && isRunningHead(block, text, body) {
 			continue
 		}
 		levels[i] = levelBySize(block, text, body)
 		if len(p.titles) == 0 {
 			continue
 		}
-		// The page may put a word such as "Chapter" or "A.1" before the title.
+		// The page may put a word such as "Chapter" or "A.1" before the title, or a description beside it.
 		_, unnumbered, _ := strings.Cut(text, " ")
-		for _, key := range [...]string{headingKey(text), headingKey(unnumbered)} {
+		for _, key := range [...]string{headingKey(text), headingKey(unnumbered), headingKey(block.Label)} {
 			if other, found := best[key]; key != "" && (!found || block.Size > p.blocks[other].Size || block.IsBold && !p.blocks[other].IsBold) {
 				best[key] = i
 			}
@@ -141,6 +142,13 @@ func headingLevels(p page, body float64) []int {
 		}
 	}
 	return levels
+}
+
+// isRunningHead reports whether a page's first block is plain type with the page's number at one end.
+func isRunningHead(block layout.Block, text string, body float64) bool {
+	const largestPlain = 1.05
+	_, err := strconv.Atoi(block.Label)
+	return block.Label != "" && block.Size < largestPlain*body && !block.IsBold && (err == nil || unicode.IsDigit(rune(text[len(text)-1])))
 }
 
 func levelBySize(block layout.Block, text string, body float64) int {

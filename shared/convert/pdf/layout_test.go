@@ -137,3 +137,23 @@ func TestNoWordOfARandomPageIsLost(t *testing.T) {
 		}
 	}
 }
+
+func TestATableThatRunsOnKeepsItsHeader(t *testing.T) {
+	const header = "| Zone | Day | Night |\n| --- | --- | --- |\n"
+	first := cells(50, "Zone", "Day", "Night") + cells(64, "North", "5", "25") + cells(78, "South", "15", "35") + at(300, 780, "1")
+	second := cells(50, "East", "7", "27") + cells(64, "West", "8", "28") + cells(78, "Centre", "9", "29")
+	other := cells(50, "Grain", "Sacks", "Tons") + cells(64, "Rye", "40", "2") + cells(78, "Oats", "20", "1")
+	got := string(mustRead(t, pages("", "", "", first, "", second, "", second, "", other), document.Options{}).Text)
+	if strings.Count(got, header+"| East | 7 | 27 |") != 2 || !strings.Contains(got, "[Page 4]\n\n| Grain |") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestARunningHeadIsNoHeading(t *testing.T) {
+	content := at(50, 20, "1610") + at(400, 20, "kmeans") + lines(50, 60, rightColumn...) + at(50, 160, "kmeans") + at(200, 160, "Clustering")
+	source := pages("/Outlines<</First<</Title(kmeans)/Dest[5 0 R]>>>>", "", "", content)
+	headings := mustRead(t, source, document.Options{}).Headings
+	if len(headings) != 1 || headings[0].Text != "kmeans Clustering" {
+		t.Errorf("got the headings %v", headings)
+	}
+}

@@ -26,6 +26,7 @@ type list struct {
 func write(out *document.Builder, pages []page) {
 	w := writer{Builder: out, linked: map[string]bool{}}
 	body := bodySize(pages)
+	repeatHeaders(pages)
 	for _, p := range pages {
 		number := strconv.Itoa(p.number)
 		// Viewers take #page=3 in an address, so people link that way.
@@ -114,8 +115,7 @@ func (w *writer) table(rows [][]layout.Cell) {
 		}
 		return strconv.Itoa(count)
 	}
-	// A title in the table's frame is not its header.
-	for len(rows) > 2 && len(rows[0]) == 1 && rows[0][0].Rows == 1 {
+	for startsWithTitle(rows) {
 		w.Open("p")
 		w.text(rows[0][0].Text, true)
 		w.Close()
@@ -134,6 +134,11 @@ func (w *writer) table(rows [][]layout.Cell) {
 		tag = "td"
 	}
 	w.Close()
+}
+
+// startsWithTitle reports whether a table's first row is a title in its frame, and not its header.
+func startsWithTitle(rows [][]layout.Cell) bool {
+	return len(rows) > 2 && len(rows[0]) == 1 && rows[0][0].Rows == 1
 }
 
 func (w *writer) text(text layout.Text, keepsBreaks bool) {

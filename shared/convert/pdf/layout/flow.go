@@ -182,6 +182,10 @@ func (a *arranger) paragraph(rows []*row) Block {
 		block.Marker, words = words[0].text, words[1:]
 	}
 	block.Text = a.joinLines(words, rows)
+	const wideGap = 2.5
+	if isSplit(first) && first.widestGap() > wideGap*first.size {
+		block.Label = a.lineText(first.segments[0].words).String()
+	}
 	return block
 }
 

@@ -76,6 +76,8 @@ type Block struct {
 	Text Text
 	// Marker is the bullet or number of a list item. Text does not include it.
 	Marker string
+	// Label is the start of a paragraph's text, if a wide gap sets that apart from the rest of its line.
+	Label string
 	// Indent is where the first line starts, and Size the size of its type.
 	Indent, Size float64
 	IsBold       bool

@@ -11,7 +11,7 @@ func startsItem(r *row) bool {
 	// Word's second level of bullets is the letter o in a typewriter font.
 	isRing := first.text == "o" && len(r.segments[0].words) == 1
 	// A dash before an amount is its sign.
-	isSign := isDash(first.text) && isNumeric(r.words[1].text)
+	isSign := isDash(first.text) && IsNumeric(r.words[1].text)
 	return isRing || !isSign && first.style&Math == 0 && isMarker(first.text) || first.text == "•"
 }
 

@@ -165,7 +165,7 @@ func (a *arranger) standApart(before, w *word, x1, space float64) bool {
 	gap := (w.x0 - x1) / size
 	if gap > narrowest {
 		// Accounts set the currency sign at the far side of its cell.
-		return !isCurrencySign(before.text) || !isNumeric(w.text)
+		return !isCurrencySign(before.text) || !IsNumeric(w.text)
 	}
 	_, y := w.centre()
 	return gap > narrowestSpace && a.hasRule(x1, w.x0, y)
@@ -218,8 +218,8 @@ func isCurrencySign(text string) bool {
 	return size == len(text) && unicode.Is(unicode.Sc, c)
 }
 
-// isNumeric reports whether text has digits and no letters, as amounts and dates do.
-func isNumeric(text string) bool {
+// IsNumeric reports whether text has digits and no letters, as amounts and dates do.
+func IsNumeric(text string) bool {
 	return strings.ContainsFunc(text, unicode.IsDigit) && !strings.ContainsFunc(text, unicode.IsLetter)
 }
 
@@ -229,7 +229,7 @@ func allNumeric(words []*word) bool {
 		if strings.ContainsFunc(w.text, unicode.IsLetter) {
 			return false
 		}
-		hasNumber = hasNumber || isNumeric(w.text)
+		hasNumber = hasNumber || IsNumeric(w.text)
 	}
 	return hasNumber
 }

@@ -29,7 +29,7 @@ func isTabular(lines []tableLine) bool {
 		if line.widestGap() > clearGap*line.size {
 			spread++
 		}
-		if first := line.cells[0]; len(first) == 1 && (isNumeric(first[0].text) || isMarker(first[0].text)) && !allNumeric(line.words) {
+		if first := line.cells[0]; len(first) == 1 && (IsNumeric(first[0].text) || isMarker(first[0].text)) && !allNumeric(line.words) {
 			numbered++
 		}
 		if linesUp(line.row, previous[max(len(previous)-lookBack, 0):]) {

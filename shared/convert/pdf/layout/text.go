@@ -67,7 +67,7 @@ func (a *arranger) hasSpace(left, right *word) bool {
 	case gap < -widestKern:
 		// Text that overlaps is not one word, except in a formula or a logo.
 		return left.isIndex == right.isIndex && (left.isIndex || (left.style|right.style)&Math == 0)
-	case !left.isIndex && left.size < right.size && right.y-left.y > lowestSuperscript*right.size && isNumeric(left.text):
+	case !left.isIndex && left.size < right.size && right.y-left.y > lowestSuperscript*right.size && IsNumeric(left.text):
 		// This is the number before a footnote.
 		return true
 	case right.afterSpace && follows:

@@ -152,7 +152,7 @@ func distribute(r *row, columns []interval) tableLine {
 				isWide := w.x0-before.x1 > widerThanSpace*w.size && w.style&Monospaced == 0
 				isAligned := math.Abs(w.x0-columns[own].x0) < narrowestSpace*w.size && len(r.segments) > 1
 				isNewWord := w.x0-before.x1 > narrowestSpace*w.size && !w.isTracked
-				if isNewWord && before.x1 < columns[own].x0 && (isWide || isAligned || isNumeric(w.text) && len(r.segments) > 1) {
+				if isNewWord && before.x1 < columns[own].x0 && (isWide || isAligned || IsNumeric(w.text) && len(r.segments) > 1) {
 					column = own
 				}
 			}
