@@ -1,9 +1,7 @@
 package convert
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -71,7 +69,10 @@ func render(ctx context.Context, markup *document.Markup, options document.Optio
 		Type: resultType(options.Format), Title: markup.Properties.Title, TotalPages: markup.TotalPages, NextPage: markup.NextPage,
 	}
 	if options.Format == document.Metadata {
-		text, err := encodeProperties(markup)
+		text, err := document.EncodeJSON(struct {
+			document.Properties
+			Pages int `json:"pages,omitempty"`
+		}{markup.Properties, markup.TotalPages})
 		result.Text, result.Notes = text, metadataNotes(options)
 		return result, err
 	}
@@ -91,15 +92,4 @@ func render(ctx context.Context, markup *document.Markup, options document.Optio
 		result.Notes = append(result.Notes, "The document has no text.")
 	}
 	return result, err
-}
-
-func encodeProperties(markup *document.Markup) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(struct {
-		document.Properties
-		Pages int `json:"pages,omitempty"`
-	}{markup.Properties, markup.TotalPages})
-	return bytes.TrimSpace(out.Bytes()), err
 }

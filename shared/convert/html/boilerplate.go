@@ -20,6 +20,9 @@ func (l *pageLayout) markPurposes() {
 		if l.genre == thread && !l.holdsHeadline[n] && !holdsMain[n] && isThreadFurniture(n) {
 			n.marks = n.marks&^suspect | boilerplate
 		}
+		if l.genre == thread && isMemberStatistics(n) {
+			n.marks = n.marks&^suspect | boilerplate | dispensable
+		}
 		// Much of a page can be its menus, in which no name matters.
 		isMenu := n.tag == atom.Nav && n.marked(boilerplate) && !isCalled(n, "toc", "contents")
 		return !isMenu && !hasColumnHeads(n)

@@ -106,7 +106,7 @@ func tidy(root *node, omit mark) {
 		switch {
 		case n.marked(hidden):
 			isText := exceeds(n.prose, leastProse, n.chars) || n.is(block) && n.marked(holdsVerbatim)
-			if n.tag == atom.Noscript || !isText || isStatusMessage(n) {
+			if n.tag == atom.Noscript || !isText || isLandmark(n) || isStatusMessage(n) {
 				return false
 			}
 			n.marks &^= hidden
@@ -114,7 +114,8 @@ func tidy(root *node, omit mark) {
 			n.marks |= boilerplate | dispensable
 			return false
 		case n.tag == atom.Button:
-			isTitle := n.marked(holdsHeading) || n.parent.is(heading) || opensPanel(n)
+			// A row of empty buttons would each search the rest of the row for a panel.
+			isTitle := n.marked(holdsHeading) || n.parent.is(heading) || n.chars > 0 && opensPanel(n)
 			if n.chars < longestButton && !isTitle && countPrices(n, omit) == 0 {
 				n.marks |= boilerplate
 			}
@@ -150,5 +151,7 @@ func hasHidingClass(classes string) bool {
 
 // isBareLabel reports whether an element is a few words, with no link, heading or price among them.
 func isBareLabel(n *node, omit mark) bool {
-	return n.is(block) && n.chars < shortestProse && n.linked == 0 && !n.marked(facts) && !n.is(tableCell) && countPrices(n, omit) == 0
+	// Some sites call "hidden" the words in a line that are meant for screen readers.
+	isSpoken := !n.is(block) && !strings.Contains(classOf(n), "d-none")
+	return !isSpoken && n.chars < shortestProse && n.linked == 0 && !n.marked(facts) && !n.is(tableCell) && countPrices(n, omit) == 0
 }

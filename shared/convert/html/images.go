@@ -100,48 +100,35 @@ func isDescriptive(alt string) bool {
 	return strings.Contains(alt, " ") || strings.Count(alt, "_")+strings.Count(alt, "-") < 2
 }
 
-// isSaidNearby reports whether a caption, a title or the picture before says nearly all that an image's description does.
+// isSaidNearby reports whether a caption, a title or the picture before has nearly all the words of an image's description.
 func (r *renderer) isSaidNearby(n *node, alt string) bool {
-	const bytesAround, nodesAhead, textsAhead, longestAlt = 200, 40, 4, 1000
+	const bytesAround, nodesAhead, textsAhead, longestAlt, mostNew = 200, 40, 4, 1000, 0.15
 	if len(alt) > longestAlt {
 		return false
 	}
-	reach := len(alt) + bytesAround
-	nearby := append(r.nearbyRoom[:0], r.out[max(len(r.out)-reach, 0):]...)
+	partsWords := func(c rune) bool { return c == doubtful || !isWordRune(c) }
+	unsaid := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(alt, partsWords) {
+		unsaid[word] = true
+	}
+	words, reach := len(unsaid), len(alt)+bytesAround
+	for word := range bytes.FieldsFuncSeq(r.out[max(len(r.out)-reach, 0):], partsWords) {
+		delete(unsaid, string(word))
+	}
 	texts := 0
 	for range nodesAhead {
 		n = r.following(n)
-		if n == nil || texts == textsAhead {
+		if n == nil || texts == textsAhead || len(unsaid) == 0 {
 			break
 		}
 		if n.isText && n.chars > 0 && n.marks&r.omit == 0 {
 			texts++
-			nearby = append(append(nearby, ' '), n.data[:min(len(n.data), reach)]...)
+			for word := range strings.FieldsFuncSeq(n.data[:min(len(n.data), reach)], partsWords) {
+				delete(unsaid, word)
+			}
 		}
 	}
-	r.nearbyRoom = nearby
-	const mostNew = 0.15
-	var words, newWords int32
-	for word := range strings.FieldsFuncSeq(alt, func(c rune) bool { return !isWordRune(c) }) {
-		if words++; !holdsWord(nearby, word) {
-			newWords++
-		}
-	}
-	return words > 0 && !exceeds(newWords, mostNew, words)
-}
-
-// holdsWord reports whether a text has a word with no ASCII letter or digit next to it.
-func holdsWord(text []byte, word string) bool {
-	for from := 0; ; from++ {
-		skipped := bytes.Index(text[from:], []byte(word))
-		if skipped < 0 {
-			return false
-		}
-		from += skipped
-		if end := from + len(word); (from == 0 || !isWordByte(text[from-1])) && (end == len(text) || !isWordByte(text[end])) {
-			return true
-		}
-	}
+	return words > 0 && float64(len(unsaid)) <= mostNew*float64(words)
 }
 
 // following is the next node in document order, outside what is left out.

@@ -299,3 +299,11 @@ func TestFieldsThatHoldContent(t *testing.T) {
 	got := convert(t, strings.ReplaceAll(form, `\n`, "\n"), document.Options{})
 	checkEqual(t, got.Text, "Weight [Options: 1 kg, $9; 5 kg, $40]\n\n```\nfirst line\nsecond line\n```")
 }
+
+func TestWhatAStoryLeavesOut(t *testing.T) {
+	const teaser = `<li><h3><a href="/other">Another story about turnips</a></h3>A short line</li>`
+	story := `<article><h1>Mill</h1>` + paragraphs("Point", 6) + `<p>It ends<span class="d-none">\begingroup</span> here, in a sentence that is long enough to be running text.</p>
+		<div><div role="dialog" hidden>` + paragraphs("Advertisement", 1) + `</div></div><div><ul>` + teaser + teaser + `</ul></div></article>`
+	checkParts(t, convert(t, site(ogArticle, story), document.Options{URL: pageURL}).Text,
+		[]string{"Point 6", "It ends here"}, []string{"turnips", "Advertisement"})
+}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/convert/document"
 )
 
 // numbering gives the items of a list their markers. The zero value gives bullets.
@@ -90,13 +92,13 @@ func (l *numbering) marker(item *node) (marker string, width int) {
 	}
 	number := leadingNumber(item.attr("value"), l.next)
 	l.next = number + l.step
-	const letters, largestRoman = 26, 3999
+	const letters = 26
 	var label string
 	switch style := strings.ToLower(l.style); {
 	case style == "a" && number >= 1 && number <= letters:
 		label = string(rune('a' + number - 1))
-	case style == "i" && number >= 1 && number <= largestRoman:
-		label = roman(number)
+	case style == "i" && number >= 1 && number <= document.LargestRoman:
+		label = strings.ToLower(document.Roman(number))
 	default:
 		marker = strconv.Itoa(number) + ". "
 		return marker, len(marker)
@@ -105,16 +107,6 @@ func (l *numbering) marker(item *node) (marker string, width int) {
 		label = strings.ToUpper(label)
 	}
 	return bullet + label + ". ", len(bullet)
-}
-
-func roman(number int) string {
-	var numeral strings.Builder
-	values := [...]int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1}
-	for i, symbol := range [...]string{"m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"} {
-		numeral.WriteString(strings.Repeat(symbol, number/values[i]))
-		number %= values[i]
-	}
-	return numeral.String()
 }
 
 func (r *renderer) item(n *node) {

@@ -8,28 +8,16 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/convert/document"
 )
 
 // pageMetadata is what a page says about itself.
 type pageMetadata struct {
-	Title       string            `json:"title,omitempty"`
-	Author      string            `json:"author,omitempty"`
-	Date        string            `json:"date,omitempty"`
-	Description string            `json:"description,omitempty"`
-	Language    string            `json:"language,omitempty"`
-	Canonical   string            `json:"canonical,omitempty"`
-	Pages       int               `json:"pages,omitempty"`
-	OpenGraph   map[string]string `json:"openGraph,omitempty"`
-	JSONLD      []json.RawMessage `json:"jsonLd,omitempty"`
-}
-
-// encodeJSON does not indent, which would multiply the size of deeply nested JSON-LD.
-func encodeJSON(value any) (string, error) {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return strings.TrimSpace(out.String()), err
+	document.Properties
+	Canonical string            `json:"canonical,omitempty"`
+	OpenGraph map[string]string `json:"openGraph,omitempty"`
+	JSONLD    []json.RawMessage `json:"jsonLd,omitempty"`
 }
 
 func isLinkedData(n *node) bool {
@@ -75,10 +63,12 @@ func (d *page) meta(names ...string) string {
 
 func (d *page) metadata(base *url.URL) pageMetadata {
 	data := pageMetadata{
-		Title:       d.title(),
-		Description: d.meta("description", "og:description", "twitter:description"),
-		Language:    cmp.Or(d.root.attr("lang"), d.meta("og:locale")),
-		OpenGraph:   map[string]string{},
+		Properties: document.Properties{
+			Title:       d.title(),
+			Description: d.meta("description", "og:description", "twitter:description"),
+			Language:    cmp.Or(d.root.attr("lang"), d.meta("og:locale")),
+		},
+		OpenGraph: map[string]string{},
 	}
 	var work creativeWork
 	for _, n := range d.declarations {

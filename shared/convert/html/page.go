@@ -2,6 +2,7 @@
 package html
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"strings"
@@ -28,8 +29,7 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	part := whole
 	switch {
 	case opts.Format == document.Metadata:
-		text, err := encodeJSON(doc.metadata(base))
-		result.Text = []byte(text)
+		result.Text, err = document.EncodeJSON(doc.metadata(base))
 		return result, err
 	case opts.Selector != "":
 		if part.roots, err = selectNodes(ctx, doc.root, opts.Selector); err != nil {
@@ -37,7 +37,7 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 			return result, err
 		}
 	case opts.FullPage && opts.Format == document.HTML:
-		result.Text = []byte(validUTF8(string(source)))
+		result.Text = bytes.ToValidUTF8(source, []byte("\uFFFD"))
 		return result, nil
 	default:
 		part, result.Notes = doc.content(genre, opts.FullPage)
@@ -54,7 +54,7 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 			result.Text, err = doc.listLinks(ctx, whole, base)
 		}
 	default:
-		err = unknownFormat(opts.Format)
+		err = fmt.Errorf("unknown format %q", opts.Format)
 	}
 	if len(result.Notes) == 0 && !opts.FullPage && opts.Selector == "" && opts.Format != document.Links {
 		result.Notes = emptinessNotes(doc, result.Text)
@@ -83,18 +83,10 @@ func (d *page) content(genre genre, isFullPage bool) (part scope, notes []string
 	return part, notes
 }
 
-func unknownFormat(format document.Format) error {
-	return fmt.Errorf("unknown format %q", format)
-}
-
 // scope is the part of a page to give: the roots, less their descendants that carry a mark in omit.
 type scope struct {
 	roots []*node
 	omit  mark
-}
-
-func validUTF8(s string) string {
-	return strings.ToValidUTF8(s, "\uFFFD")
 }
 
 // oneLine collapses each run of white space into one space.

@@ -48,6 +48,12 @@ func isThreadFurniture(n *node) bool {
 	return !n.marked(holdsVerbatim) && (isCalled(n, "signature") || isMostlyLinks(n) && isCalled(n, "related", "similar", "suggested"))
 }
 
+// isMemberStatistics reports whether an element says when an author joined, how often they post, and the like.
+func isMemberStatistics(n *node) bool {
+	return n.prose == 0 && n.chars <= longestProfile && isCalled(n, "extra", "extras", "stats", "statistics", "userstats") &&
+		isCalled(n, "user", "userinfo", "userstats", "author", "member")
+}
+
 // keepByline cuts a box that was left out down to its author and date, if it names only one person.
 func keepByline(box *node) (keptAuthor bool) {
 	if box.marked(dispensable) || box.tag == atom.Nav || isCalled(box, "reactions", "likes") {
@@ -59,6 +65,10 @@ func keepByline(box *node) (keptAuthor bool) {
 	}
 	author, isOnlyAuthor := authorIn(box)
 	date := box.find(unreadable|hidden, isDate)
+	// A date in a sidebar or in a list of facts is the day on which the author joined.
+	if date != nil && (box.tag == atom.Aside || enclosing(date, tagged(atom.Dd)) != nil) {
+		date = nil
+	}
 	if !isOnlyAuthor || author == nil && date == nil {
 		return false
 	}

@@ -38,10 +38,11 @@ func TestThreadOfOnePostKeepsItsAuthor(t *testing.T) {
 func TestThreadFurniture(t *testing.T) {
 	post := `<div><div><div class="bbcode_quote">Is granite good?</div></div>` + paragraphs("Reply", 3) + `
 		<div class="signature">Millers do it with the grain, as my grandfather used to say to all who would listen.</div>
+		<div class="message-userExtras"><dl><dt>Joined<dd><time>1 May</time></dl></div>
 		<div class="reactions"><a href="/members/cora">cora</a></div>
 		<div class="alert hidden">This topic has been deleted. Only moderators of the forum can see it.</div></div>
 		<div id="related-topics"><table><tr><th>Topic<tr><td><a href="/t/2">Dressing a millstone by hand</a></table></div>`
 	// The base does not hide that the page's own address is a thread's.
 	got := convert(t, site(`<base href="/">`, "<main><h1>Stones</h1>"+post+"</main>"), document.Options{URL: threadURL})
-	checkParts(t, got.Text, []string{"> Is granite good?\n\nReply 1"}, []string{"grandfather", "cora", "deleted", "Dressing"})
+	checkParts(t, got.Text, []string{"> Is granite good?\n\nReply 1"}, []string{"grandfather", "Joined", "1 May", "cora", "deleted", "Dressing"})
 }

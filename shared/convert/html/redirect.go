@@ -38,7 +38,7 @@ func redirectOf(doc *page, base *url.URL, pageURL string) string {
 			return target
 		}
 	}
-	return otherPage(base, pageURL, wholePageFrame(doc))
+	return otherPage(base, pageURL, wholePageFrame(doc, base))
 }
 
 // parseRefresh reads a value such as "0; url='next.html'" as the HTML standard does. It gives no
@@ -74,39 +74,32 @@ func isInNoscript(n *node) bool {
 	return false
 }
 
-// wholePageFrame returns the reference of a page's only frame, if there is nothing to read beside it.
-func wholePageFrame(doc *page) string {
+// wholePageFrame returns the address of a page's only frame, if there is nothing to read beside it.
+func wholePageFrame(doc *page, base *url.URL) string {
 	if doc.body.chars > longestAppName {
 		return ""
 	}
-	var references []string
+	var addresses []string
 	hasOtherContent := false
 	doc.body.walk(hidden, func(n *node) bool {
 		if n.tag == atom.Frame || n.tag == atom.Iframe {
-			if isShownFrame(n) {
-				references = append(references, n.attr("src"))
+			if address := frameAddress(n, base); address != "" {
+				addresses = append(addresses, address)
 			}
 		} else if n.chars == 0 && isMountPoint(n) && n.find(0, isMedia) == nil || n.is(heading) && n.chars > 0 || isRenderedFrame(n) {
 			hasOtherContent = true
 		}
 		return n.marks&unreadable == 0
 	})
-	if len(references) != 1 || hasOtherContent {
+	if len(addresses) != 1 || hasOtherContent {
 		return ""
 	}
-	return references[0]
+	return addresses[0]
 }
 
 // isRenderedFrame reports whether an element is the body of a frame, which the built-in browser puts into the page.
 func isRenderedFrame(n *node) bool {
 	return n.has("data-frame")
-}
-
-// isShownFrame tells a frame that holds a page from a blank one and from a tracker.
-func isShownFrame(n *node) bool {
-	isDot := func(size string) bool { return size == "0" || size == "1" }
-	reference := strings.TrimSpace(n.attr("src"))
-	return reference != "" && !strings.HasPrefix(reference, "about:") && !isHidden(n) && !isDot(n.attr("width")) && !isDot(n.attr("height"))
 }
 
 // otherPage makes a reference absolute. It returns "" unless that gives a web page other than this one.

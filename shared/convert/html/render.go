@@ -43,8 +43,8 @@ type renderer struct {
 	pictures map[string]bool
 	// tickHolder is the block at whose end the waiting tick lapses.
 	tickHolder *node
-	// plainRoom and nearbyRoom are the buffers that plainText and isSaidNearby use.
-	plainRoom, nearbyRoom []byte
+	// plainRoom is the buffer that plainText uses.
+	plainRoom []byte
 }
 
 // render fills in a result's text, headings and anchors. It adds the limits that it meets to the page's notes.

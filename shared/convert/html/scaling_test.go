@@ -48,3 +48,7 @@ func BenchmarkTableColumns(b *testing.B) {
 		return "<table>" + strings.Repeat("<tr>"+strings.Repeat("<td>Oslo", size), 3)
 	})
 }
+
+func BenchmarkEmptyButtons(b *testing.B) {
+	benchmarkScaling(b, 400, FromHTML, func(size int) string { return paragraphs("Point", 3) + strings.Repeat("<button></button>", size) })
+}

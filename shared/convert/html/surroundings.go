@@ -15,6 +15,7 @@ func (l *pageLayout) wholeArticle(text *node) *node {
 	measure(text, l.omit)
 	if isNews {
 		markAsides(text, l.omit)
+		markClosingTeasers(text, l.omit)
 	} else {
 		text.walk(l.omit, func(n *node) bool {
 			n.marks &^= aside
@@ -117,6 +118,23 @@ func markAsides(text *node, omit mark) {
 		}
 		return !exceeds(n.linked, nearlyAll, n.chars)
 	})
+}
+
+// markClosingTeasers sets aside the boxes of other stories that follow a news story's last paragraph.
+func markClosingTeasers(text *node, omit mark) {
+	const much = 0.25
+	var boxes []*node
+	for child := range text.children(omit | aside) {
+		switch {
+		case child.marked(holdsTeaser) && !child.is(heading) && exceeds(child.linked, much, child.chars) && !exceeds(child.prose, much, text.prose):
+			boxes = append(boxes, child)
+		case child.prose > 0:
+			boxes = boxes[:0]
+		}
+	}
+	for _, box := range boxes {
+		box.marks |= aside
+	}
 }
 
 // isPictureBox reports whether an element is called a caption, a gallery or an author's box, and has

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/xmltree"
 )
 
@@ -160,11 +161,10 @@ func numberedMarker(level int, label string, value int) marker {
 
 // numeral writes a number in one of Word's formats. Those of other scripts become Arabic numerals.
 func numeral(value int, format string) string {
-	const largest = 3999
 	switch {
 	case format == "none", format == "bullet":
 		return ""
-	case value < 1 || value > largest:
+	case value < 1 || value > document.LargestRoman:
 	case format == "decimalZero":
 		return fmt.Sprintf("%02d", value)
 	case format == "lowerLetter":
@@ -172,19 +172,9 @@ func numeral(value int, format string) string {
 	case format == "upperLetter":
 		return strings.ToUpper(numeral(value, "lowerLetter"))
 	case format == "lowerRoman":
-		return strings.ToLower(roman(value))
+		return strings.ToLower(document.Roman(value))
 	case format == "upperRoman":
-		return roman(value)
+		return document.Roman(value)
 	}
 	return strconv.Itoa(value)
-}
-
-func roman(value int) string {
-	var out strings.Builder
-	signs := []string{"M", "CM", "D", "CD", "C", "XC", "L", "XL", "X", "IX", "V", "IV", "I"}
-	for i, worth := range []int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1} {
-		out.WriteString(strings.Repeat(signs[i], value/worth))
-		value %= worth
-	}
-	return out.String()
 }
