@@ -4,28 +4,56 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/base/chars"
 )
 
-// choices writes the options of a drop-down list, such as a product's sizes. Long lists are of countries
-// or years, and like those that sort a page or count items they tell a reader nothing.
+// isInformative reports whether a field may tell a reader something, as those that search, sort or count do not.
+func isInformative(field *node) bool {
+	names := field.attr("name") + " " + field.attr("id") + " " + classOf(field)
+	return !isHidden(field) && !hasHidingClass(classOf(field)) && !hasWord(names, "sort", "qty", "quantity", "search", "password", "token")
+}
+
+// input writes a box's state, or the value that a field shows. A page of account details is often a form.
+func (r *renderer) input(n *node) {
+	switch strings.ToLower(n.attr("type")) {
+	case "checkbox", "radio":
+		r.checkbox(n)
+	case "", "text", "email", "tel", "url", "number", "date", "time", "datetime-local", "month", "week":
+		r.fieldValue(n, n.attr("value"))
+	}
+}
+
+func (r *renderer) fieldValue(field *node, value string) {
+	if value = strings.TrimSpace(value); value != "" && value[0] != '<' && isInformative(field) {
+		r.between(wordGap, func() { r.words(value) })
+	}
+}
+
+// choices writes the chosen options of a drop-down list. Markdown also has the others, such as a
+// product's sizes, unless the list is as long as one of countries or years.
 func (r *renderer) choices(list *node) {
 	const mostOptions, longestOption = 25, 100
-	if !r.markdown || isHidden(list) || isCalled(list, "sort", "qty", "quantity") || hasWord(list.attr("name"), "sort", "qty", "quantity") {
-		return
-	}
-	var options []string
+	var options, chosen []string
 	list.walk(0, func(n *node) bool {
 		if n.tag != atom.Option {
-			return len(options) <= mostOptions
+			return true
 		}
-		if text := oneLine(n.rawText(0)); text != "" && len(text) <= longestOption && len(options) <= mostOptions {
+		text := chars.Clip(oneLine(n.rawText(0)), longestOption)
+		if value, hasValue := n.lookup("value"); n.has("selected") && text != "" && (value != "" || !hasValue) {
+			chosen, text = append(chosen, text), text+" (selected)"
+		}
+		if text != "" && len(options) <= mostOptions {
 			options = append(options, text)
 		}
 		return false
 	})
-	text := strings.Join(options, "; ")
-	if len(options) > 1 && len(options) <= mostOptions && !hasWord(text, "newest", "relevance", "alphabetically") {
-		r.between(wordGap, func() { r.words("[Options: " + text + "]") })
+	switch all := strings.Join(options, "; "); {
+	case hasWord(all, "newest", "relevance", "alphabetically"): // These sort the page.
+	case r.markdown && len(options) > 1 && len(options) <= mostOptions:
+		r.fieldValue(list, "[Options: "+all+"]")
+	default:
+		r.fieldValue(list, strings.Join(chosen, "; "))
 	}
 }
 

@@ -200,6 +200,9 @@ func (r *renderer) embedded(n *node) bool {
 	case n.tag == atom.Select:
 		r.choices(n)
 		return true
+	case n.tag == atom.Textarea:
+		r.fieldValue(n, n.rawText(0))
+		return true
 	case isMathScript(n):
 		r.mathScript(n)
 		return true

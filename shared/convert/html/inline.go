@@ -43,7 +43,7 @@ func (r *renderer) inline(n *node) {
 	case atom.Math:
 		r.mathML(n, false)
 	case atom.Input:
-		r.checkbox(n)
+		r.input(n)
 	case atom.Frame, atom.Embed:
 		r.embedded(n)
 	default:

@@ -295,7 +295,7 @@ func TestPicturesThatDifferAreAllGiven(t *testing.T) {
 
 func TestFieldsThatHoldContent(t *testing.T) {
 	const form = `<p>Weight <select><option>1 kg, $9<option>5 kg, $40</select> <select name="quantity"><option>1<option>2</select></p>
-		<textarea>first line\nsecond line</textarea><textarea>&lt;p>\nA template</textarea><textarea>Your comment</textarea>`
+		<textarea>first line\nsecond line</textarea><textarea>&lt;p>\nA template</textarea>`
 	got := convert(t, strings.ReplaceAll(form, `\n`, "\n"), document.Options{})
 	checkEqual(t, got.Text, "Weight [Options: 1 kg, $9; 5 kg, $40]\n\n```\nfirst line\nsecond line\n```")
 }
@@ -306,4 +306,14 @@ func TestWhatAStoryLeavesOut(t *testing.T) {
 		<div><div role="dialog" hidden>` + paragraphs("Advertisement", 1) + `</div></div><div><ul>` + teaser + teaser + `</ul></div></article>`
 	checkParts(t, convert(t, site(ogArticle, story), document.Options{URL: pageURL}).Text,
 		[]string{"Point 6", "It ends here"}, []string{"turnips", "Advertisement"})
+}
+
+func TestAFormGivesItsValues(t *testing.T) {
+	const form = `<main><h1>Account</h1><form><p><label>Name:</label><input value="Alma *Miller*"><fieldset aria-hidden="true"><legend>Name:</legend></fieldset>
+		<p><label>Plan:</label><select><option>Free<option selected>Team</select><p><label>Note:</label><textarea>Pays late</textarea>
+		<p><input type="password" value="secret"><input type="hidden" value="secret"><input style="display:none" value="secret"></form></main>`
+	source := site("", form)
+	checkEqual(t, convert(t, source, document.Options{}).Text,
+		"# Account\n\nName: Alma \\*Miller\\*\n\nPlan: [Options: Free; Team (selected)]\n\nNote: Pays late")
+	checkParts(t, convert(t, source, document.Options{Format: document.Text}).Text, []string{"Plan: Team\n"}, nil)
 }

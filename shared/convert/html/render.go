@@ -217,6 +217,11 @@ func (r *renderer) blockContents(n *node) {
 		r.definition(n)
 	case atom.Table:
 		r.table(n)
+	case atom.Legend:
+		// Some toolkits repeat a field's label here, only to cut a gap in its border.
+		if n.parent.attr("aria-hidden") != "true" {
+			r.contents(n)
+		}
 	case atom.Blockquote:
 		r.indented(r.syntax("> "), r.syntax("> "), func() { r.contents(n) })
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:

@@ -11,14 +11,10 @@ const tick, cross = "✓", "✗"
 
 // checkbox writes the state of a box or a radio button that stands in text. Those elsewhere work menus and tabs.
 func (r *renderer) checkbox(n *node) {
-	inputType := strings.ToLower(n.attr("type"))
-	if inputType != "checkbox" && inputType != "radio" {
-		return
-	}
 	holder := enclosing(n, ofKind(block))
 	inText := holder != nil && (holder.is(tableCell) || holder.tag == atom.Li || holder.tag == atom.P) ||
 		n.parent.tag == atom.Label && n.parent.chars > 0 || n.has("disabled") || n.next != nil && n.next.isText && n.next.chars > 0
-	if inText || inputType == "checkbox" && r.isLabelled(n) {
+	if inText || strings.EqualFold(n.attr("type"), "checkbox") && r.isLabelled(n) {
 		r.box(n, n.has("checked"))
 	}
 }
