@@ -96,6 +96,8 @@ func (f limitFlag) read(values []string) (func(*auth.Person), error) {
 	case len(config.SplitList(text)) == 0:
 		// A shell variable that is not set must not lift a limit.
 		return nil, errors.New("the value is empty; to take the limit away, write " + byDefault)
+	case strings.EqualFold(config.Trim(text), "none"):
+		return nil, errors.New("to take the token's own limit away, write " + byDefault + "; see --help for the other values")
 	case strings.EqualFold(config.Trim(text), byDefault):
 		return f.parse("")
 	}

@@ -43,16 +43,16 @@ func startLocal(cmd *cobra.Command, env getenv) (*toolRunner, error) {
 	return &toolRunner{application, tool.Session{Principal: auth.Local, Settings: settings, Limit: server.StdioLimit}}, nil
 }
 
-// call runs a tool, and returns its structured content and the picture that it read, if any.
-func (r *toolRunner) call(ctx context.Context, t *tool.Tool, arguments rawjson.Object) (fields rawjson.Object, image []byte) {
+// call runs a tool, and returns its structured content and its images.
+func (r *toolRunner) call(ctx context.Context, t *tool.Tool, arguments rawjson.Object) (fields rawjson.Object, images []picture) {
 	ctx, arena := r.Budget.NewArena(ctx)
 	defer arena.Release()
 	result := r.Tools.Call(ctx, r.session, t, arguments.Value())
-	fields = rawjson.Value(slices.Concat(result.Structured...)).Members()
-	if len(result.Images) > 0 && strings.HasPrefix(fields.Get("content_type").Text(), "image/") {
-		image, _ = base64.StdEncoding.DecodeString(rawjson.Value(slices.Concat(result.Images[0].Data...)).Text()) // We encoded it.
+	for _, image := range result.Images {
+		data, _ := base64.StdEncoding.DecodeString(rawjson.Value(slices.Concat(image.Data...)).Text()) // We encoded it.
+		images = append(images, picture{mediaType: image.Type, data: data})
 	}
-	return fields, image
+	return rawjson.Value(slices.Concat(result.Structured...)).Members(), images
 }
 
 // failureOf returns the error that a tool's result stands for.

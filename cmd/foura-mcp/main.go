@@ -77,8 +77,11 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 
 func oneArgument(what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != 1 || strings.TrimSpace(args[0]) == "" {
-			return fmt.Errorf("give %s, and no other argument; see `%s --help`", what, cmd.CommandPath())
+		switch {
+		case len(args) > 1:
+			return fmt.Errorf("give %s, and no other argument: put quotes around a value that has spaces; see `%s --help`", what, cmd.CommandPath())
+		case len(args) == 0 || strings.TrimSpace(args[0]) == "":
+			return fmt.Errorf("give %s; see `%s --help`", what, cmd.CommandPath())
 		}
 		return nil
 	}

@@ -19,20 +19,21 @@ func newRead(env getenv) *cobra.Command {
 		Long: "Print a page as Markdown, as the foura_read tool gives it, but whole unless --max-chars is set.\n" +
 			"With no FOURA_API_KEY, FOURA_MCP_SSM_PREFIX or FOURA_MCP_BACKEND, it uses the built-in engine and says so.",
 		Example: "  foura-mcp read https://example.com\n  foura-mcp read --query 'How long is the refund period?' https://example.com/terms\n" +
-			"  foura-mcp read --format links --full-page https://example.com",
+			"  foura-mcp read --format links --full-page https://example.com\n  foura-mcp read --format screenshot https://example.com > page.jpg",
 		Args: oneArgument("the page's URL"),
 	}
 	flags := addToolFlags(command, tools.Read, "url", "urls")
 	command.Flag("max-chars").Usage = "Print at most this many characters."
+	folder := command.Flags().String("images", "", "Save screenshots, pictures and scanned pages in this `folder`, as image-1.jpeg and so on.")
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		arguments := flags.arguments()
 		arguments.SetText("url", clientconfig.WithScheme(args[0]))
-		return printPage(cmd, env, arguments)
+		return printPage(cmd, env, arguments, *folder)
 	}
 	return command
 }
 
-func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object) error {
+func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object, imageFolder string) error {
 	local, err := startLocal(cmd, env)
 	if err != nil {
 		return err
@@ -47,27 +48,25 @@ func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object) error {
 	out := newPageWriter(cmd)
 	defer out.endLine()
 	for {
-		fields, image := local.call(cmd.Context(), tools.Read, arguments)
-		note, uri, next := fields.Get("note").Text(), fields.Get("offloaded_resource_uri"), fields.Get("next_offset")
-		switch {
-		case fields.Get("code") != nil:
+		fields, pictures := local.call(cmd.Context(), tools.Read, arguments)
+		if fields.Get("code") != nil {
 			return failureOf(fields)
-		case image != nil && out.isTerminal:
-			return fmt.Errorf("this is an image of type %s: redirect the output to a file", fields.Get("content_type").Text())
-		case image != nil:
-			_, err := out.w.Write(image)
-			return err
-		case note != "":
+		}
+		text, uri, next := fields.Get("data").Text(), fields.Get("offloaded_resource_uri"), fields.Get("next_offset")
+		if note := withoutImageBlocks(fields.Get("note").Text()); note != "" {
 			cmd.PrintErrln(printable(note))
 		}
-		if err := out.print(fields.Get("data").Text()); err != nil || next == nil {
+		if err := deliverPictures(cmd, fields, pictures, imageFolder); err != nil {
+			return err
+		}
+		if err := out.print(text); err != nil || next == nil {
 			return err
 		}
 		if uri == nil {
 			return fmt.Errorf("the output stops at character %s, because the payloads folder %s cannot be written", next, local.Env.PayloadsDir)
 		}
 		// A fragment that the page does not have gives the page, in parts of the full size.
-		isSection = isSection && chars.Count([]byte(fields.Get("data").Text())) < tools.MostChars
+		isSection = isSection && chars.Count([]byte(text)) < tools.MostChars
 		if !wantsAll || isSection {
 			out.endLine()
 			cmd.PrintErrf("For more: foura-mcp read --offset %s %s\n", next, uri.Text())

@@ -4,14 +4,18 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"image/jpeg"
 	"image/png"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"foura-mcp/test/harness"
 	"foura-mcp/test/mockapi"
+	"foura-mcp/test/testenv"
 )
 
 func TestReadFlags(t *testing.T) {
@@ -55,6 +59,39 @@ func TestReadWritesAnImageAsItIs(t *testing.T) {
 	p := newShell(t).run("read", harness.Serve(t, harness.Page(http.StatusOK, "image/png", picture.String()))).passes()
 	if p.stdout.String() != picture.String() {
 		t.Errorf("got %q", p.stdout.String())
+	}
+}
+
+func TestReadSaysWhereAScanWent(t *testing.T) {
+	var scan bytes.Buffer
+	if err := jpeg.Encode(&scan, image.NewGray(image.Rect(0, 0, 8, 8)), nil); err != nil {
+		t.Fatal(err)
+	}
+	const draw = "600 0 0 800 0 0 cm/X Do"
+	pdf := fmt.Sprintf("%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"+
+		"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R/Resources<</XObject<</X 5 0 R>>>>>>endobj\n"+
+		"4 0 obj<</Length %d>>stream\n%s\nendstream endobj\n5 0 obj<</Subtype/Image/Filter/DCTDecode/Length %d>>stream\n%s\nendstream endobj\n"+
+		"trailer<</Root 1 0 R>>", len(draw), draw, scan.Len(), &scan)
+	sh, url := newShell(t), harness.Serve(t, harness.Page(http.StatusOK, "application/pdf", pdf))
+	sh.run("read", url).omits(scan.String()).find("--images FOLDER")
+	sh.run("read", "--images", ".", url).passes()
+	if saved, err := os.ReadFile(filepath.Join(sh.dir, "image-1.jpeg")); !bytes.Equal(saved, scan.Bytes()) {
+		t.Errorf("saved %d of %d bytes: %v", len(saved), scan.Len(), err)
+	}
+}
+
+func TestReadDeliversAScreenshot(t *testing.T) {
+	sh := newShell(t).with(direct, "FOURA_MCP_CHROMIUM="+testenv.Program(t, "chromium"))
+	page := harness.Serve(t, harness.Page(http.StatusOK, "text/html", `<body style="height:2500px">`+article))
+	shot := sh.run("read", "--format", "screenshot", page).passes().omits("image block")
+	if _, err := jpeg.Decode(strings.NewReader(shot.stdout.String())); err != nil {
+		t.Errorf("standard output is no JPEG: %v", err)
+	}
+	sh.run("read", "--format", "screenshot", "--full-page", page).fails("2 images", "--images")
+	sh.run("read", "--format", "screenshot", "--full-page", "--images", "shots", page).passes().find("Saved shots/image-2.jpeg")
+	saved, err := os.ReadFile(filepath.Join(sh.dir, "shots", "image-2.jpeg"))
+	if _, undecodable := jpeg.Decode(bytes.NewReader(saved)); err != nil || undecodable != nil {
+		t.Errorf("the second image: %v, %v", err, undecodable)
 	}
 }
 

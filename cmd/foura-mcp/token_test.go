@@ -115,6 +115,7 @@ func TestSetChangesOnlyWhatIsGiven(t *testing.T) {
 		"--read-only", "--expires", "2999-01-31").passes("http://127.0.0.1:3076/mcp",
 		"budget 5000/month; allow-sites a.test,b.test,xn--bcher-kva.test; read-only; until 2999-02-01 00:00 UTC.")
 	sh.run("token", "set", "ana", "--local").fails("give a limit")
+	sh.run("token", "set", "ana", "--local", "--block-sites", "none").fails("write default")
 	sh.run("token", "set", "ana", "--local", "--rate", "60", "--allow-sites", "default", "--read-only=false", "--expires", "never").
 		passes(": budget 5000/month; rate 60/minute.\n")
 	sh.run("token", "list", "--local", "--json").passes(`"budget": "5000/month"`, `"status": "active"`)
@@ -170,6 +171,7 @@ func TestUsageOfALocalServer(t *testing.T) {
 	sh.run("usage", "--local", "--csv").passes("date,token,calls,errors,credits\n" + today + ",'=ana,1,0,0\n" + today + ",bo,3,1,0\n")
 	sh.run("usage", "--local", "--json", "--token", "BO", "--from", "1999-01-01").passes(`"calls": 3`).omits("ana")
 	sh.run("usage", "--local", "--json", "--to", "1999-01-01").passes("[]\n")
+	sh.run("usage", "--local", "bo").fails("--token")
 	sh.run("usage", "--local", "--from", "1/2/2030").fails("YYYY-MM-DD")
 
 	// This shell does not have the server's variable, but the token has called.

@@ -25,7 +25,12 @@ func newUsage(env getenv) *cobra.Command {
 		Use:     "usage",
 		Short:   "Print calls, errors and credits by token and day",
 		Example: "  foura-mcp usage --stage prod\n  foura-mcp usage --local --from 2030-01-01 --to 2030-01-31 --csv",
-		Args:    cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return errors.New("this takes no argument: name a token with --token, and days with --from and --to")
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if asJSON && asCSV {
 				return errors.New("give --json or --csv, not both")
@@ -50,7 +55,7 @@ func newUsage(env getenv) *cobra.Command {
 			case asCSV:
 				return printUsageCSV(cmd.OutOrStdout(), rows)
 			case len(rows) == 0:
-				cmd.PrintErrf("There is no such usage from %s to %s in %s.\n", first.Format(time.DateOnly), last.Format(time.DateOnly), opened.where)
+				cmd.PrintErrf("There is no usage to show from %s to %s in %s.\n", first.Format(time.DateOnly), last.Format(time.DateOnly), opened.where)
 				return nil
 			}
 			return printUsageTable(cmd.OutOrStdout(), rows)

@@ -77,16 +77,22 @@ func (g *siteGuard) checkHost(authority string) error {
 	if g.rules.AllowsURL("http://" + authority) {
 		return nil
 	}
-	return outsideSites("http://" + authority)
+	return g.refuse("http://" + authority)
 }
 
-func outsideSites(address string) *toolerr.Error {
-	const longestHost = 253
+// refuse names the sites that the token may use, if it has a short list of its own, so that a model need not guess.
+// The server's lists are not shown, since they apply to passthrough callers too, who can be anyone.
+func (g *siteGuard) refuse(address string) *toolerr.Error {
+	const longestHost, mostNamed = 253, 20
 	site := "that address"
 	if parsed, err := weburl.Parse(nil, address); err == nil {
 		site = chars.Clip(siteOf(parsed), longestHost)
 	}
-	return toolerr.New(toolerr.SSRFBlocked, toolerr.FromRequest, "This token's site rules do not allow %s", site).Because(toolerr.ReasonSiteRule)
+	refusal := toolerr.New(toolerr.SSRFBlocked, toolerr.FromRequest, "This token's site rules do not allow %s", site).Because(toolerr.ReasonSiteRule)
+	if own := g.rules.OwnSites; len(own.Allow) > 0 && len(own.Allow) <= mostNamed {
+		return refusal.Then("With every tool, this token is kept to " + strings.Join(own.Allow, ", ") + ". Ask the server's operator if you need more.")
+	}
+	return refusal
 }
 
 func (g *siteGuard) checkHops(start string, call *fetch.Call, reply *fetch.Reply) error {
@@ -94,7 +100,7 @@ func (g *siteGuard) checkHops(start string, call *fetch.Call, reply *fetch.Reply
 		if g.rules.AllowsURL(address) {
 			continue
 		}
-		refusal := outsideSites(address)
+		refusal := g.refuse(address)
 		refusal.Source, refusal.Sent = toolerr.FromTarget, true
 		refusal.Message = "The page is withheld, because a redirect was followed: " + refusal.Message
 		return refusal
