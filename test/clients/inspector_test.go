@@ -61,10 +61,13 @@ func TestInspector(t *testing.T) {
 			for i := n % len(eras); i < len(failures); i += len(eras) {
 				t.Run(failures[i].code, func(t *testing.T) { failures[i].meet(t, s, pageTools[(i+n)%len(pageTools)]) })
 			}
-			meetOddSuccess(t, s, pageTools[n%len(pageTools)])
 			for i := n; i < len(plain.scenarios); i += len(launch.Transports) * len(eras) {
-				plain.scenarios[i].play(t, s)
+				// The Inspector will not call a tool that is not listed.
+				if c := plain.scenarios[i]; c.tool != "foura_interact" {
+					c.play(t, s)
+				}
 			}
+			meetOddSuccess(t, s, pageTools[n%len(pageTools)])
 		})
 	}
 	for n, kind := range specialSetups {
