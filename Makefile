@@ -5,6 +5,7 @@ export PATH := $(TOOLS):$(PATH)
 FLAGS := -trimpath -buildvcs=false -ldflags='-s -w'
 BUILD := CGO_ENABLED=0 go build $(FLAGS)
 BUILD_LAMBDA := GOOS=linux GOARCH=arm64 $(BUILD) -tags lambda.norpc
+TEST := go test -json -timeout 20m
 EMULATOR := github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@v0.0.0-20261030222936-bef5c4ba774d
 EVENT ?= events/call-read.json
 FUZZTIME ?= 30s
@@ -42,10 +43,13 @@ run: build ## Serve on loopback: on FourA if FOURA_API_KEY is set, else on the b
 	@[ -n "$$FOURA_MCP_BACKEND$$FOURA_API_KEY" ] || export FOURA_MCP_BACKEND=direct; exec bin/foura-mcp serve
 
 test: ## Run the tests; those that need a missing program are listed as skipped
-	@go test -json ./... | go run ./test/report
+	@$(TEST) ./... | go run ./test/report
 
-race: ## Run the tests under the race detector
-	@go test -json -race ./... | go run ./test/report
+# These packages test the built programs, which the detector does not watch. Of test/faults, the timing tests run the server in process.
+BLACK_BOX := /test/(clients|faults|original|signin|upgrade)$$
+
+race: ## Run the tests that have the server in their own process under the race detector
+	@{ $(TEST) -race $$(go list ./... | grep -Ev '$(BLACK_BOX)'); $(TEST) -race -run '^TestTiming' ./test/faults; } | go run ./test/report
 
 lint: ## Check the code and the template
 	go build ./...

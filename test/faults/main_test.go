@@ -1,8 +1,8 @@
 //go:build linux
 
 // Package faults breaks what the built server depends on, and takes it to its limits.
-// How long things take is checked on a fake clock, in timing_test.go. The other tests use real
-// processes and sockets, and their time bounds only catch a hang.
+// How long things take is checked on a fake clock, by the tests named TestTiming, which `make race` runs too.
+// The other tests use real processes and sockets, and their time bounds only catch a hang.
 package faults
 
 import (

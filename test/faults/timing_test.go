@@ -214,7 +214,7 @@ func TestTimingOfSSMAtAColdStart(t *testing.T) {
 	}
 }
 
-func TestASecondOfThrottlingAtAColdStartRefusesNobody(t *testing.T) {
+func TestTimingOfASecondOfThrottlingAtAColdStart(t *testing.T) {
 	simulate(t, []string{"lambda"}, keyInSSM, func(s *simulation) {
 		s.aws.script(ssmThrottles)
 		time.AfterFunc(time.Second, func() { s.aws.script(ssmHolds(mockapi.Key)) })
