@@ -47,7 +47,7 @@ func TestManualsKeepTheirParts(t *testing.T) {
 func checkManual(t *testing.T, m manual) {
 	pages := pagesIn(m.folder)
 	if len(pages) == 0 {
-		testenv.Missing(t, m.name+" is not installed")
+		testenv.Missing(t, m.name)
 	}
 	const mostShown = 12
 	body := cascadia.MustCompile(m.body)

@@ -25,9 +25,10 @@ type pair struct {
 func startPair(t *testing.T) *pair {
 	t.Helper()
 	t.Parallel()
+	testenv.Node(t)
 	installed, err := original.Find()
 	if err != nil {
-		testenv.Missing(t, err.Error())
+		t.Fatal(err)
 	}
 	api := mockapi.Start(t, nil)
 	env := func() []string {

@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"foura-mcp/test/testenv"
 )
 
 type event struct{ Action, Package, Test, Output string }
@@ -105,12 +107,22 @@ func skipReason(lines []string) string {
 	return "no reason given"
 }
 
-// printSkips puts the commonest reason first, and returns the total.
+// printSkips gives one line to all that is not installed, and one to each other reason. It returns the total.
 func (r *report) printSkips() (total int) {
+	var lacking []string
+	forLack := 0
 	byCount := func(a, b string) int { return cmp.Or(r.skips[b]-r.skips[a], cmp.Compare(a, b)) }
 	for _, reason := range slices.SortedFunc(maps.Keys(r.skips), byCount) {
-		fmt.Fprintf(r.out, "%4d skipped: %s\n", r.skips[reason], reason)
-		total += r.skips[reason]
+		count := r.skips[reason]
+		total += count
+		if thing, isLack := strings.CutPrefix(reason, testenv.LackPrefix); isLack {
+			lacking, forLack = append(lacking, fmt.Sprintf("%s (%d)", thing, count)), forLack+count
+		} else {
+			fmt.Fprintf(r.out, "%4d skipped: %s\n", count, reason)
+		}
+	}
+	if forLack > 0 {
+		fmt.Fprintf(r.out, "%4d skipped for lack of %s\n     On Debian, .ci/run installs these.\n", forLack, strings.Join(lacking, ", "))
 	}
 	return total
 }

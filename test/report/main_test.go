@@ -22,6 +22,9 @@ func TestSummary(t *testing.T) {
 	}{
 		"skips": {slices.Concat(passed, skipped("TestB", "needs: a"), skipped("TestC", "no node"), skipped("TestD/x", "no node"), []event{{"skip", "q", "", ""}}),
 			"   2 skipped: no node\n   1 skipped: needs: a\n1 passed, 0 failed, 3 skipped\n", true},
+		"things that are not installed": {slices.Concat(passed, skipped("TestB", "not installed: zip"), skipped("TestC", "not installed: chromium"),
+			skipped("TestD", "not installed: chromium"), skipped("TestE", "too slow")),
+			"   1 skipped: too slow\n   3 skipped for lack of chromium (2), zip (1)\n     On Debian, .ci/run installs these.\n1 passed, 0 failed, 4 skipped\n", true},
 		"a failure": {append(passed, event{"output", "p", "TestB", "wrong\n"}, event{"fail", "p", "TestB", ""}, event{"fail", "p", "", ""}),
 			"wrong\n1 passed, 1 failed, 0 skipped\n", false},
 		"a broken build": {append(passed, event{"build-output", "", "", "syntax error\n"}, event{"build-fail", "", "", ""}, event{"fail", "q", "", ""}),

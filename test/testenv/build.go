@@ -55,7 +55,7 @@ func build(pkg, name string) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(Root(), "bin", "test", filepath.Base(here), name)
-	compile := exec.Command("go", "build", "-buildvcs=false", "-tags", "lambda.norpc", "-o", path, "./"+pkg)
+	compile := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-tags", "lambda.norpc", "-o", path, "./"+pkg)
 	compile.Dir = Root()
 	if output, err := compile.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, output)
