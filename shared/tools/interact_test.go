@@ -75,6 +75,7 @@ func stepList(steps ...string) string {
 }
 
 func TestInteract(t *testing.T) {
+	t.Parallel()
 	site := newShop()
 	s := withBrowser(t, site, nil)
 	interact := func(t *testing.T, path, more string, steps ...string) *harness.Result {
@@ -168,6 +169,7 @@ func TestWithoutTheBuiltInBrowserNothingIsSent(t *testing.T) {
 }
 
 func TestSiteRulesHoldForStepsAndFrames(t *testing.T) {
+	t.Parallel()
 	site := newShop()
 	site.Handle("/away", harness.Page(200, "text/html", `<a href="http://consent.test/ask.html">Leave</a><button onclick="window.open(document.links[0])">Pop up</button>`))
 	s := withBrowser(t, site, map[string]string{"FOURA_MCP_BLOCKED_SITES": "consent.test"})

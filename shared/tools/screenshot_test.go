@@ -25,6 +25,7 @@ func screenshotSizes(t *testing.T, result *harness.Result) (sizes []image.Point)
 }
 
 func TestReadingInTheBrowser(t *testing.T) {
+	t.Parallel()
 	site := http.NewServeMux()
 	site.Handle("/", http.FileServer(http.Dir("testdata/rendered")))
 	site.HandleFunc("/target", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, "testdata/rendered/target.html") })

@@ -28,6 +28,7 @@ var guarded = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 })
 
 func TestAScriptRenderedPageBehindA403(t *testing.T) {
+	t.Parallel()
 	testenv.Program(t, "chromium")
 	site, from := harness.Serve(t, guarded), proxies.Options{From: "127.0.0.2"}
 	for _, proxy := range []string{proxies.HTTP(t, from), proxies.SOCKS(t, from)} {
@@ -47,6 +48,7 @@ func TestAScriptRenderedPageBehindA403(t *testing.T) {
 }
 
 func TestAPageCannotReachAnAddressOutsideTheAllowedNetworks(t *testing.T) {
+	t.Parallel()
 	testenv.Program(t, "chromium")
 	listener, err := net.Listen("tcp", "127.0.0.3:0")
 	if err != nil {

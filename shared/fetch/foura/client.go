@@ -90,12 +90,13 @@ func (c *Client) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, err
 
 	reply := &fetch.Reply{APIStatus: response.StatusCode, APIHeader: response.Header}
 	text, err := memory.ReadAll(ctx, response.Body, response.ContentLength, MaxReplyBytes)
-	if errors.Is(err, memory.ErrTooLarge) {
+	switch {
+	case errors.Is(err, memory.ErrTooLarge):
 		return reply, toolerr.New(toolerr.OutputValidationFailed, toolerr.FromAPI,
 			"The FourA API's reply is over the limit of %d MiB", MaxReplyBytes>>20).Because(toolerr.ReasonTooLarge)
-	} else if errors.Is(err, memory.ErrExhausted) {
+	case errors.Is(err, memory.ErrExhausted):
 		return reply, err
-	} else if err != nil {
+	case err != nil:
 		return reply, transportError(ctx, err, true)
 	}
 	parse(memory.From(ctx), reply, text, call)
