@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/fetch"
 )
 
@@ -45,7 +46,8 @@ var certificateFault = regexp.MustCompile(`(^| )certificate( |:|$)|\berr_cert_|\
 
 // guessCause reads FourA's sentence, which is all that it gives. It returns zero if that says nothing known.
 func guessCause(call *fetch.Call, reply *fetch.Reply) fetch.Cause {
-	status, text := reply.Status(), strings.ToLower(reply.Failure())
+	const longestSentence = 2000 // Searching a huge error would take seconds.
+	status, text := reply.Status(), strings.ToLower(chars.Clip(reply.Failure(), longestSentence))
 	has := func(part string) bool { return strings.Contains(text, part) }
 	timedOut := has("timed out") || has("timeout")
 	switch {
