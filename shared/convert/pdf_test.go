@@ -126,7 +126,8 @@ func FuzzPDF(f *testing.F) {
 			if !utf8.Valid(result.Text) {
 				t.Errorf("got %q", result.Text)
 			}
-			if format == document.Text && err == nil && (len(result.Text) == 0 || bytes.ContainsRune(result.Text, 0)) {
+			// An empty body is given as it is, whatever its type.
+			if format == document.Text && err == nil && len(source) > 0 && (len(result.Text) == 0 || bytes.ContainsRune(result.Text, 0)) {
 				t.Errorf("got %q and no error", result.Text)
 			}
 		}

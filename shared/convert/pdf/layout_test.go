@@ -28,10 +28,10 @@ func layoutExamples() []layoutExample {
 	}
 	prices := cells(50, "Zone", "Day", "Night") + cells(64, "North", "", "25") + cells(78, "South", "15", "")
 	const pricesText = "| Zone | Day | Night |\n| --- | --- | --- |\n| North |  | 25 |\n| South | 15 |  |"
-	var undrawn string
+	var undrawn strings.Builder
 	for i := range 3 {
 		y := float64(100 + 12*i)
-		undrawn += at(50, y, "the wheel is made of") + at(144.5, y, "oak") + at(163.4, y, "and it turns")
+		undrawn.WriteString(at(50, y, "the wheel is made of") + at(144.5, y, "oak") + at(163.4, y, "and it turns"))
 	}
 	overrun := cells(50, "Rye", "Dark grain.", "Makes heavy") + at(155, 62, "loaves that keep for a week") +
 		cells(80, "Oats", "Soft grain.", "Makes the") + at(155, 92, "porridge that we eat all winter") + cells(110, "Spelt", "An old kind of wheat from the hills")
@@ -66,7 +66,7 @@ func layoutExamples() []layoutExample {
 		{"address", lines(50, 50, "The Old Mill Company", "4 River Lane", "Millbrook"), "The Old Mill Company\n4 River Lane\nMillbrook"},
 		{"compound at a line's end", lines(50, 50, "A well-known mill is always a well-", "known place"), "A well-known mill is always a well-known place"},
 		{"running head over a table", cells(20, "Prices", "", "7") + prices, "Prices 7\n\n" + pricesText},
-		{"spaces that are not drawn where the font changes", undrawn, "the wheel is made of oak and it turns the wheel is made of oak and it turns the wheel is made of oak and it turns"},
+		{"spaces that are not drawn where the font changes", undrawn.String(), "the wheel is made of oak and it turns the wheel is made of oak and it turns the wheel is made of oak and it turns"},
 		{"wide spaces in wrapped cells", overrun, "| Rye | Dark grain. Makes heavy loaves that keep for a week |\n| --- | --- |\n" +
 			"| Oats | Soft grain. Makes the porridge that we eat all winter |\n| Spelt | An old kind of wheat from the hills |"},
 		{"numbered listing", cells(50, "1", "int", "n = 0;") + cells(62, "2", "n +=", "4 ;") + cells(74, "3", "return", "n;"), "1 int n = 0;\n2 n += 4 ;\n3 return n;"},
