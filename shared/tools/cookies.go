@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/weburl"
@@ -26,9 +27,19 @@ var (
 		schema.Field{Name: "path", Type: schema.Word},
 		schema.Field{Name: "secure", Type: schema.Boolean},
 		schema.Field{Name: "httpOnly", Type: schema.Boolean},
-		schema.Field{Name: "sameSite", Type: schema.Enum("Strict", "Lax", "None")},
+		schema.Field{Name: "sameSite", Type: sameSite},
 	)
 )
+
+// sameSite is spelt as the browser wants it. Exports have other words too, such as "unspecified", which mean the default.
+var sameSite = schema.Word.Then(func(_ string, value rawjson.Value) (rawjson.Value, error) {
+	for _, policy := range []string{"Strict", "Lax", "None"} {
+		if strings.EqualFold(value.Text(), policy) {
+			return rawjson.String(policy), nil
+		}
+	}
+	return nil, nil
+})
 
 // cookieList also takes "a=1; b=2", which is all that a model sees of them in a result's text.
 func cookieList(attributes ...schema.Field) schema.Type {

@@ -37,7 +37,7 @@ func newShop() *shop {
 			http.Error(w, "Wrong password or token", http.StatusForbidden)
 			return
 		}
-		http.SetCookie(w, &http.Cookie{Name: "session", Value: r.FormValue("user"), HttpOnly: true})
+		http.SetCookie(w, &http.Cookie{Name: "session", Value: r.FormValue("user"), HttpOnly: true, SameSite: http.SameSiteLaxMode})
 		http.Redirect(w, r, "/account", http.StatusSeeOther)
 	})
 	s.HandleFunc("GET /account", func(w http.ResponseWriter, r *http.Request) {
@@ -128,7 +128,7 @@ func TestInteract(t *testing.T) {
 		interact(t, "/account", `,"cookies":"theme=dark; session=baker"`).OK().Says("Hello, baker")
 	})
 	t.Run("keeps each cookie to its own place", func(t *testing.T) {
-		given := `,"cookies":[{"name":"session","value":"baker","path":"/admin","httpOnly":true,"size":12},{"name":"sso","value":"secret","domain":"id.test"}]`
+		given := `,"cookies":[{"name":"session","value":"baker","path":"/admin","httpOnly":true,"sameSite":"unspecified","size":12},{"name":"sso","value":"secret","domain":"id.test"}]`
 		result := interact(t, "/account", given).OK("title", "Sign in").Says("cookies of other sites: 1").Lacks("sso=secret")
 		if kept := result.Get("cookies"); !strings.Contains(kept, `"path":"/admin"`) || !strings.Contains(kept, `"id.test"`) {
 			t.Errorf("the cookies are %s", kept)

@@ -18,11 +18,11 @@ var manual = `<title>Mill manual</title><main><h1>Mill manual</h1>` +
 	section("sacks", "Sacks", "A full sack weighs 127 kilograms.") + `</main>`
 
 func section(id, heading, fact string) string {
-	filler := ""
+	var filler strings.Builder
 	for i := range 80 {
-		filler += fmt.Sprintf("<p>Entry %d of the %s ledger records nothing that anybody would ask about, on an ordinary day.</p>", i, id)
+		fmt.Fprintf(&filler, "<p>Entry %d of the %s ledger records nothing that anybody would ask about, on an ordinary day.</p>", i, id)
 	}
-	return fmt.Sprintf(`<section id=%q><h2>%s</h2><p>%s</p>%s</section>`, id, heading, fact, filler)
+	return fmt.Sprintf(`<section id=%q><h2>%s</h2><p>%s</p>%s</section>`, id, heading, fact, filler.String())
 }
 
 // onEachBackend runs a test against FourA's mock and the built-in engine.
