@@ -73,7 +73,7 @@ soak: ## Make 100,000 mixed calls and 200 renders, and check that nothing grows
 
 fuzz: ## Fuzz each parser for FUZZTIME (30s)
 	@set -e; grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z]+' functions shared | while IFS=': ' read -r file _ name; do \
-		echo "$$name"; go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME); done
+		echo "$$name"; go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s; done
 
 test/%/node_modules: test/%/package-lock.json
 	cd test/$* && npm ci --ignore-scripts --no-audit --no-fund && touch node_modules
