@@ -49,7 +49,7 @@ type pace struct {
 }
 
 var (
-	fullEffort = effort{warmCalls: 3000, starts: 11, beside: pace{7, 300 * time.Millisecond}, alone: pace{3, 60 * time.Millisecond},
+	fullEffort = effort{warmCalls: 3000, starts: 11, beside: pace{7, 300 * time.Millisecond}, alone: pace{3, 100 * time.Millisecond},
 		memoryCalls: 64, mostPages: math.MaxInt}
 	quickEffort = effort{warmCalls: 500, starts: 3, beside: pace{3, 150 * time.Millisecond}, alone: pace{1, 30 * time.Millisecond},
 		memoryCalls: 16, mostPages: 20}
@@ -156,14 +156,14 @@ func run(o options, folder string) error {
 		t := &table{name: each.name, only: o.only}
 		err := each.measure(b, t)
 		if errors.Is(err, errMissing) {
-			fmt.Printf("\nThe table of %s is incomplete: %v.\n\n", each.name, err)
+			fmt.Printf("\nThe table %q is missing or incomplete: %v.\n\n", each.name, err)
 			continue
 		}
 		if err == nil {
 			err = b.finish(t)
 		}
 		if err != nil {
-			return fmt.Errorf("the table of %s: %w", each.name, err)
+			return fmt.Errorf("the table %q: %w", each.name, err)
 		}
 	}
 	return b.finish(b.settingTable())

@@ -37,7 +37,7 @@ func (b *bench) markdownTable(t *table) error {
 	if !t.wantsAll() {
 		return nil
 	}
-	t.columns = []string{"Page to Markdown", "CPU a page, ms", "Times ours", "Shingle F1", "Word F1", "Characters"}
+	t.columns = []string{"Page to Markdown", "Converter", "CPU a page, ms", "Times ours", "Shingle F1", "Word F1", "Characters"}
 	sets, err := b.pageSets()
 	if err != nil {
 		return err
@@ -51,27 +51,40 @@ func (b *bench) markdownTable(t *table) error {
 		defer node.stop()
 		converters = append(converters, converter{rival[1], node.extract})
 	}
+	together := make([][]score.Extraction, len(converters))
 	for _, set := range sets {
-		var ours score.Means
+		results := make([][]score.Extraction, len(converters))
 		for i, c := range converters {
-			extractions, err := b.convertSet(set, c)
-			if err != nil {
+			if results[i], err = b.convertSet(set, c); err != nil {
 				return fmt.Errorf("%s on %s: %w", c.name, set.name, err)
 			}
-			means, ratio, shingleF1, wordF1 := score.MeansOf(extractions), "", "", ""
-			if i == 0 {
-				ours = means
-			} else {
-				ratio = times(means.Milliseconds / ours.Milliseconds)
-			}
-			if slices.ContainsFunc(extractions, func(e score.Extraction) bool { return e.Words.Wanted > 0 }) {
-				shingleF1, wordF1 = fmt.Sprintf("%.3f", means.ShingleF1), fmt.Sprintf("%.3f", means.WordF1)
-			}
-			t.row(fmt.Sprintf("%s (%d pages): %s", set.name, len(extractions), c.name),
-				figure(means.Milliseconds), ratio, shingleF1, wordF1, figure(means.MarkdownChars))
+			together[i] = append(together[i], results[i]...)
 		}
+		addConverterRows(t, set.name, converters, results)
+	}
+	if len(sets) > 1 {
+		addConverterRows(t, "All", converters, together)
 	}
 	return nil
+}
+
+// addConverterRows adds a row for each converter's results on the same pages. The first is ours.
+func addConverterRows(t *table, name string, converters []converter, results [][]score.Extraction) {
+	ours := score.MeansOf(results[0])
+	hasKnownText := slices.ContainsFunc(results[0], func(e score.Extraction) bool { return e.Words.Wanted > 0 })
+	for i, c := range converters {
+		means := score.MeansOf(results[i])
+		var label, ratio, shingleF1, wordF1 string
+		if i == 0 {
+			label = fmt.Sprintf("%s, %d pages", name, len(results[i]))
+		} else {
+			ratio = times(means.Milliseconds / ours.Milliseconds)
+		}
+		if hasKnownText {
+			shingleF1, wordF1 = fmt.Sprintf("%.3f", means.ShingleF1), fmt.Sprintf("%.3f", means.WordF1)
+		}
+		t.row(label, c.name, figure(means.Milliseconds), ratio, shingleF1, wordF1, figure(means.MarkdownChars))
+	}
 }
 
 func (b *bench) convertSet(set pageSet, c converter) ([]score.Extraction, error) {

@@ -45,7 +45,7 @@ func (t *table) row(name string, cells ...string) {
 	fmt.Print(text)
 }
 
-// finish ends a table. With -write, a whole one replaces the table in the docs that has the same first heading.
+// finish ends a table. With -write, a whole one goes into the docs.
 func (b *bench) finish(t *table) error {
 	if t.text.Len() == 0 {
 		return nil
@@ -59,11 +59,19 @@ func (b *bench) finish(t *table) error {
 	if err != nil {
 		return err
 	}
+	if page, err = t.putInto(page); err != nil {
+		return err
+	}
+	return os.WriteFile(file, page, 0o644)
+}
+
+// putInto replaces the table of a page that has the same first heading.
+func (t *table) putInto(page []byte) ([]byte, error) {
 	old := regexp.MustCompile(`(?m)^\| ` + regexp.QuoteMeta(t.columns[0]) + ` \|.*\n(\|.*\n)+`)
 	if !old.Match(page) {
-		return fmt.Errorf("%s has no table headed %q", docsPage, t.columns[0])
+		return nil, fmt.Errorf("%s has no table headed %q", docsPage, t.columns[0])
 	}
-	return os.WriteFile(file, old.ReplaceAllLiteral(page, []byte(t.text.String())), 0o644)
+	return old.ReplaceAllLiteral(page, []byte(t.text.String())), nil
 }
 
 // figure writes three significant digits, or every digit of a larger number.
@@ -82,7 +90,7 @@ func sizeName(size int) string {
 }
 
 func (b *bench) settingTable() *table {
-	t := &table{columns: []string{"Measured with", ""}}
+	t := &table{name: "setting", columns: []string{"Measured with", ""}}
 	load, _ := os.ReadFile("/proc/loadavg")
 	t.row("Machine", fmt.Sprintf("%s, %d cores, %s, Linux", cmp.Or(procField("/proc/cpuinfo", "model name"), "An unnamed CPU"), runtime.NumCPU(), runtime.GOARCH))
 	t.row("Load average, this run included", strings.Split(string(load), " ")[0])
