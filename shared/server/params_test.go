@@ -31,9 +31,12 @@ func TestTheLastOfARepeatedParameterCountsAndNoneIsABug(t *testing.T) {
 }
 
 func TestACallWaitsForMemoryUntilItsOwnDeadline(t *testing.T) {
-	page := harness.Page(200, "text/html", strings.Repeat("<p>A long page.</p>", 100_000))
+	text := strings.Repeat("<p>A long page.</p>", 100_000)
+	page := harness.Page(200, "text/html", text)
 	for _, backend := range []string{"foura", "direct"} {
 		s := harness.Start(t, harness.Options{Site: page, Env: map[string]string{"FOURA_MCP_BACKEND": backend, "FOURA_MCP_MEMORY_MB": "128"}})
+		// On a busy machine, the mock could take the whole deadline to spell the page out as bytes.
+		s.API.Script(harness.Page(200, "application/json", `{"status":200,"data":"`+text+`"}`))
 		// One call fills the budget, and another overdraws it.
 		var releases []func()
 		for _, bytes := range []int{28 << 20, 1 << 30} {
