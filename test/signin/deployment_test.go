@@ -57,7 +57,11 @@ func newDeployment(t *testing.T, start func(*deployment), env ...string) *deploy
 	api := mockapi.Start(t, harness.Page(http.StatusOK, "text/plain", pageText+strings.Repeat(" More.", 10_000)))
 	d := &deployment{t: t, env: launch.Env(t, api, append([]string{"FOURA_MCP_SIGN_IN=token"}, env...)...)}
 	start(d)
-	t.Cleanup(func() { d.wantNowhere("fmcp_", harness.Token, harness.OtherToken, providerSecret) })
+	t.Cleanup(func() {
+		if !t.Skipped() { // It may have written no state.
+			d.wantNowhere("fmcp_", harness.Token, harness.OtherToken, providerSecret)
+		}
+	})
 	return d
 }
 
