@@ -29,7 +29,7 @@ func denseTable() string {
 // onEachBackend gives a test the variables of a server, and an address at which that server finds the page.
 func onEachBackend(t *testing.T, page string, test func(t *testing.T, env []string, url string)) {
 	t.Run("foura", func(t *testing.T) {
-		digits := strings.Trim(strings.ReplaceAll(fmt.Sprint([]byte(page)), " ", ","), "[]")
+		digits := strings.Trim(strings.ReplaceAll(fmt.Sprintf("%d", []byte(page)), " ", ","), "[]")
 		reply := `{"status":200,"headers":[{"content-type":"text/html"}],"data":{"type":"Buffer","data":[` + digits + `]}}`
 		test(t, launch.Env(t, startAPI(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, reply) })), launch.Site)
 	})
