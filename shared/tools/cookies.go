@@ -66,6 +66,9 @@ func isCookieAttribute(name string) bool {
 // The text names no domains, so a model would send all of its cookies to the page. If the page's address is known,
 // the cookies of other sites are therefore only counted.
 func describeSession(out *present.Output, fields rawjson.Object, address string) {
+	if fields.Get("cookies") == nil {
+		return
+	}
 	var list cookie.List
 	_ = json.Unmarshal(fields.Get("cookies"), &list) // What is no cookie is not shown.
 	all := len(list)

@@ -30,4 +30,8 @@ func (s Size) LimitHeap() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(int64(s) * 6 / 10)
 	}
+	// Under that limit the collector can afford to run half as often. The usual heap is tiny, so it would run all the time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 }
