@@ -8,10 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
 
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/test/original/pipe"
 	"foura-mcp/test/score"
 	"foura-mcp/test/testenv"
@@ -42,6 +44,7 @@ func (b *bench) markdownTable(t *table) error {
 	if err != nil {
 		return err
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(memory.GCPercent)) // As in the server.
 	converters := []converter{{"foura-mcp", func(page score.Page) (score.Extraction, error) { return page.Extract(context.Background()) }}}
 	for _, rival := range [][2]string{{"readability", "Readability with turndown"}, {"defuddle", "defuddle"}} {
 		node, err := startNodeConverter(rival[0])

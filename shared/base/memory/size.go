@@ -25,13 +25,16 @@ func Available() Size {
 // Budget is what calls may hold together. The rest is for the one overdrawn call, garbage, and the program itself.
 func (s Size) Budget() *Budget { return NewBudget(int(s / 4)) }
 
-// LimitHeap has the collector keep garbage within the Size, unless GOMEMLIMIT is set. It affects the whole process.
+// GCPercent has the collector run half as often as Go's default, which a heap with a limit can afford.
+// The usual heap is so small that it would otherwise run every few calls.
+const GCPercent = 200
+
+// LimitHeap has the collector keep garbage within the Size. GOMEMLIMIT and GOGC win over it. It affects the whole process.
 func (s Size) LimitHeap() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(int64(s) * 6 / 10)
 	}
-	// Under that limit the collector can afford to run half as often. The usual heap is tiny, so it would run all the time.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
+		debug.SetGCPercent(GCPercent)
 	}
 }

@@ -8,13 +8,13 @@ import (
 
 // markPurposes marks what elements call themselves, and then acquits those that are content.
 func (l *pageLayout) markPurposes() {
-	holdsMain := lineage(l.main)
+	holdsMain, classes := lineage(l.main), classPurposes{}
 	l.markCookieWall()
 	l.body.walk(unreadable, func(n *node) bool {
 		if n.isText || n.chars == 0 || isCode(n) || n.tag == atom.Math || n.is(heading) || n.tag == atom.Dt || isInSentence(n) {
 			return false
 		}
-		if purpose := purposeOf(n); purpose != 0 && n != l.body && !holdsMain[n] {
+		if purpose := purposeOf(n, classes); purpose != 0 && n != l.body && !holdsMain[n] {
 			n.marks |= l.believe(n, purpose)
 		}
 		if l.genre == thread && !l.holdsHeadline[n] && !holdsMain[n] && isThreadFurniture(n) {

@@ -2,16 +2,26 @@ package html
 
 import (
 	"iter"
-	"slices"
 	"strings"
 )
 
 // nameWords yields the lower-case words of a class or id, such as "site-footer" or "shareButtons".
 func nameWords(name string) iter.Seq[string] {
 	return func(yield func(string) bool) {
+		for word := range writtenWords(name) {
+			if !yield(strings.ToLower(word)) {
+				return
+			}
+		}
+	}
+}
+
+// writtenWords is nameWords with the letter case left as it is.
+func writtenWords(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
 		for start := 0; start < len(name); {
 			end := wordEnd(name, start)
-			if isWordByte(name[start]) && !yield(strings.ToLower(name[start:end])) {
+			if isWordByte(name[start]) && !yield(name[start:end]) {
 				return
 			}
 			start = end
@@ -41,9 +51,11 @@ func wordEnd(name string, start int) int {
 
 // hasWord reports whether a name holds one of words, which are in lower case.
 func hasWord(name string, words ...string) bool {
-	for word := range nameWords(name) {
-		if slices.Contains(words, word) {
-			return true
+	for word := range writtenWords(name) {
+		for _, wanted := range words {
+			if len(word) == len(wanted) && strings.EqualFold(word, wanted) {
+				return true
+			}
 		}
 	}
 	return false

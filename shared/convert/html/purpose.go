@@ -55,16 +55,34 @@ func namesOnlyTopic(n *node) bool {
 		isCalled(n, "actions", "announcement", "compare", "controls", "extras", "feedback", "filter", "filters", "promo")
 }
 
+// classPurposes remembers what each class attribute says, since a page repeats a few of them. Nil remembers nothing.
+type classPurposes map[string]mark
+
+func (known classPurposes) of(classes string) mark {
+	const mostKnown = 2000
+	purpose, isKnown := known[classes]
+	if isKnown {
+		return purpose
+	}
+	for name := range strings.FieldsSeq(classes) {
+		purpose |= namePurpose(name)
+	}
+	if known != nil && len(known) < mostKnown {
+		known[classes] = purpose
+	}
+	return purpose
+}
+
 // purposeOf guesses what an element is for from its tag, its role and the names it was given.
-func purposeOf(n *node) mark {
-	purpose := apparentPurpose(n)
+func purposeOf(n *node, classes classPurposes) mark {
+	purpose := apparentPurpose(n, classes)
 	if purpose == 0 || isNote(n) {
 		return 0
 	}
 	return purpose
 }
 
-func apparentPurpose(n *node) mark {
+func apparentPurpose(n *node, classes classPurposes) mark {
 	var purpose mark
 	switch {
 	case isMain(n):
@@ -79,9 +97,7 @@ func apparentPurpose(n *node) mark {
 	case n.tag == atom.Figcaption, n.tag == atom.Header, n.tag == atom.Button, n.tag == atom.Form, n.tag == atom.Label:
 		purpose = aside
 	}
-	for name := range strings.FieldsSeq(classOf(n)) {
-		purpose |= namePurpose(name)
-	}
+	purpose |= classes.of(classOf(n))
 	if byID := namePurpose(n.attr("id")); byID != 0 && !isNamedForTitle(n) {
 		purpose |= byID
 	}

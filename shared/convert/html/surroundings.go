@@ -145,5 +145,5 @@ func isPictureBox(n *node) bool {
 		return false
 	}
 	isByPicture := n.marked(holdsPicture) || n.parent.marked(holdsPicture) && n.parent.chars < 2*n.chars+longestCredit
-	return isByPicture && purposeOf(n)&aside != 0
+	return isByPicture && purposeOf(n, nil)&aside != 0
 }

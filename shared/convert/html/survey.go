@@ -190,7 +190,7 @@ func measure(n *node, omit mark) (loose int32) {
 		}
 	}
 	switch {
-	case n.tag == atom.A && n.has("href") && (leavesPage(n) || !n.parent.is(heading)):
+	case n.tag == atom.A && n.has("href") && (!n.parent.is(heading) || leavesPage(n)):
 		n.linked = n.chars
 		n.prose /= 2
 		return 0

@@ -61,9 +61,13 @@ func New(config Config) *Client {
 	}
 	return &Client{
 		base:       strings.TrimRight(cmp.Or(config.Base, DefaultBase), "/"),
-		transport:  gzhttp.Transport(transport, gzhttp.TransportEnableZstd(false)),
+		transport:  gzhttp.Transport(transport, gzhttp.TransportCustomEval(isGzip)),
 		onRejected: config.OnRejected,
 	}
+}
+
+func isGzip(header http.Header) bool {
+	return strings.EqualFold(header.Get("Content-Encoding"), "gzip")
 }
 
 // Fetch implements fetch.Fetcher.
@@ -115,9 +119,10 @@ func (c *Client) newRequest(ctx context.Context, call *fetch.Call) (*http.Reques
 	// With a way to read the body again, HTTP/2 would repeat a request that the API reset after acting on it.
 	request.GetBody = nil
 	request.Header = http.Header{
-		"Content-Type": {"application/json"},
-		"X-Api-Key":    {call.Key},
-		"User-Agent":   {version.Name + "/" + version.Number + " (" + string(call.Service) + ")"},
+		"Accept-Encoding": {"gzip"}, // If the transport added it, it would copy the whole request.
+		"Content-Type":    {"application/json"},
+		"X-Api-Key":       {call.Key},
+		"User-Agent":      {version.Name + "/" + version.Number + " (" + string(call.Service) + ")"},
 	}
 	return request, nil
 }
