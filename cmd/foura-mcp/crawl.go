@@ -51,7 +51,7 @@ func summariseCrawl(cmd *cobra.Command, fields rawjson.Object) {
 	cmd.PrintErrf("\nPages read: %s. Known but unread: %s. Credits: %s. Stopped: %s.\n",
 		fields.Get("pages_read"), fields.Get("pages_unread"), fields.Get("credits"), fields.Get("stopped").Text())
 	for _, failure := range fields.Get("failed").Elements() {
-		cmd.PrintErrln(printable(fmt.Sprintf("Failed: %s (%s)", failure.Members().Get("url").Text(), failure.Members().Get("code").Text())))
+		cmd.PrintErrln(printable(fmt.Sprintf("Failed: %s (%s)", failure.Get("url").Text(), failure.Get("code").Text())))
 	}
 	if note := fields.Get("note").Text(); note != "" {
 		cmd.PrintErrln(printable(note))

@@ -33,7 +33,7 @@ func addToolFlags(command *cobra.Command, t *tool.Tool, except ...string) toolFl
 			command.Flags().Bool(name, false, usage)
 		case kind == "integer":
 			command.Flags().Int(name, 0, usage)
-		case kind == "array" && schema.Get("items").Members().Get("type").Text() == "string":
+		case kind == "array" && schema.Get("items").Get("type").Text() == "string":
 			command.Flags().StringArray(name, nil, strings.TrimSpace(usage+" May be repeated."))
 		case choices != nil:
 			command.Flags().String(name, "", "One of "+strings.Join(choices, ", ")+". "+usage)

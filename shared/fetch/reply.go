@@ -52,7 +52,7 @@ func (r *Reply) Failure() string {
 	case rawjson.KindString:
 		return failure.Text()
 	case rawjson.KindObject:
-		return failure.Members().Get("message").Text()
+		return failure.Get("message").Text()
 	}
 	return ""
 }
@@ -70,7 +70,7 @@ func (r *Reply) Exit() string { return r.Fields.Get("proxy").Text() }
 
 // Challenged reports whether the body may be a bot check and not the page.
 func (r *Reply) Challenged() bool {
-	return string(r.Fields.Get("defense").Members().Get("solved")) == "false"
+	return string(r.Fields.Get("defense").Get("solved")) == "false"
 }
 
 // hops returns the target's headers for each redirect, the final response last.

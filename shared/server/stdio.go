@@ -99,7 +99,7 @@ func (s *stdio) negotiate(message rawjson.Object) {
 	asked := declaredIn(message)
 	if message.Get("method").Text() == "initialize" {
 		// To a version that it does not know, the SDK answers with the last one that has initialize.
-		asked = min(protocol(message.Get("params").Members().Get("protocolVersion").Text()), firstOptionalID)
+		asked = min(protocol(message.Get("params").Get("protocolVersion").Text()), firstOptionalID)
 		if !asked.isSupported() {
 			asked = firstOptionalID
 		}
@@ -111,7 +111,7 @@ func (s *stdio) negotiate(message rawjson.Object) {
 
 // declaredIn returns the version that a message of the stateless era names.
 func declaredIn(message rawjson.Object) protocol {
-	return protocol(message.Get("params").Members().Get("_meta").Members().Get(mcp.MetaKeyProtocolVersion).Text())
+	return protocol(message.Get("params").Get("_meta").Get(mcp.MetaKeyProtocolVersion).Text())
 }
 
 // accept notes a message in the order of arrival, so a cancellation cannot overtake its call, and returns the work.
@@ -123,7 +123,7 @@ func (s *stdio) accept(ctx context.Context, b body) func() error {
 	s.negotiate(b.members)
 	negotiated := s.negotiated
 	if b.members.Get("method").Text() == "notifications/cancelled" {
-		if cancelCall := s.running[string(b.members.Get("params").Members().Get("requestId"))]; cancelCall != nil {
+		if cancelCall := s.running[string(b.members.Get("params").Get("requestId"))]; cancelCall != nil {
 			(*cancelCall)(errCancelledByClient)
 		}
 	} else if id != "" {

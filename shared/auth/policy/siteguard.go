@@ -114,7 +114,7 @@ func (g *siteGuard) checkHops(start string, call *fetch.Call, reply *fetch.Reply
 
 // hidesRedirects reports whether FourA's browser may have made the reply. It does not say where it was led.
 func hidesRedirects(call *fetch.Call, reply *fetch.Reply) bool {
-	rung := reply.Fields.Get("meta").Members().Get("rung").Text()
+	rung := reply.Fields.Get("meta").Get("rung").Text()
 	return call.Service == fetch.Browser || call.Service == fetch.Auto && rung != "probe" && rung != "proxy"
 }
 

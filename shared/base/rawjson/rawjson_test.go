@@ -36,6 +36,11 @@ func agreesWithTheStandardLibrary(t *testing.T, text []byte) {
 	if err != nil {
 		return
 	}
+	for _, member := range append(members, Member{Name: "absent"}) {
+		if got, want := value.Get(member.Name), members.Get(member.Name); !bytes.Equal(got, want) {
+			t.Fatalf("%q has %q as %q unsplit, and as %q split", text, member.Name, got, want)
+		}
+	}
 	rebuilt := value
 	switch value.Kind() {
 	case KindObject:
@@ -79,6 +84,25 @@ func TestNestingLimit(t *testing.T) {
 	for _, depth := range []int{MaxDepth + 1, 1_000_000} {
 		if _, _, err := Parse(nested(depth)); !errors.Is(err, ErrLimit) {
 			t.Errorf("at depth %d: %v", depth, err)
+		}
+	}
+}
+
+func TestWidthLimit(t *testing.T) {
+	for width, fits := range map[int]bool{usualWidth + 1: true, maxWidth: true, maxWidth + 1: false} {
+		object := Value("{" + strings.Repeat(`"a":0,`, width-1) + `"z":1}`)
+		array := Value("[" + strings.Repeat("0,", width-1) + "1]")
+		_, members, err := Parse(object)
+		want := 0
+		if fits {
+			want = width
+		}
+		if errors.Is(err, ErrLimit) == fits || len(members) != want || len(object.Members()) != want || len(array.Elements()) != want {
+			t.Errorf("at width %d: %d members parsed, %d split, %d elements, %v", width, len(members), len(object.Members()), len(array.Elements()), err)
+		}
+		// What is not split takes no room, so it has no limit.
+		if _, _, err := Parse(array); err != nil || string(object.Get("z")) != "1" {
+			t.Errorf("at width %d: z is %s, and the array gives %v", width, object.Get("z"), err)
 		}
 	}
 }

@@ -15,6 +15,8 @@ const (
 	// maxWidth is the most children that a value is split into, each of which takes more room than its text.
 	// No request can have as many.
 	maxWidth = 1 << 17
+	// usualWidth is how many members are gathered on the stack, so that an Object is allocated once, at its own size.
+	usualWidth = 12
 )
 
 var (
@@ -31,53 +33,46 @@ var (
 // if it is an object. Both alias text, whose line breaks between tokens become
 // spaces so that any part of it can go into a line-delimited stream.
 func Parse(text []byte) (Value, Object, error) {
-	s := scanner{text: text, split: KindObject}
-	value, err := s.all()
+	members := make(Object, 0, usualWidth)
+	value, err := walk(text, func(name, value Value) bool {
+		if name != nil {
+			members = append(members, Member{name.Text(), value})
+		}
+		return len(members) <= maxWidth
+	})
 	if err != nil {
 		return nil, nil, err
 	}
-	return value, s.members, nil
+	return value, append(Object(nil), members...), nil
 }
 
 // Validate is Parse without the members.
-func Validate(text []byte) (Value, error) { return (&scanner{text: text}).all() }
+func Validate(text []byte) (Value, error) { return walk(text, nil) }
+
+// A visitor is given each child of the outermost value, and reports whether it had room for it.
+// In an array, the name is nil.
+type visitor func(name, value Value) bool
+
+// walk validates a whole text. The visitor may be nil.
+func walk(text []byte, visit visitor) (Value, error) {
+	if !utf8.Valid(text) {
+		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	}
+	s := scanner{text: text}
+	start := s.skipSpace(0)
+	end := s.value(start, 0, visit)
+	if end == failed || s.skipSpace(end) != len(text) {
+		return nil, cmp.Or(s.pastLimit, ErrSyntax)
+	}
+	return text[start:end:end], nil
+}
 
 // Each scanning method takes the index where a token starts and returns the index after it.
 const failed = -1
 
 type scanner struct {
-	text []byte
-	// If the outermost value is of the kind split, its children are kept.
-	split     Kind
-	members   Object
-	elements  []Value
+	text      []byte
 	pastLimit error
-}
-
-func (s *scanner) all() (Value, error) {
-	if !utf8.Valid(s.text) {
-		s.text = bytes.ToValidUTF8(s.text, []byte("\uFFFD"))
-	}
-	start := s.skipSpace(0)
-	end := s.value(start, 0)
-	if end == failed || s.skipSpace(end) != len(s.text) {
-		return nil, cmp.Or(s.pastLimit, ErrSyntax)
-	}
-	return s.text[start:end:end], nil
-}
-
-// keep reports whether there was room for a child. Its name is nil in an array.
-func (s *scanner) keep(name, value Value) bool {
-	switch {
-	case s.split == KindArray:
-		s.elements = append(s.elements, value)
-	case s.split == KindObject && name != nil:
-		if s.members == nil {
-			s.members = make(Object, 0, 6)
-		}
-		s.members = append(s.members, Member{name.Text(), value})
-	}
-	return len(s.members)+len(s.elements) <= maxWidth
 }
 
 func (s *scanner) at(i int) byte {
@@ -100,14 +95,14 @@ func (s *scanner) skipSpace(i int) int {
 	return i
 }
 
-func (s *scanner) value(i, depth int) int {
+func (s *scanner) value(i, depth int, visit visitor) int {
 	switch s.at(i) {
 	case '"':
 		return stringEnd(s.text, i)
 	case '{':
-		return s.container(i, depth, '}')
+		return s.container(i, depth, '}', visit)
 	case '[':
-		return s.container(i, depth, ']')
+		return s.container(i, depth, ']', visit)
 	case 't':
 		return s.literal(i, "true")
 	case 'f':
@@ -118,7 +113,7 @@ func (s *scanner) value(i, depth int) int {
 	return s.number(i)
 }
 
-func (s *scanner) container(i, depth int, closer byte) int {
+func (s *scanner) container(i, depth int, closer byte, visit visitor) int {
 	if depth == MaxDepth {
 		s.pastLimit = errTooDeep
 		return failed
@@ -135,11 +130,11 @@ func (s *scanner) container(i, depth int, closer byte) int {
 		} else if depth > 0 && s.at(i)-'0' < 10 {
 			i = s.skipSpace(skipIntegers(s.text, i))
 		}
-		end := s.value(i, depth+1)
+		end := s.value(i, depth+1, nil)
 		if end == failed {
 			return failed
 		}
-		if depth == 0 && !s.keep(name, s.text[i:end:end]) {
+		if visit != nil && !visit(name, s.text[i:end:end]) {
 			s.pastLimit = errTooWide
 			return failed
 		}

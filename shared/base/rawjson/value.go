@@ -50,14 +50,17 @@ func (v Value) Kind() Kind {
 }
 
 // Text decodes a string. It is empty for any other kind.
-func (v Value) Text() string {
-	if v.Kind() != KindString {
-		return ""
+func (v Value) Text() string { return string(v.text()) }
+
+// text is Text as bytes, which may be the Value's own.
+func (v Value) text() []byte {
+	switch {
+	case v.Kind() != KindString:
+		return nil
+	case bytes.IndexByte(v, '\\') < 0:
+		return v[1 : len(v)-1]
 	}
-	if bytes.IndexByte(v, '\\') < 0 {
-		return string(v[1 : len(v)-1])
-	}
-	return string(v.AppendText(make([]byte, 0, len(v))))
+	return v.AppendText(make([]byte, 0, len(v)))
 }
 
 // Scalar returns a string's text, or any other value as it is written.
@@ -88,22 +91,44 @@ func ParseFloat(text string) (float64, bool) {
 	return f, true
 }
 
+// visit shows a visitor the children of a value of that kind, and reports whether it saw them all.
+func (v Value) visit(kind Kind, visit visitor) bool {
+	s := scanner{text: v}
+	return v.Kind() == kind && s.value(0, 0, visit) != failed
+}
+
 // Members splits an object. It is nil for any other kind, and for one that is too wide.
 func (v Value) Members() Object {
-	s := scanner{text: v, split: KindObject}
-	if v.Kind() != KindObject || s.value(0, 0) == failed {
+	members := make(Object, 0, usualWidth)
+	if !v.visit(KindObject, func(name, value Value) bool {
+		members = append(members, Member{name.Text(), value})
+		return len(members) <= maxWidth
+	}) {
 		return nil
 	}
-	return s.members
+	return append(Object(nil), members...)
 }
 
 // Elements splits an array. It is nil for any other kind, and for one that is too wide.
-func (v Value) Elements() []Value {
-	s := scanner{text: v, split: KindArray}
-	if v.Kind() != KindArray || s.value(0, 0) == failed {
+func (v Value) Elements() (elements []Value) {
+	if !v.visit(KindArray, func(_, element Value) bool {
+		elements = append(elements, element)
+		return len(elements) <= maxWidth
+	}) {
 		return nil
 	}
-	return s.elements
+	return elements
+}
+
+// Get is Object.Get for an object that has not been split. It is nil for any other kind.
+func (v Value) Get(wanted string) (found Value) {
+	v.visit(KindObject, func(name, value Value) bool {
+		if string(name.text()) == wanted {
+			found = value
+		}
+		return true
+	})
+	return found
 }
 
 // MarshalJSON lets a Value stand in a struct.
@@ -190,36 +215,37 @@ func (o *Object) SetText(name, text string) {
 }
 
 // Value encodes the object.
-func (o Object) Value() Value {
-	parts := o.Parts()
-	if len(parts) == 1 {
-		return parts[0]
-	}
-	return bytes.Join(parts, nil)
-}
+func (o Object) Value() Value { return o.encode(math.MaxInt, nil) }
 
 // Parts encodes the object as pieces to be written in order. Long values are not copied.
 func (o Object) Parts() [][]byte {
 	const longValue = 1024
-	size, count := len("{}"), 1
+	parts := make([][]byte, 0, 3)
+	last := o.encode(longValue, func(before, value []byte) { parts = append(parts, before, value) })
+	return append(parts, last)
+}
+
+// encode hands each value of that length or more to pass, with the text before it. It returns the text after the last.
+func (o Object) encode(long int, pass func(before, value []byte)) []byte {
+	size := len("{}")
 	for _, member := range o {
-		if size += len(member.Name) + len(`,"":`) + 1; len(member.Value) < longValue {
+		size += len(member.Name) + len(`,"":`) + 1
+		if len(member.Value) < long {
 			size += len(member.Value)
-		} else {
-			count += 2
 		}
 	}
-	parts, piece := make([][]byte, 0, count), append(make([]byte, 0, size), '{')
+	piece := append(make([]byte, 0, size), '{')
 	for i, member := range o {
 		if i > 0 {
 			piece = append(piece, ',')
 		}
 		piece = append(AppendQuoted(piece, []byte(member.Name)), ':')
-		if len(member.Value) < longValue {
+		if len(member.Value) < long {
 			piece = append(piece, member.Value...)
 			continue
 		}
-		parts, piece = append(parts, slices.Clip(piece), member.Value), piece[len(piece):]
+		pass(slices.Clip(piece), member.Value)
+		piece = piece[len(piece):]
 	}
-	return append(parts, slices.Clip(append(piece, '}')))
+	return slices.Clip(append(piece, '}'))
 }

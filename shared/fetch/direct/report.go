@@ -28,7 +28,7 @@ func (r *attemptReport) add(judged verdict, reply *fetch.Reply) {
 		r.untrusted++
 	}
 	r.last = cmp.Or(reply.Failure(), fmt.Sprintf("HTTP %d", reply.Status()))
-	if vendor := reply.Fields.Get("defense").Members().Get("vendor").Text(); vendor != "" && !slices.Contains(r.vendors, vendor) {
+	if vendor := reply.Fields.Get("defense").Get("vendor").Text(); vendor != "" && !slices.Contains(r.vendors, vendor) {
 		r.vendors = append(r.vendors, vendor)
 	}
 }
