@@ -3,7 +3,6 @@ package auth
 import (
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -29,10 +28,9 @@ type EndedError struct {
 
 func (e *EndedError) Error() string { return "the token " + e.Name + " is " + e.How }
 
-// Admit identifies the sender of a request. Like the other ways to find a
+// Admit identifies the sender of a request by its Credentials. Like the other ways to find a
 // Principal, it fails with ErrUnknown, an *EndedError or an *UnavailableError.
-func (d *Directory) Admit(ctx context.Context, p *Policy, header http.Header) (Principal, error) {
-	offered := Credentials(header)
+func (d *Directory) Admit(ctx context.Context, p *Policy, offered []string) (Principal, error) {
 	for _, credential := range offered {
 		caller, err := d.Identify(ctx, p, credential)
 		if !errors.Is(err, ErrUnknown) {

@@ -34,7 +34,7 @@ func TestAdmit(t *testing.T) {
 	} {
 		header := http.Header{"Authorization": {c.authorization}, "X-Api-Key": {c.apiKey}}
 		for passthrough, want := range map[bool]string{false: c.want, true: c.wantWithPassthrough} {
-			caller, err := directory.Admit(t.Context(), &Policy{Tokens: tokens, Key: "stored-key", Passthrough: passthrough}, header)
+			caller, err := directory.Admit(t.Context(), &Policy{Tokens: tokens, Key: "stored-key", Passthrough: passthrough}, Credentials(header))
 			if caller.Name != want || (err == nil) != (want != "") || (caller.OwnKey != "") != (want == "passthrough") {
 				t.Errorf("%v, passthrough %v: got %+v, want %q", header, passthrough, caller, want)
 			}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -83,7 +82,7 @@ func verdict(caller auth.Principal, err error) string {
 
 func expect(t *testing.T, d *auth.Directory, settings *auth.Policy, token, want string) {
 	t.Helper()
-	if got := verdict(d.Admit(t.Context(), settings, http.Header{"X-Api-Key": {token}})); got != want {
+	if got := verdict(d.Admit(t.Context(), settings, []string{token})); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -28,13 +28,14 @@ const (
 	LongestExchange = 190 * time.Second
 )
 
-// respond frames a result or an error. A nil id is left out.
-func respond(status int, id rawjson.Value, kind string, value splice.Parts) reply {
-	var idValue splice.Parts
+// respond frames a result or an error: a compact object, and members to add to it. A nil id is left out.
+func respond(status int, id rawjson.Value, kind string, object rawjson.Value, more ...splice.Member) reply {
+	idMember := ""
 	if id != nil {
-		idValue = splice.Parts{id}
+		idMember = `"id":` + string(id) + ","
 	}
-	return reply{status, splice.Onto([]byte(`{"jsonrpc":"2.0"}`), splice.Member{Name: "id", Value: idValue}, splice.Member{Name: kind, Value: value})}
+	start := []byte(`{"jsonrpc":"2.0",` + idMember + `"` + kind + `":` + string(object))
+	return reply{status, append(splice.Onto(start, more...), []byte("}"))}
 }
 
 func errorObject(code int, message string, data rawjson.Object) rawjson.Value {

@@ -54,28 +54,27 @@ func (s *Server) dispatch(ctx context.Context, x *exchange, id rawjson.Value, na
 	frame := s.sdk.frame(x, name, params, method.member)
 	switch {
 	case frame.error != nil:
-		return respond(frame.status, id, "error", splice.Parts{frame.error})
+		return respond(frame.status, id, "error", frame.error)
 	case method.fill == nil:
-		return respond(frame.status, id, "result", splice.Parts{frame.result})
+		return respond(frame.status, id, "result", frame.result)
 	}
 	filled := method.fill(s, ctx, x, params)
 	if e := filled.error; e != nil {
 		return x.methodError(id, e.code, e.message, e.data)
 	}
 	members := append([]splice.Member{{Name: method.member, Value: filled.value}}, filled.more...)
-	return respond(frame.status, id, "result", splice.Onto(frame.result, members...))
+	return respond(frame.status, id, "result", frame.result, members...)
 }
 
-// lastOfEach drops all but the last member of each name. The SDK and we would otherwise read a repeated one differently.
+// lastOfEach drops, in place, all but the last member of each name. The SDK and we would otherwise read a repeated one differently.
 func lastOfEach(members rawjson.Object) rawjson.Object {
 	seen := make(map[string]bool, len(members))
-	var kept rawjson.Object
-	for _, member := range slices.Backward(members) {
-		if !seen[member.Name] {
-			seen[member.Name], kept = true, append(kept, member)
-		}
-	}
-	return kept
+	slices.Reverse(members)
+	return slices.DeleteFunc(members, func(member rawjson.Member) bool {
+		isRepeat := seen[member.Name]
+		seen[member.Name] = true
+		return isRepeat
+	})
 }
 
 func unknown(kind, name string) filling {

@@ -7,7 +7,6 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/base/splice"
 )
 
 // A protocol is a version of MCP. Versions are dates, so they sort as text. The zero value is a
@@ -73,7 +72,7 @@ func (p protocol) failure(status int, id rawjson.Value, code int, message string
 	if id == nil && p < firstOptionalID {
 		id = rawjson.Value("null")
 	}
-	return respond(status, id, "error", splice.Parts{errorObject(code, message, data)})
+	return respond(status, id, "error", errorObject(code, message, data))
 }
 
 func (p protocol) invalidRequest(id rawjson.Value, why string) reply {

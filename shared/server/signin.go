@@ -51,7 +51,7 @@ func (r *request) forSignIn() *oauth.Request {
 
 func (s *Server) admit(ctx context.Context, r *request) (auth.Principal, error) {
 	if s.config.SignIn == nil {
-		return s.config.Directory.Admit(ctx, &r.settings.Policy, r.Header)
+		return s.config.Directory.Admit(ctx, &r.settings.Policy, auth.Credentials(r.Header))
 	}
 	return s.config.SignIn.Admit(ctx, r.forSignIn())
 }

@@ -103,7 +103,8 @@ func (s *Server) holder(ctx context.Context, r *Request, grant *auth.Grant) (aut
 
 // Admit is Directory.Admit for a server that also has access tokens. They cost no more reads than other tokens do.
 func (s *Server) Admit(ctx context.Context, r *Request) (auth.Principal, error) {
-	for _, credential := range auth.Credentials(r.Header) {
+	offered := auth.Credentials(r.Header)
+	for _, credential := range offered {
 		if !accessTokens.matches(credential) {
 			continue
 		}
@@ -112,7 +113,7 @@ func (s *Server) Admit(ctx context.Context, r *Request) (auth.Principal, error) 
 			return person, err
 		}
 	}
-	return s.config.Directory.Admit(ctx, r.Policy, r.Header)
+	return s.config.Directory.Admit(ctx, r.Policy, offered)
 }
 
 func (s *Server) admitToken(ctx context.Context, r *Request, text string) (auth.Principal, error) {

@@ -2,7 +2,10 @@
 // megabytes goes from the backend's buffer to the socket without being copied.
 package splice
 
-import "io"
+import (
+	"bytes"
+	"io"
+)
 
 // Parts is a text in pieces, to be written in order.
 type Parts [][]byte
@@ -44,19 +47,19 @@ type Member struct {
 
 var comma, openArray, closeArray, closeObject = []byte(","), []byte("["), []byte("]"), []byte("}")
 
-// Onto adds members to a compact JSON object that has none of their names. The object is not modified.
-func Onto(object []byte, members ...Member) Parts {
+// Onto adds members to the compact JSON object that a text ends in, which has none of their names. The text is not modified.
+func Onto(text []byte, members ...Member) Parts {
 	size := 2
 	for _, member := range members {
 		size += 1 + len(member.Value)
 	}
-	parts := append(make(Parts, 0, size), object[:len(object)-1])
+	parts := append(make(Parts, 0, size), text[:len(text)-1])
 	for _, member := range members {
 		if member.Value == nil {
 			continue
 		}
 		name := []byte(`,"` + member.Name + `":`)
-		if len(parts) == 1 && len(object) == len("{}") {
+		if len(parts) == 1 && bytes.HasSuffix(text, []byte("{}")) {
 			name = name[1:]
 		}
 		parts = append(append(parts, name), member.Value...)

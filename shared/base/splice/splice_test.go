@@ -49,5 +49,10 @@ func FuzzSplice(f *testing.F) {
 		if !bytes.Equal(got.Bytes(), encode(t, want)) || !bytes.Equal(object, before) {
 			t.Fatalf("got %s, want %s", &got, encode(t, want))
 		}
+		const start = `{"id":{},"result":`
+		nested := Onto(append([]byte(start), object...), Member{"text", first}, Member{"texts", Array(first, second)})
+		if got := string(nested.AppendTo(nil)); got != start+string(encode(t, want)) {
+			t.Fatalf("after other text, got %s", got)
+		}
 	})
 }

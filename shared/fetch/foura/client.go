@@ -19,7 +19,6 @@ import (
 
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/toolerr"
 )
@@ -32,7 +31,7 @@ const MaxReplyBytes = 64 << 20
 
 // A Client sends each call once: FourA has no idempotency keys, and a repeat may be billed.
 type Client struct {
-	base       string
+	endpoints  map[fetch.Service]endpoint
 	transport  http.RoundTripper
 	onRejected func(key string)
 }
@@ -60,7 +59,7 @@ func New(config Config) *Client {
 		transport.DialContext = config.Dial
 	}
 	return &Client{
-		base:       strings.TrimRight(cmp.Or(config.Base, DefaultBase), "/"),
+		endpoints:  endpointsAt(cmp.Or(config.Base, DefaultBase)),
 		transport:  gzhttp.Transport(transport, gzhttp.TransportCustomEval(isGzip)),
 		onRejected: config.OnRejected,
 	}
@@ -78,7 +77,7 @@ func (c *Client) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, err
 	}
 	var connected atomic.Bool
 	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
-	request, err := c.newRequest(httptrace.WithClientTrace(ctx, trace), call)
+	request, err := c.endpoints[call.Service].request(httptrace.WithClientTrace(ctx, trace), call)
 	if err != nil {
 		return nil, err
 	}
@@ -105,26 +104,6 @@ func (c *Client) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, err
 	}
 	parse(memory.From(ctx), reply, text, call)
 	return reply, nil
-}
-
-func (c *Client) newRequest(ctx context.Context, call *fetch.Call) (*http.Request, error) {
-	body, err := encode(call)
-	if err != nil {
-		return nil, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.base+paths[call.Service], bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	// With a way to read the body again, HTTP/2 would repeat a request that the API reset after acting on it.
-	request.GetBody = nil
-	request.Header = http.Header{
-		"Accept-Encoding": {"gzip"}, // If the transport added it, it would copy the whole request.
-		"Content-Type":    {"application/json"},
-		"X-Api-Key":       {call.Key},
-		"User-Agent":      {version.Name + "/" + version.Number + " (" + string(call.Service) + ")"},
-	}
-	return request, nil
 }
 
 func transportError(ctx context.Context, err error, connected bool) error {

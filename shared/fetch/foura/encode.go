@@ -9,9 +9,6 @@ import (
 	"foura-mcp/shared/toolerr"
 )
 
-// paths are spelt as the original package spells them, since that is known to work.
-var paths = map[fetch.Service]string{fetch.Single: "/single/", fetch.Proxy: "/proxy/", fetch.Browser: "/browser/", fetch.Auto: "/auto"}
-
 // encode returns the request's body.
 func encode(call *fetch.Call) (rawjson.Value, error) {
 	if call.Wire != nil {
