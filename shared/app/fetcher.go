@@ -1,13 +1,13 @@
 package app
 
 import (
+	"foura-mcp/shared/auth"
 	"foura-mcp/shared/auth/meter"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/direct"
 	"foura-mcp/shared/fetch/foura"
 	"foura-mcp/shared/fetch/netguard"
-	"foura-mcp/shared/tool"
 )
 
 // A backend is a way to fetch, and the address guard that must stand before it.
@@ -39,13 +39,13 @@ func newBackends(c Config, env *config.Env, settings *config.Source) backends {
 
 // fetcherFor makes the Fetcher that every upstream request of a tool call goes through.
 // The caller's rules come first, then the address guard, and the meter last, so that a refused request costs nothing.
-func (a *App) fetcherFor(session tool.Session, metered *meter.Call) fetch.Fetcher {
-	chosen, key, exits := a.main, session.Settings.Key, session.Settings.Exits
+func (a *App) fetcherFor(caller *auth.Principal, settings *config.Settings, metered *meter.Call) fetch.Fetcher {
+	chosen, key, exits := a.main, settings.Key, settings.Exits
 	// Someone who brings a key gets neither the stored key nor the built-in engine.
-	if session.Principal.OwnKey != "" {
-		chosen, key, exits = a.api, session.Principal.OwnKey, nil
+	if caller.OwnKey != "" {
+		chosen, key, exits = a.api, caller.OwnKey, nil
 	}
-	fetcher := session.Principal.Rules.Enforce(chosen.guard.Protect(metered.Fetcher(fetch.WithAccess(chosen.fetcher, key, exits))))
+	fetcher := caller.Rules.Enforce(chosen.guard.Protect(metered.Fetcher(fetch.WithAccess(chosen.fetcher, key, exits))))
 	if chosen.guard == a.api.guard {
 		return foura.RefuseBrowse(fetcher)
 	}

@@ -6,10 +6,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"foura-mcp/shared/auth"
 	"foura-mcp/shared/auth/meter"
 	"foura-mcp/shared/auth/policy"
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/config"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/tool/present"
@@ -24,7 +26,7 @@ type Config struct {
 	// Instructions tell a model how the tools fit together.
 	Instructions string
 	// FetcherFor makes the caller's one way out, for the one call that is being metered.
-	FetcherFor func(session Session, metered *meter.Call) fetch.Fetcher
+	FetcherFor func(caller *auth.Principal, settings *config.Settings, metered *meter.Call) fetch.Fetcher
 	Meter      *meter.Meter
 	Payloads   payload.Blobs
 	Log        *calllog.Log
@@ -55,46 +57,46 @@ func (r *Registry) Presenter(session Session) present.Presenter {
 // Call runs a tool. Every failure is a Result too.
 func (r *Registry) Call(ctx context.Context, session Session, tool *Tool, arguments rawjson.Value) (result *present.Result) {
 	start := time.Now()
-	if session.Principal.IsLocal() {
-		session.Principal.Rules = policy.Limits{}.Over(session.Settings.Defaults)
-	}
-	metered := r.Meter.Begin(&session.Principal)
-	fetched := &tally{next: r.FetcherFor(session, metered)}
-	call := &Call{Principal: session.Principal, Settings: session.Settings, Fetcher: fetched, Meter: metered, Presenter: r.Presenter(session)}
+	call := &Call{Principal: session.Principal, Settings: session.Settings, Presenter: r.Presenter(session)}
 	call.Service = tool.service()
+	if call.Principal.IsLocal() {
+		call.Principal.Rules = policy.Limits{}.Over(call.Settings.Defaults)
+	}
+	call.Meter = r.Meter.Begin(&call.Principal)
+	fetched := &tally{next: r.FetcherFor(&call.Principal, call.Settings, call.Meter)}
+	call.Fetcher = fetched
 	var out *present.Output
 	var receipt meter.Receipt
 	defer func() {
 		if cause := recover(); cause != nil {
 			r.Log.Panic(ctx, cause)
 			out = &present.Output{Err: toolerr.Of(toolerr.Bug())}
-			metered.Finish(ctx, true)
+			call.Meter.Finish(ctx, true)
 			result = call.Present(ctx, out)
 		}
-		line := fetched.logLine(session, tool, out, time.Since(start))
+		line := fetched.logLine(call.Principal.Name, tool, out, time.Since(start))
 		line.TotalBudgetUsed = receipt.TotalUsed
-		r.Log.Call(ctx, line)
+		r.Log.Call(ctx, &line)
 	}()
 	running := r.running.Add(1)
 	defer r.running.Add(-1)
 
 	err := call.readArguments(tool, arguments)
-	work, cancel := context.WithTimeout(ctx, call.Timeout+fetch.Margin(call.Timeout)+fetch.FinishingTime)
-	defer cancel()
+	call.Deadline = start.Add(call.Timeout + fetch.Margin(call.Timeout) + fetch.FinishingTime)
 	switch {
 	case err != nil:
 	case running > int64(r.MaxConcurrency):
 		out = atCapacity(r.MaxConcurrency)
 	default:
-		out, err = tool.Run(work, call)
+		out, err = tool.Run(ctx, call)
 	}
 	if err != nil {
 		out = &present.Output{Err: toolerr.Of(err)}
 	}
-	receipt = metered.Finish(ctx, out.Err != nil)
+	receipt = call.Meter.Finish(ctx, out.Err != nil)
 	out = withReceipt(out, receipt)
 	tool.Output.conform(out.Passed)
-	return call.Present(work, out)
+	return call.Present(ctx, out)
 }
 
 // withReceipt returns the output with what the meter has to say.
@@ -109,12 +111,11 @@ func withReceipt(out *present.Output, receipt meter.Receipt) *present.Output {
 	return out
 }
 
-func (c *Call) readArguments(tool *Tool, given rawjson.Value) error {
+func (c *Call) readArguments(tool *Tool, given rawjson.Value) (err error) {
 	if schema.IsBlank(given) {
 		given = rawjson.Value("{}")
 	}
-	canonical, err := tool.Input.Read("", given)
-	c.Arguments = canonical.Members()
+	c.Arguments, err = tool.Input.Read("", given)
 	milliseconds, _ := c.Arguments.Get("timeout_ms").Float()
 	c.Timeout = fetch.Millis(milliseconds).Or(tool.Timeout)
 	return err

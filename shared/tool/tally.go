@@ -67,11 +67,11 @@ func hostOf(address string) string {
 	return strings.ToLower(chars.Clip(parsed.Hostname(), longestHost))
 }
 
-func (t *tally) logLine(session Session, tool *Tool, out *present.Output, took time.Duration) *calllog.Call {
+func (t *tally) logLine(token string, tool *Tool, out *present.Output, took time.Duration) calllog.Call {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	line := &calllog.Call{
-		Token: session.Principal.Name, Tool: tool.Name, Method: t.method, Host: t.host, FinalHost: t.finalHost, Err: out.Err, Status: out.ShownStatus(),
+	line := calllog.Call{
+		Token: token, Tool: tool.Name, Method: t.method, Host: t.host, FinalHost: t.finalHost, Err: out.Err, Status: out.ShownStatus(),
 		Duration: took, Bytes: t.bytes, Credits: t.credits, RequestID: t.requestID,
 	}
 	// A stored page is not fetched, so what was sent counts.

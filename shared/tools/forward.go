@@ -3,7 +3,6 @@ package tools
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -17,28 +16,34 @@ import (
 	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/tool"
 	"foura-mcp/shared/tool/present"
-	"foura-mcp/shared/tool/schema"
 	"foura-mcp/shared/toolerr"
 )
 
 // offloadThreshold is the size in bytes from which offload_large stores a body.
 const offloadThreshold = 50_000
 
-// forwardedArguments are a request for the backend, and presentationFields.
+// forwardedArguments are a request for the backend, and what to do with its body.
 type forwardedArguments struct {
 	fetch.Request
+	presentation
+}
+
+// presentation has the presentationFields. It is zero only if none was given.
+type presentation struct {
 	Format       document.Format `json:"format"`
 	MaxChars     int             `json:"max_chars"`
-	OffloadLarge bool            `json:"offload_large"`
+	OffloadLarge *bool           `json:"offload_large"`
 }
+
+func (p presentation) isGiven() bool { return p != presentation{} }
 
 // forwardTo is the handler of a tool that is one request to the backend, with the caller's arguments as they were written.
 func forwardTo(service fetch.Service) tool.Handler {
-	return tool.Typed(func(ctx context.Context, call *tool.Call, arguments forwardedArguments) (*present.Output, error) {
-		forwarded := slices.DeleteFunc(slices.Clone(call.Arguments), func(argument rawjson.Member) bool {
-			return slices.ContainsFunc(presentationFields, func(field schema.Field) bool { return field.Name == argument.Name })
-		})
-		upstream := &fetch.Call{Service: service, Request: &arguments.Request, Wire: forwarded.Value()}
+	return tool.Untimed(func(ctx context.Context, call *tool.Call, arguments forwardedArguments) (*present.Output, error) {
+		upstream := &fetch.Call{Service: service, Request: &arguments.Request, Wire: call.Arguments}
+		if arguments.isGiven() {
+			upstream.Wire = withoutPresentation(call.Arguments)
+		}
 		patience, cancel := fetch.Within(ctx, call.Timeout)
 		defer cancel()
 
@@ -49,7 +54,7 @@ func forwardTo(service fetch.Service) tool.Handler {
 		}
 		passReply(out, reply)
 		if reply.Body != nil {
-			if err := showBody(ctx, patience, call, out, reply, arguments); err != nil && out.Err == nil {
+			if err := showBody(ctx, patience, call, out, reply, &arguments); err != nil && out.Err == nil {
 				out.Err = toolerr.Classify(upstream, nil, err)
 			}
 		}
@@ -60,6 +65,14 @@ func forwardTo(service fetch.Service) tool.Handler {
 		}
 		return out, nil
 	})
+}
+
+func withoutPresentation(arguments rawjson.Value) rawjson.Value {
+	members := arguments.Members()
+	for _, field := range presentationFields {
+		members.Set(field.Name, nil)
+	}
+	return members.Value()
 }
 
 // passReply starts an Output with all that a backend said, but for the body.
@@ -81,10 +94,15 @@ func passReply(out *present.Output, reply *fetch.Reply) {
 }
 
 // showBody adds the reply's body as format, max_chars and offload_large want it.
-func showBody(ctx, patience context.Context, call *tool.Call, out *present.Output, reply *fetch.Reply, arguments forwardedArguments) error {
+func showBody(ctx, patience context.Context, call *tool.Call, out *present.Output, reply *fetch.Reply, arguments *forwardedArguments) error {
 	reader, address := readerFor(call), arguments.Target().URL
 	out.Body = reply.Body
 	out.Keep = func(ctx context.Context) (*payload.Payload, error) { return reader.Describe(reply, address).Store(ctx) }
+	if !arguments.isGiven() && !reply.Body.IsBuffer() && reply.Body.EncodingMemory() == 0 {
+		return nil // The backend's JSON passes through as it is.
+	}
+	ctx, cancel := context.WithDeadline(ctx, call.Deadline)
+	defer cancel()
 	format, limit := cmp.Or(arguments.Format, document.Raw), arguments.MaxChars
 	isRaw, isBytes := format == document.Raw, reply.Body.IsBuffer()
 
@@ -113,7 +131,8 @@ func showBody(ctx, patience context.Context, call *tool.Call, out *present.Outpu
 		}
 	}
 
-	if out.Body != nil && arguments.OffloadLarge && out.Err == nil && len(out.Body.Bytes()) >= offloadThreshold {
+	offloadsLarge := arguments.OffloadLarge != nil && *arguments.OffloadLarge
+	if out.Body != nil && offloadsLarge && out.Err == nil && len(out.Body.Bytes()) >= offloadThreshold {
 		call.Offload(ctx, out)
 	}
 	if out.Body == nil || out.Body.MinJSONSize() > call.Limit.Bytes {
@@ -130,15 +149,19 @@ func showBody(ctx, patience context.Context, call *tool.Call, out *present.Outpu
 func describeRoute(out *present.Output, reply *fetch.Reply) {
 	field := reply.Fields.Get
 	session := field("session").Members()
-	out.Facts.Add("rung ", field("meta").Members().Get("rung").Text())
+	out.Facts.Add("rung ", field("meta").Get("rung").Text())
 	out.Facts.Add("exit ", cmp.Or(field("proxy").Text(), session.Get("proxy").Text()))
 	out.Facts.Add("country ", field("exitCountry").Text())
 	out.Facts.Add("exit class ", cmp.Or(out.Fields.Get("exitClass").Text(), field("exitClass").Text()))
 	if seconds, ok := field("total_time").Float(); ok && seconds > 0 {
 		out.Facts.Add("", strconv.FormatFloat(seconds, 'f', 3, 64)+" s")
 	}
-	out.Facts.Add("", field("attemptReport").Members().Get("summary").Text())
-	describeSession(out, append(session, reply.Fields...), reply.URL)
+	out.Facts.Add("", field("attemptReport").Get("summary").Text())
+	visit := reply.Fields
+	if session != nil {
+		visit = append(session, visit...)
+	}
+	describeSession(out, visit, reply.URL)
 }
 
 // listHeaders gives the last response's headers, which are all there is to see when it has no body.

@@ -89,9 +89,10 @@ func describeDocument(out *present.Output, page *read.Page) {
 }
 
 func showCredits(out *present.Output, credits float64) {
-	out.Fields.Set("credits", rawjson.Float(credits))
+	amount := rawjson.Float(credits)
+	out.Fields.Set("credits", amount)
 	if credits != 0 {
-		out.Facts.Add("credits ", string(rawjson.Float(credits)))
+		out.Facts.Add("credits ", string(amount))
 	}
 }
 

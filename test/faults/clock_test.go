@@ -28,6 +28,7 @@ import (
 	"foura-mcp/shared/config/awsclient"
 	"foura-mcp/shared/fetch/netguard"
 	"foura-mcp/shared/server/funcurl"
+	"foura-mcp/shared/tool/present"
 	"foura-mcp/test/harness"
 	"foura-mcp/test/mockapi"
 )
@@ -130,8 +131,12 @@ func newSimulation(t *testing.T, transport string, variables []string) *simulati
 		return []netip.Addr{netip.MustParseAddr(harness.PublicIP)}, nil
 	}
 	log := calllog.NewText(&s.log)
-	server, err := app.New(app.Config{Getenv: func(name string) string { return env[name] }, Log: log, Freezes: transport == "lambda",
-		AWS: clientsOf(s.aws), Network: netguard.Config{Resolve: resolve, Dial: s.upstream.dial}})
+	config := app.Config{Getenv: func(name string) string { return env[name] }, Log: log,
+		AWS: clientsOf(s.aws), Network: netguard.Config{Resolve: resolve, Dial: s.upstream.dial}}
+	if transport == "lambda" {
+		config.Freezes, config.Limit = true, present.Limit{Bytes: funcurl.MaxReplyBytes, Quoted: true}
+	}
+	server, err := app.New(config)
 	if err != nil {
 		t.Fatal(err)
 	}

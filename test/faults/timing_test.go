@@ -190,6 +190,25 @@ func TestTimingOfAnS3Outage(t *testing.T) {
 	})
 }
 
+func TestTimingOfAHangingStoreInAShortCall(t *testing.T) {
+	// That is timeout_ms, the margin for the backend, and the time for finishing. The store alone would wait longer.
+	const deadline = time.Second + 1020*time.Millisecond + 2*time.Second
+	simulate(t, []string{"lambda"}, []string{"FOURA_MCP_PAYLOADS_BUCKET=bucket"}, func(s *simulation) {
+		s.aws.script(hang)
+		for _, c := range []struct{ tool, more, body string }{
+			{"foura_read", "", longPage},
+			{"foura_single", `"offload_large":true,`, longPage},
+			{"foura_single", `"max_chars":100,`, longPage},
+			{"foura_single", "", numbered(7 << 20)},
+		} {
+			s.upstream.script(textReply(c.body))
+			s.takesExactly(deadline, c.tool+" with {"+c.more+"}", func() {
+				s.Call(c.tool, harness.Target(c.tool, launch.Site, `"timeout_ms":1000,`, c.more)).OK().Says("could not be stored")
+			})
+		}
+	})
+}
+
 const ssmTimeout = 3 * time.Second
 
 var keyInSSM = []string{"FOURA_API_KEY=", "FOURA_MCP_SSM_PREFIX=/p"}
