@@ -2,7 +2,8 @@
 TOOLS := $(CURDIR)/.tools/bin
 export PATH := $(TOOLS):$(PATH)
 
-FLAGS := -trimpath -buildvcs=false -ldflags='-s -w'
+# Functions are packed as closely on amd64 as on arm64, since a small call spends most of its time loading code.
+FLAGS := -trimpath -buildvcs=false -ldflags='-s -w -funcalign=16'
 BUILD := CGO_ENABLED=0 go build $(FLAGS)
 BUILD_LAMBDA := GOOS=linux GOARCH=arm64 $(BUILD) -tags lambda.norpc
 TEST := go test -json -timeout 20m
