@@ -21,7 +21,7 @@ func mainContent(doc *page, genre genre) scope {
 		keepFirstPrice(body)
 	}
 	if genre == undeclared {
-		keepCardPrices(body)
+		keepListedPrices(body)
 	}
 	if genre == merchandise {
 		layout.markOtherProducts()
@@ -36,7 +36,7 @@ func mainContent(doc *page, genre genre) scope {
 	if layout.genre == article || layout.genre == undeclared && prices == 0 && !root.marked(holdsVerbatim) {
 		text = layout.runningText()
 	}
-	if text != nil && prices-countPrices(text, layout.omit) <= strayPrices && (layout.genre == article || !isManual(text)) {
+	if text != nil && !layout.isShopsText(text, prices) && (layout.genre == article || !isManual(text)) {
 		root = layout.wholeArticle(text)
 		layout.omit |= aside
 	} else {
@@ -54,6 +54,22 @@ func mainContent(doc *page, genre genre) scope {
 		return scope{roots: []*node{layout.headline, root}, omit: layout.omit}
 	}
 	return scope{roots: []*node{root}, omit: layout.omit}
+}
+
+// isShopsText reports whether running text is only a part of what a page sells, given the prices on the whole page.
+// Blog software calls every page an article, a product's too.
+func (l *pageLayout) isShopsText(text *node, prices int) bool {
+	own := countPrices(text, l.omit)
+	if stray := prices - own; stray == 0 || stray > strayPrices {
+		return stray > 0
+	}
+	var product *node
+	for n := text; n != l.body.parent; n = n.parent {
+		if isCalled(n, "product") {
+			product = n
+		}
+	}
+	return product != nil && countPrices(product, l.omit) > own
 }
 
 // lacksHeadline reports whether the content needs the headline put before it. An article does not

@@ -61,6 +61,9 @@ func isForumAddress(address *url.URL) bool {
 	return false
 }
 
+// shelfPrices is how many prices make a shelf of products.
+const shelfPrices = 3
+
 // countPrices counts the amounts of money that stand as labels rather than in sentences or code.
 func countPrices(root *node, omit mark) int {
 	count := 0
@@ -89,15 +92,19 @@ func keepFirstPrice(body *node) {
 	}
 }
 
-// keepCardPrices saves the prices of a listing from the small boxes, such as a card's footer, that hold them.
-func keepCardPrices(body *node) {
+// keepListedPrices saves the prices of a listing from the small boxes that hold them, such as a card's footer,
+// and saves the shelves whose names do not set them apart from it.
+func keepListedPrices(body *node) {
 	body.walk(unreadable|hidden, func(n *node) bool {
 		if !n.marked(boilerplate) {
 			return mayHoldLabels(n)
 		}
 		isInCard := n.parent.marked(holdsPicture|holdsHeading|holdsTeaser) && n.parent.chars < longestTeaser
-		if n.marked(suspect) && isInCard && n.chars <= mostLabels && !isFilter(n) && countPrices(n, unreadable|hidden) > 0 {
-			n.marks &^= boilerplate | suspect
+		isLabel := isInCard && n.chars <= mostLabels
+		if n.marked(suspect) && (isLabel || namesOnlyTopic(n) || namesOnlyArrows(n)) && !isFilter(n) {
+			if prices := countPrices(n, unreadable|hidden); prices >= shelfPrices || isLabel && prices > 0 {
+				n.marks &^= boilerplate | suspect
+			}
 		}
 		return !n.marked(boilerplate)
 	})
@@ -105,7 +112,6 @@ func keepCardPrices(body *node) {
 
 // markOtherProducts leaves out the shelves of other products, whose prices could be taken for this one's.
 func (l *pageLayout) markOtherProducts() {
-	const leastPrices = 3
 	l.body.walk(l.omit, func(n *node) bool {
 		if !n.marked(holdsPicture) || n.tag == atom.Table {
 			return false
@@ -113,7 +119,7 @@ func (l *pageLayout) markOtherProducts() {
 		if l.holdsHeadline[n] || l.headline == nil || !exceeds(n.linked, 0.4, n.chars) {
 			return true
 		}
-		if countPrices(n, l.omit) >= leastPrices {
+		if countPrices(n, l.omit) >= shelfPrices {
 			n.marks |= boilerplate
 		}
 		return false

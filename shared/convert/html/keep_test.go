@@ -231,6 +231,37 @@ func TestRepeats(t *testing.T) {
 	}
 }
 
+// shelf is three cards, whose prices run from first dollars up.
+func shelf(class string, first int) string {
+	var cards strings.Builder
+	for price := first; price < first+3; price++ {
+		fmt.Fprintf(&cards, `<div><a href="/p%d"><img src="p.jpg"><h3>Kettle number %[1]d</h3></a><span>$%[1]d.00</span></div>`, price)
+	}
+	return `<div class="` + class + `">` + cards.String() + `</div>`
+}
+
+func TestPricesThatBelongToThePageStay(t *testing.T) {
+	listing := func(class string) string {
+		return site("", `<main><h1>Kettles</h1>`+paragraphs("Body", 9)+shelf("", 10)+shelf(class, 20)+`</main>`)
+	}
+	const buyBox = `<div><p>$20.00</p><form><button>Add to cart</button></form></div>`
+	for name, source := range map[string]string{
+		"a promotion":                listing("promo-row"),
+		"a carousel with its arrows": listing("carousel dark-nav"),
+		"a link in a story of deals": site(ogArticle, `<article><h1>Deals</h1>`+paragraphs("Body", 9)+`<div><a href="/buy">Get it for $20.00</a></div>`+paragraphs("More", 2)+`</article>`),
+		"a product that is declared an article": site(ogArticle,
+			`<main class="single-product"><h1>Kettle</h1>`+buyBox+`<div><div>`+paragraphs("Body", 9)+`</div></div></main>`),
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := convert(t, source, document.Options{})
+			checkParts(t, got.Text, []string{"$20.00"}, nil)
+			if len(got.Notes) > 0 {
+				t.Errorf("got the notes %q", got.Notes)
+			}
+		})
+	}
+}
+
 func TestNotes(t *testing.T) {
 	story := `<article><h1>Mill</h1>` + paragraphs("Body", 9) + `</article>`
 	tests := []struct{ name, source, want string }{
@@ -239,6 +270,8 @@ func TestNotes(t *testing.T) {
 		{"many comments", site(ogArticle, story+`<div class="comments">`+paragraphs("Reply", 12)+`</div>`), "Comments or reviews (about 1000 characters) were left out. Use full_page"},
 		{"a second text", site(ogArticle, story+`<div>`+paragraphs("Other", 12)+`</div>`), "was left out. Use full_page"},
 		{"a description in a dialog", site("", `<main><h1>Kettle</h1>`+paragraphs("Body", 2)+`<div role="dialog">`+paragraphs("Detail", 6)+`</div></main>`), "full_page"},
+		{"a shelf beside a listing", site("", `<main><h1>Kettles</h1>`+paragraphs("Body", 9)+shelf("", 10)+shelf("trending", 20)+`</main>`), "Some prices"},
+		{"a shelf beside an article", site(ogArticle, story+shelf("trending", 20)), ""},
 		{"little but menus", site("", `<nav>`+strings.Repeat(`<a href="/a">Department</a>`, 40)+`</nav><main>Welcome</main>`), "nearly empty. Use full_page"},
 		{"a drawing", `<canvas></canvas><script src="game.js"></script>`, "foura_browser"},
 		{"nothing", `<title>Blank</title>`, "no text"},

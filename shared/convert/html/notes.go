@@ -24,15 +24,19 @@ type loss struct {
 	other, comments tally
 	// isArticle is set if the content is an article, beside which links and teasers are no loss.
 	isArticle bool
+	// prices are counted only on a page that may be a listing. Beside an article or a product they are advertisements.
+	mayBeListing bool
+	prices       int
 }
 
 // omissionNote says what the main content lacks and how to get it. It returns "" for the usual loss of
 // menus, footers and banners. whole is the tally of the body before anything was left out.
-func omissionNote(body *node, part scope, whole tally) string {
+func omissionNote(body *node, part scope, whole tally, genre genre) string {
 	root := part.roots[len(part.roots)-1]
 	measure(root, part.omit)
 	kept := root.tally
 	lost := loss{isArticle: part.omit&aside != 0}
+	lost.mayBeListing = genre == undeclared && !lost.isArticle
 	lost.addAround(body, root, part.omit)
 
 	isNotable := func(prose int32) bool { return prose >= substantialProse && exceeds(prose, notableShare, kept.chars) }
@@ -47,6 +51,8 @@ func omissionNote(body *node, part scope, whole tally) string {
 	case kept.prose == 0 && !root.marked(holdsReference|holdsVerbatim) && whole.chars-kept.chars > max(kept.chars, 10*substantialProse):
 		// With no prose to go by, the line between a page's links and its menus is a guess.
 		return fmt.Sprintf("The page is mostly links, and its menus "+advice, roundedSize(whole.chars-kept.chars), "were")
+	case lost.prices >= shelfPrices:
+		return "Some prices stand outside the main content, and were left out. Use full_page to get the whole page."
 	}
 	return ""
 }
@@ -80,6 +86,9 @@ func (l *loss) add(n *node) {
 		return
 	}
 	measure(n, unreadable|dispensable)
+	if l.mayBeListing {
+		l.prices += countPrices(n, unreadable|hidden|dispensable|discussion)
+	}
 	all := n.tally
 	var other tally
 	if !n.marked(discussion) {

@@ -73,7 +73,7 @@ func (d *page) content(genre genre, isFullPage bool) (part scope, notes []string
 	if !isFullPage {
 		whole := d.body.tally
 		part = mainContent(d, genre)
-		if note := omissionNote(d.body, part, whole); note != "" {
+		if note := omissionNote(d.body, part, whole, genre); note != "" {
 			notes = []string{note}
 		}
 	}

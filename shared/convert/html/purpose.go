@@ -55,6 +55,11 @@ func namesOnlyTopic(n *node) bool {
 		isCalled(n, "actions", "announcement", "compare", "controls", "extras", "feedback", "filter", "filters", "promo")
 }
 
+// namesOnlyArrows reports whether a carousel's name says how it is turned, as "dark-nav" does.
+func namesOnlyArrows(n *node) bool {
+	return isCalled(n, "carousel", "slider") && isCalled(n, "nav", "navigation", "pager", "pagination")
+}
+
 // classPurposes remembers what each class attribute says, since a page repeats a few of them. Nil remembers nothing.
 type classPurposes map[string]mark
 

@@ -93,7 +93,7 @@ func continuesArticle(n *node, levels int, isBefore, isNews bool) bool {
 	return isProse && (isBefore || isParagraph(n) || n.marked(holdsHeading) || n.prose > shortestArticle)
 }
 
-// markAsides sets aside the captions in a news story, and the blocks of links that it does not lead to.
+// markAsides sets aside the captions in a news story, and the blocks of links that it does not lead to and that name no price.
 // It takes back what is too much of the text to be aside.
 func markAsides(text *node, omit mark) {
 	const much, nearlyAll = 0.25, 0.8
@@ -111,8 +111,10 @@ func markAsides(text *node, omit mark) {
 				child.marks |= aside
 			case isLarge:
 				child.marks &^= aside
-			case child.is(block) && !child.is(heading) && exceeds(child.linked, nearlyAll, child.chars) && !isIntroduced(child, previous):
-				child.marks |= aside
+			case child.is(block) && !child.is(heading) && exceeds(child.linked, nearlyAll, child.chars):
+				if !isIntroduced(child, previous) && countPrices(child, omit) == 0 {
+					child.marks |= aside
+				}
 			}
 			previous = child
 		}
