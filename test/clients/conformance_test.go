@@ -13,6 +13,7 @@ import (
 	"foura-mcp/test/clients/launch"
 	"foura-mcp/test/harness"
 	"foura-mcp/test/mockapi"
+	"foura-mcp/test/testenv"
 )
 
 // The suite's other scenarios call tools, prompts and resources that only its own test server has.
@@ -40,7 +41,7 @@ func TestConformance(t *testing.T) {
 	// The suite cannot send a credential. This proxy adds one, and leaves Host and Origin as they are.
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: address.Scheme, Host: address.Host})
 	proxy.Transport = bearer(harness.Token)
-	front := httptest.NewServer(proxy)
+	front := httptest.NewServer(testenv.BodyFirst(proxy))
 	t.Cleanup(front.Close)
 
 	for era, scenarios := range conformanceScenarios {

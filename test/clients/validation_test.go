@@ -12,6 +12,7 @@ import (
 
 	"foura-mcp/test/clients/launch"
 	"foura-mcp/test/harness"
+	"foura-mcp/test/testenv"
 )
 
 // spoiling runs serve behind a proxy that turns a result's status into a string, which the output schema forbids.
@@ -27,7 +28,7 @@ func spoiling(t testing.TB, env []string) *launch.Server {
 		r.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(body, []byte(`"status":200`), []byte(`"status":"x"`))))
 		return err
 	}
-	server.URL = harness.Serve(t, proxy) + "/mcp"
+	server.URL = harness.Serve(t, testenv.BodyFirst(proxy)) + "/mcp"
 	return server
 }
 

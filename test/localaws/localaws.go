@@ -21,6 +21,7 @@ import (
 	"github.com/sivchari/kumo"
 
 	"foura-mcp/shared/config/awsclient"
+	"foura-mcp/test/testenv"
 )
 
 // Region is the region of every request.
@@ -55,7 +56,7 @@ func Start(t testing.TB) *AWS {
 	if err != nil {
 		t.Fatal(err)
 	}
-	forward := httputil.NewSingleHostReverseProxy(target)
+	forward := testenv.BodyFirst(httputil.NewSingleHostReverseProxy(target))
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("X-Amz-Target") == "AmazonSSM.GetParameters" {
 			a.SSMReads.Add(1)

@@ -96,10 +96,10 @@ func (d *deployment) startLambda() {
 	d.servers = []*launch.Server{launch.Lambda(d.t, d.env), launch.Lambda(d.t, d.env)}
 
 	var turn atomic.Int64
-	front := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+	front := httptest.NewServer(testenv.BodyFirst(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		instance, _ := url.Parse(d.servers[turn.Add(1)%2].URL) // httptest made it.
 		r.Out.URL.Scheme, r.Out.URL.Host = instance.Scheme, instance.Host
-	}})
+	}}))
 	d.t.Cleanup(front.Close)
 	d.Client = harness.NewClient(d.t, front.URL+"/mcp")
 }

@@ -1,4 +1,4 @@
-// Package testenv finds the programs that tests need.
+// Package testenv finds the programs that tests need, and has the plumbing that their stand-ins share.
 package testenv
 
 import (
