@@ -60,8 +60,8 @@ func mainContent(doc *page, genre genre) scope {
 // Blog software calls every page an article, a product's too.
 func (l *pageLayout) isShopsText(text *node, prices int) bool {
 	own := countPrices(text, l.omit)
-	if stray := prices - own; stray == 0 || stray > strayPrices {
-		return stray > 0
+	if prices-own > strayPrices {
+		return true
 	}
 	var product *node
 	for n := text; n != l.body.parent; n = n.parent {

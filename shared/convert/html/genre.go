@@ -76,6 +76,11 @@ func countPrices(root *node, omit mark) int {
 	return count
 }
 
+// namesPrice reports whether an element has a price as a label, or is one line that mentions money.
+func namesPrice(n *node, omit mark) bool {
+	return countPrices(n, omit) > 0 || n.chars <= mostLabels && strings.ContainsFunc(n.rawText(omit), isCurrencySign)
+}
+
 // keepFirstPrice saves a product's price from a box that calls itself a sidebar or a promotion.
 func keepFirstPrice(body *node) {
 	var price *node
@@ -101,7 +106,7 @@ func keepListedPrices(body *node) {
 		}
 		isInCard := n.parent.marked(holdsPicture|holdsHeading|holdsTeaser) && n.parent.chars < longestTeaser
 		isLabel := isInCard && n.chars <= mostLabels
-		if n.marked(suspect) && (isLabel || namesOnlyTopic(n) || namesOnlyArrows(n)) && !isFilter(n) {
+		if n.marked(suspect) && (isLabel || namesOnlyDisplay(n)) && !isFilter(n) {
 			if prices := countPrices(n, unreadable|hidden); prices >= shelfPrices || isLabel && prices > 0 {
 				n.marks &^= boilerplate | suspect
 			}

@@ -248,7 +248,7 @@ func TestPricesThatBelongToThePageStay(t *testing.T) {
 	for name, source := range map[string]string{
 		"a promotion":                listing("promo-row"),
 		"a carousel with its arrows": listing("carousel dark-nav"),
-		"a link in a story of deals": site(ogArticle, `<article><h1>Deals</h1>`+paragraphs("Body", 9)+`<div><a href="/buy">Get it for $20.00</a></div>`+paragraphs("More", 2)+`</article>`),
+		"a link in a story of deals": site(ogArticle, `<article><h1>Deals</h1>`+paragraphs("Body", 9)+`<div><a href="/buy">Get the kettle and a spare filter for only $20.00</a></div>`+paragraphs("More", 2)+`</article>`),
 		"a product that is declared an article": site(ogArticle,
 			`<main class="single-product"><h1>Kettle</h1>`+buyBox+`<div><div>`+paragraphs("Body", 9)+`</div></div></main>`),
 	} {
@@ -259,6 +259,17 @@ func TestPricesThatBelongToThePageStay(t *testing.T) {
 				t.Errorf("got the notes %q", got.Notes)
 			}
 		})
+	}
+}
+
+func TestAShelfThatIsSetApartStaysOutHoweverItIsShown(t *testing.T) {
+	for _, apart := range []string{"related", "recommended", "minicart", "megamenu", "compare", "sponsored"} {
+		for _, shown := range []string{"promo", "carousel dark-nav", "slider-pagination"} {
+			t.Run(apart+" "+shown, func(t *testing.T) {
+				source := site("", `<main><h1>Kettle</h1><div>$349.00</div>`+paragraphs("Body", 9)+shelf(apart+" "+shown, 20)+`</main>`)
+				checkParts(t, convert(t, source, document.Options{}).Text, []string{"$349.00"}, []string{"$20.00"})
+			})
+		}
 	}
 }
 

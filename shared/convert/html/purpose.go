@@ -55,9 +55,17 @@ func namesOnlyTopic(n *node) bool {
 		isCalled(n, "actions", "announcement", "compare", "controls", "extras", "feedback", "filter", "filters", "promo")
 }
 
-// namesOnlyArrows reports whether a carousel's name says how it is turned, as "dark-nav" does.
-func namesOnlyArrows(n *node) bool {
-	return isCalled(n, "carousel", "slider") && isCalled(n, "nav", "navigation", "pager", "pagination")
+// namesOnlyDisplay reports whether all that is against an element is how a shop shows it: as a promotion,
+// or as a carousel with arrows, such as "dark-nav". Any other word, such as "related" or "minicart", still counts.
+func namesOnlyDisplay(n *node) bool {
+	isCarousel := isCalled(n, "carousel", "slider")
+	for word := range nameWords(classOf(n) + " " + n.attr("id")) {
+		isArrows := isCarousel && hasWord(word, "nav", "navigation", "pager", "pagination")
+		if wordPurpose(word) == boilerplate && word != "promo" && !isArrows {
+			return false
+		}
+	}
+	return n.tag != atom.Aside && !n.has("role")
 }
 
 // classPurposes remembers what each class attribute says, since a page repeats a few of them. Nil remembers nothing.

@@ -112,7 +112,7 @@ func markAsides(text *node, omit mark) {
 			case isLarge:
 				child.marks &^= aside
 			case child.is(block) && !child.is(heading) && exceeds(child.linked, nearlyAll, child.chars):
-				if !isIntroduced(child, previous) && countPrices(child, omit) == 0 {
+				if !isIntroduced(child, previous) && !namesPrice(child, omit) {
 					child.marks |= aside
 				}
 			}
