@@ -2,7 +2,7 @@
 TOOLS := $(CURDIR)/.tools/bin
 export PATH := $(TOOLS):$(PATH)
 
-# Packing functions more closely saves about 1% of the CPU time of a small call on amd64. test/bench builds with the same flags.
+# Packing functions more closely saves about 1% of the CPU time of a small call on amd64. test/cmd/bench builds with the same flags.
 FLAGS := -trimpath -buildvcs=false -ldflags='-s -w -funcalign=16'
 BUILD := CGO_ENABLED=0 go build $(FLAGS)
 BUILD_LAMBDA := GOOS=linux GOARCH=arm64 $(BUILD) -tags lambda.norpc
@@ -44,13 +44,13 @@ run: build ## Serve on loopback: on FourA if FOURA_API_KEY is set, else on the b
 	@[ -n "$$FOURA_MCP_BACKEND$$FOURA_API_KEY" ] || export FOURA_MCP_BACKEND=direct; exec bin/foura-mcp serve
 
 test: ## Run the tests; those that need a missing program are listed as skipped
-	@$(TEST) ./... | go run ./test/report
+	@$(TEST) ./... | go run ./test/cmd/report
 
-# These packages test the built programs, which the detector does not watch. Of test/faults, the timing tests run the server in process.
-BLACK_BOX := /test/(clients|faults|original|signin|upgrade)$$
+# These packages test the built programs, which the detector does not watch. Of test/e2e/faults, the timing tests run the server in process.
+BLACK_BOX := /test/e2e/(clients|faults|original|signin|upgrade)$$
 
 race: ## Run the tests that have the server in their own process under the race detector
-	@{ $(TEST) -race $$(go list ./... | grep -Ev '$(BLACK_BOX)'); $(TEST) -race -run '^TestTiming' ./test/faults; } | go run ./test/report
+	@{ $(TEST) -race $$(go list ./... | grep -Ev '$(BLACK_BOX)'); $(TEST) -race -run '^TestTiming' ./test/e2e/faults; } | go run ./test/cmd/report
 
 lint: ## Check the code and the template
 	go build ./...
@@ -60,17 +60,17 @@ lint: ## Check the code and the template
 
 invoke: .tools/bin/aws-lambda-rie ## Send EVENT=events/NAME.json to the function in AWS's emulator
 	@$(BUILD) -tags lambda.norpc -o bin/bootstrap ./functions/mcp
-	@go run ./test/invoke -emulator "$<" -bootstrap bin/bootstrap -env-vars functions/mcp/local-env.json \
+	@go run ./test/cmd/invoke -emulator "$<" -bootstrap bin/bootstrap -env-vars functions/mcp/local-env.json \
 		-event "$(firstword $(wildcard events/$(EVENT).json events/$(EVENT)) $(EVENT))"
 
 docs: ## Rewrite docs/tools.md and the expected replies from the code
 	go test ./shared/tools ./functions/mcp -run 'TestReference|TestEvents$$' -update
 
-bench: test/original/node_modules test/bench/converters/node_modules .tools/bin/aws-lambda-rie ## Measure speed and memory, beside the npm package and others (Linux, Node 22+)
-	go run ./test/bench $(BENCH)
+bench: test/e2e/original/node_modules test/cmd/bench/converters/node_modules .tools/bin/aws-lambda-rie ## Measure speed and memory, beside the npm package and others (Linux, Node 22+)
+	go run ./test/cmd/bench $(BENCH)
 
 soak: ## Make 100,000 mixed calls and 200 renders, and check that nothing grows
-	FOURA_MCP_SOAK=1 go test -p 1 -count=1 -timeout 30m -run TestSoak -v ./test/soak ./shared/fetch/direct/chromium
+	FOURA_MCP_SOAK=1 go test -p 1 -count=1 -timeout 30m -run TestSoak -v ./test/e2e/soak ./shared/fetch/direct/chromium
 
 fuzz: ## Fuzz each parser for FUZZTIME (30s)
 	@set -e; grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z]+' functions shared | while IFS=': ' read -r file _ name; do \

@@ -10,8 +10,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"foura-mcp/shared/auth"
-	"foura-mcp/test/localaws"
-	"foura-mcp/test/mockapi"
+	"foura-mcp/test/fake/localaws"
+	"foura-mcp/test/fake/mockapi"
 	"foura-mcp/test/testenv"
 )
 

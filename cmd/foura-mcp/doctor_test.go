@@ -10,8 +10,8 @@ import (
 
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/server/funcurl"
+	"foura-mcp/test/fake/mockapi"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/mockapi"
 )
 
 const hasToken = tokenVariable + "=" + harness.Token

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"foura-mcp/test/fake/localaws"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/localaws"
 	"foura-mcp/test/testenv"
 )
 

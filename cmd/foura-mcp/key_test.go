@@ -10,7 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/aws/aws-sdk-go-v2/service/ssm/types"
 
-	"foura-mcp/test/mockapi"
+	"foura-mcp/test/fake/mockapi"
 )
 
 func TestKeySet(t *testing.T) {

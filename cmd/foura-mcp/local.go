@@ -16,13 +16,13 @@ import (
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/server"
-	"foura-mcp/shared/tool"
+	"foura-mcp/shared/toolkit"
 )
 
 // A toolRunner runs tools in this process, for the user who started it.
 type toolRunner struct {
 	*app.App
-	session tool.Session
+	session toolkit.Session
 }
 
 // startLocal uses the built-in engine, and says so, if nothing else is set up. The caller closes the result.
@@ -40,11 +40,11 @@ func startLocal(cmd *cobra.Command, env getenv) (*toolRunner, error) {
 		application.Close()
 		return nil, err
 	}
-	return &toolRunner{application, tool.Session{Principal: auth.Local, Settings: settings, Limit: server.StdioLimit}}, nil
+	return &toolRunner{application, toolkit.Session{Principal: auth.Local, Settings: settings, Limit: server.StdioLimit}}, nil
 }
 
 // call runs a tool, and returns its structured content and its images.
-func (r *toolRunner) call(ctx context.Context, t *tool.Tool, arguments rawjson.Object) (fields rawjson.Object, images []picture) {
+func (r *toolRunner) call(ctx context.Context, t *toolkit.Tool, arguments rawjson.Object) (fields rawjson.Object, images []picture) {
 	ctx, arena := r.Budget.NewArena(ctx)
 	defer arena.Release()
 	result := r.Tools.Call(ctx, r.session, t, arguments.Value())

@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"foura-mcp/test/fake/mockapi"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/mockapi"
 	"foura-mcp/test/testenv"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"foura-mcp/test/mocksearch"
+	"foura-mcp/test/fake/mocksearch"
 )
 
 func TestSearchPrintsResultsAndQuotes(t *testing.T) {

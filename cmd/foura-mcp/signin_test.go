@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"foura-mcp/test/e2e/signin/oauthclient"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/signin/oauthclient"
 )
 
 func TestInvite(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"foura-mcp/test/fake/localaws"
+	"foura-mcp/test/fake/mockapi"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/localaws"
-	"foura-mcp/test/mockapi"
 )
 
 // newStage returns a shell for a stage whose table exists.

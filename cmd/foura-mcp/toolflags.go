@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/tool"
+	"foura-mcp/shared/toolkit"
 )
 
 // toolFlags are a tool's own arguments as a command's flags, so that the two cannot drift apart.
@@ -17,7 +17,7 @@ type toolFlags struct {
 }
 
 // addToolFlags gives a command a flag for each of a tool's arguments, but for those that it takes in another way.
-func addToolFlags(command *cobra.Command, t *tool.Tool, except ...string) toolFlags {
+func addToolFlags(command *cobra.Command, t *toolkit.Tool, except ...string) toolFlags {
 	options := slices.DeleteFunc(t.Input.Schema.Get("properties").Members(), func(option rawjson.Member) bool {
 		return slices.Contains(except, option.Name)
 	})

@@ -13,7 +13,7 @@ import (
 	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/server"
 	"foura-mcp/shared/server/funcurl"
-	"foura-mcp/shared/tool/present"
+	"foura-mcp/shared/toolkit/present"
 )
 
 func main() {

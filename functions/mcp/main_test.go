@@ -19,11 +19,11 @@ import (
 	"foura-mcp/shared/app"
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/tools"
-	"foura-mcp/test/emulator"
+	"foura-mcp/test/fake/emulator"
+	"foura-mcp/test/fake/localaws"
+	"foura-mcp/test/fake/mockapi"
+	"foura-mcp/test/fake/mocksearch"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/localaws"
-	"foura-mcp/test/mockapi"
-	"foura-mcp/test/mocksearch"
 	"foura-mcp/test/testenv"
 )
 

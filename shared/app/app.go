@@ -13,8 +13,8 @@ import (
 	"foura-mcp/shared/fetch/search"
 	"foura-mcp/shared/server"
 	"foura-mcp/shared/store/payload"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/present"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/present"
 	"foura-mcp/shared/tools"
 )
 
@@ -43,7 +43,7 @@ type App struct {
 	Settings *config.Source
 	// Directory knows who may call. Its People.Store is the server's state.
 	Directory *auth.Directory
-	Tools     *tool.Registry
+	Tools     *toolkit.Registry
 	// Memory is what the process should stay within, and Budget the part of it that calls share.
 	Memory memory.Size
 	Budget *memory.Budget
@@ -82,7 +82,7 @@ func New(c Config) (*App, error) {
 	if env.PayloadsBucket != "" {
 		payloads = payload.S3{Bucket: env.PayloadsBucket, Client: c.AWS.S3}
 	}
-	a.Tools = &tool.Registry{Config: tool.Config{
+	a.Tools = &toolkit.Registry{Config: toolkit.Config{
 		Tools: tools.List(tools.Config{HasBrowser: a.engine != nil && a.engine.HasBrowser(), Search: search.New(search.Config{BraveBase: env.SearchBase, Dial: c.Network.Dial})}), Instructions: tools.Instructions,
 		FetcherFor: a.fetcherFor, Meter: newMeter(c, env, store), Payloads: payloads, Log: c.Log, MaxConcurrency: env.MaxConcurrency,
 	}}

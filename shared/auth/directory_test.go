@@ -17,7 +17,7 @@ import (
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/auth/policy"
 	"foura-mcp/shared/store/state"
-	"foura-mcp/test/localaws"
+	"foura-mcp/test/fake/localaws"
 )
 
 var quiet = slog.New(slog.DiscardHandler)

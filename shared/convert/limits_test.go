@@ -14,7 +14,7 @@ import (
 
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/toolerr"
-	"foura-mcp/test/officefile"
+	"foura-mcp/test/fake/officefile"
 )
 
 // redeclared changes a field in the directory entry of word/document.xml.

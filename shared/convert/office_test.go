@@ -7,7 +7,7 @@ import (
 
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/toolerr"
-	"foura-mcp/test/officefile"
+	"foura-mcp/test/fake/officefile"
 )
 
 func shape(role string, paragraphs ...string) string {

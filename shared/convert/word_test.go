@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"foura-mcp/shared/convert/document"
-	"foura-mcp/test/officefile"
+	"foura-mcp/test/fake/officefile"
 )
 
 func run(text string) string { return "<w:r><w:t>" + text + "</w:t></w:r>" }

@@ -9,7 +9,7 @@ import (
 
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/tool"
+	"foura-mcp/shared/toolkit"
 )
 
 // skimmedBytes is all that is kept of a body that is going to be refused.
@@ -24,7 +24,7 @@ func (s *Server) serveMCP(ctx context.Context, r *request) reply {
 	if refusal, isRefused := s.checkMessage(ctx, r, validID(body.members), errors.Is(err, memory.ErrTooLarge)); isRefused {
 		return refusal
 	}
-	session := tool.Session{Principal: r.principal, Settings: r.settings, Limit: s.config.Limit}
+	session := toolkit.Session{Principal: r.principal, Settings: r.settings, Limit: s.config.Limit}
 	return s.answer(ctx, &exchange{session: session, declared: protocolOf(r.Request), header: r.Header}, body)
 }
 

@@ -14,7 +14,7 @@ import (
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/splice"
-	"foura-mcp/shared/tool"
+	"foura-mcp/shared/toolkit"
 )
 
 const (
@@ -75,7 +75,7 @@ func validID(message rawjson.Object) rawjson.Value {
 
 // An exchange is the context of one request.
 type exchange struct {
-	session tool.Session
+	session toolkit.Session
 	// declared is the version that the request itself names, and negotiated the one that a stdio client agreed on earlier.
 	declared, negotiated protocol
 	header               http.Header

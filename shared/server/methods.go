@@ -13,8 +13,8 @@ import (
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/splice"
 	"foura-mcp/shared/store/payload"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/present"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/present"
 	"foura-mcp/shared/tools/prompts"
 )
 
@@ -82,7 +82,7 @@ func unknown(kind, name string) filling {
 }
 
 // describeTools returns a function that gives the tools' entries, which it encodes on first use.
-func describeTools(tools []*tool.Tool) func() []rawjson.Value {
+func describeTools(tools []*toolkit.Tool) func() []rawjson.Value {
 	return sync.OnceValue(func() (entries []rawjson.Value) {
 		for _, t := range tools {
 			entries = append(entries, rawjson.Of(&mcp.Tool{

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"foura-mcp/shared/server"
+	"foura-mcp/test/fake/localaws"
+	"foura-mcp/test/fake/mockapi"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/localaws"
-	"foura-mcp/test/mockapi"
 )
 
 var ping = harness.Message(1, "ping", "{}")

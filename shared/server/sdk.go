@@ -18,7 +18,7 @@ import (
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/store/payload"
-	"foura-mcp/shared/tool"
+	"foura-mcp/shared/toolkit"
 	"foura-mcp/shared/tools/prompts"
 )
 
@@ -51,7 +51,7 @@ const (
 	longestQuestion = 4096
 )
 
-func newSDK(registry *tool.Registry) *sdk {
+func newSDK(registry *toolkit.Registry) *sdk {
 	server := mcp.NewServer(&mcp.Implementation{Name: version.Name, Version: version.Number}, &mcp.ServerOptions{
 		Instructions: registry.Instructions,
 		// A client that is promised notifications holds a Lambda invocation open for them.

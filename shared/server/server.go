@@ -15,8 +15,8 @@ import (
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/splice"
 	"foura-mcp/shared/config"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/present"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/present"
 )
 
 // MaxRequestBytes is the largest request, on any transport.
@@ -31,7 +31,7 @@ type Config struct {
 	Directory *auth.Directory
 	// SignIn is nil if sign-in is off.
 	SignIn *oauth.Server
-	Tools  *tool.Registry
+	Tools  *toolkit.Registry
 	Memory *memory.Budget
 	Log    *calllog.Log
 	// Limit is the largest HTTP reply. Zero means 256 MiB.

@@ -18,8 +18,8 @@ import (
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/media"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/present"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/present"
 )
 
 // StdioLimit is the longest line that clients read. They count what follows it in the same 64 KiB read too.
@@ -154,7 +154,7 @@ func (s *stdio) answer(ctx context.Context, negotiated protocol, b body) reply {
 	} else if err != nil {
 		return reply{}
 	}
-	x := &exchange{session: tool.Session{Principal: auth.Local, Settings: settings, Limit: StdioLimit}, declared: declaredIn(b.members), negotiated: negotiated}
+	x := &exchange{session: toolkit.Session{Principal: auth.Local, Settings: settings, Limit: StdioLimit}, declared: declaredIn(b.members), negotiated: negotiated}
 	if !x.declared.isSupported() && id != nil {
 		return x.declared.unsupported(id)
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"foura-mcp/test/fake/mockapi"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/mockapi"
 )
 
 type conversation struct {

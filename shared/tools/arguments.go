@@ -11,8 +11,8 @@ import (
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/fetch/exits"
-	"foura-mcp/shared/tool/schema"
 	"foura-mcp/shared/toolerr"
+	"foura-mcp/shared/toolkit/schema"
 )
 
 // MostChars is the largest max_chars.

@@ -2,11 +2,11 @@ package tools
 
 import (
 	"foura-mcp/shared/fetch"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/schema"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/schema"
 )
 
-var auto = &tool.Tool{
+var auto = &toolkit.Tool{
 	Name:  "foura_auto",
 	Title: "Fetch by whichever route works",
 	Description: "Get the raw response from a hard site: tries proxies and a browser until one is accepted, " +

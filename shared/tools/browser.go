@@ -2,11 +2,11 @@ package tools
 
 import (
 	"foura-mcp/shared/fetch"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/schema"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/schema"
 )
 
-var browser = &tool.Tool{
+var browser = &toolkit.Tool{
 	Name:  "foura_browser",
 	Title: "Render a page in a browser",
 	Description: "Load a URL in a real browser and get the HTML after its scripts ran, with the cookies it set. " +

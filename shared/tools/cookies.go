@@ -9,8 +9,8 @@ import (
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/weburl"
 	"foura-mcp/shared/fetch/cookie"
-	"foura-mcp/shared/tool/present"
-	"foura-mcp/shared/tool/schema"
+	"foura-mcp/shared/toolkit/present"
+	"foura-mcp/shared/toolkit/schema"
 )
 
 // cookieFields are all that FourA takes of a cookie.

@@ -10,10 +10,10 @@ import (
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
 	"foura-mcp/shared/read/crawl"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/present"
-	"foura-mcp/shared/tool/schema"
 	"foura-mcp/shared/toolerr"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/present"
+	"foura-mcp/shared/toolkit/schema"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 )
 
 // Crawl is foura_crawl.
-var Crawl = &tool.Tool{
+var Crawl = &toolkit.Tool{
 	Name:  "foura_crawl",
 	Title: "Search or map a site",
 	Description: "Answer a question from one site when you do not know the page: follows the most promising links " +
@@ -42,21 +42,21 @@ var Crawl = &tool.Tool{
 		schema.Field{Name: keepURLsField.Name, Type: keepURLsField.Type},
 		schema.Field{Name: "timeout_ms", Type: readTimeout, Doc: "Default 50000."},
 	),
-	Output: tool.OutputSchema{
+	Output: toolkit.OutputSchema{
 		Doc: "Also has passages (url, heading), failed (url, code), pages_stored, pages_unread, and foura_read's error fields.",
 		Fields: []schema.Field{
-			{Name: "data", Type: tool.String},
-			{Name: "pages_read", Type: tool.Integer},
-			{Name: "stopped", Type: tool.String},
-			{Name: "credits", Type: tool.Number},
-			{Name: "offloaded_resource_uri", Type: tool.String},
-			{Name: "note", Type: tool.String},
-			{Name: "code", Type: tool.String},
-			{Name: "error", Type: tool.String},
+			{Name: "data", Type: toolkit.String},
+			{Name: "pages_read", Type: toolkit.Integer},
+			{Name: "stopped", Type: toolkit.String},
+			{Name: "credits", Type: toolkit.Number},
+			{Name: "offloaded_resource_uri", Type: toolkit.String},
+			{Name: "note", Type: toolkit.String},
+			{Name: "code", Type: toolkit.String},
+			{Name: "error", Type: toolkit.String},
 		},
 	},
 	Timeout: read.DefaultTimeout,
-	Run:     tool.Typed(runCrawl),
+	Run:     toolkit.Typed(runCrawl),
 }
 
 type crawlArguments struct {
@@ -69,7 +69,7 @@ type crawlArguments struct {
 	crawl.Filter
 }
 
-func runCrawl(ctx context.Context, call *tool.Call, arguments crawlArguments) (*present.Output, error) {
+func runCrawl(ctx context.Context, call *toolkit.Call, arguments crawlArguments) (*present.Output, error) {
 	const mostPatterns = 50
 	if len(arguments.Include)+len(arguments.Exclude) > mostPatterns {
 		return nil, toolerr.Invalid("include and exclude have more than the limit of %d patterns", mostPatterns)

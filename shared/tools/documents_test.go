@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"foura-mcp/test/fake/officefile"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/officefile"
 )
 
 // A sample is a file with 300 numbered sacks, and a link.

@@ -8,8 +8,8 @@ import (
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/parallel"
 	"foura-mcp/shared/read"
-	"foura-mcp/shared/tool"
 	"foura-mcp/shared/toolerr"
+	"foura-mcp/shared/toolkit"
 )
 
 // An entry is one page of a call that reads many. It does not share the page's memory.
@@ -31,7 +31,7 @@ type pageWish struct {
 }
 
 // readAll reads the pages at once, so that a slow one delays no other. They share limit characters.
-func readAll(ctx context.Context, call *tool.Call, wishes []pageWish, limit int) []entry {
+func readAll(ctx context.Context, call *toolkit.Call, wishes []pageWish, limit int) []entry {
 	entries := make([]entry, len(wishes))
 	var reads parallel.Group
 	for i, wish := range wishes {
@@ -42,7 +42,7 @@ func readAll(ctx context.Context, call *tool.Call, wishes []pageWish, limit int)
 }
 
 // readEntry reads one of count pages, and keeps all that its share of limit could come to.
-func readEntry(ctx context.Context, call *tool.Call, wish pageWish, limit, count int) entry {
+func readEntry(ctx context.Context, call *toolkit.Call, wish pageWish, limit, count int) entry {
 	page := readerFor(call).Read(ctx, wish.request)
 	defer page.Close()
 	e := entry{
@@ -106,7 +106,7 @@ func sharing(entries []entry, limit int) []entry {
 }
 
 // textRoom is how many characters of count pages the result's text can show, beside what it says about each.
-func textRoom(call *tool.Call, count int) int {
+func textRoom(call *toolkit.Call, count int) int {
 	const usualHeading = 500
 	return max(count, call.Limit.TextRoom()-count*usualHeading)
 }

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"foura-mcp/test/fake/mockapi"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/mockapi"
 )
 
 const page = harness.Site + "/page"

@@ -5,8 +5,8 @@ import (
 
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/document"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/schema"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/schema"
 )
 
 // The arguments that several of the forwarding tools take.
@@ -64,6 +64,6 @@ func undocumented(fields []schema.Field) []schema.Field {
 	return fields
 }
 
-func forwardedOutput(passedThrough string) tool.OutputSchema {
-	return tool.OutputSchema{Doc: "Also has " + passedThrough + ".", Fields: undocumented(tool.CommonOutput)}
+func forwardedOutput(passedThrough string) toolkit.OutputSchema {
+	return toolkit.OutputSchema{Doc: "Also has " + passedThrough + ".", Fields: undocumented(toolkit.CommonOutput)}
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"foura-mcp/test/fake/mockapi"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/mockapi"
 )
 
 func refreshTo(address string) http.HandlerFunc {

@@ -14,9 +14,9 @@ import (
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
 	"foura-mcp/shared/store/payload"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/present"
 	"foura-mcp/shared/toolerr"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/present"
 )
 
 // offloadThreshold is the size in bytes from which offload_large stores a body.
@@ -38,8 +38,8 @@ type presentation struct {
 func (p presentation) isGiven() bool { return p != presentation{} }
 
 // forwardTo is the handler of a tool that is one request to the backend, with the caller's arguments as they were written.
-func forwardTo(service fetch.Service) tool.Handler {
-	return tool.Untimed(func(ctx context.Context, call *tool.Call, arguments forwardedArguments) (*present.Output, error) {
+func forwardTo(service fetch.Service) toolkit.Handler {
+	return toolkit.Untimed(func(ctx context.Context, call *toolkit.Call, arguments forwardedArguments) (*present.Output, error) {
 		upstream := &fetch.Call{Service: service, Request: &arguments.Request, Wire: call.Arguments}
 		if arguments.isGiven() {
 			upstream.Wire = withoutPresentation(call.Arguments)
@@ -94,7 +94,7 @@ func passReply(out *present.Output, reply *fetch.Reply) {
 }
 
 // showBody adds the reply's body as format, max_chars and offload_large want it.
-func showBody(ctx, patience context.Context, call *tool.Call, out *present.Output, reply *fetch.Reply, arguments *forwardedArguments) error {
+func showBody(ctx, patience context.Context, call *toolkit.Call, out *present.Output, reply *fetch.Reply, arguments *forwardedArguments) error {
 	reader, address := readerFor(call), arguments.Target().URL
 	out.Body = reply.Body
 	out.Keep = func(ctx context.Context) (*payload.Payload, error) { return reader.Describe(reply, address).Store(ctx) }

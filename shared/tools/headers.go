@@ -8,8 +8,8 @@ import (
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/fetch"
-	"foura-mcp/shared/tool/schema"
 	"foura-mcp/shared/toolerr"
+	"foura-mcp/shared/toolkit/schema"
 )
 
 // Every tool takes headers as pairs or as an object, and passes them on in the form that its endpoint wants.

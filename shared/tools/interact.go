@@ -8,17 +8,17 @@ import (
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/present"
-	"foura-mcp/shared/tool/schema"
 	"foura-mcp/shared/toolerr"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/present"
+	"foura-mcp/shared/toolkit/schema"
 )
 
 const mostSteps = 20
 
 // NewInteract returns foura_interact, which is listed only if the server has a browser of its own.
-func NewInteract(hasBrowser bool) *tool.Tool {
-	return &tool.Tool{
+func NewInteract(hasBrowser bool) *toolkit.Tool {
+	return &toolkit.Tool{
 		Name:  "foura_interact",
 		Title: "Use a page in a browser",
 		Description: "Open a URL in a browser and take steps: log in, fill in a form, press Load more, scroll. " +
@@ -37,13 +37,13 @@ func NewInteract(hasBrowser bool) *tool.Tool {
 			schema.Field{Name: "max_chars", Type: maxChars},
 			schema.Field{Name: "timeout_ms", Type: milliseconds, Doc: "Default 50000."},
 		),
-		Output: tool.OutputSchema{
+		Output: toolkit.OutputSchema{
 			Doc:    "Has foura_read's fields, and steps (those done), controls and cookies.",
-			Fields: []schema.Field{{Name: "data", Type: tool.String}, {Name: "code", Type: tool.String}},
+			Fields: []schema.Field{{Name: "data", Type: toolkit.String}, {Name: "code", Type: toolkit.String}},
 		},
 		Timeout: read.DefaultTimeout,
 		Listed:  func(*config.Settings) bool { return hasBrowser },
-		Run:     tool.Typed(runInteract),
+		Run:     toolkit.Typed(runInteract),
 	}
 }
 
@@ -74,7 +74,7 @@ type interactArguments struct {
 }
 
 // runInteract makes exactly one request, since a second would repeat whatever the steps did.
-func runInteract(ctx context.Context, call *tool.Call, arguments interactArguments) (*present.Output, error) {
+func runInteract(ctx context.Context, call *toolkit.Call, arguments interactArguments) (*present.Output, error) {
 	if err := arguments.resolve(); err != nil {
 		return nil, err
 	}

@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/tool/present"
+	"foura-mcp/shared/toolkit/present"
+	"foura-mcp/test/fake/mockapi"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/mockapi"
 )
 
 func readResource(c *harness.Client, uri string) *harness.Response {

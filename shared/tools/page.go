@@ -10,20 +10,20 @@ import (
 	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/present"
 	"foura-mcp/shared/toolerr"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/present"
 )
 
 // errorChars is how much of a refusal's text is shown.
 const errorChars = 4000
 
-func readerFor(call *tool.Call) read.Reader {
+func readerFor(call *toolkit.Call) read.Reader {
 	return read.Reader{Fetcher: call.Fetcher, Payloads: call.Payloads}
 }
 
 // showPage makes the Output for a page, whatever came of reading it.
-func showPage(ctx context.Context, call *tool.Call, page *read.Page, wanted excerpt) *present.Output {
+func showPage(ctx context.Context, call *toolkit.Call, page *read.Page, wanted excerpt) *present.Output {
 	out := describePage(page)
 	switch {
 	case page.Source == nil && !page.HasText:
@@ -97,7 +97,7 @@ func showCredits(out *present.Output, credits float64) {
 }
 
 // showImage reports whether a source is a picture, and adds it to the Output if a model can take it.
-func showImage(call *tool.Call, out *present.Output, source *document.Source) bool {
+func showImage(call *toolkit.Call, out *present.Output, source *document.Source) bool {
 	if !source.Undecoded || source.IsText || !source.Type.IsViewableImage() {
 		return false
 	}
@@ -108,7 +108,7 @@ func showImage(call *tool.Call, out *present.Output, source *document.Source) bo
 }
 
 // describeImage says what became of a page that is a picture.
-func describeImage(ctx context.Context, call *tool.Call, out *present.Output, page *read.Page) {
+func describeImage(ctx context.Context, call *toolkit.Call, out *present.Output, page *read.Page) {
 	if out.Images == nil {
 		out.AddNote("The image is too large to show.")
 		withholdSource(ctx, call, out, page)
@@ -121,7 +121,7 @@ func describeImage(ctx context.Context, call *tool.Call, out *present.Output, pa
 }
 
 // withholdSource stores a body that gave no text, so that it need not be fetched again.
-func withholdSource(ctx context.Context, call *tool.Call, out *present.Output, page *read.Page) {
+func withholdSource(ctx context.Context, call *toolkit.Call, out *present.Output, page *read.Page) {
 	out.Body = fetch.TextBody(page.Source.Bytes)
 	if page.Source.Undecoded {
 		out.Body = fetch.BytesBody(page.Source.Bytes)

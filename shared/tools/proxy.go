@@ -2,11 +2,11 @@ package tools
 
 import (
 	"foura-mcp/shared/fetch"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/schema"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/schema"
 )
 
-var proxy = &tool.Tool{
+var proxy = &toolkit.Tool{
 	Name:  "foura_proxy",
 	Title: "Fetch through rotating proxies",
 	Description: "Send an HTTP request through one proxy exit after another until one is accepted. " +

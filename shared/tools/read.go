@@ -13,14 +13,14 @@ import (
 	"foura-mcp/shared/convert/html"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/present"
-	"foura-mcp/shared/tool/schema"
 	"foura-mcp/shared/toolerr"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/present"
+	"foura-mcp/shared/toolkit/schema"
 )
 
 // Read is foura_read.
-var Read = &tool.Tool{
+var Read = &toolkit.Tool{
 	Name:  "foura_read",
 	Title: "Read a web page",
 	Description: "Read web pages, PDFs, office files, feeds and images as Markdown. Start here when you have a URL. " +
@@ -45,17 +45,17 @@ var Read = &tool.Tool{
 		schema.Field{Name: "headers", Type: headerPairs, Doc: "For a page behind a login. Sent to its origin only."},
 		schema.Field{Name: "timeout_ms", Type: readTimeout, Doc: "For all steps together. Default 50000."},
 	),
-	Output: tool.OutputSchema{
+	Output: toolkit.OutputSchema{
 		Doc: "Also has via (the steps taken), content_type, next_page, total_pages, passages or matches (their offsets), " +
 			"and with urls, results (url and data, or code and error, for each).",
 		Fields: slices.Concat([]schema.Field{
-			{Name: "data", Type: tool.String},
-			{Name: "title", Type: tool.String},
-			{Name: "url", Type: tool.String, Doc: "After redirects."},
-		}, tool.CommonOutput),
+			{Name: "data", Type: toolkit.String},
+			{Name: "title", Type: toolkit.String},
+			{Name: "url", Type: toolkit.String, Doc: "After redirects."},
+		}, toolkit.CommonOutput),
 	},
 	Timeout: read.DefaultTimeout,
-	Run:     tool.Typed(runRead),
+	Run:     toolkit.Typed(runRead),
 }
 
 var pageFormats = []string{string(document.Markdown), string(document.Text), string(document.HTML), string(document.Links), string(document.Metadata)}
@@ -127,7 +127,7 @@ func (a readArguments) wishFor(address string, timeout time.Duration) pageWish {
 	return pageWish{read.Request{URL: address, Options: a.Options, Headers: a.Headers, Timeout: timeout, PartsOnly: wanted.isPart(), Browse: a.browse()}, wanted}
 }
 
-func runRead(ctx context.Context, call *tool.Call, arguments readArguments) (*present.Output, error) {
+func runRead(ctx context.Context, call *toolkit.Call, arguments readArguments) (*present.Output, error) {
 	switch err := arguments.resolve(); {
 	case err != nil:
 		return nil, err
@@ -140,7 +140,7 @@ func runRead(ctx context.Context, call *tool.Call, arguments readArguments) (*pr
 	return showBrowsed(ctx, call, readerFor(call).Read(ctx, wish.request), wish.wanted), nil
 }
 
-func readMany(ctx context.Context, call *tool.Call, arguments readArguments) (*present.Output, error) {
+func readMany(ctx context.Context, call *toolkit.Call, arguments readArguments) (*present.Output, error) {
 	isElsewhere := func(address string) bool { return !read.SameOrigin(arguments.URLs[0], address) }
 	switch {
 	case arguments.URL != "":

@@ -14,8 +14,8 @@ import (
 
 	"codeberg.org/go-pdf/fpdf"
 
+	"foura-mcp/test/fake/mockapi"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/mockapi"
 )
 
 const article = `<!doctype html><html><head><title>Tides</title><meta name="author" content="The harbour office"></head><body>

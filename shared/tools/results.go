@@ -8,9 +8,9 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/present"
 	"foura-mcp/shared/toolerr"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/present"
 )
 
 // longestRemark limits an entry's note and its error, since twenty of each have to fit.
@@ -88,7 +88,7 @@ func (r result) appendText(text []byte, number int) []byte {
 }
 
 // showResults adds the results that list makes of the entries, with the credits that they cost and how many failed.
-func showResults(call *tool.Call, out *present.Output, entries []entry, list func([]entry) []result) (failures int) {
+func showResults(call *toolkit.Call, out *present.Output, entries []entry, list func([]entry) []result) (failures int) {
 	credits, isAnyStored := 0.0, false
 	for _, e := range entries {
 		credits, isAnyStored = credits+e.credits, isAnyStored || e.uri != ""

@@ -9,9 +9,9 @@ import (
 	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/present"
 	"foura-mcp/shared/toolerr"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/present"
 )
 
 const formatScreenshot = "screenshot"
@@ -38,7 +38,7 @@ func (a readArguments) browse() *fetch.Browse {
 }
 
 // showBrowsed is showPage for a page that may have screenshots. They stand in for its text, unless something failed.
-func showBrowsed(ctx context.Context, call *tool.Call, page *read.Page, wanted excerpt) *present.Output {
+func showBrowsed(ctx context.Context, call *toolkit.Call, page *read.Page, wanted excerpt) *present.Output {
 	if len(page.Screenshots) == 0 {
 		return showPage(ctx, call, page, wanted)
 	}

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"foura-mcp/test/fake/mocksearch"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/mocksearch"
 )
 
 var hits = []mocksearch.Page{

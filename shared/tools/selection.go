@@ -11,9 +11,9 @@ import (
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
 	"foura-mcp/shared/read/passage"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/present"
 	"foura-mcp/shared/toolerr"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/present"
 )
 
 // A selectionKind says how a selection relates to the page's text.
@@ -85,7 +85,7 @@ func (s selection) check() error {
 }
 
 // showExcerpt presents part of a page's text, and stores the whole if the caller may come back for more.
-func showExcerpt(ctx context.Context, call *tool.Call, out *present.Output, page *read.Page, wanted excerpt) error {
+func showExcerpt(ctx context.Context, call *toolkit.Call, out *present.Output, page *read.Page, wanted excerpt) error {
 	first := *page
 	taken, err := wanted.take(ctx, page, call.Limit.Chars(wanted.limit()))
 	if err != nil {

@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"foura-mcp/shared/fetch"
-	"foura-mcp/shared/tool"
-	"foura-mcp/shared/tool/schema"
+	"foura-mcp/shared/toolkit"
+	"foura-mcp/shared/toolkit/schema"
 )
 
-var single = &tool.Tool{
+var single = &toolkit.Tool{
 	Name:  "foura_single",
 	Title: "Send one HTTP request",
 	Description: "Send one HTTP request with any method and get the raw status, headers and body. " +

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/test/fake/mocksearch"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/mocksearch"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/tools.md")

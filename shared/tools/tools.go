@@ -3,7 +3,7 @@ package tools
 
 import (
 	"foura-mcp/shared/fetch/search"
-	"foura-mcp/shared/tool"
+	"foura-mcp/shared/toolkit"
 )
 
 // Instructions tell a model how the tools fit together.
@@ -22,6 +22,6 @@ type Config struct {
 }
 
 // List returns the tools, the one to try first at the top.
-func List(config Config) []*tool.Tool {
-	return []*tool.Tool{Read, Crawl, NewSearch(config.Search), NewInteract(config.HasBrowser), single, proxy, browser, auto}
+func List(config Config) []*toolkit.Tool {
+	return []*toolkit.Tool{Read, Crawl, NewSearch(config.Search), NewInteract(config.HasBrowser), single, proxy, browser, auto}
 }

@@ -19,8 +19,8 @@ import (
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/config/awsclient"
 	"foura-mcp/shared/fetch/netguard"
-	"foura-mcp/shared/tool/present"
-	"foura-mcp/test/mockapi"
+	"foura-mcp/shared/toolkit/present"
+	"foura-mcp/test/fake/mockapi"
 )
 
 const (

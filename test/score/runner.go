@@ -19,7 +19,7 @@ import (
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/server"
-	"foura-mcp/shared/tool"
+	"foura-mcp/shared/toolkit"
 	"foura-mcp/shared/tools"
 )
 
@@ -27,7 +27,7 @@ import (
 type runner struct {
 	root, payloads string
 	app            *app.App
-	session        tool.Session
+	session        toolkit.Session
 }
 
 func newRunner(ctx context.Context, root string) (*runner, error) {
@@ -36,7 +36,7 @@ func newRunner(ctx context.Context, root string) (*runner, error) {
 		return nil, err
 	}
 	env := map[string]string{"FOURA_MCP_BACKEND": "direct", "FOURA_MCP_ALLOWED_NETWORKS": "127.0.0.1/32", "FOURA_MCP_PAYLOADS_DIR": payloads}
-	r := &runner{root: root, payloads: payloads, session: tool.Session{Principal: auth.Local, Limit: server.StdioLimit}}
+	r := &runner{root: root, payloads: payloads, session: toolkit.Session{Principal: auth.Local, Limit: server.StdioLimit}}
 	r.app, err = app.New(app.Config{Getenv: func(name string) string { return env[name] }, Log: calllog.NewText(io.Discard)})
 	if err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ type result struct {
 	text string
 }
 
-func (r *runner) call(ctx context.Context, t *tool.Tool, given arguments) (result, error) {
+func (r *runner) call(ctx context.Context, t *toolkit.Tool, given arguments) (result, error) {
 	ctx, arena := r.app.Budget.NewArena(ctx)
 	defer arena.Release()
 	answer := r.app.Tools.Call(ctx, r.session, t, rawjson.Of(given))

@@ -20,7 +20,7 @@ import (
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/store/state"
 	"foura-mcp/shared/toolerr"
-	"foura-mcp/test/localaws"
+	"foura-mcp/test/fake/localaws"
 )
 
 func newMeter(store state.Store, total policy.Budget) *meter.Meter {

@@ -9,8 +9,8 @@ import (
 	"foura-mcp/shared/app"
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/auth/oauth"
+	"foura-mcp/test/e2e/signin/oauthclient"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/signin/oauthclient"
 )
 
 const day = 24 * time.Hour

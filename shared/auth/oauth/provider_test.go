@@ -12,8 +12,8 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc/oidctest"
 
 	"foura-mcp/shared/app"
+	"foura-mcp/test/e2e/signin/oauthclient"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/signin/oauthclient"
 )
 
 // A real provider makes no bad ID token, so this one gives back whatever the code is.

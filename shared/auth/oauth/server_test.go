@@ -12,9 +12,9 @@ import (
 
 	"foura-mcp/shared/app"
 	"foura-mcp/shared/base/calllog"
+	"foura-mcp/test/e2e/signin/oauthclient"
+	"foura-mcp/test/fake/localaws"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/localaws"
-	"foura-mcp/test/signin/oauthclient"
 )
 
 // An instance is a server that is called without a socket, so that it also runs on synctest's clock.

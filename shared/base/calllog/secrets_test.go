@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"foura-mcp/test/fake/mockapi"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/mockapi"
 )
 
 func TestNoSecretReachesTheLogAndNoneOfOursAResult(t *testing.T) {

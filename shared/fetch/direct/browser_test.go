@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"foura-mcp/test/fake/proxies"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/proxies"
 	"foura-mcp/test/testenv"
 )
 

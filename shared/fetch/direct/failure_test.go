@@ -20,9 +20,9 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
 
+	"foura-mcp/test/fake/mockapi"
+	"foura-mcp/test/fake/proxies"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/mockapi"
-	"foura-mcp/test/proxies"
 	"foura-mcp/test/testenv"
 )
 

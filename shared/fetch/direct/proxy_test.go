@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"foura-mcp/test/fake/proxies"
 	"foura-mcp/test/harness"
-	"foura-mcp/test/proxies"
 )
 
 // deadProxy refuses every connection.

@@ -9,8 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
 	"foura-mcp/shared/ops/secrets"
-	"foura-mcp/test/localaws"
-	"foura-mcp/test/mockapi"
+	"foura-mcp/test/fake/localaws"
+	"foura-mcp/test/fake/mockapi"
 )
 
 func newStore(t *testing.T) (secrets.Store, *localaws.AWS) {

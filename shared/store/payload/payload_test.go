@@ -16,7 +16,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"foura-mcp/test/localaws"
+	"foura-mcp/test/fake/localaws"
 )
 
 var owner, stranger = Owner{1}, Owner{2}

@@ -15,7 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"foura-mcp/shared/store/state"
-	"foura-mcp/test/localaws"
+	"foura-mcp/test/fake/localaws"
 )
 
 func must(t *testing.T, err error) {

@@ -1,0 +1,131 @@
+package toolkit
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/meter"
+	"foura-mcp/shared/auth/policy"
+	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/config"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/store/payload"
+	"foura-mcp/shared/toolerr"
+	"foura-mcp/shared/toolkit/present"
+	"foura-mcp/shared/toolkit/schema"
+)
+
+// Config sets up a Registry.
+type Config struct {
+	// Tools are in the order that clients show them.
+	Tools []*Tool
+	// Instructions tell a model how the tools fit together.
+	Instructions string
+	// FetcherFor makes the caller's one way out, for the one call that is being metered.
+	FetcherFor func(caller *auth.Principal, settings *config.Settings, metered *meter.Call) fetch.Fetcher
+	Meter      *meter.Meter
+	Payloads   payload.Blobs
+	Log        *calllog.Log
+	// MaxConcurrency is the number of calls that may run at once.
+	MaxConcurrency int
+}
+
+// A Registry holds a server's tools and runs them. It is safe for concurrent use.
+type Registry struct {
+	Config
+	running atomic.Int64
+}
+
+// Find returns the tool of that name, or nil.
+func (r *Registry) Find(name string) *Tool {
+	i := slices.IndexFunc(r.Tools, func(tool *Tool) bool { return tool.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return r.Tools[i]
+}
+
+// Presenter returns the one for a session, which reaches only that caller's payloads.
+func (r *Registry) Presenter(session Session) present.Presenter {
+	return present.Presenter{Limit: session.Limit, Payloads: payload.Store{Blobs: r.Payloads, Owner: session.Principal.ID, Log: r.Log.Logger}}
+}
+
+// Call runs a tool. Every failure is a Result too.
+func (r *Registry) Call(ctx context.Context, session Session, tool *Tool, arguments rawjson.Value) (result *present.Result) {
+	start := time.Now()
+	call := &Call{Principal: session.Principal, Settings: session.Settings, Presenter: r.Presenter(session)}
+	call.Service = tool.service()
+	if call.Principal.IsLocal() {
+		call.Principal.Rules = policy.Limits{}.Over(call.Settings.Defaults)
+	}
+	call.Meter = r.Meter.Begin(&call.Principal)
+	fetched := &tally{next: r.FetcherFor(&call.Principal, call.Settings, call.Meter)}
+	call.Fetcher = fetched
+	var out *present.Output
+	var receipt meter.Receipt
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.Log.Panic(ctx, cause)
+			out = &present.Output{Err: toolerr.Of(toolerr.Bug())}
+			call.Meter.Finish(ctx, true)
+			result = call.Present(ctx, out)
+		}
+		line := fetched.logLine(call.Principal.Name, tool, out, time.Since(start))
+		line.TotalBudgetUsed = receipt.TotalUsed
+		r.Log.Call(ctx, &line)
+	}()
+	running := r.running.Add(1)
+	defer r.running.Add(-1)
+
+	err := call.readArguments(tool, arguments)
+	call.Deadline = start.Add(call.Timeout + fetch.Margin(call.Timeout) + fetch.FinishingTime)
+	switch {
+	case err != nil:
+	case running > int64(r.MaxConcurrency):
+		out = atCapacity(r.MaxConcurrency)
+	default:
+		out, err = tool.Run(ctx, call)
+	}
+	if err != nil {
+		out = &present.Output{Err: toolerr.Of(err)}
+	}
+	receipt = call.Meter.Finish(ctx, out.Err != nil)
+	out = withReceipt(out, receipt)
+	tool.Output.conform(out.Passed)
+	return call.Present(ctx, out)
+}
+
+// withReceipt returns the output with what the meter has to say.
+func withReceipt(out *present.Output, receipt meter.Receipt) *present.Output {
+	if receipt.Refusal != nil {
+		out = &present.Output{Err: toolerr.Of(receipt.Refusal)}
+	}
+	if receipt.Left != nil {
+		out.Fields.Set("budget_left", rawjson.Float(receipt.Left.Float()))
+		out.Facts.Add("budget left ", receipt.Left.String()+" credits")
+	}
+	return out
+}
+
+func (c *Call) readArguments(tool *Tool, given rawjson.Value) (err error) {
+	if schema.IsBlank(given) {
+		given = rawjson.Value("{}")
+	}
+	c.Arguments, err = tool.Input.Read("", given)
+	milliseconds, _ := c.Arguments.Get("timeout_ms").Float()
+	c.Timeout = fetch.Millis(milliseconds).Or(tool.Timeout)
+	return err
+}
+
+func atCapacity(limit int) *present.Output {
+	err := toolerr.New(toolerr.AtCapacity, toolerr.FromServer, "The server is already running its limit of %d calls", limit)
+	err.RetryAfter = new(1.0)
+	return &present.Output{Err: toolerr.Of(err), Fields: rawjson.Object{
+		{Name: "current", Value: rawjson.Object{{Name: "concurrency", Value: rawjson.Int(limit)}}.Value()},
+		{Name: "limits", Value: rawjson.Object{{Name: "maxConcurrency", Value: rawjson.Int(limit)}}.Value()},
+	}}
+}

@@ -1,0 +1,91 @@
+// Package toolkit is the framework that runs tools: it reads their arguments, gives them the caller's
+// fetcher and store, presents their output and logs the call. It knows no tool itself.
+package toolkit
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/segmentio/encoding/json"
+
+	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/meter"
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/config"
+	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/toolkit/present"
+	"foura-mcp/shared/toolkit/schema"
+)
+
+// A Tool is a definition and its handler.
+type Tool struct {
+	// Name starts with "foura_".
+	Name        string
+	Title       string
+	Description string
+	// ReadOnly tools change nothing at the target.
+	ReadOnly bool
+	// Input is both the published schema and the reader of the arguments.
+	Input  schema.Type
+	Output OutputSchema
+	// Timeout applies when the arguments have no timeout_ms.
+	Timeout time.Duration
+	// Listed reports whether tools/list shows the tool. Nil means always. One that is not listed
+	// can still be called, so that its handler can say what it needs.
+	Listed func(settings *config.Settings) bool
+	Run    Handler
+}
+
+// service is the tool's name in an error's envelope.
+func (t *Tool) service() string { return strings.TrimPrefix(t.Name, "foura_") }
+
+// A Handler runs one call. It returns an error for a failure with nothing else to show,
+// and otherwise sets the Output's Err.
+type Handler func(ctx context.Context, call *Call) (*present.Output, error)
+
+// A TypedHandler is a Handler that takes the arguments as a struct.
+type TypedHandler[Arguments any] = func(ctx context.Context, call *Call, arguments Arguments) (*present.Output, error)
+
+// Typed makes a Handler whose context ends at the call's Deadline.
+func Typed[Arguments any](run TypedHandler[Arguments]) Handler {
+	return Untimed(func(ctx context.Context, call *Call, arguments Arguments) (*present.Output, error) {
+		ctx, cancel := context.WithDeadline(ctx, call.Deadline)
+		defer cancel()
+		return run(ctx, call, arguments)
+	})
+}
+
+// Untimed is Typed for a handler that seldom does more than fetch, and applies the Deadline itself when it does.
+func Untimed[Arguments any](run TypedHandler[Arguments]) Handler {
+	return func(ctx context.Context, call *Call) (*present.Output, error) {
+		var arguments Arguments
+		if err := json.Unmarshal(call.Arguments, &arguments); err != nil {
+			return nil, err
+		}
+		return run(ctx, call, arguments)
+	}
+}
+
+// A Session is who is calling, under which settings, and how much their transport can carry.
+type Session struct {
+	Principal auth.Principal
+	Settings  *config.Settings
+	Limit     present.Limit
+}
+
+// A Call is what a handler has to work with. Handlers do not modify it, and may share it between goroutines.
+type Call struct {
+	Principal auth.Principal
+	Settings  *config.Settings
+	// Arguments have been checked, and are in canonical form.
+	Arguments rawjson.Value
+	// Timeout is the time for fetching. The Deadline is a little later, for finishing.
+	Timeout time.Duration
+	// Fetcher is the only way out. It has the caller's key, and every check that applies to the caller.
+	Fetcher fetch.Fetcher
+	// Meter is already a part of Fetcher. It also knows what requests cost.
+	Meter *meter.Call
+	// Presenter has the transport's Limit, the caller's Payloads and the call's Deadline.
+	present.Presenter
+}

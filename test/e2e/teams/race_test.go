@@ -1,0 +1,119 @@
+package teams
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/meter"
+	"foura-mcp/shared/auth/policy"
+	"foura-mcp/shared/store/state"
+	"foura-mcp/test/e2e/clients/launch"
+	"foura-mcp/test/fake/localaws"
+	"foura-mcp/test/fake/mockapi"
+	"foura-mcp/test/harness"
+)
+
+// A pair is two real processes that share a state and an API.
+type pair struct {
+	api   *mockapi.API
+	store state.Store
+	start func() *launch.Server
+}
+
+// onEachPair gives a test a way to start processes, with a token for which 100 credits may be spent.
+func onEachPair(t *testing.T, test func(t *testing.T, p pair)) {
+	for _, c := range []struct {
+		name             string
+		launch           func(testing.TB, []string) *launch.Server
+		onTable, byTotal bool
+	}{
+		{"serve on a file", launch.Serve, false, false},
+		{"serve on a table, by the total", launch.Serve, true, true},
+		{"lambda", launch.Lambda, true, false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			dir, api := t.TempDir(), mockapi.Start(t, articlePage)
+			p, env := pair{api: api, store: &state.File{Dir: dir}}, launch.Env(t, api, "FOURA_MCP_STATE_DIR="+dir)
+			if c.onTable {
+				aws := localaws.Start(t)
+				table := aws.NewTable()
+				p.store, env = table, append(append(env, aws.Env()...), "FOURA_MCP_STATE_TABLE="+table.Name)
+			}
+			person := auth.Person{Name: "ana", Limits: budget(100)}
+			if c.byTotal {
+				person.Limits, env = policy.Limits{}, append(env, "FOURA_MCP_TOTAL_BUDGET=100/day")
+			}
+			token := addToken(t, p.store, person)
+			p.start = func() *launch.Server {
+				server := c.launch(t, env)
+				server.Token = token
+				return server
+			}
+			test(t, p)
+		})
+	}
+}
+
+var single = harness.ToolCall(1, "foura_single", harness.Target("foura_single", launch.Site))
+
+// race sends 200 calls at once, spread over the servers, and returns how many were admitted.
+func race(t *testing.T, servers ...*launch.Server) int {
+	var admitted atomic.Int64
+	var calls sync.WaitGroup
+	for i := range 200 {
+		calls.Go(func() {
+			_, reply, err := servers[i%len(servers)].Send(t.Context(), strings.NewReader(single))
+			switch content := json.RawMessage(harness.Lookup(reply, "result.structuredContent")); {
+			case harness.Lookup(content, "credits") == "2":
+				admitted.Add(1)
+			case harness.Lookup(content, "code") != "plan_limit_budget":
+				t.Errorf("%v, %.300s", err, reply)
+			}
+		})
+	}
+	calls.Wait()
+	return int(admitted.Load())
+}
+
+func TestRacingCallsAreAdmittedExactly(t *testing.T) {
+	onEachPair(t, func(t *testing.T, p pair) {
+		admitted := race(t, p.start(), p.start())
+		if sent, used := len(p.api.Requests()), usedToday(t, p.store); admitted != 50 || sent != 50 ||
+			used != (meter.Day{Calls: 200, Errors: 150, Credits: 100 * policy.Credit}) {
+			t.Errorf("%d admitted, %d sent to the API, and the ledger has %+v", admitted, sent, used)
+		}
+	})
+}
+
+func TestTotalsAgreeAfterAProcessIsKilledMidCall(t *testing.T) {
+	onEachPair(t, func(t *testing.T, p pair) {
+		doomed, survivor := p.start(), p.start()
+		arrived, ended := make(chan struct{}), make(chan struct{})
+		p.api.Script(func(_ http.ResponseWriter, r *http.Request) {
+			close(arrived)
+			<-r.Context().Done()
+		})
+		go func() {
+			defer close(ended)
+			_, _, _ = doomed.Send(t.Context(), strings.NewReader(single)) // It gets no answer.
+		}()
+		<-arrived
+		if err := doomed.Process.Kill(); err != nil {
+			t.Fatal(err)
+		}
+		<-ended
+		p.api.Script(nil)
+
+		// The API got the killed call and may have billed it, so its hold stands.
+		admitted := race(t, survivor, p.start())
+		if sent, used := len(p.api.Requests()), usedToday(t, p.store); admitted != 49 || sent != 50 || used.Credits != 100*policy.Credit {
+			t.Errorf("%d admitted, %d sent to the API, and the ledger has %+v", admitted, sent, used)
+		}
+		survivor.Call("foura_single", harness.Target("foura_single", launch.Site)).Fails("plan_limit_budget", "budget_left", "0")
+	})
+}
