@@ -1,4 +1,4 @@
-// Package score measures how good our results are, for the score commands and the benchmark.
+// Package score measures how good our results are, for the score command and the benchmark.
 package score
 
 import (

@@ -2,8 +2,17 @@ package score
 
 import (
 	"maps"
+	"slices"
+	"strings"
 	"testing"
 )
+
+func TestTheHeldOutPagesNeverChange(t *testing.T) {
+	got := slices.DeleteFunc(strings.Split("abcdefghijklmnop", ""), func(id string) bool { return !HeldOut(id) })
+	if want := strings.Split("fij", ""); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
 
 func TestRepeatedWordsMatchOnce(t *testing.T) {
 	got := compare(lowerWords("Été, été; été_2"), lowerWords("été hiver"))

@@ -20,7 +20,7 @@ func (b *bench) answerTable(t *table) error {
 	if err := b.needManuals(); err != nil {
 		return err
 	}
-	answers, err := score.Ask(context.Background(), filepath.Join(testenv.Root(), "test", "cmd", "score-answers", "questions.jsonl"), "/", "")
+	answers, err := score.Ask(context.Background(), filepath.Join(testenv.Root(), "test", "cmd", "score", "questions", "questions.jsonl"), "/", "")
 	if err != nil {
 		return err
 	}

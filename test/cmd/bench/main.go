@@ -78,7 +78,7 @@ func main() {
 	}
 	flag.BoolVar(&o.quick, "quick", false, "measure briefly; the Node programs are then not fully warm")
 	flag.BoolVar(&o.write, "write", false, "also put the tables into "+docsPage)
-	flag.StringVar(&o.pages, "pages", "", "convert the pages in this `folder`'s .jsonl.gz files, as score-pages reads them, instead of Debian's manuals")
+	flag.StringVar(&o.pages, "pages", "", "convert the pages in this `folder`'s .jsonl.gz files, as \"score pages\" reads them, instead of Debian's manuals")
 	flag.StringVar(&o.documents, "documents", "", "read the PDFs and office files under this `folder`, instead of generated ones alone")
 	flag.Func("only", "measure only the tables ("+strings.Join(names, ", ")+") or the servers' rows whose name matches this `regexp`",
 		func(pattern string) (err error) {

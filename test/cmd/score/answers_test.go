@@ -26,7 +26,7 @@ func TestScoreTellsAnsweredFromNotQuotedAndNotFetched(t *testing.T) {
 		}
 	}
 	var out strings.Builder
-	if err := scoreFile(t.Context(), &out, filepath.Join(folder, "q.jsonl"), root, ""); err != nil {
+	if err := scoreAnswers(t.Context(), &out, filepath.Join(folder, "q.jsonl"), root, ""); err != nil {
 		t.Fatal(err)
 	}
 	if !regexp.MustCompile(`(?s)all +3 +1 +1 +2 +[1-9]\d+ +[1-9]\d+ .*not quoted:  hoist\nnot fetched: wheel`).MatchString(out.String()) {
