@@ -10,7 +10,7 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/convert/document"
-	"foura-mcp/shared/convert/html"
+	css "foura-mcp/shared/convert/html/selector"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
 	"foura-mcp/shared/toolerr"
@@ -66,7 +66,7 @@ var keepURLsField = schema.Field{Name: "keep_urls", Type: schema.Enum(string(doc
 	Doc: "Addresses to keep. Default links; all adds images; none is shortest."}
 
 var selector = schema.Normalised(func(path, word string) (string, error) {
-	if err := html.CheckSelector(word); err != nil {
+	if err := css.Check(word); err != nil {
 		return "", toolerr.Invalid("%s is not a usable CSS selector: %s", path, chars.Clip(err.Error(), 200))
 	}
 	return word, nil

@@ -107,7 +107,7 @@ func TestFormulas(t *testing.T) {
 
 	got := convert(t, `<p>a <span class="katex"><span class="katex-html">21</span></span>`, document.Options{FullPage: true})
 	checkEqual(t, got.Text, "a [formula]")
-	checkEqual(t, strings.Join(got.Notes, ""), drawnFormulaNote)
+	checkNote(t, got, "formulas are only drawn")
 }
 
 func TestMarksKeepTheirMeaning(t *testing.T) {
@@ -157,7 +157,7 @@ func TestCodeLosesItsLineNumbers(t *testing.T) {
 
 func TestCellsStayUnderTheirHeaders(t *testing.T) {
 	const head, want = "<table><tr><th>A<th>B<th>C", "| A | B | C |\n| --- | --- | --- |\n"
-	long := strings.Repeat("x", longestRepeat+1)
+	long := strings.Repeat("x", 241)
 	checkWriting(t, document.Options{}, []writingCase{
 		{"block of slots", head + `<tr><td rowspan=2 colspan=2>1<td>2<tr><td>3`, want + "| 1 | 1 | 2 |\n| 1 | 1 | 3 |"},
 		{"to the end of the group", head + `<tbody><tr><td rowspan=0>1<td>2<td>3<tr><td>4<td>5<tbody><tr><td>6<td>7<td>8`, want + "| 1 | 2 | 3 |\n| 1 | 4 | 5 |\n| 6 | 7 | 8 |"},

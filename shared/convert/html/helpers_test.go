@@ -32,6 +32,14 @@ func checkEqual(t *testing.T, got, want string) {
 	}
 }
 
+// checkNote wants one note with these words in it, or no note if there are no words.
+func checkNote(t *testing.T, got converted, words string) {
+	t.Helper()
+	if len(got.Notes) != min(len(words), 1) || !strings.Contains(fmt.Sprint(got.Notes), words) {
+		t.Errorf("got the notes %q, want %q", got.Notes, words)
+	}
+}
+
 func checkParts(t *testing.T, got string, kept, dropped []string) {
 	t.Helper()
 	for _, part := range kept {

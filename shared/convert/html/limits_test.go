@@ -3,11 +3,12 @@ package html
 import (
 	"fmt"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
 	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/html/dom"
+	"foura-mcp/shared/convert/html/markdown"
 )
 
 // denseShapes are pages with the most elements for their size: an opening, and a piece that repeats.
@@ -52,7 +53,7 @@ func TestConvertingAllocatesAtMost15TimesThePage(t *testing.T) {
 			if times > mostTimes {
 				t.Errorf("allocated %.1f times the page", times)
 			}
-			if shape.isWhole && slices.Contains(result.Notes, tooManyNodesNote) {
+			if shape.isWhole && strings.Contains(fmt.Sprint(result.Notes), "too many elements") {
 				t.Errorf("got the notes %q", result.Notes)
 			}
 		})
@@ -65,7 +66,7 @@ func TestPackedTableReadsLikeASmallOne(t *testing.T) {
 	for _, format := range []document.Format{document.Markdown, document.Text, document.HTML} {
 		opts := document.Options{Format: format}
 		small := convert(t, head+rows+rows, opts).Text
-		large := convert(t, head+strings.Repeat(rows, packCellsFrom/10), opts).Text
+		large := convert(t, head+strings.Repeat(rows, dom.PackCellsFrom/10), opts).Text
 		tail := len(small) - len(convert(t, head+rows, opts).Text)
 		checkEqual(t, large[len(large)-tail:], small[len(small)-tail:])
 	}
@@ -73,35 +74,35 @@ func TestPackedTableReadsLikeASmallOne(t *testing.T) {
 
 func TestListOfLinksIsBounded(t *testing.T) {
 	var source strings.Builder
-	for i := range maxLinks + 1 {
+	for i := range markdown.MaxLinks + 1 {
 		fmt.Fprintf(&source, "<area href=/%d>", i)
 	}
 	got := convert(t, source.String(), document.Options{Format: document.Links, FullPage: true, URL: pageURL})
-	checkEqual(t, strings.Join(got.Notes, " "), tooManyLinksNote)
-	if lines := strings.Count(got.Text, "\n") + 1; lines != maxLinks {
+	checkNote(t, got, "Only the first")
+	if lines := strings.Count(got.Text, "\n") + 1; lines != markdown.MaxLinks {
 		t.Errorf("got %d links", lines)
 	}
 }
 
 func TestLimitsAreNoted(t *testing.T) {
 	var attributes strings.Builder
-	for i := range maxAttributes {
+	for i := range dom.MaxAttributes {
 		fmt.Fprintf(&attributes, " a%d", i)
 	}
 	tests := []struct{ name, source, note, ending string }{
-		{"nodes", strings.Repeat("<p>a", minNodeLimit/2) + "<table><tr><td>b<td>c<tr><td>d</table><script>e</script>", tooManyNodesNote, "b | c\n| d"},
-		{"depth", strings.Repeat("<div>", 1000) + `<ul><li><a href="/a">a</a><li>b</ul>`, tooDeepNote, "- [a](https://example.com/a)\n- b"},
-		{"attributes", "<a" + attributes.String() + ` href="/a">a`, tooManyAttributesNote, "a"},
-		{"spans", "<table>" + strings.Repeat("<tr><td rowspan=0>a<td>b", 1000), spansIgnoredNote, "| a | b |"},
-		{"columns", "<table><tr><th>a<tr>" + strings.Repeat("<th>b", maxColumns+1), tooWideNote, "b\nb"},
-		{"output", `<base href="/` + strings.Repeat("a", 2000) + `/">` + strings.Repeat(`<p><a href=1>a</a><p><a href=2>b</a>`, 10_000), outputLimitNote, ")\n"},
+		{"nodes", strings.Repeat("<p>a", dom.MinNodeLimit/2) + "<table><tr><td>b<td>c<tr><td>d</table><script>e</script>", "too many elements", "b | c\n| d"},
+		{"depth", strings.Repeat("<div>", 1000) + `<ul><li><a href="/a">a</a><li>b</ul>`, "too deeply", "- [a](https://example.com/a)\n- b"},
+		{"attributes", "<a" + attributes.String() + ` href="/a">a`, "too many attributes", "a"},
+		{"spans", "<table>" + strings.Repeat("<tr><td rowspan=0>a<td>b", 1000), "span too many", "| a | b |"},
+		{"columns", "<table><tr><th>a<tr>" + strings.Repeat("<th>b", markdown.MaxColumns+1), "too many columns", "b\nb"},
+		{"output", `<base href="/` + strings.Repeat("a", 2000) + `/">` + strings.Repeat(`<p><a href=1>a</a><p><a href=2>b</a>`, 10_000), "is cut at", ")\n"},
 		{"none for unclosed fonts", strings.Repeat("<font>a", 1000), "", "aaa"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			got := convert(t, test.source, document.Options{FullPage: true, URL: pageURL})
-			checkEqual(t, strings.Join(got.Notes, " "), test.note)
-			if !strings.HasSuffix(got.Text, test.ending) && !strings.HasSuffix(got.Text+"\n", test.ending) || len(got.Text) > maxOutput {
+			checkNote(t, got, test.note)
+			if !strings.HasSuffix(got.Text, test.ending) && !strings.HasSuffix(got.Text+"\n", test.ending) || len(got.Text) > markdown.MaxOutput {
 				t.Errorf("%d bytes end in %q", len(got.Text), got.Text[max(len(got.Text)-40, 0):])
 			}
 		})

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/html/dom"
+	"foura-mcp/shared/convert/html/selector"
 )
 
 var formats = []document.Format{document.Markdown, document.Text, document.HTML, document.Links, document.Metadata}
@@ -49,7 +51,7 @@ func TestTitle(t *testing.T) {
 
 func TestSelector(t *testing.T) {
 	const source = `<title>T</title><nav>n</nav><div data-x="a b"><p>1</p><p>2</p><div><p>3</p></div></div><table><tr><td>4</table>`
-	for selector, want := range map[string]string{
+	for css, want := range map[string]string{
 		"nav":                     "n",
 		"div":                     "1 2 3",
 		`[data-x="a b"] > p`:      "1 2",
@@ -58,7 +60,7 @@ func TestSelector(t *testing.T) {
 		"table > tbody > tr > td": "4",
 		"div:not(:has(div))":      "3",
 	} {
-		checkEqual(t, oneLine(convert(t, source, document.Options{Format: document.Text, Selector: selector}).Text), want)
+		checkEqual(t, dom.OneLine(convert(t, source, document.Options{Format: document.Text, Selector: css}).Text), want)
 	}
 	result, err := FromHTML(t.Context(), []byte(source), document.Options{Selector: "h6"})
 	if !errors.Is(err, document.ErrNoMatch) || result.Title != "T" {
@@ -67,9 +69,9 @@ func TestSelector(t *testing.T) {
 }
 
 func TestCheckSelectorRefuses(t *testing.T) {
-	for _, selector := range []string{"", "p >", "[", ":not(:not(:not(:not(:not(:not(a))))))", "a:nth-child(x)", "a,,b", "> a", "a:not(", strings.Repeat("a ", maxSelectorLength)} {
-		if CheckSelector(selector) == nil {
-			t.Errorf("%.40q was accepted", selector)
+	for _, css := range []string{"", "p >", "[", ":not(:not(:not(:not(:not(:not(a))))))", "a:nth-child(x)", "a,,b", "> a", "a:not(", strings.Repeat("a ", selector.MaxLength)} {
+		if selector.Check(css) == nil {
+			t.Errorf("%.40q was accepted", css)
 		}
 	}
 }

@@ -8,86 +8,11 @@ import (
 	"testing"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 
 	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/html/dom"
+	"foura-mcp/shared/convert/html/markdown"
 )
-
-// ourTokens and referenceTokens describe each token on a line, with neighbouring texts joined.
-func ourTokens(source string) string {
-	var out strings.Builder
-	z := tokenizer{rest: cleanSource([]byte(source))}
-	for token := z.next(); token != endOfPage; token = z.next() {
-		switch token {
-		case textToken:
-			out.Write(appendUnescaped(nil, z.text, false))
-		case rawTextToken:
-			out.Write(z.text)
-		case endTagToken:
-			fmt.Fprintf(&out, "\n«/%s»\n", z.name)
-		case startTagToken:
-			fmt.Fprintf(&out, "\n«%s", z.name)
-			seen := map[string]bool{}
-			for _, attribute := range z.attributes {
-				if key := string(appendLower(nil, attribute.key)); !seen[key] {
-					seen[key] = true
-					fmt.Fprintf(&out, " %s=%q", key, appendUnescaped(nil, attribute.value, true))
-				}
-			}
-			out.WriteString("»\n")
-			if tag := atom.Lookup(z.name); holdsRawText(tag) {
-				z.rawUntil = tag
-			}
-		}
-	}
-	return out.String()
-}
-
-func referenceTokens(source string) string {
-	var out strings.Builder
-	z := html.NewTokenizer(strings.NewReader(source))
-	for z.Next() != html.ErrorToken {
-		switch token := z.Token(); token.Type {
-		case html.TextToken:
-			out.WriteString(token.Data)
-		case html.EndTagToken:
-			fmt.Fprintf(&out, "\n«/%s»\n", token.Data)
-		case html.StartTagToken, html.SelfClosingTagToken:
-			fmt.Fprintf(&out, "\n«%s", token.Data)
-			for _, attribute := range token.Attr {
-				fmt.Fprintf(&out, " %s=%q", attribute.Key, attribute.Val)
-			}
-			out.WriteString("»\n")
-			if token.DataAtom == atom.Noscript {
-				z.NextIsNotRawText()
-			}
-		}
-	}
-	return out.String()
-}
-
-func TestTokensAreThoseOfTheReferenceTokenizer(t *testing.T) {
-	pieces := []string{
-		"<a", "<B ", "</a", "<p>", ">", ">", ">", "<", "</", "/", "/>", " ", " ", "\n", "\r\n", "\r", "=", `="`, `"`, "='", "'", "x", "HREF", "é",
-		"<!--", "-->", "--!>", "-", "<!", "<?", "<!DOCTYPE", "<![CDATA[", "]]>", "<script>", "</script>", "</SCRIPT ", "<script ", "<style>",
-		"</style>", "<title>", "</title>", "<textarea>", "</textarea>", "&", "&amp;", "&amp", "&copy", "&not", "it;", "&#65;", "&#x41", "&#151;", "&semi;", ";",
-	}
-	random := rand.New(rand.NewSource(1))
-	for range 30_000 {
-		var chosen []string
-		for range random.Intn(16) {
-			chosen = append(chosen, pick(random, pieces...))
-		}
-		source := strings.Join(chosen, "") + " end"
-		// The reference leaves a comment in a script at any "<" that starts no tag, which the standard does not.
-		if strings.Contains(source, "<!--") && strings.Count(source, "<script") > 1 {
-			continue
-		}
-		if got, want := ourTokens(source), referenceTokens(source); got != want {
-			t.Fatalf("%q gave\n%q, want\n%q", source, got, want)
-		}
-	}
-}
 
 // soupTags are the tags of the differential test. Each may be left open, or closed where it is not open.
 var soupTags = strings.Fields(`div p span b i font a a a ul ol li dl dt dd h2 h3 pre code blockquote button form label nobr
@@ -115,7 +40,7 @@ func shownWords(n *html.Node) (words []string) {
 	if n.Type == html.TextNode {
 		return numbered.FindAllString(n.Data, -1)
 	}
-	if kindOf(n.DataAtom)&opaque == 0 {
+	if dom.KindOf(n.DataAtom)&dom.Opaque == 0 {
 		for child := range n.ChildNodes() {
 			words = append(words, shownWords(child)...)
 		}
@@ -124,12 +49,12 @@ func shownWords(n *html.Node) (words []string) {
 }
 
 // checkLinks fails unless every node's parent is the node that lists it.
-func checkLinks(t *testing.T, source string, root *node) {
+func checkLinks(t *testing.T, source string, root *dom.Node) {
 	t.Helper()
-	root.walk(0, func(n *node) bool {
-		for child := range n.children(0) {
-			if child.parent != n {
-				t.Fatalf("%q: a %s has a child with another parent", source, n.name())
+	root.Walk(0, func(n *dom.Node) bool {
+		for child := range n.Children(0) {
+			if child.Parent != n {
+				t.Fatalf("%q: a %s has a child with another parent", source, n.Name())
 			}
 		}
 		return true
@@ -145,13 +70,13 @@ func TestTreeLosesNoWordThatTheReferenceParserShows(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		doc, err := parse(t.Context(), []byte(source), false)
+		doc, err := dom.Parse(t.Context(), []byte(source), false)
 		if err != nil {
 			t.Fatal(err)
 		}
-		checkLinks(t, source, doc.root)
-		survey(doc)
-		got := numbered.FindAllString(doc.body.rawText(unreadable), -1)
+		checkLinks(t, source, doc.Root)
+		dom.Survey(doc)
+		got := numbered.FindAllString(doc.Body.RawText(dom.Unreadable), -1)
 		for _, word := range shownWords(reference) {
 			if !slices.Contains(got, word) {
 				t.Errorf("%q lost %s", source, word)
@@ -198,11 +123,11 @@ func TestTreeIsThatOfTheReferenceParser(t *testing.T) {
 		if err := html.Render(&want, reference.LastChild.LastChild); err != nil {
 			t.Fatal(err)
 		}
-		doc, err := parse(t.Context(), []byte(source), true)
+		doc, err := dom.Parse(t.Context(), []byte(source), true)
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := doc.renderHTML(t.Context(), scope{roots: []*node{doc.body}}, nil, true)
+		got, err := markdown.WriteHTML(t.Context(), doc, dom.Scope{Roots: []*dom.Node{doc.Body}}, nil, true)
 		if err != nil {
 			t.Fatal(err)
 		}

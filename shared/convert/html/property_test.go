@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/html/selector"
 )
 
 var (
@@ -137,12 +138,12 @@ func FuzzFromHTML(f *testing.F) {
 	f.Add(site(`<base href="/a/"><script type="application/ld+json">{"author":"A"}</script>`, paragraphs("Tide", 5)), "")
 	f.Add(`<table><tr><td rowspan=9 colspan=9>a<br>|<td><pre>b</pre><tr><td><a href="(">]</a></table>`, "td > a, pre")
 	f.Add("<div id=root hidden><h1>$5</h1><svg><title/></svg><math><annotation>\xFF\x00</math><script>", ":not(p) ~ *")
-	f.Fuzz(func(t *testing.T, source, selector string) {
-		if CheckSelector(selector) != nil {
-			selector = ""
+	f.Fuzz(func(t *testing.T, source, css string) {
+		if selector.Check(css) != nil {
+			css = ""
 		}
 		for _, format := range formats {
-			result, err := FromHTML(t.Context(), []byte(source), document.Options{Format: format, Selector: selector, URL: pageURL})
+			result, err := FromHTML(t.Context(), []byte(source), document.Options{Format: format, Selector: css, URL: pageURL})
 			checkInvariants(t, format, result, err)
 		}
 	})

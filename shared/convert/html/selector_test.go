@@ -12,6 +12,8 @@ import (
 	"golang.org/x/net/html"
 
 	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/html/dom"
+	"foura-mcp/shared/convert/html/selector"
 )
 
 func pick(random *rand.Rand, choices ...string) string {
@@ -29,68 +31,68 @@ func randomElements(random *rand.Rand, depth int, count *int) string {
 }
 
 func randomSelector(random *rand.Rand, depth int) string {
-	selector := pick(random, "div", "section", "x-y", "*", ".a", "[lang]")
+	css := pick(random, "div", "section", "x-y", "*", ".a", "[lang]")
 	switch random.Intn(4) {
 	case 0:
-		selector += pick(random, ":nth-child", ":nth-last-child", ":nth-of-type", ":NTH-last-of-type") + pick(random, "(2)", "(odd)", "(2n)", "(-n + 2)", "(3n-1)", "(n+2)")
+		css += pick(random, ":nth-child", ":nth-last-child", ":nth-of-type", ":NTH-last-of-type") + pick(random, "(2)", "(odd)", "(2n)", "(-n + 2)", "(3n-1)", "(n+2)")
 	case 1:
-		selector += pick(random, ":first-child", ":last-child", ":only-child", ":first-of-type", ":last-of-type", ":only-of-type", ":empty", ":contains(rye)", ":containsOwn(rye)", ":lang(de)") + pick(random, "", ".a")
+		css += pick(random, ":first-child", ":last-child", ":only-child", ":first-of-type", ":last-of-type", ":only-of-type", ":empty", ":contains(rye)", ":containsOwn(rye)", ":lang(de)") + pick(random, "", ".a")
 	case 2:
 		if depth == 0 {
-			selector += ":not(" + randomSelector(random, depth+1) + ")" + pick(random, "", ":has(.a)", ":haschild(div, x-y)")
+			css += ":not(" + randomSelector(random, depth+1) + ")" + pick(random, "", ":has(.a)", ":haschild(div, x-y)")
 		}
 	}
 	if random.Intn(2) == 0 {
-		selector += pick(random, " ", " > ", "+", " ~ ", ", ") + randomSelector(random, depth)
+		css += pick(random, " ", " > ", "+", " ~ ", ", ") + randomSelector(random, depth)
 	}
-	return selector
+	return css
 }
 
 func TestSelectorsMatchAsCascadiaDoes(t *testing.T) {
 	forRandomPages(t, func(random *rand.Rand) {
-		source, selector := "<body>"+randomElements(random, 0, new(int)), "body "+randomSelector(random, 0)
+		source, css := "<body>"+randomElements(random, 0, new(int)), "body "+randomSelector(random, 0)
 		reference, err := html.Parse(strings.NewReader(source))
 		if err != nil {
 			t.Fatal(err)
 		}
 		var want, got []string
-		matches := cascadia.MustCompile(selector).MatchAll(reference)
+		matches := cascadia.MustCompile(css).MatchAll(reference)
 		for _, match := range matches {
 			if !slices.ContainsFunc(slices.Collect(match.Ancestors()), func(n *html.Node) bool { return slices.Contains(matches, n) }) {
 				want = append(want, match.Data+fmt.Sprint(match.Attr[:min(len(match.Attr), 1)]))
 			}
 		}
-		doc, err := parse(t.Context(), []byte(source), true)
+		doc, err := dom.Parse(t.Context(), []byte(source), true)
 		if err != nil {
 			t.Fatal(err)
 		}
-		selected, err := selectNodes(t.Context(), doc.root, selector)
+		selected, err := selector.Select(t.Context(), doc.Root, css)
 		if err != nil && !errors.Is(err, document.ErrNoMatch) {
-			t.Fatalf("%s: %v", selector, err)
+			t.Fatalf("%s: %v", css, err)
 		}
 		for _, n := range selected {
 			var id []html.Attribute
-			if n.has("id") {
-				id = []html.Attribute{{Key: "id", Val: n.attr("id")}}
+			if n.Has("id") {
+				id = []html.Attribute{{Key: "id", Val: n.Attr("id")}}
 			}
-			got = append(got, n.name()+fmt.Sprint(id))
+			got = append(got, n.Name()+fmt.Sprint(id))
 		}
 		if !slices.Equal(got, want) {
-			t.Errorf("%s in %s\ngot  %v\nwant %v", selector, source, got, want)
+			t.Errorf("%s in %s\ngot  %v\nwant %v", css, source, got, want)
 		}
 	})
 }
 
 func TestSelectorsThatCascadiaLacks(t *testing.T) {
 	const source = `<h2>1</h2><p>2</p><div><p><b>3</b></p></div><div><b>4</b></div>`
-	for selector, want := range map[string]string{
+	for css, want := range map[string]string{
 		"div:has(> b)":           "4",
 		"div:has(p b, i)":        "3",
 		":has(+ p)":              "1",
 		"body > :has(~ div>b)":   "1 2 3",
 		":is(h2, div) :where(b)": "3 4",
 	} {
-		checkEqual(t, oneLine(convert(t, source, document.Options{Format: document.Text, Selector: selector}).Text), want)
+		checkEqual(t, dom.OneLine(convert(t, source, document.Options{Format: document.Text, Selector: css}).Text), want)
 	}
 }
 

@@ -1,0 +1,123 @@
+package dom
+
+import (
+	"encoding/binary"
+	"iter"
+	"strconv"
+	"strings"
+)
+
+// An element's data is a row of fields: its name if the tag has no atom, then a key and a value for
+// each attribute. A field is a length and that many bytes. A length is one byte, or longField and four more.
+const longField = 0xFF
+
+func appendField(packed, field []byte) []byte {
+	if len(field) < longField {
+		return append(append(packed, byte(len(field))), field...)
+	}
+	return append(binary.LittleEndian.AppendUint32(append(packed, longField), uint32(len(field))), field...)
+}
+
+func cutField(packed string) (field, rest string) {
+	start, length := 1, int(packed[0])
+	if length == longField {
+		start, length = 5, int(binary.LittleEndian.Uint32([]byte(packed[1:5])))
+	}
+	return packed[start : start+length], packed[start+length:]
+}
+
+// keyBit hashes an attribute's name to one of 32 bits. The factors keep apart those that are asked for most, such as class and role.
+func keyBit[T string | []byte](key T) uint32 {
+	return 1 << ((3*uint(len(key)) + uint(key[0]) + 2*uint(key[len(key)-1])) % 32)
+}
+
+// Name is an element's tag name, and is empty for text.
+func (n *Node) Name() string {
+	if n.Tag != 0 || n.IsText || n.Data == "" {
+		return n.Tag.String()
+	}
+	name, _ := cutField(n.Data)
+	return name
+}
+
+// Attributes yields the keys and values of an element's attributes.
+func (n *Node) Attributes() iter.Seq2[string, string] {
+	return func(yield func(key, value string) bool) {
+		if n.Keys == 0 {
+			return
+		}
+		var key, value string
+		rest := n.Data
+		if n.Tag == 0 {
+			_, rest = cutField(rest)
+		}
+		for rest != "" {
+			key, rest = cutField(rest)
+			value, rest = cutField(rest)
+			if !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+func (n *Node) Lookup(wanted string) (string, bool) {
+	if n.Keys&keyBit(wanted) != 0 {
+		for key, value := range n.Attributes() {
+			if key == wanted {
+				return value, true
+			}
+		}
+	}
+	return "", false
+}
+
+func (n *Node) Attr(key string) string {
+	value, _ := n.Lookup(key)
+	return value
+}
+
+func (n *Node) Has(key string) bool {
+	_, found := n.Lookup(key)
+	return found
+}
+
+// ClassOf cuts the class attribute short, since each child of an element may ask for it.
+func ClassOf(n *Node) string {
+	const longest = 400
+	class := n.Attr("class")
+	if len(class) > longest {
+		return strings.ToValidUTF8(class[:longest], "")
+	}
+	return class
+}
+
+// HasClass reports whether one of an element's classes is wanted.
+func (n *Node) HasClass(wanted func(class string) bool) bool {
+	for class := range strings.FieldsSeq(ClassOf(n)) {
+		if wanted(class) {
+			return true
+		}
+	}
+	return false
+}
+
+// LeadingNumber reads an attribute as a browser does, which ignores what follows the digits.
+func LeadingNumber(value string, fallback int) int {
+	if value == "" {
+		return fallback
+	}
+	value = strings.TrimSpace(value)
+	rest := strings.TrimLeft(strings.TrimLeft(value, "+-"), "0123456789")
+	number, err := strconv.ParseInt(value[:len(value)-len(rest)], 10, 32)
+	if err != nil {
+		return fallback
+	}
+	return int(number)
+}
+
+// HasDeclaration reports whether a style attribute gives a property a value that starts as given.
+func HasDeclaration(style, property, value string) bool {
+	_, rest, found := strings.Cut(style, property)
+	return found && strings.HasPrefix(strings.TrimLeft(rest, ": "), value)
+}

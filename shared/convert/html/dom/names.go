@@ -1,0 +1,84 @@
+package dom
+
+import (
+	"iter"
+	"strings"
+)
+
+// NameWords yields the lower-case words of a class or id, such as "site-footer" or "shareButtons".
+func NameWords(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for word := range writtenWords(name) {
+			if !yield(strings.ToLower(word)) {
+				return
+			}
+		}
+	}
+}
+
+// writtenWords is nameWords with the letter case left as it is.
+func writtenWords(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for start := 0; start < len(name); {
+			end := wordEnd(name, start)
+			if isWordByte(name[start]) && !yield(name[start:end]) {
+				return
+			}
+			start = end
+		}
+	}
+}
+
+func isWordByte(c byte) bool {
+	return isUpperByte(c) || isLowerByte(c) || '0' <= c && c <= '9'
+}
+
+func isUpperByte(c byte) bool { return 'A' <= c && c <= 'Z' }
+
+func isLowerByte(c byte) bool { return 'a' <= c && c <= 'z' }
+
+// wordEnd lets a digit begin a word, so that none is found in a generated name such as "x9ad".
+func wordEnd(name string, start int) int {
+	end := start + 1
+	if !isWordByte(name[start]) {
+		return end
+	}
+	for end < len(name) && (isLowerByte(name[end]) || isUpperByte(name[end]) && isUpperByte(name[end-1])) {
+		end++
+	}
+	return end
+}
+
+// HasWord reports whether a name holds one of words, which are in lower case.
+func HasWord(name string, words ...string) bool {
+	for word := range writtenWords(name) {
+		for _, wanted := range words {
+			if len(word) == len(wanted) && strings.EqualFold(word, wanted) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// IsCalled reports whether an element's class or id holds one of words.
+func IsCalled(n *Node, words ...string) bool {
+	return HasWord(n.Attr("class"), words...) || HasWord(n.Attr("id"), words...)
+}
+
+// HasHidingClass knows the classes of Bootstrap and Tailwind that hide an element on every size of screen.
+func HasHidingClass(classes string) bool {
+	if !strings.Contains(classes, "hidden") && !strings.Contains(classes, "d-none") {
+		return false
+	}
+	hides := false
+	for class := range strings.FieldsSeq(classes) {
+		switch {
+		case class == "hidden", class == "d-none":
+			hides = true
+		case strings.Contains(class, ":"), strings.HasPrefix(class, "d-") && strings.Count(class, "-") > 1 && !strings.HasPrefix(class, "d-inline"):
+			return false // Such as "md:block" and "d-md-block".
+		}
+	}
+	return hides
+}

@@ -1,0 +1,146 @@
+package extract
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/html/dom"
+)
+
+// pageMetadata is what a page says about itself.
+type pageMetadata struct {
+	document.Properties
+	Canonical string            `json:"canonical,omitempty"`
+	OpenGraph map[string]string `json:"openGraph,omitempty"`
+	JSONLD    []json.RawMessage `json:"jsonLd,omitempty"`
+}
+
+func Title(d *dom.Page) string {
+	for _, n := range d.Declarations {
+		if n.Tag == atom.Title && n.First != nil {
+			if title := dom.OneLine(n.First.Data); title != "" {
+				return title
+			}
+		}
+	}
+	if title := meta(d, "og:title"); title != "" {
+		return title
+	}
+	// A headline that lacks its end tag can hold the whole page.
+	if headline := d.Body.Find(dom.Unreadable, dom.Tagged(atom.H1)); headline != nil && headline.Chars <= longestHeadline {
+		return dom.OneLine(headline.RawText(dom.Unreadable))
+	}
+	return ""
+}
+
+func metaName(n *dom.Node) string {
+	if n.Tag != atom.Meta {
+		return ""
+	}
+	return strings.ToLower(cmp.Or(n.Attr("property"), n.Attr("name"), n.Attr("itemprop")))
+}
+
+// meta returns the content of the first of names that the page declares.
+func meta(d *dom.Page, names ...string) string {
+	for _, name := range names {
+		for _, n := range d.Declarations {
+			if metaName(n) == name && n.Attr("content") != "" {
+				return dom.OneLine(n.Attr("content"))
+			}
+		}
+	}
+	return ""
+}
+
+func Metadata(d *dom.Page, base *url.URL) pageMetadata {
+	data := pageMetadata{
+		Properties: document.Properties{
+			Title:       Title(d),
+			Description: meta(d, "description", "og:description", "twitter:description"),
+			Language:    cmp.Or(d.Root.Attr("lang"), meta(d, "og:locale")),
+		},
+		OpenGraph: map[string]string{},
+	}
+	var work creativeWork
+	for _, n := range d.Declarations {
+		property, isOpenGraph := strings.CutPrefix(metaName(n), "og:")
+		switch {
+		case isOpenGraph && data.OpenGraph[property] == "":
+			data.OpenGraph[property] = dom.OneLine(n.Attr("content"))
+		case n.Tag == atom.Link && data.Canonical == "" && strings.EqualFold(n.Attr("rel"), "canonical"):
+			data.Canonical = dom.Resolve(base, n.Attr("href"))
+		case dom.IsLinkedData(n) && n.First != nil:
+			if block := []byte(n.First.Data); json.Valid(block) {
+				data.JSONLD = append(data.JSONLD, block)
+				work.fillFrom(block)
+			}
+		}
+	}
+	data.Author = cmp.Or(meta(d, "author", "dc.creator", "citation_author"), work.author, meta(d, "article:author"))
+	data.Date = cmp.Or(meta(d, "article:published_time", "datepublished", "date", "dc.date"), work.date)
+	if data.Date == "" {
+		if stamp := d.Body.Find(dom.Unreadable, dom.Tagged(atom.Time)); stamp != nil {
+			data.Date = stamp.Attr("datetime")
+		}
+	}
+	return data
+}
+
+// creativeWork is the first author and date that a page's JSON-LD gives.
+type creativeWork struct {
+	author, date string
+}
+
+// maxWorkDescription bounds the JSON-LD that is decoded, which takes many times its size in memory.
+const maxWorkDescription = 1 << 20
+
+func (w *creativeWork) fillFrom(block json.RawMessage) {
+	type thing struct {
+		Author        json.RawMessage `json:"author"`
+		DatePublished string          `json:"datePublished"`
+	}
+	type graph struct {
+		thing
+		Members []thing `json:"@graph"`
+	}
+	type person struct {
+		Name string `json:"name"`
+	}
+	if len(block) > maxWorkDescription {
+		return
+	}
+	for _, top := range oneOrMany[graph](block) {
+		for _, item := range append([]thing{top.thing}, top.Members...) {
+			names := oneOrMany[string](item.Author)
+			for _, author := range oneOrMany[person](item.Author) {
+				if author.Name != "" {
+					names = append(names, author.Name)
+				}
+			}
+			w.author = cmp.Or(w.author, strings.Join(names, ", "))
+			w.date = cmp.Or(w.date, item.DatePublished)
+		}
+	}
+}
+
+// oneOrMany decodes a JSON-LD value, which may be a T or a list of them. Any other shape gives nil.
+func oneOrMany[T any](value json.RawMessage) []T {
+	var many []T
+	if bytes.HasPrefix(bytes.TrimSpace(value), []byte("[")) {
+		if json.Unmarshal(value, &many) == nil {
+			return many
+		}
+		return nil
+	}
+	var one T
+	if len(value) > 0 && json.Unmarshal(value, &one) == nil {
+		return []T{one}
+	}
+	return nil
+}

@@ -1,0 +1,184 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"foura-mcp/shared/convert/html/dom"
+
+	"golang.org/x/net/html/atom"
+)
+
+// revealContent shows what a server rendered into hidden containers for a script to move in place,
+// and the panels that a reader opens with a click.
+func revealContent(body *dom.Node) {
+	all := body.Tally
+	dom.Measure(body, dom.Unreadable|dom.Hidden)
+	isBare := body.Prose == 0 && !dom.Exceeds(body.Unlinked(), 0.5, all.Unlinked())
+	dom.Measure(body, dom.Unreadable)
+	body.Walk(dom.Unreadable, func(n *dom.Node) bool {
+		switch {
+		case !n.Marked(dom.Hidden):
+		case n.Tag == atom.Noscript:
+			if dom.Exceeds(n.Prose, 0.8, all.Prose) && !isNotice(n) {
+				n.Marks &^= dom.Hidden
+			}
+		case isBare, dom.Exceeds(n.Prose, 0.5, all.Prose):
+			n.Marks &^= dom.Hidden
+		}
+		return true
+	})
+	openPanels(body)
+	dom.Measure(body, dom.Unreadable|dom.Hidden)
+}
+
+func openPanel(n *dom.Node) {
+	n.Marks = n.Marks&^dom.Hidden | disclosure
+}
+
+// openPanels shows the panels of tabs and accordions, and puts each tab's name above its panel.
+func openPanels(body *dom.Node) {
+	byID := map[string]*dom.Node{}
+	var strips, openers []*dom.Node
+	body.Walk(dom.Unreadable, func(n *dom.Node) bool {
+		if n.IsText || n.Chars == 0 || n.Tag == atom.Nav && n.Attr("role") != "tablist" && !dom.IsCalled(n, "tabs") {
+			return false
+		}
+		if id := n.Attr("id"); id != "" && n.Is(dom.Block) {
+			byID[id] = n
+		}
+		switch {
+		case isTabStrip(n):
+			strips = append(strips, n)
+			return false
+		case n.Has("aria-expanded"), n.Is(dom.Heading), n.Tag == atom.Dt:
+			openers = append(openers, n)
+		case n.Marked(dom.Hidden) && !isMostlyLinks(n) && (n.Attr("role") == "tabpanel" || isPanel(n)):
+			openPanel(n)
+		}
+		return !dom.IsCode(n)
+	})
+	for _, opener := range openers {
+		panel := cmp.Or(byID[opener.Attr("aria-controls")], dom.NextReadable(opener))
+		isCollapsible := panel != nil && (panel.Marked(dom.Hidden|disclosure) || opener.Has("aria-expanded"))
+		if isCollapsible && panel.Tag != atom.Noscript && !isMostlyLinks(panel) && !panel.Marked(dom.HoldsField) && panel.Marked(dom.HoldsSentence|dom.HoldsVerbatim|dom.HoldsReference) {
+			openPanel(panel)
+			opener.Marks |= disclosure
+		}
+	}
+	for _, strip := range strips {
+		nameTabs(strip, byID)
+	}
+}
+
+// isPanel reports whether an element's name says that a click opens it.
+func isPanel(n *dom.Node) bool {
+	return !n.Marked(dom.HoldsField) && dom.IsCalled(n, "tab", "tabcontent", "tabpanel", "pane", "accordion", "collapse", "collapsible", "answer", "faq", "spoiler", "footnote", "footnotes")
+}
+
+// opensPanel reports whether a button or a label is the title of a tab, or of a part of an accordion.
+func opensPanel(button *dom.Node) bool {
+	next := dom.NextReadable(button)
+	return button.Marked(disclosure) || button.Tag == atom.Label && next != nil && isPanel(next) ||
+		button.Parent.Tag == atom.Dt || button.Parent.Tag == atom.Summary || button.Attr("role") == "tab" ||
+		strings.HasSuffix(strings.TrimSpace(button.RawText(dom.Unreadable)), "?") ||
+		next != nil && next.Marked(dom.HoldsSentence) && (button.Has("aria-expanded") || next.Marked(disclosure|dom.Hidden))
+}
+
+const (
+	longestTabName = 80
+	mostTabs       = 50
+)
+
+// isTabStrip reports whether an element holds the names of tabs and none of their panels.
+func isTabStrip(n *dom.Node) bool {
+	if n.Chars > mostTabs*longestTabName || n.Marked(dom.HoldsVerbatim|dom.HoldsSentence|dom.HoldsReference) {
+		return false
+	}
+	// The search for "ab" is quick, and spares most classes from being split into words.
+	class := dom.ClassOf(n)
+	if n.Attr("role") != "tablist" && (!strings.Contains(class, "ab") || !dom.HasWord(class, "tab", "tabs", "tabbed", "tablist")) {
+		return false
+	}
+	tabs := partsOf(n)
+	return len(tabs) > 1 && !slices.ContainsFunc(tabs, func(tab *dom.Node) bool {
+		return tab.Chars > longestTabName || tab.Attr("role") == "tabpanel" || tab.Attr("role") == "tablist" || tab.Marked(dom.Hidden) || tab.Is(dom.List)
+	})
+}
+
+// partsOf lists the children that have text, looking through wrappers. It gives none if there are more than mostTabs.
+func partsOf(n *dom.Node) []*dom.Node {
+	parts := siblingsWithText(n.First)
+	if len(parts) == 1 && !parts[0].IsText {
+		return partsOf(parts[0])
+	}
+	return parts
+}
+
+func siblingsWithText(first *dom.Node) []*dom.Node {
+	var parts []*dom.Node
+	for n := first; n != nil; n = n.Next {
+		if n.Chars > 0 && !n.Marked(dom.Unreadable) {
+			if len(parts) == mostTabs {
+				return nil
+			}
+			parts = append(parts, n)
+		}
+	}
+	return parts
+}
+
+// nameTabs moves each name from a strip to its panel, which it finds by id or else by order.
+func nameTabs(strip *dom.Node, byID map[string]*dom.Node) {
+	tabs := partsOf(strip)
+	inOrder := panelsAfter(strip, len(tabs))
+	holdsStrip := dom.Lineage(strip)
+	for i, tab := range tabs {
+		var panel *dom.Node
+		tab.Walk(dom.Unreadable, func(n *dom.Node) bool {
+			if !dom.LeavesPage(n) {
+				panel = cmp.Or(panel, byID[n.Attr("aria-controls")], byID[strings.TrimPrefix(n.Attr("href"), "#")])
+			}
+			return true
+		})
+		if panel == nil && inOrder != nil {
+			panel = inOrder[i]
+		}
+		if panel == nil || holdsStrip[panel] || panel.Is(dom.Heading) {
+			continue
+		}
+		delete(byID, panel.Attr("id"))
+		openPanel(panel)
+		tab.Marks |= boilerplate | dispensable
+		name := dom.OneLine(tab.RawText(dom.Unreadable | dom.Hidden))
+		if first := panel.Find(dom.Unreadable, func(n *dom.Node) bool { return n.IsText && n.Chars > 0 }); first == nil || dom.OneLine(first.Data) != name {
+			panel.PrependLabel(name)
+		}
+	}
+}
+
+// panelsAfter returns the count panels that follow a strip of tabs, side by side or in one container, or nil.
+func panelsAfter(strip *dom.Node, count int) []*dom.Node {
+	for dom.NextReadable(strip) == nil && strip.Parent.Chars == strip.Chars && strip.Parent.Tag != atom.Body {
+		strip = strip.Parent
+	}
+	next := dom.NextReadable(strip)
+	if next == nil {
+		return nil
+	}
+	looksLikePanel := func(n *dom.Node) bool {
+		return n.Attr("role") == "tabpanel" || n.Marked(dom.Hidden|disclosure|dom.HoldsVerbatim) || dom.IsCalled(n, "tab", "tabbed", "tabcontent", "tabpanel", "pane", "panel")
+	}
+	var following []*dom.Node
+	for n := next; n != nil && len(following) <= count && looksLikePanel(n); n = dom.NextReadable(n) {
+		following = append(following, n)
+	}
+	if len(following) == count {
+		return following
+	}
+	if inner := partsOf(next); len(inner) == count && !slices.ContainsFunc(inner, func(n *dom.Node) bool { return !looksLikePanel(n) }) {
+		return inner
+	}
+	return nil
+}

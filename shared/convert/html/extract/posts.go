@@ -1,0 +1,120 @@
+package extract
+
+import (
+	"strings"
+
+	"foura-mcp/shared/convert/html/dom"
+
+	"golang.org/x/net/html/atom"
+)
+
+// This file keeps the posts of a thread apart: who wrote each, when, and what it quotes.
+
+const (
+	// longestName bounds an author's name, and longestDate a date with the words around it.
+	longestName = 40
+	longestDate = 60
+	// longestProfile bounds the box that describes a post's author.
+	longestProfile = 600
+)
+
+// clarifyPosts marks what the posts quote, and saves their authors and dates. Forums put these in
+// boxes that they call a signature, a menu, a sidebar or controls.
+func clarifyPosts(root *dom.Node, omit dom.Mark) {
+	// hasByline is set from a saved byline to the post's text. Forums have one for each size of screen.
+	hasByline := false
+	root.Walk(omit&^boilerplate, func(n *dom.Node) bool {
+		switch {
+		case n.Marked(boilerplate):
+			hasByline = hasByline || keepByline(n)
+			return false
+		case n.IsText:
+			hasByline = hasByline && n.Chars == 0
+		case isQuotation(n):
+			n.Tag = atom.Blockquote
+			return false
+		}
+		return !isSetPiece(n)
+	})
+}
+
+// isQuotation reports whether an element quotes another post, and has only its class to say so.
+func isQuotation(n *dom.Node) bool {
+	return n.Tag == atom.Div && n.Parent.Tag != atom.Blockquote &&
+		n.HasClass(func(class string) bool { return class == "quote" || class == "bbcode_quote" }) &&
+		n.Find(dom.Unreadable, dom.Tagged(atom.Blockquote)) == nil
+}
+
+// isThreadFurniture reports whether an element is a member's signature, or a list of other threads.
+func isThreadFurniture(n *dom.Node) bool {
+	return !n.Marked(dom.HoldsVerbatim) && (dom.IsCalled(n, "signature") || isMostlyLinks(n) && dom.IsCalled(n, "related", "similar", "suggested"))
+}
+
+// isMemberStatistics reports whether an element says when an author joined, how often they post, and the like.
+func isMemberStatistics(n *dom.Node) bool {
+	return n.Prose == 0 && n.Chars <= longestProfile && dom.IsCalled(n, "extra", "extras", "stats", "statistics", "userstats") &&
+		dom.IsCalled(n, "user", "userinfo", "userstats", "author", "member")
+}
+
+// keepByline cuts a box that was left out down to its author and date, if it names only one person.
+func keepByline(box *dom.Node) (keptAuthor bool) {
+	if box.Marked(dispensable) || box.Tag == atom.Nav || dom.IsCalled(box, "reactions", "likes") {
+		return false
+	}
+	dom.Measure(box, dom.Unreadable|dom.Hidden)
+	if box.Chars > longestProfile {
+		return false
+	}
+	author, isOnlyAuthor := authorIn(box)
+	date := box.Find(dom.Unreadable|dom.Hidden, isDate)
+	// A date in a sidebar or in a list of facts is the day on which the author joined.
+	if date != nil && (box.Tag == atom.Aside || dom.Enclosing(date, dom.Tagged(atom.Dd)) != nil) {
+		date = nil
+	}
+	if !isOnlyAuthor || author == nil && date == nil {
+		return false
+	}
+	// The words around a date say whether the post was written or edited then.
+	for date != nil && date != box && !date.Is(dom.Block) && date.Parent.Chars <= longestDate {
+		date = date.Parent
+	}
+	box.Walk(dom.Unreadable|dom.Hidden, func(n *dom.Node) bool {
+		isWhole := n == author || n == date
+		if n.Marks &^= boilerplate; !isWhole && !n.Holds(author) && !n.Holds(date) {
+			n.Marks |= boilerplate
+			return false
+		}
+		return !isWhole
+	})
+	return author != nil
+}
+
+// authorIn returns the first link to a member in a box, or nil, and whether all such links lead to one member.
+func authorIn(box *dom.Node) (author *dom.Node, isOnlyAuthor bool) {
+	isOnlyAuthor = true
+	box.Walk(dom.Unreadable|dom.Hidden, func(n *dom.Node) bool {
+		if !isAuthor(n) {
+			return true
+		}
+		if author == nil {
+			author = n
+		}
+		isOnlyAuthor = isOnlyAuthor && strings.HasPrefix(n.Attr("href"), strings.TrimSuffix(author.Attr("href"), "/"))
+		return false
+	})
+	return author, isOnlyAuthor
+}
+
+// isAuthor reports whether an element is a link that bears a member's name, rather than an avatar's initial.
+func isAuthor(n *dom.Node) bool {
+	if n.Tag != atom.A || n.Chars < 2 || n.Chars > longestName {
+		return false
+	}
+	return dom.HasWord(n.Attr("href"), "user", "users", "member", "members", "profile") || dom.IsCalled(n, "author", "username") ||
+		dom.IsCalled(n.Parent, "author", "username", "user")
+}
+
+func isDate(n *dom.Node) bool {
+	return !n.IsText && n.Chars > 0 && n.Chars <= longestDate &&
+		(n.Tag == atom.Time || dom.IsCalled(n, "date", "time", "datetime", "timestamp", "relativetime", "timeago"))
+}

@@ -1,0 +1,156 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"foura-mcp/shared/convert/html/dom"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// A product is what a page declares about something that it sells.
+type product struct {
+	name   string
+	offers []offer
+}
+
+// An offer is one price, as the page writes it. A range of prices is two offers.
+type offer struct {
+	price, currency, availability string
+	// isLowest is set if other prices are higher, though the page does not say how much.
+	isLowest bool
+}
+
+// longestProductFact bounds what one declared value adds to the text.
+const longestProductFact = 300
+
+// productSummary returns a block with the name, price and availability of the one product that a
+// page is about. It returns nil for any other page, and for a product with no price.
+func productSummary(doc *dom.Page) *dom.Node {
+	products, isOtherKind := linkedProducts(doc)
+	if len(products) == 0 && doc.HasMicrodata {
+		products = microdataProducts(doc)
+	}
+	subject := pageProduct(doc, products, isOtherKind)
+	price := subject.priceRange()
+	if price == "" {
+		return nil
+	}
+	lines := []*dom.Node{dom.NewText(subject.name), dom.NewElement(atom.Br), dom.NewText("Price: " + price)}
+	if availability := subject.availability(); availability != "" {
+		lines = append(lines, dom.NewElement(atom.Br), dom.NewText("Availability: "+availability))
+	}
+	summary := dom.NewElement(atom.P, lines...)
+	summary.Parent = doc.Body
+	return summary
+}
+
+// pageProduct picks the product that a page is about. Among several, or on a page that says it is a
+// list or an article, that is the one which the title or the headline names.
+func pageProduct(doc *dom.Page, products []product, isOtherKind bool) product {
+	merged := map[string]product{}
+	for _, p := range products {
+		key := strings.ToLower(p.name)
+		merged[key] = product{name: p.name, offers: append(merged[key].offers, p.offers...)}
+	}
+	titles := Title(doc)
+	if headline := doc.Body.Find(dom.Unreadable, isHeadline); headline != nil {
+		titles += "\n" + dom.OneLine(headline.RawText(dom.Unreadable))
+	}
+	titles = strings.ToLower(titles[:min(len(titles), 2*longestProductFact)])
+	var candidates []product
+	for key, p := range merged {
+		if len(merged) == 1 && !isOtherKind || key != "" && strings.Contains(titles, key) {
+			candidates = append(candidates, p)
+		}
+	}
+	if len(candidates) != 1 {
+		return product{}
+	}
+	return candidates[0]
+}
+
+// priceRange gives the price, or the lowest and the highest, in each currency.
+func (p product) priceRange() string {
+	const mostCurrencies = 3
+	var currencies, ranges []string
+	for _, o := range p.offers {
+		if len(currencies) < mostCurrencies && !slices.Contains(currencies, o.currency) {
+			currencies = append(currencies, o.currency)
+		}
+	}
+	byAmount := func(a, b offer) int { return cmp.Compare(a.amount(), b.amount()) }
+	for _, currency := range currencies {
+		offers := slices.DeleteFunc(slices.Clone(p.offers), func(o offer) bool { return o.currency != currency })
+		lowest, highest := slices.MinFunc(offers, byAmount), slices.MaxFunc(offers, byAmount)
+		text := lowest.price
+		if highest.amount() > lowest.amount() {
+			text += " to " + highest.price
+		} else if lowest.isLowest {
+			text = "from " + text
+		}
+		ranges = append(ranges, strings.TrimSpace(text+" "+currency))
+	}
+	return strings.Join(ranges, ", ")
+}
+
+// amount reads a price such as "1646.00", "$1,646.00" or "1.646,00". It is 0 for one that has no number.
+func (o offer) amount() float64 {
+	const decimals = 2
+	var digits []byte
+	for i, c := range []byte(o.price) {
+		rest := o.price[i+1:]
+		digitsAfter := len(rest) - len(strings.TrimLeft(rest, "0123456789"))
+		switch {
+		case '0' <= c && c <= '9':
+			digits = append(digits, c)
+		case c == '.' && !strings.ContainsAny(rest, ".,"), c == ',' && digitsAfter <= decimals && !strings.ContainsAny(rest, ".,"):
+			digits = append(digits, '.')
+		}
+	}
+	amount, _ := strconv.ParseFloat(string(digits), 64)
+	return amount
+}
+
+// availability puts values such as "https://schema.org/InStock" into words.
+func (p product) availability() string {
+	const mostStates = 3
+	var states []string
+	for _, o := range p.offers {
+		state := o.availability[strings.LastIndexAny(o.availability, "/:")+1:]
+		state = strings.Join(slices.Collect(dom.NameWords(state)), " ")
+		if state != "" && len(states) < mostStates && !slices.Contains(states, state) {
+			states = append(states, state)
+		}
+	}
+	if len(states) > 1 {
+		return "varies (" + strings.Join(states, ", ") + ")"
+	}
+	return strings.Join(states, "")
+}
+
+// addOffer passes over a price of zero, which shops declare for "price on request".
+func (p *product) addOffer(price, currency, availability string) {
+	o := offer{price: productFact(price), currency: productFact(currency), availability: productFact(availability)}
+	if o.amount() > 0 {
+		p.offers = append(p.offers, o)
+	}
+}
+
+// addRange adds a single price, or the two ends of a range, of which the higher may be missing.
+func (p *product) addRange(price, lowest, highest, currency, availability string) {
+	before := len(p.offers)
+	p.addOffer(cmp.Or(lowest, price), currency, availability)
+	if len(p.offers) > before && price == "" && highest == "" {
+		p.offers[before].isLowest = true
+	}
+	p.addOffer(highest, currency, availability)
+}
+
+func productFact(value string) string {
+	return dom.OneLine(html.UnescapeString(strings.ToValidUTF8(value[:min(len(value), longestProductFact)], "")))
+}

@@ -1,0 +1,176 @@
+package extract
+
+import (
+	"strings"
+
+	"foura-mcp/shared/convert/html/dom"
+
+	"golang.org/x/net/html/atom"
+)
+
+// isLandmark reports whether an element says outright that it is not the content.
+func isLandmark(n *dom.Node) bool {
+	switch n.Attr("role") {
+	case "navigation", "banner", "contentinfo", "dialog", "alertdialog", "search", "menu", "menubar",
+		"toolbar", "tooltip":
+		return true
+	}
+	isAttribution := n.Parent != nil && (n.Parent.Tag == atom.Blockquote || n.Parent.Tag == atom.Figure)
+	return n.Tag == atom.Nav || n.Tag == atom.Footer && !isAttribution || n.Tag == atom.Dialog
+}
+
+func isMain(n *dom.Node) bool {
+	return n.Tag == atom.Main || n.Attr("role") == "main"
+}
+
+func isArticle(n *dom.Node) bool {
+	return n.Tag == atom.Article || n.Attr("role") == "article" || n.Attr("itemprop") == "articleBody"
+}
+
+// isNote tells footnotes and warnings from the sidebars and footers whose tags they borrow.
+func isNote(n *dom.Node) bool {
+	if !n.Is(dom.Block) {
+		return false
+	}
+	switch n.Attr("role") {
+	case "note", "doc-footnote", "doc-endnotes", "doc-endnote", "doc-bibliography":
+		return true
+	}
+	if n.Tag == atom.Aside && dom.IsCalled(n, "note", "notes", "warning", "caution", "tip", "admonition", "callout") {
+		return true
+	}
+	return dom.IsCalled(n, "footnote", "footnotes", "endnote", "endnotes", "references", "bibliography")
+}
+
+// isConsent reports whether an element is a request to accept cookies.
+func isConsent(n *dom.Node) bool {
+	return n.Marked(dom.HoldsButton|dom.HoldsField) && !n.Marked(dom.HoldsVerbatim) && n.Is(dom.Block) && n.Tag != atom.Body && !isMain(n) && namesConsent(n)
+}
+
+func namesConsent(n *dom.Node) bool {
+	return dom.IsCalled(n, "cookie", "cookies", "consent", "gdpr")
+}
+
+// namesOnlyTopic reports whether an element's name says what it is about, and not that it stands around the content.
+func namesOnlyTopic(n *dom.Node) bool {
+	return n.Tag != atom.Aside && !n.Has("role") && !dom.IsCalled(n, "bar", "footer", "sidebar", "menu", "modal") &&
+		dom.IsCalled(n, "actions", "announcement", "compare", "controls", "extras", "feedback", "filter", "filters", "promo")
+}
+
+// namesOnlyDisplay reports whether all that is against an element is how a shop shows it: as a promotion,
+// or as a carousel with arrows, such as "dark-nav". Any other word, such as "related" or "minicart", still counts.
+func namesOnlyDisplay(n *dom.Node) bool {
+	isCarousel := dom.IsCalled(n, "carousel", "slider")
+	for word := range dom.NameWords(dom.ClassOf(n) + " " + n.Attr("id")) {
+		isArrows := isCarousel && dom.HasWord(word, "nav", "navigation", "pager", "pagination")
+		if wordPurpose(word) == boilerplate && word != "promo" && !isArrows {
+			return false
+		}
+	}
+	return n.Tag != atom.Aside && !n.Has("role")
+}
+
+// classPurposes remembers what each class attribute says, since a page repeats a few of them. Nil remembers nothing.
+type classPurposes map[string]dom.Mark
+
+func (known classPurposes) of(classes string) dom.Mark {
+	const mostKnown = 2000
+	purpose, isKnown := known[classes]
+	if isKnown {
+		return purpose
+	}
+	for name := range strings.FieldsSeq(classes) {
+		purpose |= namePurpose(name)
+	}
+	if known != nil && len(known) < mostKnown {
+		known[classes] = purpose
+	}
+	return purpose
+}
+
+// purposeOf guesses what an element is for from its tag, its role and the names it was given.
+func purposeOf(n *dom.Node, classes classPurposes) dom.Mark {
+	purpose := apparentPurpose(n, classes)
+	if purpose == 0 || isNote(n) {
+		return 0
+	}
+	return purpose
+}
+
+func apparentPurpose(n *dom.Node, classes classPurposes) dom.Mark {
+	var purpose dom.Mark
+	switch {
+	case isMain(n):
+		return 0
+	case isLandmark(n):
+		if n.Attr("role") == "banner" { // Pages misuse it for any wide picture with words.
+			return boilerplate | suspect
+		}
+		return boilerplate
+	case n.Tag == atom.Aside, n.Attr("role") == "complementary":
+		return boilerplate | suspect
+	case n.Tag == atom.Figcaption, n.Tag == atom.Header, n.Tag == atom.Button, n.Tag == atom.Form, n.Tag == atom.Label:
+		purpose = aside
+	}
+	purpose |= classes.of(dom.ClassOf(n))
+	if byID := namePurpose(n.Attr("id")); byID != 0 && !isNamedForTitle(n) {
+		purpose |= byID
+	}
+	if purpose != 0 {
+		purpose |= suspect
+	}
+	return purpose
+}
+
+// isNamedForTitle reports whether an element is of a kind whose id is made from its words.
+func isNamedForTitle(n *dom.Node) bool {
+	return n.Tag == atom.Section || n.Tag == atom.A && n.Parent.Tag == atom.Li ||
+		dom.HasWord(dom.ClassOf(n), "section", "sect", "refsect", "refentry", "chapter")
+}
+
+// namePurpose reads one class or id.
+func namePurpose(name string) dom.Mark {
+	const longestName = 60
+	if len(name) > longestName || strings.Contains(name, ":") || strings.Contains(name, "[") { // Utility classes describe looks.
+		return 0
+	}
+	var purpose dom.Mark
+	isFirst := true
+	for word := range dom.NameWords(name) {
+		switch word {
+		case "has", "no", "with", "without", "is", "not": // "has-sidebar" is not the sidebar.
+			return purpose
+		case "tag", "category": // Blogs put a post's topics among its classes.
+			if isFirst {
+				return 0
+			}
+		case "embed", "price", "rating", "availability", "deprecation": // A "deprecation-comment" is no reader's.
+			return 0
+		default:
+			purpose |= wordPurpose(word)
+		}
+		isFirst = false
+	}
+	return purpose
+}
+
+func wordPurpose(word string) dom.Mark {
+	switch word {
+	case "actions", "ad", "ads", "advert", "advertisement", "announcement", "badges", "breadcrumb",
+		"breadcrumbs", "compare", "consent", "controls", "cookie", "cookies", "copyright", "drawer",
+		"dropdown", "extras", "facet", "facets", "feedback", "filter", "filters", "footer", "gdpr", "login",
+		"masthead", "megamenu", "menu", "minicart", "modal", "nav", "navbar", "navfooter", "navheader", "navigation", "newsletter",
+		"offcanvas", "pager", "pagination", "popular", "popup", "promo", "reactions", "recent", "recently",
+		"recommendations", "recommended", "related", "relatedposts", "share", "sharing", "sidebar", "signup",
+		"similar", "skip", "social", "sort", "sponsored", "sr", "submenu", "subscribe", "swatch",
+		"swatches", "toc", "toolbar", "tooltip", "topbar", "trending", "upsell", "userinfo", "usertitle",
+		"visually", "wishlist":
+		return boilerplate
+	case "comment", "commentlist", "comments", "disqus", "respond", "reviews":
+		return discussion
+	case "author", "bio", "btn", "button", "byline", "caption", "credit", "cta", "date", "dateline",
+		"gallery", "meta", "print", "slideshow", "tags", "timestamp":
+		return aside
+	}
+	return 0
+}

@@ -1,0 +1,90 @@
+package extract
+
+import (
+	"hash/maphash"
+	"strings"
+
+	"foura-mcp/shared/convert/html/dom"
+
+	"golang.org/x/net/html/atom"
+)
+
+// shortestRepeat spares labels, which repeat for good reasons.
+const shortestRepeat = 30
+
+// A blockCopy is a block, and the class of the nearest element around it that is shown only at times.
+type blockCopy struct {
+	block   *dom.Node
+	variant string
+}
+
+// repeatFinder finds the second copies that a page holds for another size of screen or for a carousel.
+type repeatFinder struct {
+	omit dom.Mark
+	seed maphash.Seed
+	// latest has the last copy that was kept of each text.
+	latest map[uint64]blockCopy
+}
+
+// dropRepeats leaves out a block whose text came before, if markup says that the two are not shown
+// together. A refrain, a quotation or a sentence that a manual says twice has no such markup.
+func dropRepeats(root *dom.Node, omit dom.Mark) {
+	finder := repeatFinder{omit: omit, seed: maphash.MakeSeed(), latest: map[uint64]blockCopy{}}
+	finder.visit(root, "", true)
+}
+
+// visit returns a hash of the text below n. mayDrop is false where a gap would change the meaning
+// of what is left, as it would in a table or under a tab's name.
+func (f *repeatFinder) visit(n *dom.Node, variant string, mayDrop bool) uint64 {
+	if n.IsText {
+		return maphash.String(f.seed, strings.TrimSpace(n.Data))
+	}
+	mayDrop = mayDrop && !n.Marked(disclosure) && n.Attr("role") != "tabpanel"
+	if n.Chars >= shortestRepeat && isVariant(n) {
+		variant = "." + dom.ClassOf(n)
+	}
+	const multiplier = 1099511628211
+	mayDropParts := mayDrop && n.Tag != atom.Table && n.Tag != atom.Dl && !dom.IsCode(n) && n.Tag != atom.P
+	var sum uint64
+	for child := range n.Children(f.omit) {
+		if child.Chars > 0 {
+			sum = sum*multiplier + f.visit(child, variant, mayDropParts)
+		}
+	}
+	if n.Chars < shortestRepeat || !n.Is(dom.Block) || !mayDrop {
+		return sum
+	}
+	earlier, found := f.latest[sum]
+	switch {
+	case found && n.Holds(earlier.block): // A wrapper has the same text as what it wraps.
+	case found && isSecondCopy(n, variant, earlier.variant):
+		n.Marks |= boilerplate | dispensable
+		if variant == "" { // The earlier copy now stands for this one, and another that is always shown is no copy.
+			f.latest[sum] = blockCopy{block: earlier.block}
+		}
+	default:
+		f.latest[sum] = blockCopy{block: n, variant: variant}
+	}
+	return sum
+}
+
+// isSecondCopy reports whether a block is shown at other times than an earlier one with its text.
+// Code is never a copy, and a heading only if neither is always shown.
+func isSecondCopy(n *dom.Node, variant, earlier string) bool {
+	return variant != earlier && !n.Marked(dom.HoldsVerbatim) && (!n.Is(dom.Heading) || variant != "" && earlier != "")
+}
+
+// isVariant reports whether an element is shown only on some screens, or is a script's clone.
+func isVariant(n *dom.Node) bool {
+	if dom.IsHidden(n) || n.Attr("aria-hidden") == "true" {
+		return true
+	}
+	class := strings.ReplaceAll(dom.ClassOf(n), "overflow-hidden", "")
+	return dom.HasWord(class, "mobile", "desktop", "tablet", "phone", "hidden", "hide", "visible", "clone", "cloned", "duplicate") ||
+		n.HasClass(isDisplayNone) || strings.Contains(class, "show-for-")
+}
+
+// isDisplayNone knows Bootstrap's classes, such as "d-none" and "d-md-none".
+func isDisplayNone(class string) bool {
+	return strings.HasPrefix(class, "d-") && strings.HasSuffix(class, "-none")
+}

@@ -1,0 +1,126 @@
+package markdown
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"foura-mcp/shared/convert/html/dom"
+
+	"golang.org/x/net/html/atom"
+)
+
+// appendTarget writes an address in parentheses, so that it cannot end a Markdown link early.
+func appendTarget(out []byte, address string) []byte {
+	out = append(roomFor(out, len(address)+len("()")), '(')
+	escapesParentheses := !hasBalancedParentheses(address)
+	for _, c := range []byte(address) {
+		if c <= ' ' || c == '\\' || c == '<' || c == '>' || c == '`' || escapesParentheses && (c == '(' || c == ')') {
+			out = fmt.Appendf(out, "%%%02X", c)
+		} else {
+			out = append(out, c)
+		}
+	}
+	return append(out, ')')
+}
+
+var labelEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "`", "\\`", "<", `\<`)
+
+// linkLabel does the same for the text of a link.
+func linkLabel(text string) string {
+	return labelEscaper.Replace(text)
+}
+
+func hasBalancedParentheses(text string) bool {
+	depth := 0
+	for i := 0; i < len(text) && depth >= 0; i++ {
+		switch text[i] {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+	}
+	return depth == 0
+}
+
+// MaxLinks bounds the memory that a list of links takes.
+const MaxLinks = 200_000
+
+var tooManyLinksNote = fmt.Sprintf("Only the first %d links are listed. Read the others with a selector.", MaxLinks)
+
+// WriteLinks gives each address once, in order of first appearance, with the first label that it has.
+func WriteLinks(ctx context.Context, d *dom.Page, part dom.Scope, base *url.URL) ([]byte, error) {
+	type link struct{ label, address string }
+	var links []link
+	places := map[string]int{}
+	size := 0
+	add := func(n *dom.Node, address string) {
+		place, seen := places[address]
+		if !seen && len(links) == MaxLinks {
+			d.Note(tooManyLinksNote)
+			return
+		}
+		if !seen {
+			place, places[address] = len(links), len(links)
+			links = append(roomFor(links, 1), link{address: address})
+			size += len(address) + len("[]()\n")
+		}
+		if links[place].label == "" {
+			links[place].label = linkLabel(dom.OneLine(anchorLabel(n)))
+			size += len(links[place].label)
+		}
+	}
+	for _, root := range part.Roots {
+		// Frames are unreadable, but their addresses are wanted.
+		root.Walk(part.Omit&^dom.Unreadable, func(n *dom.Node) bool {
+			address := dom.FrameAddress(n, base)
+			if (n.Tag == atom.A || n.Tag == atom.Area) && size <= MaxOutput && ctx.Err() == nil {
+				address = dom.Resolve(base, n.Attr("href"))
+			}
+			if address != "" && size <= MaxOutput {
+				add(n, address)
+			}
+			return n == root || !n.Is(dom.Opaque)
+		})
+	}
+	if size > MaxOutput {
+		d.Note(outputLimitNote)
+	}
+	out := make([]byte, 0, size)
+	for _, l := range links {
+		if len(out) > MaxOutput {
+			break
+		}
+		if l.label == "" {
+			l.label = linkLabel(l.address)
+		}
+		out = append(append(append(roomFor(out, len(l.label)+len("[]")), '['), l.label...), ']')
+		out = append(appendTarget(out, l.address), '\n')
+	}
+	return bytes.TrimSuffix(withinLimit(d, out), []byte("\n")), ctx.Err()
+}
+
+// anchorLabel is the text of a link, less that of links inside it, or else what describes it.
+func anchorLabel(anchor *dom.Node) string {
+	if anchor.Tag != atom.A && anchor.Tag != atom.Area {
+		return frameLabel(anchor)
+	}
+	var text strings.Builder
+	alt := anchor.Attr("alt")
+	anchor.Walk(dom.Unreadable, func(n *dom.Node) bool {
+		switch {
+		case n.IsText:
+			text.WriteString(n.Data)
+		case n.Tag == atom.Img:
+			alt = cmp.Or(alt, n.Attr("alt"))
+		case n.Is(dom.Block) || n.Tag == atom.Br:
+			text.WriteByte(' ')
+		}
+		return n == anchor || n.Tag != atom.A
+	})
+	return cmp.Or(strings.TrimSpace(text.String()), alt, anchor.Attr("aria-label"), anchor.Attr("title"))
+}
