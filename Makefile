@@ -2,8 +2,8 @@
 TOOLS := $(CURDIR)/.tools/bin
 export PATH := $(TOOLS):$(PATH)
 
-# Packing functions more closely saves about 1% of the CPU time of a small call on amd64. test/cmd/bench builds with the same flags.
-FLAGS := -trimpath -buildvcs=false -ldflags='-s -w -funcalign=16'
+# test/cmd/bench builds with the same flags.
+FLAGS := -trimpath -buildvcs=false -ldflags='-s -w'
 BUILD := CGO_ENABLED=0 go build $(FLAGS)
 BUILD_LAMBDA := GOOS=linux GOARCH=arm64 $(BUILD) -tags lambda.norpc
 TEST := go test -json -timeout 20m

@@ -82,13 +82,14 @@ func (r *Registry) Call(ctx context.Context, session Session, tool *Tool, argume
 	defer r.running.Add(-1)
 
 	err := call.readArguments(tool, arguments)
-	call.Deadline = start.Add(call.Timeout + fetch.Margin(call.Timeout) + fetch.FinishingTime)
+	callCtx, cancel := context.WithTimeout(ctx, call.Timeout+fetch.Margin(call.Timeout)+fetch.FinishingTime)
+	defer cancel()
 	switch {
 	case err != nil:
 	case running > int64(r.MaxConcurrency):
 		out = atCapacity(r.MaxConcurrency)
 	default:
-		out, err = tool.Run(ctx, call)
+		out, err = tool.Run(callCtx, call)
 	}
 	if err != nil {
 		out = &present.Output{Err: toolerr.Of(err)}
@@ -96,7 +97,7 @@ func (r *Registry) Call(ctx context.Context, session Session, tool *Tool, argume
 	receipt = call.Meter.Finish(ctx, out.Err != nil)
 	out = withReceipt(out, receipt)
 	tool.Output.conform(out.Passed)
-	return call.Present(ctx, out)
+	return call.Present(callCtx, out)
 }
 
 // withReceipt returns the output with what the meter has to say.

@@ -44,20 +44,8 @@ func (t *Tool) service() string { return strings.TrimPrefix(t.Name, "foura_") }
 // and otherwise sets the Output's Err.
 type Handler func(ctx context.Context, call *Call) (*present.Output, error)
 
-// A TypedHandler is a Handler that takes the arguments as a struct.
-type TypedHandler[Arguments any] = func(ctx context.Context, call *Call, arguments Arguments) (*present.Output, error)
-
-// Typed makes a Handler whose context ends at the call's Deadline.
-func Typed[Arguments any](run TypedHandler[Arguments]) Handler {
-	return Untimed(func(ctx context.Context, call *Call, arguments Arguments) (*present.Output, error) {
-		ctx, cancel := context.WithDeadline(ctx, call.Deadline)
-		defer cancel()
-		return run(ctx, call, arguments)
-	})
-}
-
-// Untimed is Typed for a handler that seldom does more than fetch, and applies the Deadline itself when it does.
-func Untimed[Arguments any](run TypedHandler[Arguments]) Handler {
+// Typed makes a Handler of a function that takes the arguments as a struct.
+func Typed[Arguments any](run func(context.Context, *Call, Arguments) (*present.Output, error)) Handler {
 	return func(ctx context.Context, call *Call) (*present.Output, error) {
 		var arguments Arguments
 		if err := json.Unmarshal(call.Arguments, &arguments); err != nil {
@@ -80,12 +68,12 @@ type Call struct {
 	Settings  *config.Settings
 	// Arguments have been checked, and are in canonical form.
 	Arguments rawjson.Value
-	// Timeout is the time for fetching. The Deadline is a little later, for finishing.
+	// Timeout is the time for fetching. The handler's context lasts a little longer, for finishing.
 	Timeout time.Duration
 	// Fetcher is the only way out. It has the caller's key, and every check that applies to the caller.
 	Fetcher fetch.Fetcher
 	// Meter is already a part of Fetcher. It also knows what requests cost.
 	Meter *meter.Call
-	// Presenter has the transport's Limit, the caller's Payloads and the call's Deadline.
+	// Presenter has the transport's Limit and the caller's Payloads.
 	present.Presenter
 }

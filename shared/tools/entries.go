@@ -24,29 +24,29 @@ type entry struct {
 	uri string
 }
 
-// A pageWish is one page to read, and the part of it to show.
-type pageWish struct {
-	request read.Request
-	wanted  excerpt
+// A pageRequest is one page to read, and the part of it to show.
+type pageRequest struct {
+	read.Request
+	wanted excerpt
 }
 
 // readAll reads the pages at once, so that a slow one delays no other. They share limit characters.
-func readAll(ctx context.Context, call *toolkit.Call, wishes []pageWish, limit int) []entry {
-	entries := make([]entry, len(wishes))
+func readAll(ctx context.Context, call *toolkit.Call, requests []pageRequest, limit int) []entry {
+	entries := make([]entry, len(requests))
 	var reads parallel.Group
-	for i, wish := range wishes {
-		reads.Go(func() { entries[i] = readEntry(ctx, call, wish, limit, len(wishes)) })
+	for i, asked := range requests {
+		reads.Go(func() { entries[i] = readEntry(ctx, call, asked, limit, len(requests)) })
 	}
 	reads.Wait()
 	return sharing(entries, limit)
 }
 
 // readEntry reads one of count pages, and keeps all that its share of limit could come to.
-func readEntry(ctx context.Context, call *toolkit.Call, wish pageWish, limit, count int) entry {
-	page := readerFor(call).Read(ctx, wish.request)
+func readEntry(ctx context.Context, call *toolkit.Call, asked pageRequest, limit, count int) entry {
+	page := readerFor(call).Read(ctx, asked.Request)
 	defer page.Close()
 	e := entry{
-		url: cmp.Or(page.URL, wish.request.URL), title: page.Title, nextPage: page.NextPage,
+		url: cmp.Or(page.URL, asked.Request.URL), title: page.Title, nextPage: page.NextPage,
 		status: page.Status, credits: page.Credits, err: page.Err, notes: page.AllNotes(),
 	}
 	if page.Refusal != nil || page.Source == nil && !page.HasText {
@@ -59,7 +59,7 @@ func readEntry(ctx context.Context, call *toolkit.Call, wish pageWish, limit, co
 	}
 	leastShare := max(1, min(limit, textRoom(call, count))/count)
 	if page.HasText {
-		e.taken, e.err = takeShare(ctx, page, wish.wanted, limit, leastShare)
+		e.taken, e.err = takeShare(ctx, page, asked.wanted, limit, leastShare)
 		e.notes = page.AllNotes() // A query may have widened the page.
 	}
 	if isPicture || len(page.Images) > 0 {

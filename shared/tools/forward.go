@@ -25,36 +25,26 @@ const offloadThreshold = 50_000
 // forwardedArguments are a request for the backend, and what to do with its body.
 type forwardedArguments struct {
 	fetch.Request
-	presentation
-}
-
-// presentation has the presentationFields. It is zero only if none was given.
-type presentation struct {
 	Format       document.Format `json:"format"`
 	MaxChars     int             `json:"max_chars"`
-	OffloadLarge *bool           `json:"offload_large"`
+	OffloadLarge bool            `json:"offload_large"`
 }
-
-func (p presentation) isGiven() bool { return p != presentation{} }
 
 // forwardTo is the handler of a tool that is one request to the backend, with the caller's arguments as they were written.
 func forwardTo(service fetch.Service) toolkit.Handler {
-	return toolkit.Untimed(func(ctx context.Context, call *toolkit.Call, arguments forwardedArguments) (*present.Output, error) {
-		upstream := &fetch.Call{Service: service, Request: &arguments.Request, Wire: call.Arguments}
-		if arguments.isGiven() {
-			upstream.Wire = withoutPresentation(call.Arguments)
-		}
-		patience, cancel := fetch.Within(ctx, call.Timeout)
+	return toolkit.Typed(func(ctx context.Context, call *toolkit.Call, arguments forwardedArguments) (*present.Output, error) {
+		upstream := &fetch.Call{Service: service, Request: &arguments.Request, Wire: withoutPresentation(call.Arguments)}
+		fetchCtx, cancel := fetch.Within(ctx, call.Timeout)
 		defer cancel()
 
-		reply, err := call.Fetcher.Fetch(patience, upstream)
+		reply, err := call.Fetcher.Fetch(fetchCtx, upstream)
 		out := &present.Output{Err: toolerr.Classify(upstream, reply, err), BodyName: service.BodyField(), IsRendered: service == fetch.Browser}
 		if reply == nil {
 			return out, nil
 		}
 		passReply(out, reply)
 		if reply.Body != nil {
-			if err := showBody(ctx, patience, call, out, reply, &arguments); err != nil && out.Err == nil {
+			if err := showBody(ctx, fetchCtx, call, out, reply, &arguments); err != nil && out.Err == nil {
 				out.Err = toolerr.Classify(upstream, nil, err)
 			}
 		}
@@ -94,15 +84,10 @@ func passReply(out *present.Output, reply *fetch.Reply) {
 }
 
 // showBody adds the reply's body as format, max_chars and offload_large want it.
-func showBody(ctx, patience context.Context, call *toolkit.Call, out *present.Output, reply *fetch.Reply, arguments *forwardedArguments) error {
+func showBody(ctx, fetchCtx context.Context, call *toolkit.Call, out *present.Output, reply *fetch.Reply, arguments *forwardedArguments) error {
 	reader, address := readerFor(call), arguments.Target().URL
 	out.Body = reply.Body
 	out.Keep = func(ctx context.Context) (*payload.Payload, error) { return reader.Describe(reply, address).Store(ctx) }
-	if !arguments.isGiven() && !reply.Body.IsBuffer() && reply.Body.EncodingMemory() == 0 {
-		return nil // The backend's JSON passes through as it is.
-	}
-	ctx, cancel := context.WithDeadline(ctx, call.Deadline)
-	defer cancel()
 	format, limit := cmp.Or(arguments.Format, document.Raw), arguments.MaxChars
 	isRaw, isBytes := format == document.Raw, reply.Body.IsBuffer()
 
@@ -113,7 +98,7 @@ func showBody(ctx, patience context.Context, call *toolkit.Call, out *present.Ou
 			call.Offload(ctx, out)
 		}
 	case !isRaw || limit != 0:
-		page := reader.Convert(ctx, patience, reply, address, read.Options{Format: format})
+		page := reader.Convert(ctx, fetchCtx, reply, address, read.Options{Format: format})
 		if !page.HasText {
 			call.Withhold(ctx, out)
 			return page.Err
@@ -131,14 +116,13 @@ func showBody(ctx, patience context.Context, call *toolkit.Call, out *present.Ou
 		}
 	}
 
-	offloadsLarge := arguments.OffloadLarge != nil && *arguments.OffloadLarge
-	if out.Body != nil && offloadsLarge && out.Err == nil && len(out.Body.Bytes()) >= offloadThreshold {
+	if out.Body != nil && arguments.OffloadLarge && out.Err == nil && len(out.Body.Bytes()) >= offloadThreshold {
 		call.Offload(ctx, out)
 	}
 	if out.Body == nil || out.Body.MinJSONSize() > call.Limit.Bytes {
 		return nil
 	}
-	err := memory.From(ctx).Reserve(patience, out.Body.EncodingMemory())
+	err := memory.From(ctx).Reserve(fetchCtx, out.Body.EncodingMemory())
 	if err != nil {
 		call.Withhold(ctx, out)
 	}

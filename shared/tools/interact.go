@@ -82,9 +82,9 @@ func runInteract(ctx context.Context, call *toolkit.Call, arguments interactArgu
 		URL: arguments.URL, Cookies: arguments.Cookies, TimeoutMS: fetch.MillisOf(call.Timeout),
 		Browse: &fetch.Browse{Steps: arguments.Steps, Screenshot: arguments.screenshot, Interactive: true},
 	}}
-	patience, cancel := fetch.Within(ctx, call.Timeout)
+	fetchCtx, cancel := fetch.Within(ctx, call.Timeout)
 	defer cancel()
-	reply, err := call.Fetcher.Fetch(patience, upstream)
+	reply, err := call.Fetcher.Fetch(fetchCtx, upstream)
 	failure := toolerr.Classify(upstream, reply, err)
 	if reply == nil || reply.Body == nil {
 		return &present.Output{Err: failure}, nil
@@ -94,7 +94,7 @@ func runInteract(ctx context.Context, call *toolkit.Call, arguments interactArgu
 		// They were meant for the page that the steps did not reach.
 		arguments.Selector, arguments.Query, arguments.Find = "", "", ""
 	}
-	page := readerFor(call).Convert(ctx, patience, reply, arguments.URL, arguments.Options)
+	page := readerFor(call).Convert(ctx, fetchCtx, reply, arguments.URL, arguments.Options)
 	page.Via = []string{string(fetch.Browser)}
 	page.MarkRendered()
 	if failure != nil {

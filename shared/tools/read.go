@@ -121,10 +121,10 @@ type readArguments struct {
 	shapeArguments
 }
 
-func (a readArguments) wishFor(address string, timeout time.Duration) pageWish {
+func (a readArguments) requestFor(address string, timeout time.Duration) pageRequest {
 	wanted := a.excerpt
 	wanted.fragment = read.SectionFragment(address)
-	return pageWish{read.Request{URL: address, Options: a.Options, Headers: a.Headers, Timeout: timeout, PartsOnly: wanted.isPart(), Browse: a.browse()}, wanted}
+	return pageRequest{read.Request{URL: address, Options: a.Options, Headers: a.Headers, Timeout: timeout, PartsOnly: wanted.isPart(), Browse: a.browse()}, wanted}
 }
 
 func runRead(ctx context.Context, call *toolkit.Call, arguments readArguments) (*present.Output, error) {
@@ -136,8 +136,8 @@ func runRead(ctx context.Context, call *toolkit.Call, arguments readArguments) (
 	case len(arguments.URLs) > 0:
 		return readMany(ctx, call, arguments)
 	}
-	wish := arguments.wishFor(arguments.URL, call.Timeout)
-	return showBrowsed(ctx, call, readerFor(call).Read(ctx, wish.request), wish.wanted), nil
+	asked := arguments.requestFor(arguments.URL, call.Timeout)
+	return showBrowsed(ctx, call, readerFor(call).Read(ctx, asked.Request), asked.wanted), nil
 }
 
 func readMany(ctx context.Context, call *toolkit.Call, arguments readArguments) (*present.Output, error) {
@@ -152,11 +152,11 @@ func readMany(ctx context.Context, call *toolkit.Call, arguments readArguments) 
 	case len(arguments.Headers) > 0 && slices.ContainsFunc(arguments.URLs[1:], isElsewhere):
 		return nil, toolerr.Invalid("headers go to one origin only, but urls has several").Then("Make a call for each origin.")
 	}
-	var wishes []pageWish
+	var requests []pageRequest
 	for _, address := range arguments.URLs {
-		wishes = append(wishes, arguments.wishFor(address, call.Timeout))
+		requests = append(requests, arguments.requestFor(address, call.Timeout))
 	}
-	entries := readAll(ctx, call, wishes, call.Limit.Chars(arguments.limit()))
+	entries := readAll(ctx, call, requests, call.Limit.Chars(arguments.limit()))
 
 	out := new(present.Output)
 	failures := showResults(call, out, entries, func(entries []entry) (results []result) {

@@ -19,6 +19,7 @@ import (
 
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/toolerr"
 )
@@ -29,9 +30,14 @@ const DefaultBase = "https://api.foura.ai/api"
 // MaxReplyBytes is the largest reply that is read, after decompression.
 const MaxReplyBytes = 64 << 20
 
+// paths are spelt as the original package spells them, since that is known to work.
+var paths = map[fetch.Service]string{
+	fetch.Single: "/single/", fetch.Proxy: "/proxy/", fetch.Browser: "/browser/", fetch.Auto: "/auto",
+}
+
 // A Client sends each call once: FourA has no idempotency keys, and a repeat may be billed.
 type Client struct {
-	endpoints  map[fetch.Service]endpoint
+	base       string
 	transport  http.RoundTripper
 	onRejected func(key string)
 }
@@ -59,7 +65,7 @@ func New(config Config) *Client {
 		transport.DialContext = config.Dial
 	}
 	return &Client{
-		endpoints:  endpointsAt(cmp.Or(config.Base, DefaultBase)),
+		base:       strings.TrimRight(cmp.Or(config.Base, DefaultBase), "/"),
 		transport:  gzhttp.Transport(transport, gzhttp.TransportCustomEval(isGzip)),
 		onRejected: config.OnRejected,
 	}
@@ -77,7 +83,7 @@ func (c *Client) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, err
 	}
 	var connected atomic.Bool
 	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
-	request, err := c.endpoints[call.Service].request(httptrace.WithClientTrace(ctx, trace), call)
+	request, err := c.newRequest(httptrace.WithClientTrace(ctx, trace), call)
 	if err != nil {
 		return nil, err
 	}
@@ -104,6 +110,24 @@ func (c *Client) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, err
 	}
 	parse(memory.From(ctx), reply, text, call)
 	return reply, nil
+}
+
+func (c *Client) newRequest(ctx context.Context, call *fetch.Call) (*http.Request, error) {
+	body, err := encode(call)
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.base+paths[call.Service], bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	// With a way to read the body again, HTTP/2 would repeat a request that the API reset after acting on it.
+	request.GetBody = nil
+	request.Header.Set("Accept-Encoding", "gzip")
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("X-Api-Key", call.Key)
+	request.Header.Set("User-Agent", version.Name+"/"+version.Number+" ("+string(call.Service)+")")
+	return request, nil
 }
 
 func transportError(ctx context.Context, err error, connected bool) error {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 	"unicode/utf8"
 
 	"foura-mcp/shared/base/chars"
@@ -22,8 +21,6 @@ type Presenter struct {
 	Payloads payload.Store
 	// Service is the tool's name in an error's envelope.
 	Service string
-	// Deadline is when the call must have converted and stored whatever it got.
-	Deadline time.Time
 }
 
 // A Result is a finished call. Its bytes belong to the request's memory.Arena.
@@ -53,8 +50,6 @@ func (p Presenter) Present(ctx context.Context, out *Output) *Result {
 	if result := p.ifItFits(ctx, out); result != nil {
 		return result
 	}
-	ctx, cancel := context.WithDeadline(ctx, p.Deadline)
-	defer cancel()
 	p.offloadPassed(ctx, out)
 	if result := p.ifItFits(ctx, out); result != nil {
 		return result

@@ -131,7 +131,7 @@ func buildAndIsolate() error {
 // build uses the flags of a release. It keeps the binaries, so that the next run links only what changed.
 func build(folder string) error {
 	kept := filepath.Join(testenv.Root(), "bin", "bench") + string(filepath.Separator)
-	compile := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -funcalign=16", "-tags", "lambda.norpc",
+	compile := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags", "lambda.norpc",
 		"-o", kept, "./cmd/foura-mcp", "./functions/mcp")
 	compile.Dir, compile.Env, compile.Stderr = testenv.Root(), append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	if err := compile.Run(); err != nil {
