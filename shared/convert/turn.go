@@ -7,11 +7,11 @@ import (
 	"foura-mcp/shared/convert/document"
 )
 
-// InTurn is Convert within the memory budget. It waits for memory until patience ends, and then converts under ctx.
+// InTurn is Convert within the memory budget. It waits for memory until waitCtx ends, and then converts under ctx.
 // The result's text stays charged to ctx's Arena.
-func InTurn(ctx, patience context.Context, source *document.Source, options document.Options) (document.Result, error) {
+func InTurn(ctx, waitCtx context.Context, source *document.Source, options document.Options) (document.Result, error) {
 	arena := memory.From(ctx)
-	if err := arena.Reserve(patience, MemoryNeeded(source)); err != nil {
+	if err := arena.Reserve(waitCtx, MemoryNeeded(source)); err != nil {
 		return document.Result{}, err
 	}
 	result, err := Convert(ctx, source, options)

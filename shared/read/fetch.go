@@ -18,12 +18,12 @@ import (
 const mostRedirects = 10
 
 // fetch reads a URL, and then each address that the page only leads on to.
-func (r Reader) fetch(ctx, patience context.Context, request Request) *Page {
+func (r Reader) fetch(ctx, fetchCtx context.Context, request Request) *Page {
 	start, deadline := request.URL, time.Now().Add(request.Timeout)
 	var via, visited []string
 	credits, redirectsLeft := 0.0, mostRedirects
 	for {
-		page, reply := r.climb(ctx, patience, request, redirectsLeft)
+		page, reply := r.climb(ctx, fetchCtx, request, redirectsLeft)
 		via, credits = append(via, page.Via...), credits+page.Credits
 		page.Via, page.Credits = slices.Compact(via), credits
 		if len(visited) > 0 && page.Err != nil && page.Err.Source == toolerr.FromRequest && page.Err.Reason != toolerr.ReasonNoMatch {
@@ -83,7 +83,7 @@ func leadsTo(page *Page, reply *fetch.Reply) (next string, isHTTP bool) {
 }
 
 // climb gets one address by the ladder. It also returns the reply, if that was a success.
-func (r Reader) climb(ctx, patience context.Context, request Request, redirects int) (*Page, *fetch.Reply) {
+func (r Reader) climb(ctx, fetchCtx context.Context, request Request, redirects int) (*Page, *fetch.Reply) {
 	// Telling whether a page needs a browser takes converting it, so that work is kept.
 	converted := map[*fetch.Reply]*Page{}
 	plan := ladder.Plan{
@@ -92,7 +92,7 @@ func (r Reader) climb(ctx, patience context.Context, request Request, redirects 
 		Request: &fetch.Request{Method: http.MethodGet, URL: request.URL, Headers: request.Headers, OriginOnly: true,
 			FollowRedirects: &redirects, ReturnBuffer: true},
 		Inspect: func(_ context.Context, reply *fetch.Reply) ladder.Finding {
-			converted[reply] = r.Convert(ctx, patience, reply, request.URL, request.Options)
+			converted[reply] = r.Convert(ctx, fetchCtx, reply, request.URL, request.Options)
 			finding := ladder.FindingOf(converted[reply].Result)
 			// The server never sees a hash route, so only a browser gets the page that it names.
 			if finding == ladder.RealPage && weburl.HashRoute(request.URL) != "" && converted[reply].Source.Type.IsHTML() {
@@ -107,18 +107,18 @@ func (r Reader) climb(ctx, patience context.Context, request Request, redirects 
 	if request.MayFollow != nil {
 		plan.Request.FollowRedirects = nil
 	}
-	got := ladder.Run(patience, plan)
+	got := ladder.Run(fetchCtx, plan)
 	if got.Err != nil && got.Err.Reason == toolerr.ReasonTooLarge && got.Err.Source == toolerr.FromAPI {
 		// FourA spells each byte in up to four, so the page may still fit as text.
 		plan.Request.ReturnBuffer = false
 		spent := got.Credits
-		got = ladder.Run(patience, plan)
+		got = ladder.Run(fetchCtx, plan)
 		got.Credits += spent
 	}
 
 	page, success := converted[got.Reply], got.Reply
 	if got.Err != nil {
-		page, success = r.failed(ctx, patience, request, got), nil
+		page, success = r.failed(ctx, fetchCtx, request, got), nil
 	}
 	page.Step, page.Credits, page.FetchNotes = got.Step, got.Credits, slices.Concat(page.FetchNotes, got.Notes)
 	if got.Service == fetch.Browser && page.URL != "" {
@@ -134,7 +134,7 @@ func (r Reader) climb(ctx, patience context.Context, request Request, redirects 
 }
 
 // failed makes the Page of a failed fetch. It has the text of the refusal, which often says what went wrong.
-func (r Reader) failed(ctx, patience context.Context, request Request, got ladder.Outcome) *Page {
+func (r Reader) failed(ctx, fetchCtx context.Context, request Request, got ladder.Outcome) *Page {
 	reply := cmp.Or(got.Reply, fetch.NewReply())
 	var page *Page
 	if reply.Body == nil {
@@ -143,7 +143,7 @@ func (r Reader) failed(ctx, patience context.Context, request Request, got ladde
 	} else {
 		options := request.Options
 		options.Selector, options.PageRange = "", ""
-		page = r.Convert(ctx, patience, reply, request.URL, options)
+		page = r.Convert(ctx, fetchCtx, reply, request.URL, options)
 		page.Notes, page.NextPage = nil, ""
 	}
 	page.Err, page.Refusal = got.Err, got.Reply

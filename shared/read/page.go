@@ -7,8 +7,10 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert"
 	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/ladder"
 	"foura-mcp/shared/read/passage"
@@ -38,7 +40,7 @@ type Page struct {
 	// Screenshots are the JPEG images that Request.Browse asked for.
 	Screenshots [][]byte
 
-	// Source is the body as it was fetched. It is nil if there was none, or if Request.PartsOnly spared reading it.
+	// Source is the body as it was fetched. It is nil if there was none, or if a stored text spared reading it.
 	Source *document.Source
 	// View is how the source was converted.
 	View payload.View
@@ -50,6 +52,8 @@ type Page struct {
 	payloads payload.Store
 	// origin is the payload that the source came from, and stored is the one that holds this very text.
 	origin, stored *payload.Payload
+	// partsOnly is set if the text was left in the store.
+	partsOnly bool
 }
 
 // structureFactor is the memory that searching and ranking a text take, in multiples of its size.
@@ -64,14 +68,11 @@ func (p *Page) In(ctx context.Context) context.Context { return p.arena.In(ctx) 
 // AllNotes returns what the fetch and the conversion fell short of.
 func (p *Page) AllNotes() []string { return slices.Concat(p.FetchNotes, p.Notes) }
 
-// convert fills in the text. It waits for memory until patience ends.
-func (p *Page) convert(ctx, patience context.Context) {
-	var err error
-	p.Result, err = convert.InTurn(ctx, patience, p.Source, conversionOf(p.View, p.URL))
+// convert fills in the text. It waits for memory until fetchCtx ends.
+func (p *Page) convert(ctx, fetchCtx context.Context) (err error) {
+	p.Result, err = convert.InTurn(ctx, fetchCtx, p.Source, conversionOf(p.View, p.URL))
 	p.HasText = err == nil
-	if p.Err == nil {
-		p.Err = toolerr.Of(err)
-	}
+	return err
 }
 
 // MarkRendered withdraws the advice to use a browser, from a page that came from one.
@@ -81,15 +82,31 @@ func (p *Page) MarkRendered() {
 	}
 }
 
-// Widened returns the whole of a web page whose main content this is, or else nil. It shares this Page's memory.
-func (p *Page) Widened(ctx context.Context) *Page {
-	if p.Source == nil || !p.Source.Type.IsHTML() || p.View.FullPage || p.View.Selector != "" {
+// IsMainContent reports whether the text is that of a web page without its navigation, sidebars and footers.
+func (p *Page) IsMainContent() bool {
+	if p.View.FullPage || p.View.Selector != "" {
+		return false
+	}
+	if p.Source != nil {
+		return p.Source.Type.IsHTML()
+	}
+	return p.origin != nil && media.Type(p.origin.Origin().Type).IsHTML()
+}
+
+// FullPage returns the whole of a web page whose main content this is, or else nil. It shares this Page's memory.
+func (p *Page) FullPage(ctx context.Context) *Page {
+	if !p.IsMainContent() {
 		return nil
 	}
 	whole := *p
 	whole.View.FullPage, whole.stored = true, nil
-	whole.convert(p.In(ctx), ctx)
-	if !whole.HasText {
+	var err error
+	if p.origin != nil {
+		err = whole.load(p.In(ctx), p.In(ctx), false)
+	} else {
+		err = whole.convert(p.In(ctx), ctx)
+	}
+	if err != nil {
 		return nil
 	}
 	return &whole
@@ -97,7 +114,7 @@ func (p *Page) Widened(ctx context.Context) *Page {
 
 // Part returns at most limit characters of the text from offset on, and how many the whole text has.
 func (p *Page) Part(ctx context.Context, offset, limit int) (part []byte, total int, err error) {
-	if p.Source != nil {
+	if !p.partsOnly {
 		return chars.Slice(p.Text, offset, limit), chars.Count(p.Text), nil
 	}
 	part, err = p.stored.ReadChars(p.In(ctx), offset, limit)
@@ -124,6 +141,9 @@ func (p *Page) Store(ctx context.Context) (*payload.Payload, error) {
 	if p.HasText {
 		about.Body, about.View = payload.Content{Type: string(p.Type)}, &p.View
 		about.ViewNotes, about.NextPage, about.TotalPages, about.HasImages = p.Notes, p.NextPage, p.TotalPages, len(p.Images) > 0
+	}
+	if p.HasText && !p.Unchanged {
+		about.Structure = rawjson.Of(structure{p.Headings, p.Anchors})
 	}
 	var err error
 	switch {

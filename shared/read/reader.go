@@ -48,17 +48,17 @@ func (r Reader) Read(ctx context.Context, request Request) *Page {
 	ctx, arena := memory.Fork(ctx)
 	request.Timeout = cmp.Or(request.Timeout, DefaultTimeout)
 	// Only fetching and waiting are held to the timeout, so that what has arrived is still converted.
-	patience, cancel := fetch.Within(ctx, request.Timeout)
+	fetchCtx, cancel := fetch.Within(ctx, request.Timeout)
 	defer cancel()
 
 	var page *Page
 	switch {
 	case !payload.IsURI(request.URL):
-		page = r.fetch(ctx, patience, request)
+		page = r.fetch(ctx, fetchCtx, request)
 	case request.Browse != nil:
 		page = &Page{Err: toolerr.Of(toolerr.Invalid("A stored page cannot be rendered, so wait_for and format: screenshot need its http(s) URL"))}
 	default:
-		page = r.reopen(ctx, patience, request)
+		page = r.reopen(ctx, fetchCtx, request)
 	}
 	page.arena = arena
 	return page
@@ -75,10 +75,10 @@ func (r Reader) Describe(reply *fetch.Reply, address string) *Page {
 	return page
 }
 
-// Convert is Describe with the text. It waits for memory until patience ends.
-func (r Reader) Convert(ctx, patience context.Context, reply *fetch.Reply, address string, options Options) *Page {
+// Convert is Describe with the text. It waits for memory until fetchCtx ends.
+func (r Reader) Convert(ctx, fetchCtx context.Context, reply *fetch.Reply, address string, options Options) *Page {
 	page := r.Describe(reply, address)
 	page.View = options.over(payload.View{})
-	page.convert(ctx, patience)
+	page.Err = toolerr.Of(page.convert(ctx, fetchCtx))
 	return page
 }

@@ -3,9 +3,11 @@ package read
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"strings"
 
+	"foura-mcp/shared/base/parallel"
 	"foura-mcp/shared/convert"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/media"
@@ -16,10 +18,17 @@ import (
 // viaPayload is the one step of a page that came from the store.
 const viaPayload = "payload"
 
-// reopen reads a payload. It converts the source again only if no stored text will do.
-func (r Reader) reopen(ctx, patience context.Context, request Request) *Page {
+// A structure is what is stored beside a converted text, so that searching it needs no conversion.
+// Fields are only added.
+type structure struct {
+	Headings []document.Heading `json:"headings,omitempty"`
+	Anchors  []document.Anchor  `json:"anchors,omitempty"`
+}
+
+// reopen reads a payload.
+func (r Reader) reopen(ctx, fetchCtx context.Context, request Request) *Page {
 	request.URL, _, _ = strings.Cut(request.URL, "#")
-	origin, err := r.Payloads.Open(patience, request.URL)
+	origin, err := r.Payloads.Open(fetchCtx, request.URL)
 	if err != nil {
 		return &Page{Err: toolerr.Of(StoreError(err, request.URL))}
 	}
@@ -29,29 +38,56 @@ func (r Reader) reopen(ctx, patience context.Context, request Request) *Page {
 		Via: []string{viaPayload}, FetchNotes: origin.FetchNotes, payloads: r.Payloads, origin: origin,
 	}
 	page.View = request.over(*cmp.Or(origin.View, new(payload.View)))
+	page.Err = toolerr.Of(StoreError(page.load(ctx, fetchCtx, request.PartsOnly), request.URL))
+	return page
+}
 
-	text := storedText(patience, origin, page.View)
-	if text != nil && request.PartsOnly && !text.HasImages {
-		page.stored, page.HasText = text, true
-		page.Result = document.Result{Type: media.Type(text.Body.Type), Title: text.Title, Notes: text.ViewNotes, NextPage: text.NextPage, TotalPages: text.TotalPages}
-		return page
+// load fills in a reopened page's text. It converts the source again only if no stored text will do.
+func (p *Page) load(ctx, fetchCtx context.Context, partsOnly bool) error {
+	text := storedText(fetchCtx, p.origin, p.View)
+	if text != nil && !text.HasImages {
+		p.Result = document.Result{
+			Type: media.Type(text.Body.Type), Title: text.Title, Notes: text.ViewNotes,
+			NextPage: text.NextPage, TotalPages: text.TotalPages,
+		}
+		if partsOnly || text.StructureSize > 0 && p.readWhole(fetchCtx, text) == nil {
+			p.stored, p.HasText, p.partsOnly = text, true, partsOnly
+			return nil
+		}
 	}
 
-	bytes, err := origin.ReadOrigin(patience)
-	if err != nil {
-		page.Err = toolerr.Of(StoreError(err, request.URL))
-		return page
+	if p.Source == nil {
+		bytes, err := p.origin.ReadOrigin(fetchCtx)
+		if err != nil {
+			p.Result = document.Result{}
+			return err
+		}
+		p.Source = document.NewSource(bytes, p.ContentType, p.origin.Origin().Undecoded)
 	}
-	page.Source = document.NewSource(bytes, page.ContentType, content.Undecoded)
-	page.convert(ctx, patience)
-	if page.HasText && page.Unchanged && origin.Source == nil && origin.Index != nil {
-		text = origin
+	if err := p.convert(ctx, fetchCtx); err != nil {
+		return err
+	}
+	if p.Unchanged && p.origin.Source == nil && p.origin.Index != nil {
+		text = p.origin
 	}
 	// A text that an earlier release stored may differ from today's, and then its offsets do not hold.
-	if text != nil && page.HasText && text.Body.Size == len(page.Text) {
-		page.stored = text
+	if text != nil && text.Body.Size == len(p.Text) {
+		p.stored = text
 	}
-	return page
+	return nil
+}
+
+// readWhole reads a stored text and its structure at once, to save a round trip.
+func (p *Page) readWhole(ctx context.Context, text *payload.Payload) error {
+	var reading parallel.Group
+	var textErr error
+	reading.Go(func() { p.Text, textErr = text.ReadBody(ctx) })
+	var found structure
+	encoded, err := text.ReadStructure(ctx)
+	reading.Wait()
+	err = cmp.Or(textErr, err, json.Unmarshal(encoded, &found))
+	p.Headings, p.Anchors = found.Headings, found.Anchors
+	return err
 }
 
 // storedText finds the payload that holds this view of origin's source, or returns nil.

@@ -59,8 +59,8 @@ func readEntry(ctx context.Context, call *toolkit.Call, asked pageRequest, limit
 	}
 	leastShare := max(1, min(limit, textRoom(call, count))/count)
 	if page.HasText {
-		e.taken, e.err = takeShare(ctx, page, asked.wanted, limit, leastShare)
-		e.notes = page.AllNotes() // A query may have widened the page.
+		e.taken, page, e.err = takeShare(ctx, page, asked.wanted, limit, leastShare)
+		e.notes = page.AllNotes()
 	}
 	if isPicture || len(page.Images) > 0 {
 		e.notes = append(e.notes, "To see its images, pass its offloaded_resource_uri alone as url.")
@@ -79,15 +79,15 @@ func readEntry(ctx context.Context, call *toolkit.Call, asked pageRequest, limit
 }
 
 // takeShare takes as much as a page could get, or only what it is sure of if that cannot be shortened afterwards.
-func takeShare(ctx context.Context, page *read.Page, wanted excerpt, most, least int) (selection, *toolerr.Error) {
+func takeShare(ctx context.Context, page *read.Page, wanted excerpt, most, least int) (selection, *read.Page, *toolerr.Error) {
 	if wanted.Find != "" || wanted.outline {
 		most = least
 	}
-	taken, err := wanted.take(ctx, page, most)
+	taken, used, err := wanted.take(ctx, page, most)
 	if err == nil && chars.Count(taken.shortened(least).text) > least {
-		taken, err = wanted.take(ctx, page, least)
+		taken, used, err = wanted.take(ctx, page, least)
 	}
-	return taken, toolerr.Of(cmp.Or(err, taken.check()))
+	return taken, used, toolerr.Of(cmp.Or(err, taken.check()))
 }
 
 // sharing returns the entries with limit characters between them. What a short one leaves goes to the others.

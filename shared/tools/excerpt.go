@@ -60,29 +60,30 @@ func (e excerpt) isPart() bool {
 }
 
 // take selects at most limit characters of a page. The selection does not share the page's memory.
-func (e excerpt) take(ctx context.Context, page *read.Page, limit int) (selection, error) {
+// It also returns the page that it used, which is the full page if only that fits a query.
+func (e excerpt) take(ctx context.Context, page *read.Page, limit int) (taken selection, used *read.Page, err error) {
 	if e.isPart() {
-		return takePart(ctx, page, e.Offset, limit)
+		taken, err = takePart(ctx, page, e.Offset, limit)
+		return taken, page, err
 	}
 	structure, err := page.Structure(ctx)
-	if err != nil {
-		return selection{}, err
-	}
-	var taken selection
 	switch {
+	case err != nil:
+		return taken, page, err
 	case e.Query != "":
-		taken = takeAnswer(ctx, page, structure, e.Query, limit)
+		taken, page = takeAnswer(ctx, page, structure, e.Query, limit)
 	case e.Find != "":
 		taken = takeMatches(page, structure, e.Find, e.Offset, limit)
 	case e.outline:
 		taken = takeOutline(page, structure, limit)
 	default:
-		return takeSection(ctx, page, structure, e.fragment, limit)
+		taken, err = takeSection(ctx, page, structure, e.fragment, limit)
+		return taken, page, err
 	}
 	if e.fragment != "" {
 		taken.notes = append(taken.notes, "This covers the whole page, not only the URL's #fragment.")
 	}
-	return taken, nil
+	return taken, page, nil
 }
 
 func takePart(ctx context.Context, page *read.Page, offset, limit int) (selection, error) {
@@ -116,28 +117,28 @@ func takeMatches(page *read.Page, structure *passage.Document, phrase string, of
 	return taken
 }
 
-// takeAnswer looks in the whole page if nothing in its main content fits. If that helps, the page becomes the whole one.
-func takeAnswer(ctx context.Context, page *read.Page, structure *passage.Document, query string, limit int) selection {
+// takeAnswer looks in the whole page if nothing in its main content fits. It returns the page that it used.
+func takeAnswer(ctx context.Context, page *read.Page, structure *passage.Document, query string, limit int) (selection, *read.Page) {
 	taken := bestPassages(page, structure, query, limit)
 	if len(taken.text) > 0 {
-		return taken
+		return taken, page
 	}
 	searched := page
-	if whole := page.Widened(ctx); whole != nil {
+	if whole := page.FullPage(ctx); whole != nil {
 		if wholeStructure, err := whole.Structure(ctx); err == nil {
 			searched, taken = whole, bestPassages(whole, wholeStructure, query, limit)
 		}
 	}
 	if len(taken.text) > 0 {
-		*page = *searched
-		return taken.noting("Nothing in the main content fits the query, so these passages and offsets are those of full_page.")
+		const note = "Nothing in the main content fits the query, so these passages and offsets are those of full_page."
+		return taken.withNote(note), searched
 	}
 	instead := takeOutline(page, structure, limit)
 	instead.kind, instead.passages = answer, taken.passages
 	if instead.notes == nil {
 		instead.notes = []string{"This is the page's outline instead."}
 	}
-	return instead.noting("Nothing fits the query" + whereSearched(searched))
+	return instead.withNote("Nothing fits the query" + whereSearched(searched)), page
 }
 
 func bestPassages(page *read.Page, structure *passage.Document, query string, limit int) selection {
@@ -167,7 +168,7 @@ func takeOutline(page *read.Page, structure *passage.Document, limit int) select
 
 // whereSearched ends a sentence about a search that found nothing.
 func whereSearched(page *read.Page) string {
-	if page.View.FullPage || page.View.Selector != "" || !page.Source.Type.IsHTML() {
+	if !page.IsMainContent() {
 		return "."
 	}
 	return " in the main content; full_page searches everything."

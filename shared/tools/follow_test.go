@@ -114,8 +114,8 @@ func TestReadingAStoredPageInEveryFormatAndManyPartsStoresItsSourceOnce(t *testi
 				s.Call("foura_read", `{"url":%q,"format":%q,"offset":%d,"max_chars":100}`, uri, format, 100*offset).OK()
 			}
 		}
-		// Each format has a text and a description, and the page has one source.
-		if after, _ := os.ReadDir(dir); len(after)-len(before) > 2*formats+2 {
+		// Each format has a text, its structure and a description, and the page has one source.
+		if after, _ := os.ReadDir(dir); len(after)-len(before) > 3*formats+2 {
 			t.Errorf("after %s there are %d more files", first, len(after)-len(before))
 		}
 	}

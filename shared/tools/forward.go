@@ -110,7 +110,7 @@ func showBody(ctx, fetchCtx context.Context, call *toolkit.Call, out *present.Ou
 		out.Images = page.Images
 		switch {
 		case limit != 0 && (!page.Unchanged || chars.Count(page.Text) > limit):
-			return showExcerpt(ctx, call, out, page, excerpt{MaxChars: limit})
+			return showStart(ctx, call, out, page, limit)
 		case !page.Unchanged || isBytes:
 			out.Body, out.IsConverted, out.Keep = fetch.TextBody(page.Text), true, page.Store
 		}

@@ -24,22 +24,34 @@ func readerFor(call *toolkit.Call) read.Reader {
 
 // showPage makes the Output for a page, whatever came of reading it.
 func showPage(ctx context.Context, call *toolkit.Call, page *read.Page, wanted excerpt) *present.Output {
+	if page.HasText && page.Refusal == nil {
+		return showExcerpt(ctx, call, page, wanted)
+	}
 	out := describePage(page)
 	switch {
-	case page.Source == nil && !page.HasText:
-	case page.Refusal != nil && page.HasText:
-		_ = showExcerpt(ctx, call, out, page, excerpt{MaxChars: min(errorChars, wanted.limit())}) // The refusal is the failure to report.
 	case page.HasText:
-		if wanted.Offset == 0 {
-			out.Images = page.Images
-		}
-		out.Err = toolerr.Of(showExcerpt(ctx, call, out, page, wanted))
+		_ = showStart(ctx, call, out, page, min(errorChars, wanted.limit())) // The refusal is the failure to report.
+	case page.Source == nil:
 	case page.Refusal == nil && showImage(call, out, page.Source):
 		out.Err = nil
 		describeImage(ctx, call, out, page)
 	default:
 		withholdSource(ctx, call, out, page)
 	}
+	return out
+}
+
+// showExcerpt makes the Output for the wanted part of a page's text.
+func showExcerpt(ctx context.Context, call *toolkit.Call, page *read.Page, wanted excerpt) *present.Output {
+	taken, used, err := wanted.take(ctx, page, call.Limit.Chars(wanted.limit()))
+	out := describePage(used)
+	if wanted.Offset == 0 {
+		out.Images = used.Images
+	}
+	if err == nil {
+		err = showSelection(ctx, call, out, used, taken)
+	}
+	out.Err = toolerr.Of(err)
 	return out
 }
 

@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/memory"
@@ -54,11 +53,11 @@ func (s selection) shortened(limit int) selection {
 	return s
 }
 
-// noting returns the selection with a note before its others, which stays when it is shortened.
-func (s selection) noting(note string) selection {
+// withNote returns the selection with a note before its others, which stays when it is shortened.
+func (s selection) withNote(note string) selection {
 	s.notes = append([]string{note}, s.notes...)
 	if retake := s.retake; retake != nil {
-		s.retake = func(limit int) selection { return retake(limit).noting(note) }
+		s.retake = func(limit int) selection { return retake(limit).withNote(note) }
 	}
 	return s
 }
@@ -84,18 +83,17 @@ func (s selection) check() error {
 	return nil
 }
 
-// showExcerpt presents part of a page's text, and stores the whole if the caller may come back for more.
-func showExcerpt(ctx context.Context, call *toolkit.Call, out *present.Output, page *read.Page, wanted excerpt) error {
-	first := *page
-	taken, err := wanted.take(ctx, page, call.Limit.Chars(wanted.limit()))
+// showStart presents at most maxChars characters from the start of a page's text.
+func showStart(ctx context.Context, call *toolkit.Call, out *present.Output, page *read.Page, maxChars int) error {
+	taken, err := takePart(ctx, page, 0, call.Limit.Chars(maxChars))
 	if err != nil {
 		return err
 	}
-	// A query may have widened the page, and then nothing is left out of it.
-	if page.View != first.View {
-		out.Notes = slices.DeleteFunc(out.Notes, func(note string) bool { return slices.Contains(first.Notes, note) })
-		out.AddNote(page.Notes...)
-	}
+	return showSelection(ctx, call, out, page, taken)
+}
+
+// showSelection presents part of a page's text, and stores the whole if the caller may come back for more.
+func showSelection(ctx context.Context, call *toolkit.Call, out *present.Output, page *read.Page, taken selection) error {
 	out.Body, out.IsConverted, out.Keep = fetch.TextBody(taken.text), true, page.Store
 	out.AddNote(taken.notes...)
 	switch taken.kind {
@@ -111,33 +109,26 @@ func showExcerpt(ctx context.Context, call *toolkit.Call, out *present.Output, p
 
 	// Clients that show only the text get less of a long part than the others.
 	_, textHasAll := out.Body.JSON(memory.From(ctx)).EscapedPrefix(call.Limit.TextRoom())
-	way := wayBack{canRepeat: call.Service == "read"}
+	uri, takesOffset := "", call.Service == "read"
 	if taken.leavesMore() || !textHasAll && len(taken.text) > 0 || hasOtherViews(page) {
 		if stored := call.Store(ctx, out); stored != nil {
-			way.uri = stored.URI
+			uri = stored.URI
 		}
 	}
 	if err := taken.check(); err != nil {
 		out.Body = nil
 		return err
 	}
-	out.GoOn = func(shown int, isAll bool) string { return taken.howToGoOn(way, shown, isAll) }
+	out.GoOn = func(shown int, isAll bool) string { return taken.howToGoOn(uri, takesOffset, shown, isAll) }
 	return nil
 }
 
-// A wayBack is how a caller gets to a page again.
-type wayBack struct {
-	// uri is where the page is stored, if it is.
-	uri string
-	// canRepeat is set if the call that fetched it takes an offset.
-	canRepeat bool
-}
-
 // howToGoOn tells a reader how to get the rest. Unless isAll is set, the reader got only the first shown characters.
-func (s selection) howToGoOn(way wayBack, shown int, isAll bool) string {
+// The page is stored at uri, unless that is empty. takesOffset is set if the tool that fetched it takes an offset.
+func (s selection) howToGoOn(uri string, takesOffset bool, shown int, isAll bool) string {
 	source := "the same url"
-	if way.uri != "" {
-		source = fmt.Sprintf("url %q", way.uri)
+	if uri != "" {
+		source = fmt.Sprintf("url %q", uri)
 	}
 	next := s.end
 	if !isAll {
@@ -152,11 +143,11 @@ func (s selection) howToGoOn(way wayBack, shown int, isAll bool) string {
 		return fmt.Sprintf("The page has %d characters. To read from an offset or ask again, call foura_read with %s.", s.total, source)
 	case next < s.total && next == s.sectionEnd:
 		return fmt.Sprintf("The section ends here. To read on, call foura_read with %s and offset %d.", source, next)
-	case next < s.total && way.uri == "" && !way.canRepeat:
+	case next < s.total && uri == "" && !takesOffset:
 		return fmt.Sprintf("Cut after %d of %d characters. For more, raise max_chars or call foura_read.", next, s.total)
 	case next < s.total:
 		return fmt.Sprintf("Cut after %d of %d characters. For the rest, call foura_read with %s and offset %d.", next, s.total, source, next)
-	case way.uri != "":
+	case uri != "":
 		return fmt.Sprintf("To read it another way without fetching it again, call foura_read with %s.", source)
 	}
 	return ""

@@ -20,6 +20,10 @@ type About struct {
 	Title      string `json:"title,omitempty"`
 	// Index is set if the body is text.
 	Index *Index `json:"index,omitempty"`
+	// Structure has a converted body's headings and anchors. It is stored as a blob of its own, which paging never reads,
+	// and Open fills in only its size. That is 0 if the body has none, or if it is from release 0.2.0 or earlier.
+	Structure     []byte `json:"-"`
+	StructureSize int    `json:"structure_size,omitempty"`
 
 	// FetchNotes say what the fetch fell short of, and ViewNotes what the conversion did.
 	FetchNotes []string `json:"fetch_notes,omitempty"`

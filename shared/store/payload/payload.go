@@ -46,11 +46,12 @@ type Blobs interface {
 	Link(ctx context.Context, owner Owner, name string, lifetime time.Duration) (string, error)
 }
 
-// A payload is up to three blobs, named by its key and these endings.
+// A payload is up to four blobs, named by its key and these endings.
 const (
-	aboutSuffix  = ".json"
-	bodySuffix   = ".body"
-	sourceSuffix = ".source"
+	aboutSuffix     = ".json"
+	bodySuffix      = ".body"
+	sourceSuffix    = ".source"
+	structureSuffix = ".structure"
 )
 
 // An Owner is the id of a principal.
@@ -167,6 +168,11 @@ func (p *Payload) get(ctx context.Context, name string, offset, length int) ([]b
 // ReadBody returns the whole body, in a buffer of ctx's Arena.
 func (p *Payload) ReadBody(ctx context.Context) ([]byte, error) {
 	return p.get(ctx, p.key+bodySuffix, 0, p.Body.Size)
+}
+
+// ReadStructure returns what About.Structure was, in a buffer of ctx's Arena.
+func (p *Payload) ReadStructure(ctx context.Context) ([]byte, error) {
+	return p.get(ctx, p.key+structureSuffix, 0, p.StructureSize)
 }
 
 // Origin describes what the body was converted from, or else the body.

@@ -43,6 +43,9 @@ func (p *Payload) write(ctx context.Context, blobs map[string][]byte) (*Payload,
 	if !p.Body.Undecoded {
 		p.Index = newIndex(body)
 	}
+	if p.StructureSize = len(p.Structure); p.StructureSize > 0 {
+		blobs[structureSuffix] = p.Structure
+	}
 	blobs[aboutSuffix] = rawjson.Of(p.About)
 
 	limited, cancel := withTimeout(ctx, len(body)+len(blobs[sourceSuffix]))

@@ -24,7 +24,7 @@ const (
 // blobName keeps the sweep away from other files in a folder that the user chose. Its group is the owner's tag.
 // The digits at the end are those of a file that is still being written.
 var blobName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([0-9a-f]{16}-)?[0-9a-f]{64}\.(?:json|body|source)(?:\.\d+)?$`)
+	return regexp.MustCompile(`^([0-9a-f]{16}-)?[0-9a-f]{64}\.(?:json|body|source|structure)(?:\.\d+)?$`)
 })
 
 // makeRoom counts a new blob of one owner's. It drops that owner's oldest blobs if it must, and never another's.
