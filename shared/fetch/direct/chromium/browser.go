@@ -9,12 +9,14 @@ import (
 	"sync"
 
 	"github.com/chromedp/chromedp"
+
+	"foura-mcp/shared/fetch/direct/launcher"
 )
 
 // Browser renders pages in one Chromium, which it starts on first use and again after a crash.
 // It is safe for concurrent use.
 type Browser struct {
-	path      string // as configured; Find turns it into a program
+	path      string // as configured; launcher.Find turns it into a program
 	maxBytes  int
 	maxMemory int64
 	options   []chromedp.ExecAllocatorOption
@@ -28,7 +30,7 @@ type Browser struct {
 	spare *pendingTab
 
 	launchMu sync.Mutex
-	process  *process
+	process  *launcher.Process
 }
 
 // pendingTab is a tab that opens in the background, so that a caller can stop waiting for it.
@@ -44,16 +46,15 @@ func New(cfg Config) *Browser {
 		path:      cfg.Path,
 		maxBytes:  cmp.Or(cfg.MaxBytes, 32<<20),
 		maxMemory: cmp.Or(cfg.MaxMemory, DefaultMaxMemory),
+		options:   []chromedp.ExecAllocatorOption{chromedp.WindowSize(viewportWidth, viewportHeight)},
 		slots:     make(chan struct{}, cmp.Or(cfg.MaxPages, 4)),
 	}
-	// This much holds on every system. Where memory.go can weigh a page, that limit comes first.
-	b.options = append(b.options, chromedp.Flag("js-flags", fmt.Sprintf("--max-old-space-size=%d", b.maxMemory>>20)))
 	b.ctx, b.cancel = context.WithCancel(context.Background())
 	return b
 }
 
 // IsInstalled reports whether there is a Chromium to start.
-func (b *Browser) IsInstalled() bool { return Find(b.path) != "" }
+func (b *Browser) IsInstalled() bool { return launcher.Find(b.path) != "" }
 
 // Render loads a page in a browser context of its own and returns it once it has settled.
 // If the Route fails the main document, or ctx ends, the error wraps that cause.
@@ -168,22 +169,22 @@ func (b *Browser) startTab() *pendingTab {
 	return pending
 }
 
-func (b *Browser) runningProcess() (*process, error) {
+func (b *Browser) runningProcess() (*launcher.Process, error) {
 	b.launchMu.Lock()
 	defer b.launchMu.Unlock()
-	if b.process != nil && b.process.running() {
+	if b.process != nil && b.process.IsRunning() {
 		return b.process, nil
 	}
-	program := Find(b.path)
+	program := launcher.Find(b.path)
 	if program == "" {
 		return nil, ErrNotInstalled
 	}
-	p, err := launch(b.ctx, append(slices.Clip(b.options), chromedp.ExecPath(program)))
+	limit := launcher.MemoryLimit{PerPage: b.maxMemory, InAll: b.maxMemory * int64(cap(b.slots))}
+	p, err := launcher.Start(b.ctx, limit, append(slices.Clip(b.options), chromedp.ExecPath(program))...)
 	if err != nil {
 		return nil, err
 	}
-	p.memory.perPage, p.memory.inAll = b.maxMemory, b.maxMemory*int64(cap(b.slots))
 	b.process = p
-	b.background.Go(p.cleanUpAfterExit)
+	b.background.Go(p.Wait)
 	return p, nil
 }

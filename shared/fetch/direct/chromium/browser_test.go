@@ -12,6 +12,8 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+
+	"foura-mcp/shared/fetch/direct/launcher"
 )
 
 // spinningSite is a page that reports that it runs, and then never yields.
@@ -42,7 +44,7 @@ func wantWorking(t testing.TB, b *Browser) {
 	wantText(t, mustRender(t, b, request(t, html(smallPage))), "drawn 42")
 }
 
-func current(b *Browser) *process {
+func current(b *Browser) *launcher.Process {
 	b.launchMu.Lock()
 	defer b.launchMu.Unlock()
 	return b.process
@@ -63,9 +65,9 @@ func spareTab(t testing.TB, b *Browser) *tab {
 	return spare.tab
 }
 
-func kill(t *testing.T, p *process) {
+func kill(t *testing.T, p *launcher.Process) {
 	t.Helper()
-	if err := chromedp.FromContext(p.ctx).Browser.Process().Kill(); err != nil {
+	if err := chromedp.FromContext(p.Context).Browser.Process().Kill(); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -3,12 +3,11 @@
 package chromium
 
 import (
-	"context"
 	"errors"
-	"net"
 	"net/http"
 
 	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/direct/relay"
 )
 
 // Errors that Render wraps.
@@ -41,14 +40,6 @@ type certificateError string
 func (e certificateError) Error() string        { return ErrCertificate.Error() + " (" + string(e) + ")" }
 func (e certificateError) Is(target error) bool { return target == ErrCertificate }
 
-// Route carries one call's traffic. It is used from many goroutines.
-type Route interface {
-	// DialContext opens the tunnels for https, ws and wss.
-	DialContext(ctx context.Context, network, address string) (net.Conn, error)
-	// RoundTripper sends plain http requests. It must follow no redirects and decode nothing.
-	http.RoundTripper
-}
-
 // Config sets up a Browser.
 type Config struct {
 	Path      string // zero: search PATH and the usual install places
@@ -64,7 +55,7 @@ type Request struct {
 	Headers   [][2]string
 	Cookies   []Cookie
 	UserAgent string // zero: the User-Agent in Headers, or else the browser's own
-	Route     Route
+	Route     relay.Route
 	fetch.Browse
 	// IsBotCheck judges a short page, which is then given time to replace itself. It may be nil.
 	IsBotCheck func(html []byte) bool

@@ -13,6 +13,7 @@ import (
 
 	"foura-mcp/shared/base/weburl"
 	"foura-mcp/shared/fetch/cookie"
+	"foura-mcp/shared/fetch/direct/relay"
 )
 
 // originOf reads the start of a URL as Chromium does, however long the rest is. It returns nil for all but http and https.
@@ -44,12 +45,6 @@ func withCallers(header, callers http.Header) http.Header {
 	return header
 }
 
-func removeHopHeaders(header http.Header) {
-	for _, name := range []string{"Connection", "Keep-Alive", "Proxy-Connection", "Te", "Trailer", "Transfer-Encoding", "Upgrade"} {
-		header.Del(name)
-	}
-}
-
 // callerHeaders checks the caller's headers and drops those that Chromium lets nobody set.
 func callerHeaders(pairs [][2]string) (http.Header, error) {
 	header := http.Header{}
@@ -59,7 +54,7 @@ func callerHeaders(pairs [][2]string) (http.Header, error) {
 		}
 		header.Add(pair[0], pair[1])
 	}
-	removeHopHeaders(header)
+	relay.RemoveHopHeaders(header)
 	maps.DeleteFunc(header, func(name string, _ []string) bool {
 		return name == "Host" || name == "Content-Length" || name == "Set-Cookie" || name == "Cookie2" || strings.HasPrefix(name, "Proxy-")
 	})
@@ -79,7 +74,7 @@ func headerFromEntries(entries []*fetch.HeaderEntry) http.Header {
 	for _, entry := range entries {
 		header.Add(entry.Name, entry.Value)
 	}
-	removeHopHeaders(header)
+	relay.RemoveHopHeaders(header)
 	return header
 }
 

@@ -98,7 +98,7 @@ func (v *visit) readBody(ctx context.Context, w *window, id fetch.RequestID) ([]
 // cutShort looks for signs of a broken transfer, which Chromium's stream ends like a whole one.
 func (v *visit) cutShort(url string, header http.Header, body []byte) bool {
 	promised, _ := strconv.Atoi(header.Get("Content-Length"))
-	return v.tab.relay.failures.causeOf(url) != nil || header.Get("Content-Encoding") == "" && len(body) < promised
+	return v.tab.relay.CauseOf(url) != nil || header.Get("Content-Encoding") == "" && len(body) < promised
 }
 
 func hasNoContent(status int) bool {

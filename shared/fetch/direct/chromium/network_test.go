@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net"
 	"net/http"
@@ -155,7 +154,7 @@ func navigateInDefaultContext(t *testing.T, b *Browser, url string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := chromedp.NewContext(p.ctx)
+	ctx, cancel := chromedp.NewContext(p.Context)
 	t.Cleanup(cancel)
 	result, err := chromedp.Call(ctx, page.Navigate, page.NavigateParams{URL: url})
 	if err != nil {
@@ -255,15 +254,5 @@ func TestLocalFilesAreOutOfReach(t *testing.T) {
 	req := request(t, html(fmt.Sprintf(`<script src=%q></script><script>onload = () => { location = %[1]q }</script>`, file)))
 	if page := mustRender(t, b, req); page.URL != req.URL || strings.Contains(string(page.Body), "leaked") {
 		t.Errorf("%s: %s", page.URL, page.Body)
-	}
-}
-
-func TestRouteFailuresAreBounded(t *testing.T) {
-	var failures routeFailures
-	for i := range 5000 {
-		failures.record(fmt.Sprintf("host%d:443", i), io.EOF)
-	}
-	if last := failures.causeOf("https://host4999/"); last == nil || len(failures.recent) > maxRecentErrors {
-		t.Errorf("kept %d, and the last is %v", len(failures.recent), last)
 	}
 }

@@ -43,7 +43,7 @@ func (v *visit) current(ctx context.Context) (*window, error) {
 		last := len(v.popups.stack) - 1
 		switch w := v.popups.stack[last]; {
 		case w.crashed.Load():
-			return nil, v.tab.process.crashCause()
+			return nil, v.tab.crashCause()
 		case w.alive.Err() == nil:
 			return w, nil
 		}

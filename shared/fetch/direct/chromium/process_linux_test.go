@@ -37,8 +37,8 @@ func TestCloseEndsCallsAndLeavesNothing(t *testing.T) {
 	t.Parallel()
 	b := ownBrowser(t, Config{})
 	wait := spin(t.Context(), t, b)
-	dir := current(b).scratch.dir
-	if _, err := os.Stat(current(b).scratch.profile()); err != nil || len(processesUsing(dir)) < 3 {
+	dir := current(b).Dir
+	if _, err := os.Stat(filepath.Join(dir, "profile")); err != nil || len(processesUsing(dir)) < 3 {
 		t.Fatalf("profile: %v; processes: %v", err, processesUsing(dir))
 	}
 

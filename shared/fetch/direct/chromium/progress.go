@@ -40,11 +40,11 @@ func (d document) page() *Page {
 
 // progress follows a page's loading through Chromium's events.
 type progress struct {
-	window   *window
-	failures *routeFailures
-	maxBytes int
-	abort    func(error)
-	requests requestSet
+	window     *window
+	routeError func(url string) error
+	maxBytes   int
+	abort      func(error)
+	requests   requestSet
 
 	mu          sync.Mutex
 	shown       *document
@@ -197,7 +197,7 @@ func (p *progress) failed(doc *document, event *network.EventLoadingFailed) {
 
 // abortWithCause prefers the Route's error to the symptom that Chromium saw.
 func (p *progress) abortWithCause(doc *document, symptom error) {
-	if cause := p.failures.causeOf(doc.url); cause != nil {
+	if cause := p.routeError(doc.url); cause != nil {
 		p.abort(fmt.Errorf("fetching the document: %w", cause))
 		return
 	}

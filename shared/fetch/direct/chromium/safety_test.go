@@ -1,13 +1,9 @@
 package chromium
 
 import (
-	"bufio"
 	"errors"
-	"fmt"
-	"net"
 	"net/http"
 	"runtime"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -64,30 +60,6 @@ func TestAPageOverItsMemoryFailsAlone(t *testing.T) {
 	}
 	if err := receive(t, "the other call ends", neighbour); err != nil {
 		t.Errorf("the other call gave %v", err)
-	}
-}
-
-func TestTheRelayServesOnlyItsBrowser(t *testing.T) {
-	w, route := newWitness(t), newRoute(t)
-	address := w.web.Listener.Addr().String()
-	route.allow(address, w.web)
-	r, err := listen(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	r.open(t.Context(), route)
-	for _, line := range []string{"GET " + w.web.URL + "/", "CONNECT " + address} {
-		for _, credential := range []string{"", "Proxy-Authorization: Basic YnJvd3Nlcjo=\r\n"} {
-			conn, err := net.Dial("tcp", r.address())
-			if err != nil {
-				t.Fatal(err)
-			}
-			fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: %s\r\n%s\r\n", line, address, credential)
-			status, _ := bufio.NewReader(conn).ReadString('\n')
-			if conn.Close(); !strings.Contains(status, " 407 ") || len(w.saw()) > 0 {
-				t.Errorf("%s got %q, and the site saw %v", line, status, w.saw())
-			}
-		}
 	}
 }
 

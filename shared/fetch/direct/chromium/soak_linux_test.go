@@ -16,7 +16,7 @@ type footprint struct {
 
 // measure waits for the last call's tab to go. Memory is the proportional set size, which counts shared pages once.
 func measure(t *testing.T, b *Browser) footprint {
-	dir := spareTab(t, b).process.scratch.dir
+	dir := spareTab(t, b).process.Dir
 	time.Sleep(3 * time.Second)
 	var kilobytes int
 	processes := processesUsing(dir)

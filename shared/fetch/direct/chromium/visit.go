@@ -73,9 +73,9 @@ func (v *visit) outOfTime() bool { return !v.waitUntil.IsZero() && time.Now().Af
 func (v *visit) run(caller context.Context, t *tab) (*Page, error) {
 	ctx, abort := context.WithCancelCause(caller)
 	defer abort(nil)
-	defer context.AfterFunc(t.alive, func() { abort(t.process.crashCause()) })()
-	defer t.relay.close()
-	defer t.process.limitMemory()()
+	defer context.AfterFunc(t.alive, func() { abort(t.crashCause()) })()
+	defer t.relay.Close()
+	defer t.process.LimitMemory()()
 	v.tab, v.abort = t, abort
 	if deadline, ok := ctx.Deadline(); ok {
 		v.waitUntil = v.limits.lastWait(deadline)
@@ -89,7 +89,7 @@ func (v *visit) run(caller context.Context, t *tab) (*Page, error) {
 		return nil, fmt.Errorf("loading the page: %w", context.Cause(ctx))
 	case errors.Is(err, context.Canceled), errors.Is(err, chromedp.ErrTargetDetached):
 		// A command can learn of a crash before the tab does.
-		return nil, t.process.crashCause()
+		return nil, t.crashCause()
 	}
 	return nil, err
 }
@@ -133,7 +133,7 @@ func (v *visit) open(ctx context.Context) error {
 		return err
 	}
 	v.started = true
-	v.tab.relay.open(ctx, v.req.Route)
+	v.tab.relay.Open(ctx, v.req.Route)
 	v.navigate(ctx, v.tab.window, v.req.URL)
 	v.targetFollows = v.req.WaitFor != "" || v.hasTarget(0)
 	return v.settle(ctx)
@@ -174,7 +174,7 @@ func (v *visit) result(ctx context.Context) (result *Page, err error) {
 // watch makes a window follow the request, and starts to track its loading.
 func (v *visit) watch(ctx context.Context, w *window) error {
 	w.frameLimit = v.limits.frame
-	w.progress = &progress{window: w, failures: &v.tab.relay.failures, maxBytes: v.maxBytes, abort: v.abort}
+	w.progress = &progress{window: w, routeError: v.tab.relay.CauseOf, maxBytes: v.maxBytes, abort: v.abort}
 	if v.req.UserAgent != "" {
 		if err := send(ctx, w.page, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: v.req.UserAgent}); err != nil {
 			return err
@@ -186,7 +186,7 @@ func (v *visit) watch(ctx context.Context, w *window) error {
 		case *fetch.EventRequestPaused:
 			go v.resume(ctx, w, event)
 		case *fetch.EventAuthRequired:
-			go func() { _ = send(ctx, w.page, fetch.ContinueWithAuth, v.tab.relay.answerChallenge(event)) }()
+			go func() { _ = send(ctx, w.page, fetch.ContinueWithAuth, v.tab.answerChallenge(event)) }()
 		case *page.EventJavascriptDialogOpening:
 			answer := v.dialogs.answer(event)
 			go func() { _ = send(ctx, w.page, page.HandleJavaScriptDialog, answer) }()

@@ -18,6 +18,8 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
+
+	"foura-mcp/shared/fetch/direct/launcher"
 )
 
 // The size of every window's viewport, in pixels.
@@ -44,10 +46,10 @@ type window struct {
 }
 
 // newWindow prepares the page that the option names or creates. Nothing is sent until attach.
-func newWindow(p *process, which chromedp.ContextOption) *window {
+func newWindow(p *launcher.Process, which chromedp.ContextOption) *window {
 	w := &window{stuckFrames: map[cdp.FrameID]bool{}}
-	alive, died := context.WithCancel(p.ctx)
-	ctx, detach := chromedp.NewContext(p.ctx, which,
+	alive, died := context.WithCancel(p.Context)
+	ctx, detach := chromedp.NewContext(p.Context, which,
 		chromedp.WithRuntimeDisabled(),
 		chromedp.WithChildTargets(w.watchRemoteFrame),
 		chromedp.WithListener(func(event any) {

@@ -1,4 +1,4 @@
-package chromium
+package launcher
 
 import (
 	"os"

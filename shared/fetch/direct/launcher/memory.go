@@ -1,12 +1,10 @@
-package chromium
+package launcher
 
 import (
 	"context"
 	"fmt"
 	"os"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -20,31 +18,32 @@ const (
 	blameWindow = 2 * time.Second
 )
 
-// memoryLimit ends renderers that hold too much. A renderer serves one site of one call, so no other call is hurt.
-// V8's own limit would not do: buffers, pictures and the DOM are outside its heap.
-type memoryLimit struct {
-	perPage, inAll int64 // bytes
+// A MemoryLimit is how many bytes one renderer may hold, and all of them together.
+type MemoryLimit struct{ PerPage, InAll int64 }
 
-	weighing sync.Mutex
-	lastKill atomic.Pointer[time.Time]
-}
-
-// limitMemory enforces the limit until the function that it returns is called.
-func (p *process) limitMemory() (stop func()) {
-	ctx, stop := context.WithCancel(p.ctx)
+// LimitMemory ends renderers that hold too much, until stop is called. A renderer serves one site of one call, so no
+// other call is hurt. V8's own limit would not do: buffers, pictures and the DOM are outside its heap.
+func (p *Process) LimitMemory() (stop func()) {
+	ctx, stop := context.WithCancel(p.Context)
 	go func() {
-		for sleep(ctx, weighEvery) == nil {
-			if p.memory.weighing.TryLock() {
+		for time.Sleep(weighEvery); ctx.Err() == nil; time.Sleep(weighEvery) {
+			if p.weighing.TryLock() {
 				p.killHeaviestIfOver(ctx)
-				p.memory.weighing.Unlock()
+				p.weighing.Unlock()
 			}
 		}
 	}()
 	return stop
 }
 
-func (p *process) killHeaviestIfOver(ctx context.Context) {
-	all, err := cdp.Call(ctx, chromedp.FromContext(p.ctx).Browser, systeminfo.GetProcessInfo, cdp.Empty{})
+// JustHitMemoryLimit reports whether a page that has just died was ended by LimitMemory.
+func (p *Process) JustHitMemoryLimit() bool {
+	killed := p.lastKill.Load()
+	return killed != nil && time.Since(*killed) < blameWindow
+}
+
+func (p *Process) killHeaviestIfOver(ctx context.Context) {
+	all, err := cdp.Call(ctx, chromedp.FromContext(p.Context).Browser, systeminfo.GetProcessInfo, cdp.Empty{})
 	if err != nil {
 		return
 	}
@@ -59,7 +58,7 @@ func (p *process) killHeaviestIfOver(ctx context.Context) {
 		}
 	}
 	// The total catches a page that spreads itself over frames from many sites.
-	if most <= p.memory.perPage && total <= p.memory.inAll {
+	if most <= p.limit.PerPage && total <= p.limit.InAll {
 		return
 	}
 	renderer, err := os.FindProcess(int(heaviest))
@@ -68,18 +67,10 @@ func (p *process) killHeaviestIfOver(ctx context.Context) {
 	}
 	defer func() { _ = renderer.Release() }()
 	// A Chromium in a container of its own gives ids that mean other processes here.
-	if strings.Contains(procFile(heaviest, "cmdline"), p.scratch.dir) {
-		p.memory.lastKill.Store(new(time.Now()))
+	if strings.Contains(procFile(heaviest, "cmdline"), p.Dir) {
+		p.lastKill.Store(new(time.Now()))
 		_ = renderer.Kill() // It fails only if the renderer has just ended.
 	}
-}
-
-// crashCause is the error for a page that has just died.
-func (p *process) crashCause() error {
-	if killed := p.memory.lastKill.Load(); killed != nil && time.Since(*killed) < blameWindow {
-		return ErrOutOfMemory
-	}
-	return errCrashed
 }
 
 // privateBytes is the memory of a process, less the program's own files. It is zero where there is no /proc.

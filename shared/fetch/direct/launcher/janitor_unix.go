@@ -1,6 +1,6 @@
 //go:build unix
 
-package chromium
+package launcher
 
 import (
 	"os/exec"

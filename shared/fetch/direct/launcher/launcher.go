@@ -1,94 +1,95 @@
-package chromium
+// Package launcher finds, starts and ends a Chromium that can reach nothing but relays and leaves no files behind.
+package launcher
 
 import (
 	"context"
 	"fmt"
 	"os"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/chromedp"
+
+	"foura-mcp/shared/fetch/direct/relay"
 )
 
-// proxyLoopbackToo removes Chromium's built-in proxy exceptions for loopback and link-local addresses.
-const proxyLoopbackToo = "<-loopback>"
+// ProxyLoopbackToo removes Chromium's built-in proxy exceptions for loopback and link-local addresses.
+const ProxyLoopbackToo = "<-loopback>"
 
 // unresponsiveAfter is how long Chromium may take to open or destroy a tab before it is replaced.
 const unresponsiveAfter = 20 * time.Second
 
-// process is one Chromium. It is driven over a pipe and exits when that closes,
-// so it cannot outlive this program.
-type process struct {
-	ctx     context.Context // ends when Chromium exits
+// A Process is one Chromium. It is driven over a pipe and exits when that closes,
+// so it cannot outlive this program. It is safe for concurrent use.
+type Process struct {
+	Context context.Context // chromedp's; it ends when Chromium exits
+	Dir     string          // the private folder that holds its profile and temporary files
+
 	kill    context.CancelFunc
-	wait    func()
-	scratch *scratch
-	memory  memoryLimit
+	cleanUp func()
+	limit   MemoryLimit
+
+	weighing sync.Mutex
+	lastKill atomic.Pointer[time.Time]
 }
 
-func launch(parent context.Context, extra []chromedp.ExecAllocatorOption) (*process, error) {
-	scratch, err := newScratch()
+// Start runs a Chromium until ctx ends. The caller must call Wait.
+func Start(ctx context.Context, limit MemoryLimit, extra ...chromedp.ExecAllocatorOption) (*Process, error) {
+	dir, removeDir, err := newScratch()
 	if err != nil {
 		return nil, fmt.Errorf("starting Chromium: %w", err)
 	}
-	p := &process{scratch: scratch}
-	parent, p.kill = context.WithCancel(parent)
-	allocator, wait := chromedp.NewExecAllocator(parent, append(launchOptions(scratch), extra...)...)
-	p.wait = wait
+	ctx, kill := context.WithCancel(ctx)
+	allocator, wait := chromedp.NewExecAllocator(ctx, append(launchOptions(dir, limit), extra...)...)
+	p := &Process{Dir: dir, kill: kill, cleanUp: func() { kill(); wait(); removeDir() }, limit: limit}
 	// chromedp would log events that it does not know, with the page's text in them.
-	p.ctx, _ = chromedp.NewContext(allocator, chromedp.WithLogf(func(string, ...any) {}))
+	p.Context, _ = chromedp.NewContext(allocator, chromedp.WithLogf(func(string, ...any) {}))
 
-	if _, err := chromedp.CallBrowser(p.ctx, browser.GetVersion, cdp.Empty{}); err != nil {
-		p.kill()
-		p.cleanUpAfterExit()
-		return nil, browserError("starting Chromium", err)
+	if _, err := chromedp.CallBrowser(p.Context, browser.GetVersion, cdp.Empty{}); err != nil {
+		p.cleanUp()
+		// Only the text: chromedp reports a lost browser as context.Canceled, which callers would take for their own.
+		return nil, fmt.Errorf("starting Chromium: %s", err.Error())
 	}
 	return p, nil
 }
 
-// running asks the connection too, because commands fail on its loss before ctx ends.
-func (p *process) running() bool {
+// IsRunning asks the connection too, because commands fail on its loss before Context ends.
+func (p *Process) IsRunning() bool {
 	select {
-	case <-chromedp.FromContext(p.ctx).Browser.LostConnection:
+	case <-chromedp.FromContext(p.Context).Browser.LostConnection:
 		return false
 	default:
-		return p.ctx.Err() == nil
+		return p.Context.Err() == nil
 	}
 }
 
-func (p *process) cleanUpAfterExit() {
-	<-p.ctx.Done()
-	p.kill()
-	p.wait()
-	p.scratch.remove()
+// Wait returns once Chromium has exited and its folder is removed.
+func (p *Process) Wait() {
+	<-p.Context.Done()
+	p.cleanUp()
 }
 
-// killIfStuck kills Chromium unless the function that it returns is called in time.
-func (p *process) killIfStuck() func() bool {
-	return time.AfterFunc(unresponsiveAfter, p.kill).Stop
-}
-
-// browserError keeps only the text of err: chromedp reports a lost browser as
-// context.Canceled, which callers would take for their own cancellation.
-func browserError(doing string, err error) error {
-	return fmt.Errorf("%s: %s", doing, err.Error())
-}
+// KillIfStuck kills Chromium unless the function that it returns is called in time.
+func (p *Process) KillIfStuck() func() bool { return time.AfterFunc(unresponsiveAfter, p.kill).Stop }
 
 // launchOptions leaves the sandbox and the popup blocker on. chromedp turns the sandbox off for root.
-func launchOptions(scratch *scratch) []chromedp.ExecAllocatorOption {
+func launchOptions(scratch string, limit MemoryLimit) []chromedp.ExecAllocatorOption {
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.Headless,
-		chromedp.WindowSize(viewportWidth, viewportHeight),
-		chromedp.UserDataDir(scratch.profile()),
+		chromedp.UserDataDir(profileIn(scratch)),
 		chromedp.NoInheritEnv,
-		chromedp.Env(environment(scratch.dir)...),
+		chromedp.Env(environment(scratch)...),
+		// This much holds on every system. Where LimitMemory can weigh a page, that limit comes first.
+		chromedp.Flag("js-flags", fmt.Sprintf("--max-old-space-size=%d", limit.PerPage>>20)),
 
 		// No name resolves, so the default context's proxy leads nowhere and only relays are in reach.
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE "+relayHost),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE "+relay.Host),
 		chromedp.ProxyServer("http://no-network.invalid"),
-		chromedp.Flag("proxy-bypass-list", proxyLoopbackToo),
+		chromedp.Flag("proxy-bypass-list", ProxyLoopbackToo),
 		chromedp.Flag("webrtc-ip-handling-policy", "disable_non_proxied_udp"),
 
 		chromedp.Flag("password-store", "basic"),

@@ -1,4 +1,5 @@
-package chromium
+// Package relay is the proxy on loopback that hands a browser's traffic to a Route.
+package relay
 
 import (
 	"bufio"
@@ -12,48 +13,56 @@ import (
 	"net"
 	"net/http"
 	"sync/atomic"
-
-	"github.com/chromedp/cdproto/fetch"
 )
 
 const (
-	relayHost = "127.0.0.1"
-	relayUser = "browser"
+	// Host is where every relay listens, and User is the name that goes with its password.
+	Host, User = "127.0.0.1", "browser"
 	// maxRequestHead has room for Chromium's longest URL, and for its headers.
 	maxRequestHead = 4 << 20
 	challenge      = "HTTP/1.1 407 Proxy Authentication Required\r\nProxy-Authenticate: Basic realm=\"relay\"\r\n" +
 		"Connection: close\r\nContent-Length: 0\r\n\r\n"
 )
 
-// relay is the HTTP proxy of one browser context. It reports a failure by hanging up, and is
+// Route carries one call's traffic. It is used from many goroutines.
+type Route interface {
+	// DialContext opens the tunnels for https, ws and wss.
+	DialContext(ctx context.Context, network, address string) (net.Conn, error)
+	// RoundTripper sends plain http requests. It must follow no redirects and decode nothing.
+	http.RoundTripper
+}
+
+// A Relay is the HTTP proxy of one browser context. It reports a failure by hanging up, and is
 // not an http.Server, so that no page or header of its own can pass for the site's.
 //
 // Every user of the machine can reach its port, so it asks for a password. Chromium learns that
 // over its private pipe on the first request, and remembers it for the whole context.
-type relay struct {
+// A Relay is safe for concurrent use.
+type Relay struct {
+	Password string
+	Close    context.CancelFunc
+
 	listener net.Listener
-	password string
-	close    context.CancelFunc
-	call     atomic.Pointer[relayCall]
+	session  atomic.Pointer[session]
 	failures routeFailures
 }
 
-type relayCall struct {
+type session struct {
 	ctx   context.Context
 	route Route
 }
 
-// listen starts a relay that refuses everything until open is called.
-func listen(ctx context.Context) (*relay, error) {
-	listener, err := net.Listen("tcp", relayHost+":0")
+// Listen starts a relay that refuses everything until Open is called.
+func Listen(ctx context.Context) (*Relay, error) {
+	listener, err := net.Listen("tcp", Host+":0")
 	if err != nil {
 		return nil, fmt.Errorf("starting the browser's relay: %w", err)
 	}
-	r := &relay{listener: listener, password: rand.Text()}
-	ctx, r.close = context.WithCancel(ctx)
+	r := &Relay{listener: listener, Password: rand.Text()}
+	ctx, r.Close = context.WithCancel(ctx)
 	context.AfterFunc(ctx, func() { listener.Close() })
 	go func() {
-		defer r.close()
+		defer r.Close()
 		for {
 			conn, err := listener.Accept()
 			if err != nil {
@@ -65,22 +74,23 @@ func listen(ctx context.Context) (*relay, error) {
 	return r, nil
 }
 
-func (r *relay) address() string { return r.listener.Addr().String() }
+// Address is the host and port to give the browser.
+func (r *Relay) Address() string { return r.listener.Addr().String() }
 
-// open sends traffic to route until ctx ends.
-func (r *relay) open(ctx context.Context, route Route) {
-	r.call.Store(&relayCall{ctx, route})
+// Open sends traffic to route until ctx ends.
+func (r *Relay) Open(ctx context.Context, route Route) {
+	r.session.Store(&session{ctx, route})
 }
 
 // serve handles one request only, because Chromium repeats a request that fails on a reused connection.
-func (r *relay) serve(ctx context.Context, conn net.Conn) {
+func (r *Relay) serve(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	limited := &io.LimitedReader{R: conn, N: maxRequestHead}
 	reader := bufio.NewReader(limited)
 	req, err := http.ReadRequest(reader)
-	call := r.call.Load()
-	if err != nil || call == nil || call.ctx.Err() != nil {
+	s := r.session.Load()
+	if err != nil || s == nil || s.ctx.Err() != nil {
 		return
 	}
 	if !r.isAuthorized(req) {
@@ -90,28 +100,19 @@ func (r *relay) serve(ctx context.Context, conn net.Conn) {
 	limited.N = math.MaxInt64
 	req.Header.Del("Proxy-Authorization")
 	if req.Method == http.MethodConnect {
-		r.tunnel(call, req.Host, conn, reader)
+		r.tunnel(s, req.Host, conn, reader)
 	} else {
-		r.forward(call, req, conn)
+		r.forward(s, req, conn)
 	}
 }
 
-func (r *relay) isAuthorized(req *http.Request) bool {
-	wanted := "Basic " + base64.StdEncoding.EncodeToString([]byte(relayUser+":"+r.password))
+func (r *Relay) isAuthorized(req *http.Request) bool {
+	wanted := "Basic " + base64.StdEncoding.EncodeToString([]byte(User+":"+r.Password))
 	return subtle.ConstantTimeCompare([]byte(req.Header.Get("Proxy-Authorization")), []byte(wanted)) == 1
 }
 
-// answerChallenge gives the password to the relay alone. A site that asks for one gets none, and its 401 page is shown.
-func (r *relay) answerChallenge(event *fetch.EventAuthRequired) fetch.ContinueWithAuthParams {
-	answer := fetch.AuthChallengeResponse{Response: fetch.AuthChallengeResponseResponseCancelAuth}
-	if event.AuthChallenge.Source == fetch.AuthChallengeSourceProxy {
-		answer = fetch.AuthChallengeResponse{Response: fetch.AuthChallengeResponseResponseProvideCredentials, Username: relayUser, Password: r.password}
-	}
-	return fetch.ContinueWithAuthParams{RequestID: event.RequestID, AuthChallengeResponse: &answer}
-}
-
-func (r *relay) tunnel(call *relayCall, address string, conn net.Conn, fromBrowser io.Reader) {
-	site, err := call.route.DialContext(call.ctx, "tcp", address)
+func (r *Relay) tunnel(s *session, address string, conn net.Conn, fromBrowser io.Reader) {
+	site, err := s.route.DialContext(s.ctx, "tcp", address)
 	r.failures.record(address, err)
 	if err != nil {
 		return
@@ -127,19 +128,19 @@ func (r *relay) tunnel(call *relayCall, address string, conn net.Conn, fromBrows
 	_, _ = io.Copy(conn, site)
 }
 
-func (r *relay) forward(call *relayCall, req *http.Request, conn net.Conn) {
-	req = req.WithContext(call.ctx)
+func (r *Relay) forward(s *session, req *http.Request, conn net.Conn) {
+	req = req.WithContext(s.ctx)
 	req.RequestURI = ""
-	removeHopHeaders(req.Header)
+	RemoveHopHeaders(req.Header)
 	key := routeKey(req.URL)
-	resp, err := call.route.RoundTrip(req)
+	resp, err := s.route.RoundTrip(req)
 	r.failures.record(key, err)
 	if err != nil {
 		return
 	}
 	defer resp.Body.Close()
 
-	removeHopHeaders(resp.Header)
+	RemoveHopHeaders(resp.Header)
 	resp.Header.Del("Proxy-Authenticate") // Chromium would take it for the relay's.
 	out := http.Response{
 		ProtoMajor: 1, ProtoMinor: 1, Close: true, Request: req,
@@ -165,4 +166,11 @@ func (b watchedBody) Read(p []byte) (int, error) {
 		b.failed(err)
 	}
 	return n, err
+}
+
+// RemoveHopHeaders deletes the headers that concern one connection, which a proxy does not pass on.
+func RemoveHopHeaders(header http.Header) {
+	for _, name := range []string{"Connection", "Keep-Alive", "Proxy-Connection", "Te", "Trailer", "Transfer-Encoding", "Upgrade"} {
+		header.Del(name)
+	}
 }

@@ -1,4 +1,4 @@
-package chromium
+package relay
 
 import (
 	"cmp"
@@ -37,12 +37,12 @@ func (f *routeFailures) record(key string, err error) {
 	f.recent[key] = err
 }
 
-// causeOf returns the Route's error for the last request to rawURL, if it had one.
-func (f *routeFailures) causeOf(rawURL string) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+// CauseOf returns the Route's error for the last request to rawURL, if it had one.
+func (r *Relay) CauseOf(rawURL string) error {
+	r.failures.mu.Lock()
+	defer r.failures.mu.Unlock()
 	if u, err := url.Parse(rawURL); err == nil {
-		return f.recent[routeKey(u)]
+		return r.failures.recent[routeKey(u)]
 	}
 	return nil
 }
