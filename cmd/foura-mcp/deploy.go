@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,6 +14,7 @@ import (
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/ops/clientconfig"
 	"foura-mcp/shared/ops/secrets"
+	"foura-mcp/shared/ops/stack"
 	"foura-mcp/shared/ops/template"
 )
 
@@ -36,15 +36,19 @@ func newDeploy() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			s, err := openStack(cmd, &t)
+			s, err := t.openStack(cmd)
 			if err != nil {
 				return err
 			}
-			if !anyRegion && !template.HasFunctionURLs(s.store.Region()) {
+			if !anyRegion && !template.HasFunctionURLs(s.Secrets.Region()) {
 				return fmt.Errorf("the region %s has no Lambda Function URLs, which the server needs: choose another with AWS_REGION or --region. "+
-					"If AWS has added them since, run `%s deploy --any-region`", s.store.Region(), os.Args[0])
+					"If AWS has added them since, run `%s deploy --any-region`", s.Secrets.Region(), os.Args[0])
 			}
-			return deploy(s, &t, overrides)
+			deployed, err := s.Deploy(cmd.Context(), overrides)
+			if err != nil {
+				return err
+			}
+			return finishSetup(cmd, &t, s, deployed)
 		},
 	}
 	t.addFlags(command)
@@ -52,62 +56,40 @@ func newDeploy() *cobra.Command {
 	return command
 }
 
-func deploy(s *stack, t *target, overrides []string) error {
-	ctx, out := s.cmd.Context(), s.cmd.OutOrStdout()
-	// Reading this first also proves the credentials before the slow steps.
-	hasKey, err := s.store.Has(ctx, config.APIKey)
-	if err != nil {
-		return err
-	}
-
-	if err := s.run("build"); err != nil {
-		return err
-	}
-	// sam gives each parameter that is left out its previous value.
-	if err := s.run(slices.Concat([]string{"deploy", "--config-env", configEnv(t.stage), "--s3-prefix", s.name}, s.where,
-		[]string{"--parameter-overrides", "Stage=" + t.stage}, overrides)...); err != nil {
-		return err
-	}
-	outputs, err := s.outputs()
-	if err != nil {
-		return err
-	}
-	url := outputs["Endpoint"]
-	if url == "" {
-		return fmt.Errorf("the stack %s was not created, so no secret was stored", s.name)
-	}
-
+// finishSetup asks for the key and makes a token if they are missing, and says what to do next.
+func finishSetup(cmd *cobra.Command, t *target, s *stack.Stack, deployed *stack.Deployment) error {
+	out, url := cmd.OutOrStdout(), deployed.URL
 	lacksKey := false
-	if !hasKey && config.Backend(outputs["Backend"]) != config.Direct {
-		err := setKey(s.cmd, s.store)
+	if deployed.NeedsKey {
+		err := setKey(cmd, s.Secrets)
 		if lacksKey = errors.Is(err, secrets.ErrEmpty); err != nil && !lacksKey {
 			return fmt.Errorf("%w\nThe stack is deployed. Run this again to give the key and get a token", err)
 		}
 	}
-	if err := addFirstToken(s, url); err != nil {
+	if err := addFirstToken(cmd, s, url); err != nil {
 		return fmt.Errorf("%w\nThe stack is deployed. Run this again to get a token", err)
 	}
 	// What was given to make as a variable will not be set when the user runs these.
-	flags := " --stage " + t.stage + " --region " + s.store.Region()
-	if profile := cmp.Or(t.profile, os.Getenv("AWS_PROFILE")); profile != "" {
+	flags := " --stage " + t.Stage + " --region " + s.Secrets.Region()
+	if profile := cmp.Or(t.Profile, os.Getenv("AWS_PROFILE")); profile != "" {
 		flags += " --profile " + profile
 	}
-	fmt.Fprint(out, signInSteps(oauth.Mode(outputs["SignIn"]), url, flags))
+	fmt.Fprint(out, signInSteps(deployed.SignIn, url, flags))
 	fmt.Fprintf(out, "\nCheck it:      %[1]s doctor %[2]s\nAdd a client:  %[1]s token add NAME%[3]s\n", os.Args[0], url, flags)
 	if lacksKey {
-		s.cmd.PrintErrf("\nNo FourA key is stored, so calls with a token fail until you run: %s key set%s\n", os.Args[0], flags)
+		cmd.PrintErrf("\nNo FourA key is stored, so calls with a token fail until you run: %s key set%s\n", os.Args[0], flags)
 	}
 	return nil
 }
 
 // addFirstToken makes a token unless the stage has ever had one.
-func addFirstToken(s *stack, url string) error {
-	ctx, opened := s.cmd.Context(), &team{where: " in " + s.store.Region()}
-	hasList, err := s.store.Has(ctx, config.ClientTokens)
+func addFirstToken(cmd *cobra.Command, s *stack.Stack, url string) error {
+	ctx, opened := cmd.Context(), &team{where: " in " + s.Secrets.Region()}
+	hasList, err := s.Secrets.Has(ctx, config.ClientTokens)
 	if err != nil {
 		return err
 	}
-	if err := opened.useTable(ctx, stackTable(s.store.Prefix), s.aws); err != nil {
+	if err := opened.useTable(ctx, stack.TableName(s.Secrets.Prefix), s.AWS); err != nil {
 		return err
 	}
 	people, err := opened.People.List(ctx)
@@ -115,19 +97,10 @@ func addFirstToken(s *stack, url string) error {
 		return err
 	}
 	if hasList || len(people) > 0 {
-		fmt.Fprintf(s.cmd.OutOrStdout(), "\nThe endpoint is %s, and its tokens are unchanged.\n", url)
+		fmt.Fprintf(cmd.OutOrStdout(), "\nThe endpoint is %s, and its tokens are unchanged.\n", url)
 		return nil
 	}
-	return addToken(s.cmd, opened, auth.Person{Name: "first"}, url)
-}
-
-// configEnv picks the stage's own section of samconfig.toml, if it has one.
-func configEnv(stage string) string {
-	text, _ := os.ReadFile("samconfig.toml") // sam reports what it then lacks.
-	if strings.Contains(string(text), "\n["+stage+".deploy.parameters]") {
-		return stage
-	}
-	return "default"
+	return addToken(cmd, opened, auth.Person{Name: "first"}, url)
 }
 
 // signInSteps tells the operator of a stack how people connect from claude.ai and ChatGPT. The flags name the stack.

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"foura-mcp/shared/auth"
+	"foura-mcp/shared/ops/stack"
 	"foura-mcp/test/fake/localaws"
 	"foura-mcp/test/fake/mockapi"
 	"foura-mcp/test/testenv"
@@ -146,7 +147,7 @@ func TestTemplateAgreesWithTheCommands(t *testing.T) {
 			t.Errorf("the template has no output %s", name)
 		}
 	}
-	for _, text := range []string{stagePattern, "/foura-mcp/${Stage}/allowed-hosts", "TableName: !Sub foura-mcp-${Stage}\n", "FOURA_MCP_SSM_PREFIX: !Sub /foura-mcp/${Stage}\n"} {
+	for _, text := range []string{stack.StagePattern, "/foura-mcp/${Stage}/allowed-hosts", "TableName: !Sub foura-mcp-${Stage}\n", "FOURA_MCP_SSM_PREFIX: !Sub /foura-mcp/${Stage}\n"} {
 		if !strings.Contains(string(template), text) {
 			t.Errorf("the template lacks %q", text)
 		}

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/spf13/cobra"
+
+	"foura-mcp/shared/ops/stack"
 )
 
 func newDestroy() *cobra.Command {
@@ -24,70 +22,27 @@ func newDestroy() *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := openStack(cmd, &t)
+			s, err := t.openStack(cmd)
 			if err != nil {
 				return err
 			}
-			return destroy(s)
+			deleted, err := s.Destroy(cmd.Context(), func() error { return confirmDestroy(cmd, s) })
+			for _, name := range deleted {
+				fmt.Fprintln(cmd.OutOrStdout(), "Deleted", name)
+			}
+			return err
 		},
 	}
 	t.addFlags(command)
 	return command
 }
 
-// destroy can be run again after any step has failed.
-func destroy(s *stack) error {
-	ctx, out := s.cmd.Context(), s.cmd.OutOrStdout()
-	outputs, err := s.outputs()
-	if err != nil {
-		return err
-	}
-	s.cmd.PrintErrf("This deletes the stack %s in %s for good, with its URL, logs and stored pages, "+
+func confirmDestroy(cmd *cobra.Command, s *stack.Stack) error {
+	cmd.PrintErrf("This deletes the stack %s in %s for good, with its URL, logs and stored pages, "+
 		"its table %s of tokens, limits and usage, and the key and settings under %s.\n",
-		s.name, s.store.Region(), stackTable(s.store.Prefix), s.store.Prefix)
-	if answer, err := askLine(s.cmd, "Type "+s.name+" to go on"); err != nil || answer != s.name {
+		s.Name, s.Secrets.Region(), stack.TableName(s.Secrets.Prefix), s.Secrets.Prefix)
+	if answer, err := askLine(cmd, "Type "+s.Name+" to go on"); err != nil || answer != s.Name {
 		return errors.Join(err, errors.New("nothing was deleted"))
 	}
-
-	// CloudFormation deletes only an empty bucket, and knows nothing of the secrets.
-	if bucket := outputs["PayloadsBucket"]; bucket != "" {
-		client, err := s.aws.S3()
-		if err == nil {
-			err = emptyBucket(ctx, client, bucket)
-		}
-		if err != nil {
-			return fmt.Errorf("cannot empty the bucket %s: %w", bucket, err)
-		}
-	}
-	if err := s.run(append([]string{"delete", "--no-prompts", "--s3-prefix", s.name}, s.where...)...); err != nil {
-		return fmt.Errorf("%w\nThe secrets are still there. If a late call wrote to the bucket, running this again is enough", err)
-	}
-	deleted, err := s.store.DeleteAll(ctx)
-	for _, name := range deleted {
-		fmt.Fprintln(out, "Deleted", name)
-	}
-	return err
-}
-
-func emptyBucket(ctx context.Context, client *s3.Client, bucket string) error {
-	for {
-		// One page is the most that one request deletes.
-		page, err := client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &bucket})
-		if _, gone := errors.AsType[*types.NoSuchBucket](err); gone {
-			return nil
-		} else if err != nil || len(page.Contents) == 0 {
-			return err
-		}
-		batch := &types.Delete{Quiet: new(true)}
-		for _, object := range page.Contents {
-			batch.Objects = append(batch.Objects, types.ObjectIdentifier{Key: object.Key})
-		}
-		result, err := client.DeleteObjects(ctx, &s3.DeleteObjectsInput{Bucket: &bucket, Delete: batch})
-		if err != nil {
-			return err
-		}
-		if len(result.Errors) > 0 {
-			return errors.New(aws.ToString(result.Errors[0].Message))
-		}
-	}
+	return nil
 }

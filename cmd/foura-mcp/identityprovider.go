@@ -23,7 +23,7 @@ func newIdentityProvider(env getenv) *cobra.Command {
 			if len(args) != 2 {
 				return errors.New("give the ISSUER and the CLIENT_ID, and no other argument: the command asks for the secret. Nothing was changed")
 			}
-			store, _, err := t.open(cmd.Context())
+			store, _, err := t.Connect(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -40,13 +40,7 @@ func newIdentityProvider(env getenv) *cobra.Command {
 		Use:   "remove",
 		Short: "Delete the provider, which signs out everyone who came through it",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			store, _, err := t.open(cmd.Context())
-			if err != nil {
-				return err
-			}
-			return removeSetting(cmd, store, config.OIDC)
-		},
+		RunE:  func(cmd *cobra.Command, _ []string) error { return t.withSecrets(cmd, removeSetting(config.OIDC)) },
 	})
 	t.addPrefixFlags(command, env)
 	return command

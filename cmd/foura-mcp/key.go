@@ -23,13 +23,7 @@ func newKey(env getenv) *cobra.Command {
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			store, _, err := t.open(cmd.Context())
-			if err != nil {
-				return err
-			}
-			return setKey(cmd, store)
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return t.withSecrets(cmd, setKey) },
 	})
 	t.addPrefixFlags(command, env)
 	return command

@@ -5,18 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/spf13/cobra"
 
 	"foura-mcp/shared/auth"
-	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/config/awsclient"
 	"foura-mcp/shared/ops/roster"
 	"foura-mcp/shared/ops/secrets"
+	"foura-mcp/shared/ops/stack"
 	"foura-mcp/shared/store/state"
 )
 
@@ -71,13 +70,13 @@ func (t *rosterTarget) openRoster(ctx context.Context) (*team, error) {
 
 	opened := new(team)
 	var clients *awsclient.Clients
-	if !local || t.prefix != "" {
-		parameters, aws, err := t.open(ctx)
+	if !local || t.Prefix != "" {
+		parameters, aws, err := t.Connect(ctx)
 		if err != nil {
 			return nil, fmt.Errorf("%w\nFor the tokens of `serve` on this machine, add --local", err)
 		}
 		clients, opened.where = aws, " in "+parameters.Region()
-		if isStack || t.prefix != "" {
+		if isStack || t.Prefix != "" {
 			opened.parameters = &parameters
 		}
 	}
@@ -86,7 +85,7 @@ func (t *rosterTarget) openRoster(ctx context.Context) (*team, error) {
 		opened.where = opened.People.Store.String()
 	} else {
 		if isStack {
-			table = stackTable(opened.parameters.Prefix)
+			table = stack.TableName(opened.parameters.Prefix)
 		}
 		if err := opened.useTable(ctx, table, clients); err != nil {
 			return nil, err
@@ -98,9 +97,6 @@ func (t *rosterTarget) openRoster(ctx context.Context) (*team, error) {
 	}
 	return opened, opened.listParameter(ctx)
 }
-
-// stackTable is the name that the template gives the table of the stage with this SSM prefix.
-func stackTable(prefix string) string { return version.Name + "-" + path.Base(prefix) }
 
 func (t *team) useTable(ctx context.Context, name string, clients *awsclient.Clients) error {
 	t.People.Store = state.Table{Name: name, Client: clients.DynamoDB}

@@ -13,17 +13,13 @@ import (
 
 func newSearchProvider(env getenv) *cobra.Command {
 	var t target
-	withStore := func(run func(*cobra.Command, secrets.Store) error) func(*cobra.Command, []string) error {
+	withoutArguments := func(run func(*cobra.Command, secrets.Store) error) func(*cobra.Command, []string) error {
 		return func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return errors.New("this takes no argument, since shell history and other users could see a key or password in one: " +
 					"`foura-mcp search-provider set` asks for the value. Nothing was changed")
 			}
-			store, _, err := t.open(cmd.Context())
-			if err != nil {
-				return err
-			}
-			return run(cmd, store)
+			return t.withSecrets(cmd, run)
 		}
 	}
 	command := group("search-provider", "Manage the search provider in SSM", &cobra.Command{
@@ -31,11 +27,11 @@ func newSearchProvider(env getenv) *cobra.Command {
 		Short:   "Store or replace the search provider",
 		Long:    "Store searxng:URL or brave:KEY. It is read from a hidden prompt or from standard input, never from an argument.",
 		Example: "  foura-mcp search-provider set --stage prod",
-		RunE:    withStore(setSearchProvider),
+		RunE:    withoutArguments(setSearchProvider),
 	}, &cobra.Command{
 		Use:   "remove",
 		Short: "Switch searching off",
-		RunE:  withStore(removeSearchProvider),
+		RunE:  withoutArguments(removeSetting(config.Search)),
 	})
 	t.addPrefixFlags(command, env)
 	return command
@@ -56,8 +52,4 @@ func setSearchProvider(cmd *cobra.Command, store secrets.Store) error {
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), "Reconnect each client so that it sees the tool.")
 	return nil
-}
-
-func removeSearchProvider(cmd *cobra.Command, store secrets.Store) error {
-	return removeSetting(cmd, store, config.Search)
 }

@@ -18,14 +18,16 @@ func storeSetting(cmd *cobra.Command, store secrets.Store, setting config.Settin
 	return nil
 }
 
-func removeSetting(cmd *cobra.Command, store secrets.Store, setting config.Setting) error {
-	existed, err := store.Delete(cmd.Context(), setting)
-	if err != nil {
-		return err
+func removeSetting(setting config.Setting) func(*cobra.Command, secrets.Store) error {
+	return func(cmd *cobra.Command, store secrets.Store) error {
+		existed, err := store.Delete(cmd.Context(), setting)
+		if err != nil {
+			return err
+		}
+		if !existed {
+			return fmt.Errorf("there is no %s", store.Where(setting))
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "Deleted %s. %s\n", store.Where(setting), takesEffect)
+		return nil
 	}
-	if !existed {
-		return fmt.Errorf("there is no %s", store.Where(setting))
-	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Deleted %s. %s\n", store.Where(setting), takesEffect)
-	return nil
 }

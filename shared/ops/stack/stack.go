@@ -1,64 +1,71 @@
-package main
+// Package stack deploys and destroys a stage's CloudFormation stack, through the SAM CLI.
+package stack
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/config/awsclient"
 	"foura-mcp/shared/ops/secrets"
 )
 
-// A stack is one stage's CloudFormation stack, reached through the SAM CLI.
-type stack struct {
-	name  string
-	store secrets.Store
-	aws   *awsclient.Clients
-	cmd   *cobra.Command
+// A Console is where sam asks and reports. With a nil In, it gets no answers.
+type Console struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// A Stack is one stage's resources, whether or not they exist yet.
+type Stack struct {
+	Name    string
+	Secrets secrets.Store
+	AWS     *awsclient.Clients
+
+	stage   string
+	console Console
 	// where makes sam act on the same account and region as the store.
 	where []string
 }
 
-func openStack(cmd *cobra.Command, t *target) (*stack, error) {
+// Open checks that sam, a region and credentials are all there.
+func Open(ctx context.Context, t Target, console Console) (*Stack, error) {
 	var missing error
 	if _, err := exec.LookPath("sam"); err != nil {
 		missing = errors.New("the AWS SAM CLI (`sam`) is not on PATH: see " +
 			"https://docs.aws.amazon.com/serverless-application-model/latest/developerguide/install-sam-cli.html")
 	}
-	store, clients, err := t.open(cmd.Context())
+	store, clients, err := t.Connect(ctx)
 	if err := errors.Join(missing, err); err != nil {
 		return nil, err
 	}
-	s := &stack{name: version.Name + "-" + t.stage, store: store, aws: clients, cmd: cmd}
-	s.where = []string{"--stack-name", s.name, "--region", store.Region()}
-	if t.profile != "" {
-		s.where = append(s.where, "--profile", t.profile)
+	s := &Stack{Name: version.Name + "-" + t.Stage, Secrets: store, AWS: clients, stage: t.Stage, console: console}
+	s.where = []string{"--stack-name", s.Name, "--region", store.Region()}
+	if t.Profile != "" {
+		s.where = append(s.where, "--profile", t.Profile)
 	}
 	return s, nil
 }
 
-func (s *stack) sam(args ...string) *exec.Cmd {
-	process := exec.CommandContext(s.cmd.Context(), "sam", args...)
+func (s *Stack) sam(ctx context.Context, args ...string) *exec.Cmd {
+	process := exec.CommandContext(ctx, "sam", args...)
 	process.Cancel = func() error { return process.Process.Signal(os.Interrupt) }
-	// Piped input is a secret or a confirmation, and not for sam's questions.
-	if _, ok := terminal(s.cmd.InOrStdin()); ok {
-		process.Stdin = s.cmd.InOrStdin()
-	}
+	process.Stdin = s.console.In
 	return process
 }
 
 // run shows the command and its output.
-func (s *stack) run(args ...string) error {
-	s.cmd.PrintErrln("+ sam " + strings.Join(args, " "))
-	process := s.sam(args...)
-	process.Stdout, process.Stderr = s.cmd.OutOrStdout(), s.cmd.ErrOrStderr()
+func (s *Stack) run(ctx context.Context, args ...string) error {
+	fmt.Fprintln(s.console.Err, "+ sam "+strings.Join(args, " "))
+	process := s.sam(ctx, args...)
+	process.Stdout, process.Stderr = s.console.Out, s.console.Err
 	if err := process.Run(); err != nil {
 		return fmt.Errorf("`sam %s` failed (%w); its own message is above", args[0], err)
 	}
@@ -66,9 +73,9 @@ func (s *stack) run(args ...string) error {
 }
 
 // outputs returns the template's outputs by name. A stack that is absent or was never completed has none.
-func (s *stack) outputs() (map[string]string, error) {
+func (s *Stack) outputs(ctx context.Context) (map[string]string, error) {
 	var complaint bytes.Buffer
-	process := s.sam(append([]string{"list", "stack-outputs", "--output", "json"}, s.where...)...)
+	process := s.sam(ctx, append([]string{"list", "stack-outputs", "--output", "json"}, s.where...)...)
 	process.Stderr = &complaint
 	text, err := process.Output()
 	if err != nil && strings.Contains(complaint.String(), "not exist") && strings.Contains(complaint.String(), "input stack") {
