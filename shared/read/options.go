@@ -15,6 +15,8 @@ type Options struct {
 	Selector  string            `json:"selector"`
 	KeepURLs  document.KeepURLs `json:"keep_urls"`
 	PageRange string            `json:"page_range"`
+	// LinksBelow is no argument. A web page of fewer bytes than this comes with its Links.
+	LinksBelow int `json:"-"`
 }
 
 // over returns the view that the options make of an earlier one, which may be zero.
@@ -34,11 +36,4 @@ func (o Options) over(earlier payload.View) payload.View {
 	}
 	view.Format = cmp.Or(string(o.Format), view.Format, string(document.Markdown))
 	return view
-}
-
-func conversionOf(view payload.View, address string) document.Options {
-	return document.Options{
-		Format: document.Format(view.Format), FullPage: view.FullPage, Selector: view.Selector,
-		KeepURLs: document.KeepURLs(view.KeepURLs), PageRange: view.PageRange, URL: address,
-	}
 }

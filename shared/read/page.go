@@ -69,8 +69,11 @@ func (p *Page) In(ctx context.Context) context.Context { return p.arena.In(ctx) 
 func (p *Page) AllNotes() []string { return slices.Concat(p.FetchNotes, p.Notes) }
 
 // convert fills in the text. It waits for memory until fetchCtx ends.
-func (p *Page) convert(ctx, fetchCtx context.Context) (err error) {
-	p.Result, err = convert.InTurn(ctx, fetchCtx, p.Source, conversionOf(p.View, p.URL))
+func (p *Page) convert(ctx, fetchCtx context.Context, withLinks bool) (err error) {
+	p.Result, err = convert.InTurn(ctx, fetchCtx, p.Source, document.Options{
+		Format: document.Format(p.View.Format), FullPage: p.View.FullPage, Selector: p.View.Selector,
+		KeepURLs: document.KeepURLs(p.View.KeepURLs), PageRange: p.View.PageRange, URL: p.URL, WithLinks: withLinks,
+	})
 	p.HasText = err == nil
 	return err
 }
@@ -104,7 +107,7 @@ func (p *Page) FullPage(ctx context.Context) *Page {
 	if p.origin != nil {
 		err = whole.load(p.In(ctx), p.In(ctx), false)
 	} else {
-		err = whole.convert(p.In(ctx), ctx)
+		err = whole.convert(p.In(ctx), ctx, false)
 	}
 	if err != nil {
 		return nil

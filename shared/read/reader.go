@@ -79,6 +79,7 @@ func (r Reader) Describe(reply *fetch.Reply, address string) *Page {
 func (r Reader) Convert(ctx, fetchCtx context.Context, reply *fetch.Reply, address string, options Options) *Page {
 	page := r.Describe(reply, address)
 	page.View = options.over(payload.View{})
-	page.Err = toolerr.Of(page.convert(ctx, fetchCtx))
+	withLinks := page.Source.Type.IsHTML() && len(page.Source.Bytes) < options.LinksBelow
+	page.Err = toolerr.Of(page.convert(ctx, fetchCtx, withLinks))
 	return page
 }

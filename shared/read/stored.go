@@ -64,7 +64,7 @@ func (p *Page) load(ctx, fetchCtx context.Context, partsOnly bool) error {
 		}
 		p.Source = document.NewSource(bytes, p.ContentType, p.origin.Origin().Undecoded)
 	}
-	if err := p.convert(ctx, fetchCtx); err != nil {
+	if err := p.convert(ctx, fetchCtx, false); err != nil {
 		return err
 	}
 	if p.Unchanged && p.origin.Source == nil && p.origin.Index != nil {

@@ -44,6 +44,8 @@ type Options struct {
 	PageRange string
 	// URL is the document's final address. Without it, relative links stay relative.
 	URL string
+	// WithLinks asks for Result.Links.
+	WithLinks bool
 }
 
 // A Result is a converted document. It shares no memory with the source, unless Unchanged is set.
@@ -60,6 +62,8 @@ type Result struct {
 	// Headings and Anchors locate places in Markdown and plain text, in the order of their offsets.
 	Headings []Heading
 	Anchors  []Anchor
+	// Links are those of a whole web page, whichever part of it Text is. Each address comes once.
+	Links []Link
 	// NextPage is the absolute address of the page that continues this one.
 	NextPage string
 	// TotalPages counts the pages of a paged document, whatever PageRange picked.
@@ -90,6 +94,9 @@ type Anchor struct {
 	ID     string `json:"id"`
 	Offset int    `json:"offset"`
 }
+
+// A Link is an address, spelt as it is in Markdown, with the first label that the page gives it or else itself.
+type Link struct{ Address, Label string }
 
 // An Image is a picture that a model can take.
 type Image struct {

@@ -29,6 +29,10 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	}
 
 	whole := dom.Scope{Roots: []*dom.Node{doc.Body}, Omit: dom.Unreadable}
+	if opts.WithLinks {
+		// This comes before the main content is chosen, which may change the tree.
+		result.Links, _ = markdown.Links(ctx, whole, base)
+	}
 	part := whole
 	switch {
 	case opts.Format == document.Metadata:

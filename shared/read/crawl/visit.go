@@ -2,11 +2,10 @@ package crawl
 
 import (
 	"context"
+	"math"
 	"net/url"
-	"slices"
 	"time"
 
-	"foura-mcp/shared/convert"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/ladder"
@@ -15,6 +14,7 @@ import (
 	"foura-mcp/shared/toolerr"
 )
 
+// A largePage, in bytes, is not worth searching for the navigation that the start has shown.
 const largePage = 512 << 10
 
 // A route is what a crawl has learnt about getting the site's pages.
@@ -76,7 +76,10 @@ func (c *crawl) startVisit(ctx context.Context, t *target, done chan<- *visit) *
 
 // read gets a page. It touches none of the crawl's changing state, so that several can run at once.
 func (c *crawl) read(ctx context.Context, v *visit, by route, request read.Request) {
-	request.Start = by.step
+	request.Start, request.LinksBelow = by.step, largePage
+	if v.target == nil {
+		request.LinksBelow = math.MaxInt
+	}
 	if c.KeepURLs == document.AllURLs {
 		request.KeepURLs = c.KeepURLs
 	}
@@ -84,9 +87,8 @@ func (c *crawl) read(ctx context.Context, v *visit, by route, request read.Reque
 	if page.Err == nil && page.Redirect == "" {
 		var err error
 		var links []passage.Link
-		// A very large page is not worth converting twice for the navigation that the start has shown.
-		if v.target == nil || len(page.Source.Bytes) < largePage {
-			links = navigation(page.In(ctx), page)
+		for _, link := range page.Links {
+			links = append(links, passage.Link{Address: link.Address, Label: passage.PlainLabel(link.Label)})
 		}
 		v.document, err = page.Structure(ctx)
 		page.Err = toolerr.Of(err)
@@ -96,16 +98,6 @@ func (c *crawl) read(ctx context.Context, v *visit, by route, request read.Reque
 		}
 	}
 	v.page = page
-}
-
-// navigation returns all the links of an HTML page, most of which its main content does not have.
-func navigation(ctx context.Context, page *read.Page) []passage.Link {
-	if !page.Source.Type.IsHTML() {
-		return nil
-	}
-	// Without them, the main content's links still lead on.
-	list, _ := convert.InTurn(ctx, ctx, page.Source, document.Options{Format: document.Links, FullPage: true, URL: page.URL})
-	return slices.Collect(passage.Parse(document.Result{Text: list.Text}).BareLinks())
 }
 
 // mayFollow lets a redirect be followed at once if it leads to another spelling of the same address.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"sort"
+	"strings"
 )
 
 // A link is "[label](address)" in the text, or an image if it starts with "!".
@@ -27,26 +28,34 @@ type Link struct {
 const contextReach = 160
 
 // Links yields the document's links in order, without its images.
-func (d *Document) Links() iter.Seq[Link] { return d.eachLink(true) }
-
-// BareLinks is Links without Context and Heading, for a text in which a link's neighbours say nothing about it.
-func (d *Document) BareLinks() iter.Seq[Link] { return d.eachLink(false) }
-
-func (d *Document) eachLink(withContext bool) iter.Seq[Link] {
+func (d *Document) Links() iter.Seq[Link] {
 	return func(yield func(Link) bool) {
 		for _, l := range d.links {
 			if d.text[l.start] == '!' {
 				continue
 			}
 			found := Link{Address: d.address(l), Label: d.plain(span{l.start, runeStart(d.text, min(l.labelEnd, l.start+longestLead))})}
-			if withContext {
-				found.Context, found.Heading = d.context(l), d.headingOver(l.start)
-			}
+			found.Context, found.Heading = d.context(l), d.headingOver(l.start)
 			if !yield(found) {
 				return
 			}
 		}
 	}
+}
+
+// PlainLabel makes a label like those that Links gives: short, and without what Markdown takes for emphasis.
+func PlainLabel(label string) string {
+	if len(label) < longestLead && !strings.ContainsAny(label, "*_~") {
+		return label
+	}
+	text := []byte("[" + label + "]")
+	s := inlineScanner{Document: &Document{text: text, visible: bytes.Clone(text)}, span: span{0, len(text)}}
+	for at := 0; at < len(text); at++ {
+		if strings.IndexByte("*_~", text[at]) >= 0 {
+			at = s.emphasis(at) - 1
+		}
+	}
+	return s.plain(span{1, runeStart(text, min(len(text)-1, longestLead))})
 }
 
 func (d *Document) headingOver(offset int) string {

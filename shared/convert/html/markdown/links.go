@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strings"
 
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html/dom"
 
 	"golang.org/x/net/html/atom"
@@ -52,26 +53,24 @@ const MaxLinks = 200_000
 
 var tooManyLinksNote = fmt.Sprintf("Only the first %d links are listed. Read the others with a selector.", MaxLinks)
 
-// WriteLinks gives each address once, in order of first appearance, with the first label that it has.
-func WriteLinks(ctx context.Context, d *dom.Page, part dom.Scope, base *url.URL) ([]byte, error) {
-	type link struct{ label, address string }
-	var links []link
+// Links gives each address once, in order of first appearance. It stops at MaxLinks, and at MaxOutput bytes.
+func Links(ctx context.Context, part dom.Scope, base *url.URL) (links []document.Link, areTooMany bool) {
 	places := map[string]int{}
 	size := 0
 	add := func(n *dom.Node, address string) {
 		place, seen := places[address]
 		if !seen && len(links) == MaxLinks {
-			d.Note(tooManyLinksNote)
+			areTooMany = true
 			return
 		}
 		if !seen {
 			place, places[address] = len(links), len(links)
-			links = append(roomFor(links, 1), link{address: address})
+			links = append(roomFor(links, 1), document.Link{Address: address})
 			size += len(address) + len("[]()\n")
 		}
-		if links[place].label == "" {
-			links[place].label = linkLabel(dom.OneLine(anchorLabel(n)))
-			size += len(links[place].label)
+		if links[place].Label == "" {
+			links[place].Label = dom.OneLine(anchorLabel(n))
+			size += len(links[place].Label)
 		}
 	}
 	for _, root := range part.Roots {
@@ -87,19 +86,26 @@ func WriteLinks(ctx context.Context, d *dom.Page, part dom.Scope, base *url.URL)
 			return n == root || !n.Is(dom.Opaque)
 		})
 	}
-	if size > MaxOutput {
-		d.Note(outputLimitNote)
+	for i, l := range links {
+		target := appendTarget(nil, l.Address)
+		links[i] = document.Link{Address: string(target[1 : len(target)-1]), Label: cmp.Or(l.Label, l.Address)}
 	}
-	out := make([]byte, 0, size)
+	return links, areTooMany
+}
+
+// WriteLinks writes the Links, one to a line.
+func WriteLinks(ctx context.Context, d *dom.Page, part dom.Scope, base *url.URL) ([]byte, error) {
+	links, areTooMany := Links(ctx, part, base)
+	if areTooMany {
+		d.Note(tooManyLinksNote)
+	}
+	var out []byte
 	for _, l := range links {
 		if len(out) > MaxOutput {
 			break
 		}
-		if l.label == "" {
-			l.label = linkLabel(l.address)
-		}
-		out = append(append(append(roomFor(out, len(l.label)+len("[]")), '['), l.label...), ']')
-		out = append(appendTarget(out, l.address), '\n')
+		line := "[" + linkLabel(l.Label) + "](" + l.Address + ")\n"
+		out = append(roomFor(out, len(line)), line...)
 	}
 	return bytes.TrimSuffix(withinLimit(d, out), []byte("\n")), ctx.Err()
 }
