@@ -29,6 +29,7 @@ func (c *crawl) absorb(ctx context.Context, r *record, d *passage.Document) {
 		return
 	}
 	f, known := c.frontier, len(c.frontier.targets)
+	f.resolved = map[string]*target{}
 	from := &target{series: new(series)}
 	if r.Kind == pageRecord {
 		from = f.settle(cmp.Or(r.Asked, r.URL), base)

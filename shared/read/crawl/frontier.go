@@ -75,6 +75,8 @@ type frontier struct {
 	targets []*target
 	byKey   map[string]*target
 	series  map[string]*series
+	// resolved has the targets of the current page's references, since an index leads to many parts of each page.
+	resolved map[string]*target
 	// overflow counts the links that there was no room for.
 	overflow int
 }
@@ -105,42 +107,57 @@ func (f *frontier) target(address *url.URL, depth int) *target {
 
 // add notes a link on the page from, whose address is base. It returns the link's target, if it has one.
 func (f *frontier) add(from *target, base *url.URL, link passage.Link) *target {
-	parsed, err := base.Parse(strings.TrimSpace(link.Address))
+	reference, fragment, _ := strings.Cut(strings.TrimSpace(link.Address), "#")
+	fragment, err := url.PathUnescape(fragment)
 	if err != nil {
 		return nil
 	}
-	address := f.scope.clean(parsed)
-	if address == nil {
-		return nil
+	t := f.resolved[reference]
+	if t == nil {
+		if t = f.resolve(base, reference, link.Label, from.depth+1); t == nil {
+			return nil
+		}
+		f.resolved[reference] = t
 	}
-	if f.byKey[keyOf(address)] == nil && !f.hasRoomFor(address, link) {
-		f.overflow++
-		return nil
-	}
-	t := f.target(address, from.depth+1)
 	if t.isTaken || t.refusal != "" {
 		return t
 	}
 	t.depth = min(t.depth, from.depth+1)
 	t.isChained = t.isChained && from.series.mayBeEndless
 	t.inherited = max(t.inherited, from.inherited)
-	t.listed = max(t.listed, f.judge.listPromise(link.Label, parsed.Fragment != ""))
+	t.listed = max(t.listed, f.judge.listPromise(link.Label, fragment != ""))
 	// The label of a link to a part of a page serves until there is a better one.
-	isTitle := parsed.Fragment == "" && !isListed(" next prev previous up home back here more ", strings.ToLower(link.Label))
+	isTitle := fragment == "" && !isListed(" next prev previous up home back here more ", strings.ToLower(link.Label))
 	if link.Label != "" && link.Label != link.Address && !t.isTitled && (isTitle || t.title == "") {
 		t.setTitle(link.Label)
 		t.isTitled = isTitle
 	}
-	f.judge.note(t, link, parsed.Fragment)
+	f.judge.note(t, link, fragment)
 	return t
 }
 
-func (f *frontier) hasRoomFor(address *url.URL, link passage.Link) bool {
+// resolve returns the target of a reference, or nil if that is no page of the site or there is no room for it.
+func (f *frontier) resolve(base *url.URL, reference, label string, depth int) *target {
+	address, err := base.Parse(reference)
+	if err != nil {
+		return nil
+	}
+	if address = f.scope.clean(address); address == nil {
+		return nil
+	}
+	if f.byKey[keyOf(address)] == nil && !f.hasRoomFor(address, label) {
+		f.overflow++
+		return nil
+	}
+	return f.target(address, depth)
+}
+
+func (f *frontier) hasRoomFor(address *url.URL, label string) bool {
 	if len(f.targets) < mostTargets*3/4 {
 		return true
 	}
 	clear(f.judge.strong)
-	f.judge.read(address.Path+" "+link.Label, 1)
+	f.judge.read(address.Path+" "+label, 1)
 	return len(f.targets) < mostTargets && f.judge.share(f.judge.strong) > 0
 }
 

@@ -135,6 +135,9 @@ func (j *judge) note(t *target, link passage.Link, fragment string) {
 
 // read raises the strengths of the terms that a text has.
 func (j *judge) read(text string, strength float32) {
+	if len(j.counts) == 0 {
+		return // A map has no query.
+	}
 	clear(j.counts)
 	length := j.query.Count([]byte(text), j.counts)
 	if strength > inContext {
@@ -174,6 +177,9 @@ const (
 
 // listPromise judges from its label how likely a link is to lead to many others.
 func (j *judge) listPromise(label string, hasFragment bool) float64 {
+	if hasFragment && utf8.RuneCountInString(label) != 1 {
+		return 0
+	}
 	words := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) })
 	if utf8.RuneCountInString(label) == 1 && len(words) == 1 && strings.Contains(j.initials, words[0]) {
 		return letterPromise

@@ -3,6 +3,7 @@
 package passage
 
 import (
+	"slices"
 	"sort"
 	"strings"
 
@@ -83,7 +84,8 @@ func (d *Document) sectionEnd(heading int) int {
 
 // plain returns what a reader sees of a span, on one line.
 func (d *Document) plain(s span) string {
-	return strings.Join(strings.Fields(strings.ReplaceAll(string(d.visible[s.start:s.end]), string(rune(hidden)), "")), " ")
+	text := slices.DeleteFunc(slices.Clone(d.visible[s.start:s.end]), func(c byte) bool { return c == hidden })
+	return strings.Join(strings.Fields(string(text)), " ")
 }
 
 // A counter turns byte offsets into character offsets. It is quick when they come in order.

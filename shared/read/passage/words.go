@@ -54,6 +54,8 @@ func (s *wordScanner) scan(text []byte, emit func(word []byte, kind wordKind)) {
 		r, size := utf8.DecodeRune(text[at:])
 		at += size
 		switch {
+		case 'a' <= r && r <= 'z':
+			s.word = append(s.word, byte(r))
 		case r == hidden || r == '\u00ad':
 			continue
 		case r == '_':
