@@ -63,7 +63,7 @@ func Convert(ctx context.Context, source *document.Source, options document.Opti
 	}
 	result, err := format.convert(ctx, source, options)
 	if options.PageRange != "" && !format.paged {
-		result.Notes = append(result.Notes, noPagesNote)
+		result.Notes.Add(noPagesNote)
 	}
 	result.Title = chars.Clip(result.Title, longestTitle)
 	return result, typed(err)
@@ -82,7 +82,6 @@ func MemoryNeeded(source *document.Source) int {
 }
 
 // PassesThrough reports whether a source of this type reads the same whatever the options.
-// Unapplied has the notes that go with it.
 func PassesThrough(mediaType media.Type) bool {
 	_, found := converterFor(mediaType)
 	return !found && !mediaType.IsBinary()

@@ -67,7 +67,7 @@ func wantParts(t testing.TB, result document.Result, parts ...string) {
 // wantNote checks that the notes hold a phrase, or that there are none if it is empty.
 func wantNote(t testing.TB, result document.Result, phrase string) {
 	t.Helper()
-	notes := strings.Join(result.Notes, " ")
+	notes := strings.Join(result.Notes.Texts(), " ")
 	if !strings.Contains(notes, phrase) || phrase == "" && notes != "" {
 		t.Errorf("got the notes %q, want %q", notes, phrase)
 	}

@@ -3,8 +3,8 @@ package convert
 import (
 	"context"
 	"fmt"
-	"slices"
 
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html"
 	"foura-mcp/shared/convert/media"
@@ -22,7 +22,8 @@ func fromHTML(ctx context.Context, source *document.Source, options document.Opt
 		return document.Result{}, fmt.Errorf("%w: the page is over the limit of %d MiB for conversion", document.ErrTooLarge, largestHTML>>20)
 	}
 	result, err := html.FromHTML(ctx, media.WithoutBOM(source.Text()), options)
-	result.Type, result.Notes = resultType(options.Format), append(result.Notes, metadataNotes(options)...)
+	result.Type = resultType(options.Format)
+	result.Notes.Add(metadataNotes(options)...)
 	return result, err
 }
 
@@ -73,7 +74,7 @@ func render(ctx context.Context, markup *document.Markup, options document.Optio
 			document.Properties
 			Pages int `json:"pages,omitempty"`
 		}{markup.Properties, markup.TotalPages})
-		result.Text, result.Notes = text, metadataNotes(options)
+		result.Text, result.Notes = text, note.Plain(metadataNotes(options)...)
 		return result, err
 	}
 	if options.Format == document.Raw {
@@ -84,12 +85,12 @@ func render(ctx context.Context, markup *document.Markup, options document.Optio
 	page, err := html.FromHTML(ctx, markup.Body.HTML(), options)
 	result.Text, result.Headings, result.Anchors = page.Text, page.Headings, page.Anchors
 	// With FullPage, its only notes say what a limit cost, which a reader must know.
-	result.Notes, result.Images = slices.Concat(markup.Notes, page.Notes), markup.Images
+	result.Notes, result.Images = append(note.Plain(markup.Notes...), page.Notes...), markup.Images
 	switch {
 	case markup.Body.Full():
-		result.Notes = append(result.Notes, "The document is too long to convert whole, so its end is missing.")
+		result.Notes.Add("The document is too long to convert whole, so its end is missing.")
 	case len(markup.Body.HTML()) == 0 && options.Format != document.Links:
-		result.Notes = append(result.Notes, "The document has no text.")
+		result.Notes.Add("The document has no text.")
 	}
 	return result, err
 }

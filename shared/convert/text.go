@@ -21,12 +21,12 @@ func unchanged(source *document.Source) document.Result {
 
 func passThrough(source *document.Source, options document.Options) document.Result {
 	result := unchanged(source)
-	result.Notes = Unapplied(source.Type, options)
+	result.Notes.Add(unapplied(source.Type, options)...)
 	return result
 }
 
-// Unapplied returns notes on the options that do nothing to a text that is given as it is.
-func Unapplied(mediaType media.Type, options document.Options) []string {
+// unapplied returns notes on the options that do nothing to a text that is given as it is.
+func unapplied(mediaType media.Type, options document.Options) []string {
 	var names, notes []string
 	if options.Format == document.HTML || options.Format == document.Links || options.Format == document.Metadata {
 		names = append(names, "format: "+string(options.Format))
@@ -72,10 +72,10 @@ func fromProse(ctx context.Context, source *document.Source, options document.Op
 	}
 	result, err := render(ctx, markup, document.Options{Format: options.Format, URL: options.URL})
 	if options.Selector != "" {
-		result.Notes = append(result.Notes, "selector was not applied, because this document is plain text.")
+		result.Notes.Add("selector was not applied, because this document is plain text.")
 	}
 	if options.PageRange != "" {
-		result.Notes = append(result.Notes, noPagesNote)
+		result.Notes.Add(noPagesNote)
 	}
 	return result, cmp.Or(ctx.Err(), err)
 }

@@ -7,6 +7,7 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert"
 	"foura-mcp/shared/convert/document"
@@ -66,7 +67,7 @@ func (p *Page) Close() { p.arena.Release() }
 func (p *Page) In(ctx context.Context) context.Context { return p.arena.In(ctx) }
 
 // AllNotes returns what the fetch and the conversion fell short of.
-func (p *Page) AllNotes() []string { return slices.Concat(p.FetchNotes, p.Notes) }
+func (p *Page) AllNotes() []string { return slices.Concat(p.FetchNotes, p.Notes.Texts()) }
 
 // convert fills in the text. It waits for memory until fetchCtx ends.
 func (p *Page) convert(ctx, fetchCtx context.Context, withLinks bool) (err error) {
@@ -80,8 +81,8 @@ func (p *Page) convert(ctx, fetchCtx context.Context, withLinks bool) (err error
 
 // MarkRendered withdraws the advice to use a browser, from a page that came from one.
 func (p *Page) MarkRendered() {
-	if i := slices.Index(p.Notes, document.NoteScriptsNotRun); i >= 0 {
-		p.Notes[i] = "The page has almost no text, even after its scripts ran."
+	if i := p.Notes.Index(note.ScriptsNotRun); i >= 0 {
+		p.Notes[i] = note.Note{Text: "The page has almost no text, even after its scripts ran."}
 	}
 }
 
@@ -143,7 +144,8 @@ func (p *Page) Store(ctx context.Context) (*payload.Payload, error) {
 	source := payload.Content{Type: string(p.Source.Type), Undecoded: p.Source.Undecoded, ContentType: p.Source.ContentType}
 	if p.HasText {
 		about.Body, about.View = payload.Content{Type: string(p.Type)}, &p.View
-		about.ViewNotes, about.NextPage, about.TotalPages, about.HasImages = p.Notes, p.NextPage, p.TotalPages, len(p.Images) > 0
+		about.ViewNotes, about.NextPage = p.Notes.Texts(), p.NextPage
+		about.TotalPages, about.HasImages = p.TotalPages, len(p.Images) > 0
 	}
 	if p.HasText && !p.Unchanged {
 		about.Structure = rawjson.Of(structure{p.Headings, p.Anchors})

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strings"
 
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/base/parallel"
 	"foura-mcp/shared/convert"
 	"foura-mcp/shared/convert/document"
@@ -47,7 +48,7 @@ func (p *Page) load(ctx, fetchCtx context.Context, partsOnly bool) error {
 	text := storedText(fetchCtx, p.origin, p.View)
 	if text != nil && !text.HasImages {
 		p.Result = document.Result{
-			Type: media.Type(text.Body.Type), Title: text.Title, Notes: text.ViewNotes,
+			Type: media.Type(text.Body.Type), Title: text.Title, Notes: note.Plain(text.ViewNotes...),
 			NextPage: text.NextPage, TotalPages: text.TotalPages,
 		}
 		if partsOnly || text.StructureSize > 0 && p.readWhole(fetchCtx, text) == nil {

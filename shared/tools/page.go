@@ -97,7 +97,7 @@ func describeDocument(out *present.Output, page *read.Page) {
 	}
 	out.Fields.SetText("next_page", page.NextPage)
 	out.Facts.AddLong("next page: ", page.NextPage)
-	out.AddNote(page.Notes...)
+	out.AddNote(page.Notes.Texts()...)
 }
 
 func showCredits(out *present.Output, credits float64) {

@@ -4,6 +4,7 @@ package document
 import (
 	"errors"
 
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/convert/media"
 )
 
@@ -56,8 +57,8 @@ type Result struct {
 	// Unchanged is set if Text is the source's own text, as it is for JSON and CSV.
 	Unchanged bool
 	Title     string
-	// Notes are whole sentences that say what Text lacks, and how to get it.
-	Notes []string
+	// Notes say what Text lacks, and how to get it.
+	Notes note.List
 
 	// Headings and Anchors locate places in Markdown and plain text, in the order of their offsets.
 	Headings []Heading
@@ -78,9 +79,6 @@ type Result struct {
 	// Redirect is the absolute address of the real page, if this one is only a meta refresh or a frame around it.
 	Redirect string
 }
-
-// NoteScriptsNotRun is a converter's note on a page that it takes to be as the server sent it.
-const NoteScriptsNotRun = "The page has almost no text. If its scripts add more, foura_browser runs them."
 
 // A Heading starts a section at a byte offset of the text.
 type Heading struct {

@@ -289,7 +289,7 @@ func TestNotes(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			got := strings.Join(convert(t, test.source, document.Options{}).Notes, " ")
+			got := strings.Join(convert(t, test.source, document.Options{}).Notes.Texts(), " ")
 			if !strings.Contains(got, test.want) || test.want == "" && got != "" {
 				t.Errorf("got the note %q, want %q", got, test.want)
 			}

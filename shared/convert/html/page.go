@@ -40,14 +40,16 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 		return result, err
 	case opts.Selector != "":
 		if part.Roots, err = selector.Select(ctx, doc.Root, opts.Selector); err != nil {
-			result.Notes = doc.Notes
+			result.Notes.Add(doc.Notes...)
 			return result, err
 		}
 	case opts.FullPage && opts.Format == document.HTML:
 		result.Text = bytes.ToValidUTF8(source, []byte("\uFFFD"))
 		return result, nil
 	default:
-		part, result.Notes = extract.Content(doc, genre, opts.FullPage)
+		var omissions []string
+		part, omissions = extract.Content(doc, genre, opts.FullPage)
+		result.Notes.Add(omissions...)
 	}
 
 	switch opts.Format {
@@ -66,6 +68,6 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	if len(result.Notes) == 0 && !opts.FullPage && opts.Selector == "" && opts.Format != document.Links {
 		result.Notes = extract.EmptinessNotes(doc, result.Text)
 	}
-	result.Notes = append(result.Notes, doc.Notes...)
+	result.Notes.Add(doc.Notes...)
 	return result, err
 }

@@ -132,7 +132,7 @@ func check(t *testing.T, format document.Format, examples []example) {
 func wantNotes(t *testing.T, result document.Result, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
-		if !strings.Contains(strings.Join(result.Notes, " "), part) {
+		if !strings.Contains(strings.Join(result.Notes.Texts(), " "), part) {
 			t.Errorf("the notes %q lack %q", result.Notes, part)
 		}
 	}

@@ -36,7 +36,7 @@ func pdfsCommand(flags *flag.FlagSet) scorer {
 
 func saveMarkdown(pdfs []score.PDF, folder string) error {
 	for _, pdf := range pdfs {
-		text := fmt.Appendf(pdf.Markdown.Text, "\n\nNotes: %q\n", pdf.Markdown.Notes)
+		text := fmt.Appendf(pdf.Markdown.Text, "\n\nNotes: %q\n", pdf.Markdown.Notes.Texts())
 		if err := os.WriteFile(filepath.Join(folder, pdf.Name+".md"), text, 0o644); err != nil {
 			return err
 		}

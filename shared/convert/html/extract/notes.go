@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
-	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/convert/html/dom"
 )
 
@@ -125,14 +125,15 @@ func roundedSize(chars int32) int32 {
 }
 
 // EmptinessNotes explains a result with next to no text, of a page that has no more.
-func EmptinessNotes(doc *dom.Page, text []byte) []string {
+func EmptinessNotes(doc *dom.Page, text []byte) note.List {
 	switch {
 	case len(text) >= nearlyEmpty:
 		return nil
 	case hasProgram(doc):
-		return []string{document.NoteScriptsNotRun}
+		const advice = "The page has almost no text. If its scripts add more, foura_browser runs them."
+		return note.List{{Kind: note.ScriptsNotRun, Text: advice}}
 	case len(text) == 0:
-		return []string{"The page has no text. Use format html with full_page to see its source."}
+		return note.Plain("The page has no text. Use format html with full_page to see its source.")
 	}
 	return nil
 }
