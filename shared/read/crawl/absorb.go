@@ -32,7 +32,7 @@ func (c *crawl) absorb(ctx context.Context, r *record, d *passage.Document) {
 	f.resolved = map[string]*target{}
 	from := &target{series: new(series)}
 	if r.Kind == pageRecord {
-		from = f.settle(cmp.Or(r.Asked, r.URL), base)
+		from = f.markRead(cmp.Or(r.Asked, r.URL), base)
 		from.isGone = !r.isPage()
 	}
 	if r.isPage() {
@@ -53,18 +53,18 @@ func (c *crawl) absorb(ctx context.Context, r *record, d *passage.Document) {
 			t.takeOver(from)
 			from.leadsTo = t
 		case from.isGone:
-			c.ledAway++
+			c.redirectedAway++
 		}
 	}
-	c.barren++
+	c.withoutNewLinks++
 	if len(f.targets) > known {
-		c.barren = 0
+		c.withoutNewLinks = 0
 	}
 }
 
 func (c *crawl) absorbText(ctx context.Context, r *record, d *passage.Document, t *target, base *url.URL) {
 	t.setTitle(d.Title())
-	t.series.note(r.Text)
+	t.series.addPage(r.Text)
 	c.pages++
 	if len(r.Notes) > 0 {
 		c.warnings[t.url] = r.Notes

@@ -71,12 +71,12 @@ type crawl struct {
 	charged  int
 
 	// pages counts those of earlier calls too.
-	asked, pagesRead, pages int
-	failed                  []Failure
-	redirects, ledAway      int
-	listsMissed             int
-	// barren and rateLimited count the latest pages in a row.
-	barren, rateLimited int
+	asked, pagesRead, pages   int
+	failed                    []Failure
+	redirects, redirectedAway int
+	listsMissed               int
+	// withoutNewLinks and rateLimited count the latest pages in a row.
+	withoutNewLinks, rateLimited int
 }
 
 // Run crawls. It returns an error only if there is nothing to show, and even then the Result has the credits.
@@ -125,12 +125,12 @@ func (c *crawl) begin(ctx context.Context) error {
 	if c.MaxPages == 0 {
 		return toolerr.Invalid("max_pages can be 0 only if url is a stored crawl")
 	}
-	if err := c.admit(ctx, start); err != nil {
+	if err := c.checkRobots(ctx, start); err != nil {
 		return err
 	}
 	var v visit
 	c.read(ctx, &v, c.route, read.Request{URL: start.String(), Timeout: c.timeLeft(), MayFollow: func(next *url.URL) bool {
-		err = c.admit(ctx, next)
+		err = c.checkRobots(ctx, next)
 		return err == nil
 	}})
 	defer v.page.Close()
@@ -164,8 +164,8 @@ func (c *crawl) begin(ctx context.Context) error {
 	return nil
 }
 
-// admit checks an address on the way to the start page against the robots.txt of its origin.
-func (c *crawl) admit(ctx context.Context, address *url.URL) error {
+// checkRobots checks an address on the way to the start page against the robots.txt of its origin.
+func (c *crawl) checkRobots(ctx context.Context, address *url.URL) error {
 	if c.robots == nil || c.robots.origin != originOf(address) {
 		if err := c.loadRobots(ctx, address); err != nil {
 			return err

@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// patience is how long the crawl waits for an earlier page before it chooses further ones without its links.
-	patience = 1500 * time.Millisecond
-	// mostBarren pages in a row without a new link end a map.
-	mostBarren = 8
+	// slowPageWait is how long the crawl waits for a page's links before it chooses further pages without them.
+	slowPageWait = 1500 * time.Millisecond
+	// mostWithoutNewLinks pages in a row without a new link end a map.
+	mostWithoutNewLinks = 8
 	// mostRateLimited pages in a row that stay refused with 429 end a crawl.
 	mostRateLimited = 3
 )
@@ -31,10 +31,10 @@ func (c *crawl) explore(ctx context.Context) Stop {
 	lookahead, running := max(mostAtOnce, c.MaxPages/5), 0
 	for {
 		stop := c.reasonToStop(ctx)
-		var impatient <-chan time.Time
+		var skipSlowPage <-chan time.Time
 		if stop == "" && running < mostAtOnce {
 			if len(started) >= lookahead {
-				impatient = time.After(time.Until(started[0].started.Add(patience)))
+				skipSlowPage = time.After(time.Until(started[0].started.Add(slowPageWait)))
 			} else if t := c.frontier.next(); t != nil {
 				started, running = append(started, c.startVisit(ctx, t, done)), running+1
 				continue
@@ -52,7 +52,7 @@ func (c *crawl) explore(ctx context.Context) Stop {
 			c.finish(ctx, v)
 			c.report(ctx, v.target.url)
 			v.isFinished, running = true, running-1
-		case <-impatient:
+		case <-skipSlowPage:
 			started = started[1:]
 		}
 		unfinished := slices.IndexFunc(started, func(v *visit) bool { return !v.isFinished })
@@ -82,7 +82,7 @@ func (c *crawl) reasonToStop(ctx context.Context) Stop {
 		return RateLimited
 	case c.archive.Len() >= largestArchive:
 		return TooLarge
-	case c.ranking == nil && (c.barren >= mostBarren || !payload.IsURI(c.URL) && c.frontier.isMostlyListed()):
+	case c.ranking == nil && (c.withoutNewLinks >= mostWithoutNewLinks || !payload.IsURI(c.URL) && c.frontier.isMostlyListed()):
 		return Mapped
 	}
 	return ""

@@ -26,9 +26,9 @@ type target struct {
 	depth      int
 	preference float64
 	series     *series
-	// isChained is set while only the pages of an endless series link to it.
-	isChained bool
-	evidence  *evidence
+	// isOnlyInSeries is set while only the pages of an endless series link to it.
+	isOnlyInSeries bool
+	evidence       *evidence
 	// listed and inherited are the parts of its promise that do not depend on the query's words.
 	listed, inherited float64
 	// isTaken is set once it has been asked for, and isGone if that failed or led elsewhere.
@@ -67,8 +67,8 @@ const (
 
 // A frontier knows the pages of a site, and which to read next. It is not safe for concurrent use.
 type frontier struct {
-	scope scope
-	judge *judge
+	scope  scope
+	scorer *linkScorer
 	// refuse says why an address must not be fetched, or nothing.
 	refuse func(*url.URL) refusal
 
@@ -82,7 +82,7 @@ type frontier struct {
 }
 
 func newFrontier(s scope, query string, refuse func(*url.URL) refusal) *frontier {
-	return &frontier{scope: s, judge: newJudge(query), refuse: refuse, byKey: map[string]*target{}, series: map[string]*series{}}
+	return &frontier{scope: s, scorer: newLinkScorer(query), refuse: refuse, byKey: map[string]*target{}, series: map[string]*series{}}
 }
 
 // target returns the target for a clean address, which it adds if need be.
@@ -96,7 +96,7 @@ func (f *frontier) target(address *url.URL, depth int) *target {
 		f.series[shape] = &series{mayBeEndless: mayBeEndless}
 	}
 	t := &target{url: address.String(), key: key, depth: depth, preference: f.scope.preference(address), series: f.series[shape],
-		isChained: mayBeEndless, refusal: f.refuse(address)}
+		isOnlyInSeries: mayBeEndless, refusal: f.refuse(address)}
 	t.path = strings.TrimPrefix(key, "/"+strings.Join(f.scope.folder, "/"))
 	if !strings.HasPrefix(key, address.Path) && !strings.HasSuffix(address.Path, ".md") {
 		t.listed = folderPromise
@@ -123,16 +123,16 @@ func (f *frontier) add(from *target, base *url.URL, link passage.Link) *target {
 		return t
 	}
 	t.depth = min(t.depth, from.depth+1)
-	t.isChained = t.isChained && from.series.mayBeEndless
+	t.isOnlyInSeries = t.isOnlyInSeries && from.series.mayBeEndless
 	t.inherited = max(t.inherited, from.inherited)
-	t.listed = max(t.listed, f.judge.listPromise(link.Label, fragment != ""))
+	t.listed = max(t.listed, f.scorer.listPromise(link.Label, fragment != ""))
 	// The label of a link to a part of a page serves until there is a better one.
 	isTitle := fragment == "" && !isListed(" next prev previous up home back here more ", strings.ToLower(link.Label))
 	if link.Label != "" && link.Label != link.Address && !t.isTitled && (isTitle || t.title == "") {
 		t.setTitle(link.Label)
 		t.isTitled = isTitle
 	}
-	f.judge.note(t, link, fragment)
+	f.scorer.addMention(t, link, fragment)
 	return t
 }
 
@@ -156,21 +156,21 @@ func (f *frontier) hasRoomFor(address *url.URL, label string) bool {
 	if len(f.targets) < mostTargets*3/4 {
 		return true
 	}
-	clear(f.judge.strong)
-	f.judge.read(address.Path+" "+label, 1)
-	return len(f.targets) < mostTargets && f.judge.share(f.judge.strong) > 0
+	clear(f.scorer.strengths)
+	f.scorer.read(address.Path+" "+label, 1)
+	return len(f.targets) < mostTargets && f.scorer.share(f.scorer.strengths) > 0
 }
 
 // next takes the most promising target, or returns nil if none is left.
 func (f *frontier) next() *target {
-	f.judge.reweigh(len(f.targets))
+	f.scorer.reweigh(len(f.targets))
 	var best *target
 	var most float64
 	for _, t := range f.targets {
 		if t.isTaken || f.refusalOf(t) != "" {
 			continue
 		}
-		promise := f.judge.relevance(t) + t.listed + t.inherited + basePromise/float64(1+t.depth)
+		promise := f.scorer.relevance(t) + t.listed + t.inherited + basePromise/float64(1+t.depth)
 		promise *= t.preference / (1 + seriesPenalty*float64(t.series.taken))
 		if promise > most {
 			best, most = t, promise
@@ -182,8 +182,8 @@ func (f *frontier) next() *target {
 	return best
 }
 
-// settle marks as taken the address that was asked for and the one that answered, and returns the target of the latter.
-func (f *frontier) settle(asked string, answered *url.URL) *target {
+// markRead takes the address that was asked for and the one that answered, and returns the latter's target.
+func (f *frontier) markRead(asked string, answered *url.URL) *target {
 	address := cmp.Or(f.scope.clean(answered), answered)
 	t := f.target(address, 0)
 	t.url = address.String()
@@ -199,13 +199,13 @@ func (f *frontier) settle(asked string, answered *url.URL) *target {
 // take marks a target as asked for. From then on, inherited is what it passes on to its links.
 func (f *frontier) take(t *target) {
 	if !t.isTaken {
-		t.isTaken, t.inherited = true, inherited*f.judge.relevance(t)
+		t.isTaken, t.inherited = true, inherited*f.scorer.relevance(t)
 		t.series.taken++
 	}
 }
 
 func (f *frontier) refusalOf(t *target) refusal {
-	if t.refusal == "" && t.isChained && t.series.isSpent() {
+	if t.refusal == "" && t.isOnlyInSeries && t.series.isExhausted() {
 		return asEndless
 	}
 	return t.refusal

@@ -154,8 +154,8 @@ func (g *gate) stopped() (Stop, *toolerr.Error) {
 	return g.stop, g.refusal
 }
 
-// affords estimates how many more requests the credits and the time allow, up to most.
-func (g *gate) affords(service fetch.Service, most int) int {
+// requestsLeft estimates how many more requests the credits and the time allow, up to most.
+func (g *gate) requestsLeft(service fetch.Service, most int) int {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if cost := g.costs[service]; cost > 0 {

@@ -97,7 +97,7 @@ func TestListsLeadToPagesThatNothingLinksTo(t *testing.T) {
 func TestAMapTakesFewFetches(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite().numbered(50)
-		if result := run(t, s.plan(""), Mapped, "http://site.test/sack/49 Sack 49\n"); result.PagesRead > 1+mostBarren+mostAtOnce {
+		if result := run(t, s.plan(""), Mapped, "http://site.test/sack/49 Sack 49\n"); result.PagesRead > 1+mostWithoutNewLinks+mostAtOnce {
 			t.Errorf("read %d pages", result.PagesRead)
 		}
 		s.HandleFunc("/sitemap.xml", func(w http.ResponseWriter, _ *http.Request) {

@@ -99,7 +99,7 @@ func (c *crawl) byRelevance(sitemaps []string) []string {
 
 // readLists adds the pages that llms.txt and the sitemaps name.
 func (c *crawl) readLists(ctx context.Context) {
-	left := c.gate.affords(fileService(c.route.step.Service), mostLists*listShare) / listShare
+	left := c.gate.requestsLeft(fileService(c.route.step.Service), mostLists*listShare) / listShare
 	listing, cancel := context.WithTimeout(ctx, c.timeLeft()/listShare)
 	defer cancel()
 	tried := map[string]bool{}

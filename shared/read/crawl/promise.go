@@ -53,116 +53,116 @@ type evidence struct {
 	total []float32
 }
 
-// A judge weighs links against a query. It is not safe for concurrent use.
-type judge struct {
+// A linkScorer weighs links against a query. It is not safe for concurrent use.
+type linkScorer struct {
 	query *passage.Query
-	// having counts the targets whose evidence has each term, and weights are the terms' shares of the query.
-	having  []int
-	weights []float64
+	// targetsWith counts the targets whose evidence has each term, and weights are the terms' shares of the query.
+	targetsWith []int
+	weights     []float64
 	// initials are the first letters of the query's words, under which an index files them.
-	initials       string
-	counts, strong []float32
+	initials          string
+	counts, strengths []float32
 }
 
-func newJudge(query string) *judge {
+func newLinkScorer(query string) *linkScorer {
 	q := passage.NewQuery(query)
-	j := &judge{query: q, having: make([]int, q.Terms()), weights: make([]float64, q.Terms()), initials: q.Initials()}
-	j.counts, j.strong = make([]float32, q.Terms()), make([]float32, q.Terms())
-	j.reweigh(0)
-	return j
+	s := &linkScorer{query: q, targetsWith: make([]int, q.Terms()), weights: make([]float64, q.Terms()), initials: q.Initials()}
+	s.counts, s.strengths = make([]float32, q.Terms()), make([]float32, q.Terms())
+	s.reweigh(0)
+	return s
 }
 
 // reweigh works out the weights from how many of all targets have each term.
-func (j *judge) reweigh(targets int) {
+func (s *linkScorer) reweigh(targets int) {
 	// On a small site, a word that most links have may still be what the question is about.
 	const leastTargets = 100
 	var sum float64
-	for term, having := range j.having {
-		j.weights[term] = j.query.Weight(term) * passage.Rarity(max(having, 1), targets+leastTargets)
-		if term < j.query.Words() {
-			sum += j.weights[term]
+	for term, targetsWith := range s.targetsWith {
+		s.weights[term] = s.query.Weight(term) * passage.Rarity(max(targetsWith, 1), targets+leastTargets)
+		if term < s.query.Words() {
+			sum += s.weights[term]
 		}
 	}
-	for term := range j.weights {
-		j.weights[term] /= sum
+	for term := range s.weights {
+		s.weights[term] /= sum
 	}
 }
 
-func (j *judge) share(strengths []float32) float64 {
+func (s *linkScorer) share(strengths []float32) float64 {
 	var sum float64
 	for term, strength := range strengths {
-		sum += j.weights[term] * float64(strength)
+		sum += s.weights[term] * float64(strength)
 	}
 	return sum
 }
 
-// note adds a mention of a target to its evidence.
-func (j *judge) note(t *target, link passage.Link, fragment string) {
-	clear(j.strong)
-	j.read(link.Label, 1)
-	j.read(t.path, inPath)
-	j.read(fragment, inFragment)
-	j.read(link.Context, inContext)
-	j.read(link.Heading, inHeading)
-	share := j.share(j.strong)
+// addMention adds a mention of a target to its evidence.
+func (s *linkScorer) addMention(t *target, link passage.Link, fragment string) {
+	clear(s.strengths)
+	s.read(link.Label, 1)
+	s.read(t.path, inPath)
+	s.read(fragment, inFragment)
+	s.read(link.Context, inContext)
+	s.read(link.Heading, inHeading)
+	share := s.share(s.strengths)
 	if share == 0 {
 		return
 	}
 	if t.evidence == nil {
-		t.evidence = &evidence{union: make([]float32, len(j.strong)), total: make([]float32, len(j.strong))}
+		t.evidence = &evidence{union: make([]float32, len(s.strengths)), total: make([]float32, len(s.strengths))}
 	}
 	e := t.evidence
-	if slices.ContainsFunc(e.best, func(known []float32) bool { return slices.Equal(known, j.strong) }) && fragment == "" {
+	if slices.ContainsFunc(e.best, func(known []float32) bool { return slices.Equal(known, s.strengths) }) && fragment == "" {
 		return
 	}
-	for term, strength := range j.strong {
+	for term, strength := range s.strengths {
 		if strength > 0 && e.union[term] == 0 {
-			j.having[term]++
+			s.targetsWith[term]++
 		}
 		// A page that is linked from everywhere comes to stand near every word, so context counts for less here.
 		e.union[term] = max(e.union[term], strength*strength)
 		e.total[term] += strength
 	}
 	if len(e.best) < keptMentions {
-		e.best = append(e.best, slices.Clone(j.strong))
+		e.best = append(e.best, slices.Clone(s.strengths))
 		return
 	}
-	worst := slices.MinFunc(e.best, func(a, b []float32) int { return cmp.Compare(j.share(a), j.share(b)) })
-	if share > j.share(worst) {
-		copy(worst, j.strong)
+	worst := slices.MinFunc(e.best, func(a, b []float32) int { return cmp.Compare(s.share(a), s.share(b)) })
+	if share > s.share(worst) {
+		copy(worst, s.strengths)
 	}
 }
 
 // read raises the strengths of the terms that a text has.
-func (j *judge) read(text string, strength float32) {
-	if len(j.counts) == 0 {
+func (s *linkScorer) read(text string, strength float32) {
+	if len(s.counts) == 0 {
 		return // A map has no query.
 	}
-	clear(j.counts)
-	length := j.query.Count([]byte(text), j.counts)
+	clear(s.counts)
+	length := s.query.Count([]byte(text), s.counts)
 	if strength > inContext {
 		strength /= 1 + labelPenalty*float32(max(0, length-shortLabel))
 	}
-	for term, count := range j.counts {
-		j.strong[term] = max(j.strong[term], min(count, 1)*strength)
+	for term, count := range s.counts {
+		s.strengths[term] = max(s.strengths[term], min(count, 1)*strength)
 	}
 }
 
 // relevance says how well the links to a target fit the query.
-func (j *judge) relevance(t *target) float64 {
+func (s *linkScorer) relevance(t *target) float64 {
 	e := t.evidence
 	if e == nil {
 		return 0
 	}
 	var best, many float64
 	for _, mention := range e.best {
-		best = max(best, j.share(mention))
+		best = max(best, s.share(mention))
 	}
 	const halfway = 4
 	for term, total := range e.total {
-		many += j.weights[term] * float64(total/(total+halfway))
+		many += s.weights[term] * float64(total/(total+halfway))
 	}
-	return best + allMentions*j.share(e.union) + manyMentions*many
+	return best + allMentions*s.share(e.union) + manyMentions*many
 }
 
 // Words of the labels of links that lead to lists of pages, with a space on each side of every word.
@@ -176,12 +176,12 @@ const (
 )
 
 // listPromise judges from its label how likely a link is to lead to many others.
-func (j *judge) listPromise(label string, hasFragment bool) float64 {
+func (s *linkScorer) listPromise(label string, hasFragment bool) float64 {
 	if hasFragment && utf8.RuneCountInString(label) != 1 {
 		return 0
 	}
 	words := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) })
-	if utf8.RuneCountInString(label) == 1 && len(words) == 1 && strings.Contains(j.initials, words[0]) {
+	if utf8.RuneCountInString(label) == 1 && len(words) == 1 && strings.Contains(s.initials, words[0]) {
 		return letterPromise
 	}
 	const longestListLabel = 6

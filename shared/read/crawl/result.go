@@ -121,8 +121,8 @@ func (c *crawl) leftOut(refused map[refusal]int) []string {
 			notes = append(notes, fmt.Sprintf("Links left out %s: %d.", reason, refused[reason]))
 		}
 	}
-	if c.ledAway > 0 {
-		notes = append(notes, fmt.Sprintf("Links that redirect off the site or to a download, and were not followed: %d.", c.ledAway))
+	if c.redirectedAway > 0 {
+		notes = append(notes, fmt.Sprintf("Links that redirect off the site or to a download, and were not followed: %d.", c.redirectedAway))
 	}
 	if c.listsMissed > 0 {
 		notes = append(notes, fmt.Sprintf("Sitemaps and llms.txt files that were not read: %d.", c.listsMissed))

@@ -23,7 +23,7 @@ const (
 	sharedFolder  = 0.35
 	otherVersion  = 0.2
 	otherLanguage = 0.1
-	sideline      = 0.3
+	utilityPath   = 0.3
 )
 
 // Word lists, with a space on each side of every word.
@@ -32,8 +32,8 @@ const (
 		" png rar rpm svg tar tgz tif tiff ttf wasm wav webm webp whl woff woff2 xz zip zst "
 	trackingParameters = " fbclid gclid msclkid mc_cid mc_eid _ga ref sid sessionid session_id phpsessid jsessionid replytocom "
 	languages          = " ar bg bn ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv nb nl no pl pt ro ru sk sl sr sv th tr uk vi zh "
-	// sidelines are the parts of a site that are for doing things, or that repeat its pages in another form.
-	sidelines = " login signin sign-in logout signup sign-up register cart checkout search edit print share feed rss _sources "
+	// utilityPaths are the parts of a site that are for doing things, or that repeat its pages in another form.
+	utilityPaths = " login signin sign-in logout signup sign-up register cart checkout search edit print share feed rss _sources "
 )
 
 func isListed(list, word string) bool {
@@ -117,8 +117,8 @@ func (s scope) preference(address *url.URL) float64 {
 	if language := languageOf(address); language != "" && language != s.language {
 		preference *= otherLanguage
 	}
-	if slices.ContainsFunc(parts[shared:], func(part string) bool { return isListed(sidelines, strings.TrimSuffix(part, path.Ext(part))) }) {
-		preference *= sideline
+	if slices.ContainsFunc(parts[shared:], func(part string) bool { return isListed(utilityPaths, strings.TrimSuffix(part, path.Ext(part))) }) {
+		preference *= utilityPath
 	}
 	return preference
 }

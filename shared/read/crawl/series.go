@@ -42,8 +42,8 @@ func shapeOf(address *url.URL) (shape string, mayBeEndless bool) {
 	return shape, false
 }
 
-// note takes in the text of one of the series' pages.
-func (s *series) note(text string) {
+// addPage takes in the text of one of the series' pages.
+func (s *series) addPage(text string) {
 	if !s.mayBeEndless {
 		return
 	}
@@ -63,4 +63,4 @@ func (s *series) note(text string) {
 	}
 }
 
-func (s *series) isSpent() bool { return s.stale >= mostStalePages }
+func (s *series) isExhausted() bool { return s.stale >= mostStalePages }

@@ -63,7 +63,7 @@ func (c *crawl) replay(ctx context.Context) error {
 			return err
 		}
 	}
-	c.barren, c.ledAway = 0, 0
+	c.withoutNewLinks, c.redirectedAway = 0, 0
 	return nil
 }
 

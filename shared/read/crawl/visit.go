@@ -21,8 +21,8 @@ const largePage = 512 << 10
 type route struct {
 	// step is where the ladder starts. candidate is another step that the last page needed.
 	step, candidate ladder.Step
-	// isFutile is set once a page was refused at every step, as one behind a login is.
-	isFutile bool
+	// skipsClimbing is set once a page was refused at every step, as one behind a login is.
+	skipsClimbing bool
 }
 
 // learn adopts a step that two pages in a row needed. One odd page must not make all the others dear.
@@ -35,7 +35,7 @@ func (r *route) learn(step ladder.Step) {
 
 // fetcher returns the Fetcher for one page. Where climbing has been futile, a refusal is taken as final.
 func (r route) fetcher(next fetch.Fetcher) fetch.Fetcher {
-	if !r.isFutile {
+	if !r.skipsClimbing {
 		return next
 	}
 	current := next
@@ -137,7 +137,7 @@ func (c *crawl) fail(ctx context.Context, v *visit) {
 	code := v.page.Err.Code
 	v.target.isGone = true
 	c.failed = append(c.failed, Failure{URL: v.target.url, Code: code})
-	c.route.isFutile = c.route.isFutile || code == toolerr.Forbidden && v.page.Err.Reason != toolerr.ReasonBotCheck
+	c.route.skipsClimbing = c.route.skipsClimbing || code == toolerr.Forbidden && v.page.Err.Reason != toolerr.ReasonBotCheck
 	if code == toolerr.RateLimited {
 		c.rateLimited++
 	}

@@ -57,7 +57,7 @@ func (r *Ranking) copyExcerpts(d *Document, address string) {
 	if r.NoAddresses {
 		copyOf = d.withoutAddresses
 	}
-	count, pathOf, leadTexts := counter{text: d.text}, d.paths(), map[span][]byte{}
+	count, pathOf, leadTexts := charCounter{text: d.text}, d.paths(), map[span][]byte{}
 	for _, c := range fresh {
 		e := &excerpt{text: copyOf(c.span), key: lettersAndDigits(string(d.visible[c.start:c.end]))}
 		e.Passage = Passage{URL: address, Heading: pathOf(c.heading), Offset: count.at(c.start), Length: chars.Count(d.text[c.start:c.end]), Page: d.pageAt(c.start)}

@@ -33,11 +33,11 @@ type block struct {
 }
 
 const (
-	// Beyond freeBlocks, a text gets one block for each bytesPerBlock. This bounds the memory that tiny lines take.
-	freeBlocks    = 50_000
-	bytesPerBlock = 48
-	deepestIndent = 200
-	boxLevel      = 3
+	// Beyond baseBlockLimit, a text gets one block for each bytesPerBlock. This bounds the memory that tiny lines take.
+	baseBlockLimit = 50_000
+	bytesPerBlock  = 48
+	deepestIndent  = 200
+	boxLevel       = 3
 	// longestHeading, in characters, keeps a paragraph that is marked up as a heading out of every path below it.
 	longestHeading = 200
 	// longestTerm is in visible bytes.
@@ -133,10 +133,12 @@ func firstCell(row []byte) []byte {
 
 func (r *blockReader) last() *block { return &r.blocks[len(r.blocks)-1] }
 
-func (r *blockReader) isCrowded(l line) bool { return len(r.blocks) > freeBlocks+l.start/bytesPerBlock }
+func (r *blockReader) hasTooManyBlocks(l line) bool {
+	return len(r.blocks) > baseBlockLimit+l.start/bytesPerBlock
+}
 
 func (r *blockReader) add(k kind, l line) {
-	if r.isCrowded(l) {
+	if r.hasTooManyBlocks(l) {
 		r.last().end = l.end
 		return
 	}
@@ -176,7 +178,7 @@ func (r *blockReader) readHeading(l line) (last line, ok bool) {
 		}
 	}
 	isGiven := len(r.given) > 0 && r.given[0].Offset < l.next
-	if !isGiven && (level == 0 || !r.findHeadings || r.isCrowded(l)) {
+	if !isGiven && (level == 0 || !r.findHeadings || r.hasTooManyBlocks(l)) {
 		return l, false
 	}
 	if level > 0 {

@@ -88,13 +88,13 @@ func (d *Document) plain(s span) string {
 	return strings.Join(strings.Fields(string(text)), " ")
 }
 
-// A counter turns byte offsets into character offsets. It is quick when they come in order.
-type counter struct {
+// A charCounter turns byte offsets into character offsets. It is quick when they come in order.
+type charCounter struct {
 	text         []byte
 	bytes, chars int
 }
 
-func (c *counter) at(offset int) int {
+func (c *charCounter) at(offset int) int {
 	if offset < c.bytes {
 		c.chars -= chars.Count(c.text[offset:c.bytes])
 	} else {

@@ -37,7 +37,7 @@ type Found struct {
 func (d *Document) Find(phrase string, offset, maxChars int) Found {
 	found := Found{Matches: []Match{}}
 	searches := d.searchesFor(phrase)
-	count := counter{text: d.text}
+	count := charCounter{text: d.text}
 	from, _ := chars.Skip(d.text, offset)
 	room := maxChars
 	for {

@@ -136,7 +136,7 @@ func (s *inlineScanner) closeBracket(at int) int {
 	}
 	s.hide(span{l.start, open + 1})
 	s.hide(span{at, l.end})
-	if len(s.links) < freeBlocks+at/bytesPerBlock {
+	if len(s.links) < baseBlockLimit+at/bytesPerBlock {
 		s.links = append(s.links, l)
 	}
 	return l.end

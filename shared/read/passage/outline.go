@@ -22,7 +22,7 @@ type Section struct {
 // Sections returns a Section for each heading, in order.
 func (d *Document) Sections() []Section {
 	sections := make([]Section, len(d.headings))
-	count := counter{text: d.text}
+	count := charCounter{text: d.text}
 	var open []*Section
 	closeDownTo := func(level, offset int) {
 		for len(open) > 0 && open[len(open)-1].Level >= level {
@@ -96,7 +96,7 @@ func (d *Document) Section(fragment string) (Section, bool) {
 	if h >= 0 {
 		section.Heading = d.headings[h].Text
 	}
-	count := counter{text: d.text}
+	count := charCounter{text: d.text}
 	section.Offset = count.at(part.start)
 	section.Size = count.at(part.end) - section.Offset
 	return section, true

@@ -30,9 +30,9 @@ type Ranking struct {
 	query      *Query
 	candidates []*candidate
 	documents  int
-	// passages and words count all that was added, and having counts the passages that have each term.
+	// passages and words count all that was added, and passagesWith counts the passages that have each term.
 	passages, words int
-	having          []int
+	passagesWith    []int
 	// found has the words that any passage, heading or title has.
 	found wordSet
 	// weights are the terms' as of the last sort.
@@ -74,11 +74,11 @@ type candidate struct {
 
 // NewRanking starts a ranking for a query.
 func NewRanking(query *Query) *Ranking {
-	return &Ranking{query: query, having: make([]int, query.Terms()), weights: make([]float64, query.Terms())}
+	return &Ranking{query: query, passagesWith: make([]int, query.Terms()), weights: make([]float64, query.Terms())}
 }
 
-// A counting is the state of adding one document.
-type counting struct {
+// A termCounter is the state of adding one document.
+type termCounter struct {
 	*Ranking
 	*Document
 	// Many passages share a lead, so what the latest have is kept.
@@ -94,7 +94,7 @@ type lead struct {
 // Add ranks the passages of a document, and keeps none of its memory. The url is what to cite, and may be empty.
 func (r *Ranking) Add(d *Document, url string) {
 	terms := r.query.Terms()
-	state := counting{Ranking: r, Document: d, leads: map[span]lead{}, inBlock: make([]float32, terms)}
+	state := termCounter{Ranking: r, Document: d, leads: map[span]lead{}, inBlock: make([]float32, terms)}
 	paths := newPathCounter(d, r.query, url)
 	// Every part of an index is a pointer, though its keywords are not links.
 	isIndex := d.linkedShare(span{0, len(d.text)}) > indexShare
@@ -131,7 +131,7 @@ func (r *Ranking) Add(d *Document, url string) {
 	r.documents++
 }
 
-func (s *counting) countBody(c *candidate) {
+func (s *termCounter) countBody(c *candidate) {
 	for i := s.blockAt(c.start); i < len(s.blocks) && s.blocks[i].start < c.end; i++ {
 		b, weight := s.blocks[i], float32(1)
 		if b.kind == code {
@@ -146,7 +146,7 @@ func (s *counting) countBody(c *candidate) {
 }
 
 // countLeads counts the query's terms in what a passage is under, and in the term that it starts with.
-func (s *counting) countLeads(c *candidate) {
+func (s *termCounter) countLeads(c *candidate) {
 	for _, above := range c.leads {
 		addScaled(c.context, s.leadAt(above).counts, inLead)
 	}
@@ -158,7 +158,7 @@ func (s *counting) countLeads(c *candidate) {
 	}
 }
 
-func (s *counting) leadAt(where span) lead {
+func (s *termCounter) leadAt(where span) lead {
 	const mostKept = 64
 	l, ok := s.leads[where]
 	if ok {
@@ -183,7 +183,7 @@ func (r *Ranking) tally(c *candidate) {
 	r.words += c.length
 	for term, count := range c.body {
 		if count+c.context[term] > 0 {
-			r.having[term]++
+			r.passagesWith[term]++
 		}
 	}
 }

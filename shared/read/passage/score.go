@@ -34,7 +34,7 @@ func Rarity(having, total int) float64 {
 
 // sort scores the candidates by all that has been added so far, and puts the best first.
 func (r *Ranking) sort() {
-	for term, having := range r.having {
+	for term, having := range r.passagesWith {
 		// A word that no passage has counts like one that a single one has, or it would drown out the rest.
 		r.weights[term] = r.query.Weight(term) * Rarity(max(having, 1), r.passages+1)
 	}
