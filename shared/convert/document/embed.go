@@ -1,20 +1,14 @@
 package document
 
 import (
-	"bytes"
-	"errors"
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
+	"foura-mcp/shared/convert/html/dom"
 )
 
-const (
-	// maxEmbeddedDepth bounds the search for the element that an end tag closes. Deeper tags are dropped.
-	maxEmbeddedDepth = 200
-	// maxEmbeddedToken bounds the memory for one tag's attributes. A longer tag or text fills the Builder.
-	maxEmbeddedToken = 4 << 20
-)
+// maxEmbeddedDepth bounds the search for the element that an end tag closes. Deeper tags are dropped.
+const maxEmbeddedDepth = 200
 
 var (
 	// unreadTags hold nothing that belongs in the text.
@@ -29,35 +23,24 @@ var (
 // Embed copies HTML or XHTML that a document holds, so that nothing in it can spill over into what follows.
 // Each address goes through rewrite, which returns "" to drop it. Embed returns the number of images.
 func (b *Builder) Embed(source []byte, rewrite func(address string) string) (images int) {
-	tokens := html.NewTokenizer(bytes.NewReader(source))
-	tokens.AllowCDATA(true)
-	tokens.SetMaxBuf(maxEmbeddedToken)
-	outer := len(b.open)
-	unread := ""
-	for !b.full {
-		kind := tokens.Next()
-		if kind == html.ErrorToken {
-			b.full = errors.Is(tokens.Err(), html.ErrBufferExceeded)
+	outer, unread := len(b.open), ""
+	for token := range dom.Tokens(source) {
+		if b.full {
 			break
 		}
-		if kind == html.TextToken && unread == "" {
-			b.Text(string(tokens.Text()))
-		}
-		name, _ := tokens.TagName()
-		tag := string(name[bytes.LastIndexByte(name, ':')+1:])
-		switch {
-		case tag == "":
+		switch tag := token.Tag[strings.LastIndexByte(token.Tag, ':')+1:]; {
 		case unread != "":
-			if kind == html.EndTagToken && tag == unread {
+			if token.IsEnd && tag == unread {
 				unread = ""
 			}
-		case kind == html.EndTagToken:
+		case tag == "":
+			b.Text(token.Text)
+		case token.IsEnd:
 			b.closeEmbedded(outer, tag)
-		case kind == html.StartTagToken && slices.Contains(unreadTags, tag):
+		case !token.SelfClosing && slices.Contains(unreadTags, tag):
 			unread = tag
 		default:
-			tokens.NextIsNotRawText()
-			b.openEmbedded(tag, embeddedAttributes(tokens, rewrite), kind == html.SelfClosingTagToken)
+			b.openEmbedded(tag, embeddedAttributes(token, rewrite), token.SelfClosing)
 			if tag == "img" || tag == "image" {
 				images++
 			}
@@ -69,17 +52,18 @@ func (b *Builder) Embed(source []byte, rewrite func(address string) string) (ima
 	return images
 }
 
-func embeddedAttributes(tokens *html.Tokenizer, rewrite func(string) string) []string {
-	var pairs []string
-	for more := true; more && len(pairs) < 4*len(keptAttributes); {
-		var key, value []byte
-		key, value, more = tokens.TagAttr()
-		switch name := string(key); {
-		case name == "href", name == "src":
-			pairs = append(pairs, name, rewrite(string(value)))
-		case slices.Contains(keptAttributes, name):
-			pairs = append(pairs, name, string(value))
+// embeddedAttributes takes the first of each name, as a browser does.
+func embeddedAttributes(token dom.Token, rewrite func(string) string) (pairs []string) {
+	var seen []string
+	for name, value := range token.Attributes {
+		isAddress := name == "href" || name == "src"
+		if slices.Contains(seen, name) || !isAddress && !slices.Contains(keptAttributes, name) {
+			continue
 		}
+		if isAddress {
+			value = rewrite(value)
+		}
+		seen, pairs = append(seen, name), append(pairs, name, value)
 	}
 	return pairs
 }
