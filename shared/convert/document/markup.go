@@ -62,6 +62,21 @@ func (b *Builder) Open(tag string, attributes ...string) {
 	b.open = append(b.open, tag)
 }
 
+// OpenCell starts a table's cell that spans some columns and rows.
+func (b *Builder) OpenCell(isHeader bool, columns, rows int) {
+	tag := "td"
+	if isHeader {
+		tag = "th"
+	}
+	span := func(count int) string {
+		if count <= 1 {
+			return ""
+		}
+		return strconv.Itoa(count)
+	}
+	b.Open(tag, "colspan", span(columns), "rowspan", span(rows))
+}
+
 // Close ends the element that was opened last.
 func (b *Builder) Close() {
 	last := len(b.open) - 1

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"foura-mcp/shared/convert/html/dom"
 	"foura-mcp/shared/convert/xmltree"
 )
 
@@ -31,7 +32,7 @@ func plainText(field *xmltree.Node) string {
 			words.WriteByte(' ')
 		}
 	}
-	return (&xmltree.Node{Data: words.String()}).Line()
+	return dom.OneLine(words.String())
 }
 
 // unescaped resolves the entities that feeds escape twice. Without a semicolon, "&copy" is part of an address.

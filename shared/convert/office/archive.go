@@ -2,6 +2,7 @@ package office
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,11 +101,7 @@ func describe(mediaType media.Type, err error) error {
 	return fmt.Errorf("%w: the file is %s that is damaged or incomplete (%.200s)", document.ErrUnreadable, mediaType.Name(), err.Error())
 }
 
-func (a *archive) fail(err error) {
-	if a.err == nil {
-		a.err = err
-	}
-}
+func (a *archive) fail(err error) { a.err = cmp.Or(a.err, err) }
 
 func (a *archive) has(name string) bool { return a.parts[media.EntryName(name)] != nil }
 

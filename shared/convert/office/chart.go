@@ -2,6 +2,7 @@ package office
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -61,10 +62,7 @@ func pointsText(data *xmltree.Node) string {
 
 // addCategories fills a column for each level of categories, the outermost first, and returns the next column.
 func (g *grid) addCategories(categories *xmltree.Node, column int, from1904 bool) int {
-	var levels []*xmltree.Node
-	for level := range categories.Descendants("lvl") {
-		levels = append(levels, level)
-	}
+	levels := slices.Collect(categories.Descendants("lvl"))
 	if levels == nil {
 		levels = append(levels, categories)
 	}

@@ -244,25 +244,11 @@ func (f *flow) nestedTable(rows [][]tableCell) {
 func (f *flow) row(row []tableCell, isHeader bool) {
 	f.body.Open("tr")
 	for _, cell := range row {
-		f.body.Open(cellTag(isHeader), "colspan", spanAttribute(cell.columns), "rowspan", spanAttribute(cell.rows))
+		f.body.OpenCell(isHeader, cell.columns, cell.rows)
 		if cell.write != nil {
 			cell.write(&flow{body: f.body, inCell: true})
 		}
 		f.body.Close()
 	}
 	f.body.Close()
-}
-
-func cellTag(isHeader bool) string {
-	if isHeader {
-		return "th"
-	}
-	return "td"
-}
-
-func spanAttribute(count int) string {
-	if count <= 1 {
-		return ""
-	}
-	return strconv.Itoa(count)
 }

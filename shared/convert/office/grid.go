@@ -156,7 +156,7 @@ func (g *grid) writeRow(f *flow, row []position, columns []int, isHeader bool) {
 		if column > row[len(row)-1].column && !isHeader {
 			break
 		}
-		f.body.Open(cellTag(isHeader))
+		f.body.OpenCell(isHeader, 1, 1)
 		g.writeCell(f, position{row[0].row, column})
 		f.body.Close()
 	}

@@ -6,6 +6,7 @@ package office
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"foura-mcp/shared/convert/document"
@@ -126,13 +127,7 @@ func dateOf(stamp string) string {
 	return date
 }
 
-// joined joins the parts that are not empty.
+// joined may change the slice that it is given.
 func joined(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

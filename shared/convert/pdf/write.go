@@ -109,12 +109,6 @@ func (w *writer) closeLists(depth int) {
 }
 
 func (w *writer) table(rows [][]layout.Cell) {
-	span := func(count int) string {
-		if count == 1 {
-			return ""
-		}
-		return strconv.Itoa(count)
-	}
 	for startsWithTitle(rows) {
 		w.Open("p")
 		w.text(rows[0][0].Text, true)
@@ -122,16 +116,14 @@ func (w *writer) table(rows [][]layout.Cell) {
 		rows = rows[1:]
 	}
 	w.Open("table")
-	tag := "th"
-	for _, row := range rows {
+	for i, row := range rows {
 		w.Open("tr")
 		for _, cell := range row {
-			w.Open(tag, "colspan", span(cell.Columns), "rowspan", span(cell.Rows))
+			w.OpenCell(i == 0, cell.Columns, cell.Rows)
 			w.text(cell.Text, true)
 			w.Close()
 		}
 		w.Close()
-		tag = "td"
 	}
 	w.Close()
 }

@@ -6,6 +6,8 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+
+	"foura-mcp/shared/convert/html/dom"
 )
 
 // A Node is an element or a piece of text. Its methods take a nil Node for an empty element, so that they chain.
@@ -131,16 +133,7 @@ func (n *Node) writeText(text *strings.Builder) {
 }
 
 // Line returns the text in n with each run of white space as one space, and none at the ends.
-func (n *Node) Line() string {
-	var line strings.Builder
-	for word := range strings.FieldsSeq(n.Text()) {
-		if line.Len() > 0 {
-			line.WriteByte(' ')
-		}
-		line.WriteString(word)
-	}
-	return line.String()
-}
+func (n *Node) Line() string { return dom.OneLine(n.Text()) }
 
 // AppendXML writes n back as markup, without prefixes.
 func (n *Node) AppendXML(out []byte) []byte {

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"cmp"
 	"context"
 	"errors"
 )
@@ -69,11 +70,7 @@ func (b *Budget) Keep(size int) bool {
 func (b *Budget) Release(size int) { b.memoryLeft += size }
 
 // Fail stops the reading, unless err is nil.
-func (b *Budget) Fail(err error) {
-	if b.err == nil {
-		b.err = err
-	}
-}
+func (b *Budget) Fail(err error) { b.err = cmp.Or(b.err, err) }
 
 // Err returns the reason why the reading stopped.
 func (b *Budget) Err() error { return b.err }

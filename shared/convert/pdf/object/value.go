@@ -1,8 +1,6 @@
 package object
 
 import (
-	"iter"
-	"maps"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -39,14 +37,6 @@ func (d *Dict) Get(key Name) Value {
 		return nil
 	}
 	return d.entries[key]
-}
-
-// Keys gives the keys, in no order.
-func (d *Dict) Keys() iter.Seq[Name] {
-	if d == nil {
-		d = &Dict{}
-	}
-	return maps.Keys(d.entries)
 }
 
 // A parser builds values from tokens. What it builds is kept until the file is dropped.
