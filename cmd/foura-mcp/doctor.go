@@ -50,8 +50,7 @@ func newDoctor(env getenv) *cobra.Command {
 func examine(cmd *cobra.Command, config doctor.Config) error {
 	// On one line, the server's words cannot pass for a finding of ours.
 	quote := func(text string) string {
-		text = printable(strings.Join(strings.Fields(text), " "))
-		return chars.Clip(strings.ReplaceAll(text, config.Token, "[token]"), 500)
+		return chars.Clip(strings.ReplaceAll(cell(text), config.Token, "[token]"), 500)
 	}
 	out := cmd.OutOrStdout()
 	fmt.Fprintf(out, "Checking %s\n", config.URL)

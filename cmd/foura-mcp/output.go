@@ -20,7 +20,7 @@ func printable(text string) string {
 	}, text)
 }
 
-// cell keeps a name, which may come from an identity provider, inside its column.
+// cell keeps a stranger's text, such as a name from an identity provider, on one line and inside its column.
 func cell(name string) string { return printable(strings.Join(strings.Fields(name), " ")) }
 
 func newTable(w io.Writer) *tabwriter.Writer {

@@ -3,6 +3,7 @@ package relay
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -12,6 +13,8 @@ import (
 	"math"
 	"net"
 	"net/http"
+	"net/url"
+	"sync"
 	"sync/atomic"
 )
 
@@ -19,8 +22,9 @@ const (
 	// Host is where every relay listens, and User is the name that goes with its password.
 	Host, User = "127.0.0.1", "browser"
 	// maxRequestHead has room for Chromium's longest URL, and for its headers.
-	maxRequestHead = 4 << 20
-	challenge      = "HTTP/1.1 407 Proxy Authentication Required\r\nProxy-Authenticate: Basic realm=\"relay\"\r\n" +
+	maxRequestHead  = 4 << 20
+	maxRecentErrors = 1024
+	challenge       = "HTTP/1.1 407 Proxy Authentication Required\r\nProxy-Authenticate: Basic realm=\"relay\"\r\n" +
 		"Connection: close\r\nContent-Length: 0\r\n\r\n"
 )
 
@@ -44,7 +48,9 @@ type Relay struct {
 
 	listener net.Listener
 	session  atomic.Pointer[session]
-	failures routeFailures
+
+	mu       sync.Mutex
+	failures map[string]error // the Route's, by routeKey
 }
 
 type session struct {
@@ -113,7 +119,7 @@ func (r *Relay) isAuthorized(req *http.Request) bool {
 
 func (r *Relay) tunnel(s *session, address string, conn net.Conn, fromBrowser io.Reader) {
 	site, err := s.route.DialContext(s.ctx, "tcp", address)
-	r.failures.record(address, err)
+	r.record(address, err)
 	if err != nil {
 		return
 	}
@@ -134,7 +140,7 @@ func (r *Relay) forward(s *session, req *http.Request, conn net.Conn) {
 	RemoveHopHeaders(req.Header)
 	key := routeKey(req.URL)
 	resp, err := s.route.RoundTrip(req)
-	r.failures.record(key, err)
+	r.record(key, err)
 	if err != nil {
 		return
 	}
@@ -145,7 +151,7 @@ func (r *Relay) forward(s *session, req *http.Request, conn net.Conn) {
 	out := http.Response{
 		ProtoMajor: 1, ProtoMinor: 1, Close: true, Request: req,
 		StatusCode: resp.StatusCode, Header: resp.Header, ContentLength: resp.ContentLength,
-		Body: watchedBody{resp.Body, func(err error) { r.failures.record(key, err) }},
+		Body: watchedBody{resp.Body, func(err error) { r.record(key, err) }},
 	}
 	if out.ContentLength < 0 {
 		// Without chunks, a body that was cut short would look complete.
@@ -173,4 +179,36 @@ func RemoveHopHeaders(header http.Header) {
 	for _, name := range []string{"Connection", "Keep-Alive", "Proxy-Connection", "Te", "Trailer", "Transfer-Encoding", "Upgrade"} {
 		header.Del(name)
 	}
+}
+
+// routeKey names a request as the relay sees it: the whole URL for http, the address for a tunnel.
+func routeKey(u *url.URL) string {
+	if u.Scheme == "http" {
+		return "http://" + u.Host + u.RequestURI()
+	}
+	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "443"))
+}
+
+// record notes the outcome of a request; a nil err is a success.
+func (r *Relay) record(key string, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err == nil {
+		delete(r.failures, key)
+		return
+	}
+	if r.failures == nil || len(r.failures) >= maxRecentErrors {
+		r.failures = map[string]error{}
+	}
+	r.failures[key] = err
+}
+
+// CauseOf returns the Route's error for the last request to rawURL, if it had one.
+func (r *Relay) CauseOf(rawURL string) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if u, err := url.Parse(rawURL); err == nil {
+		return r.failures[routeKey(u)]
+	}
+	return nil
 }

@@ -49,9 +49,9 @@ func TestTheRelayServesOnlyItsBrowser(t *testing.T) {
 func TestRouteFailuresAreBounded(t *testing.T) {
 	var r Relay
 	for i := range 5000 {
-		r.failures.record(fmt.Sprintf("host%d:443", i), io.EOF)
+		r.record(fmt.Sprintf("host%d:443", i), io.EOF)
 	}
-	if last := r.CauseOf("https://host4999/"); last == nil || len(r.failures.recent) > maxRecentErrors {
-		t.Errorf("kept %d, and the last is %v", len(r.failures.recent), last)
+	if last := r.CauseOf("https://host4999/"); last == nil || len(r.failures) > maxRecentErrors {
+		t.Errorf("kept %d, and the last is %v", len(r.failures), last)
 	}
 }
