@@ -40,14 +40,14 @@ func newDoctor(env getenv) *cobra.Command {
 				return errors.New("a client token is needed, as one word: set " + tokenVariable + ", or give it at the prompt or on standard input")
 			}
 			config.Fetch = clientconfig.WithScheme(config.Fetch)
-			return examine(cmd, config)
+			return printFindings(cmd, config)
 		},
 	}
 	command.Flags().StringVar(&config.Fetch, "fetch", "", "also read this `page` through the endpoint, which may cost credits")
 	return command
 }
 
-func examine(cmd *cobra.Command, config doctor.Config) error {
+func printFindings(cmd *cobra.Command, config doctor.Config) error {
 	// On one line, the server's words cannot pass for a finding of ours.
 	quote := func(text string) string {
 		return chars.Clip(strings.ReplaceAll(cell(text), config.Token, "[token]"), 500)

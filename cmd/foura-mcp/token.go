@@ -30,8 +30,8 @@ func (a admission) newPerson() auth.Person {
 	return person
 }
 
-// admitting completes a command that takes a name, limits and the endpoint's URL.
-func (t *rosterTarget) admitting(command *cobra.Command, run func(*cobra.Command, admission) error) *cobra.Command {
+// withAdmission completes a command that takes a name, limits and the endpoint's URL.
+func (t *rosterTarget) withAdmission(command *cobra.Command, run func(*cobra.Command, admission) error) *cobra.Command {
 	address := command.Flags().String("url", "", "the URL to put in the configuration (default: the stack's Function URL, or serve's)")
 	addLimitFlags(command)
 	command.RunE = func(cmd *cobra.Command, args []string) error {

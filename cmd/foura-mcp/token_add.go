@@ -11,7 +11,7 @@ import (
 )
 
 func newTokenAdd(t *rosterTarget) *cobra.Command {
-	return t.admitting(&cobra.Command{
+	return t.withAdmission(&cobra.Command{
 		Use:     "add NAME",
 		Short:   "Make a token, and print it once with each client's configuration",
 		Example: "  foura-mcp token add ana --stage prod --budget 5000/month --expires 90d\n  foura-mcp token add laptop --local",

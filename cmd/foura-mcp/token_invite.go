@@ -19,7 +19,7 @@ import (
 const howToSwitchOn = "`make deploy SignIn=token`, or FOURA_MCP_SIGN_IN=token for serve."
 
 func newTokenInvite(t *rosterTarget) *cobra.Command {
-	return t.admitting(&cobra.Command{
+	return t.withAdmission(&cobra.Command{
 		Use:   "invite NAME",
 		Short: "Make an invitation that signs someone in once, from claude.ai, ChatGPT or an editor",
 		Long: "Make an invitation that signs someone in once, within a week. It shares the limits, usage and stored pages of the token with that name.\n" +

@@ -36,7 +36,7 @@ type authorization struct {
 	Browser string `json:"b"`
 }
 
-const forms signed[authorization] = "form"
+const consentForms signed[authorization] = "form"
 
 // authorize shows the consent page. It does so every time, whoever asks.
 func (s *Server) authorize(ctx context.Context, r *Request, key signingKey) (Reply, error) {
@@ -65,7 +65,7 @@ func (s *Server) authorize(ctx context.Context, r *Request, key signingKey) (Rep
 	}
 	cookie := s.browserCookie(r)
 	asked.Browser = digest(cookie.Value)
-	reply := s.consentPage(r, asked, forms.sign(key, asked, time.Now().Add(formLife)), nil)
+	reply := s.consentPage(r, asked, consentForms.sign(key, asked, time.Now().Add(formLife)), nil)
 	reply.Header.Set("Set-Cookie", cookie.String())
 	return reply, nil
 }
@@ -107,7 +107,7 @@ func (s *Server) consent(ctx context.Context, r *Request, key signingKey) (Reply
 		return Reply{}, err
 	}
 	request := form.Get(requestField)
-	asked, err := s.resume(r, key, forms, request)
+	asked, err := s.resume(r, key, consentForms, request)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -38,7 +38,7 @@ var knownClients = map[string]client{
 	"https://vscode.dev/oauth/client-metadata.json":       {"Visual Studio Code", []string{"http://127.0.0.1/", vsCodeRedirect}},
 }
 
-func (c client) lists(redirect string) bool {
+func (c client) hasRedirect(redirect string) bool {
 	return slices.ContainsFunc(c.Redirects, func(registered string) bool { return sameRedirect(registered, redirect) })
 }
 
@@ -100,7 +100,7 @@ func (s *Server) findClient(ctx context.Context, key signingKey, id, redirect st
 		return client{}, refuseRedirect(redirect)
 	}
 	// If a known client has changed its addresses, its document will say so.
-	if knownClients[id].lists(redirect) {
+	if knownClients[id].hasRedirect(redirect) {
 		return knownClients[id], nil
 	}
 	found, ok := clientIDs.verify(key, id)
@@ -117,7 +117,7 @@ func (s *Server) findClient(ctx context.Context, key signingKey, id, redirect st
 				"Try again in a minute. If this goes on, the person who runs this server can find the reason in its log.")
 		}
 	}
-	if !found.lists(redirect) {
+	if !found.hasRedirect(redirect) {
 		return client{}, refuse("invalid_redirect_uri", "This link would send your access to an address that is not the app's own. "+startAgain)
 	}
 	return found, nil

@@ -63,7 +63,9 @@ func (k grantKey) hash() []byte {
 	return sum[:]
 }
 
-func (k grantKey) opens(grant *auth.Grant) bool { return bytes.Equal(k.hash(), grant.SecretHash) }
+func (k grantKey) matchesGrant(grant *auth.Grant) bool {
+	return bytes.Equal(k.hash(), grant.SecretHash)
+}
 
 // pendingGrants wait for their codes to be redeemed. They are kept apart from the people, which every instance reads.
 func (s *Server) pendingGrants() state.Records[auth.Grant] {
@@ -129,7 +131,7 @@ func (s *Server) admitToken(ctx context.Context, r *Request, text string) (auth.
 	if err != nil {
 		return auth.Principal{}, err
 	}
-	if !token.opens(&grant) {
+	if !token.matchesGrant(&grant) {
 		return auth.Principal{}, auth.ErrUnknown
 	}
 	return s.holder(ctx, r, &grant)

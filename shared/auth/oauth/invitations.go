@@ -12,8 +12,8 @@ import (
 const (
 	// InvitationLife is how long an unused invitation works.
 	InvitationLife = 7 * 24 * time.Hour
-	// doubleClick is how long the form that used an invitation may be sent again. A browser shows only the last answer.
-	doubleClick = 10 * time.Second
+	// resubmitWindow is how long a form that used an invitation may be sent again. A browser shows only the last answer.
+	resubmitWindow = 10 * time.Second
 )
 
 // invitations carry a random text.
@@ -52,7 +52,7 @@ func (s *Server) acceptInvitation(ctx context.Context, r *Request, key signingKe
 			return forbid("That invitation has been used, and each works only once. Ask " + askForAnother)
 		}
 		if record.Value.UsedBy == "" {
-			record.Value.UsedBy, record.Expires = digest(form), time.Now().Add(doubleClick)
+			record.Value.UsedBy, record.Expires = digest(form), time.Now().Add(resubmitWindow)
 		}
 		var err error
 		person, err = s.config.Directory.Lookup(ctx, r.Policy, record.Value.Person)

@@ -79,13 +79,13 @@ func (s *Server) Routes() map[string]Route {
 		ResourceMetadataPath:                {http.MethodGet: s.resourceMetadata},
 		ResourceMetadataPath + ResourcePath: {http.MethodGet: s.resourceMetadata},
 		ServerMetadataPath:                  {http.MethodGet: s.serverMetadata},
-		RegisterPath:                        {http.MethodPost: s.forProgram(s.register)},
-		TokenPath:                           {http.MethodPost: s.forProgram(s.token)},
-		RevokePath:                          {http.MethodPost: s.forProgram(s.revoke)},
-		AuthorizePath:                       {http.MethodGet: s.forPerson(s.authorize), http.MethodPost: s.forPerson(s.consent)},
+		RegisterPath:                        {http.MethodPost: s.withJSONErrors(s.register)},
+		TokenPath:                           {http.MethodPost: s.withJSONErrors(s.token)},
+		RevokePath:                          {http.MethodPost: s.withJSONErrors(s.revoke)},
+		AuthorizePath:                       {http.MethodGet: s.withErrorPage(s.authorize), http.MethodPost: s.withErrorPage(s.consent)},
 	}
 	if s.config.Mode == OIDC {
-		routes[CallbackPath] = Route{http.MethodGet: s.forPerson(s.callback)}
+		routes[CallbackPath] = Route{http.MethodGet: s.withErrorPage(s.callback)}
 	}
 	return routes
 }

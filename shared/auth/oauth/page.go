@@ -27,8 +27,8 @@ var style string
 // The pages are built from it, because using html/template would add 10 MB to the program.
 type markup string
 
-// fill puts values into a format of ours, and escapes each one that is not markup already.
-func fill(format markup, values ...any) markup {
+// htmlf puts values into a format of ours, and escapes each one that is not markup already.
+func htmlf(format markup, values ...any) markup {
 	for i, value := range values {
 		if _, isMarkup := value.(markup); !isMarkup {
 			values[i] = html.EscapeString(fmt.Sprint(value))
@@ -48,7 +48,7 @@ func page(status int, title string, body markup) Reply {
 		"X-Content-Type-Options": {"nosniff"},
 		// With no-referrer, the form's Origin would be null.
 		"Referrer-Policy": {"same-origin"},
-	}, Body: []byte(fill(`<!doctype html>
+	}, Body: []byte(htmlf(`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -62,7 +62,7 @@ func page(status int, title string, body markup) Reply {
 }
 
 func errorPage(refused *refusal) Reply {
-	return page(refused.status, "Not connected", fill("<h1>The app was not connected</h1>\n<p role=\"alert\">%s</p>", refused.text))
+	return page(refused.status, "Not connected", htmlf("<h1>The app was not connected</h1>\n<p role=\"alert\">%s</p>", refused.text))
 }
 
 // consentPage shows a signed request. The mistake is nil, or what was wrong with the last answer.
@@ -77,9 +77,9 @@ func (s *Server) consentPage(r *Request, asked authorization, request string, mi
 	}
 	proof, action := secretInput(mistake), "Allow"
 	if s.config.Mode == OIDC {
-		proof, action = fill(`<p class="note">Next you will sign in at %s.</p>`, hostOf(r.Provider.Issuer)), "Allow and sign in"
+		proof, action = htmlf(`<p class="note">Next you will sign in at %s.</p>`, hostOf(r.Provider.Issuer)), "Allow and sign in"
 	}
-	return page(status, title, fill(`<h1>Give this app web access?</h1>
+	return page(status, title, htmlf(`<h1>Give this app web access?</h1>
 <dl>
 <dt>Who is asking</dt>
 <dd><strong><bdi>%s</bdi></strong> <span class="note">%s</span></dd>
@@ -104,23 +104,23 @@ func (s *Server) consentPage(r *Request, asked authorization, request string, mi
 func destination(redirect string) markup {
 	u, _ := parseAbsolute(redirect)
 	if u.Scheme == "https" {
-		return fill("<strong>%s</strong>", u.Host)
+		return htmlf("<strong>%s</strong>", u.Host)
 	}
 	address := u.Scheme + "://" + u.Host
 	if isLoopback(u) {
 		address = u.Host
 	}
-	return fill(`A program on this device, at <strong>%s</strong> <span class="note">This server cannot check which program it is.</span>`, address)
+	return htmlf(`A program on this device, at <strong>%s</strong> <span class="note">This server cannot check which program it is.</span>`, address)
 }
 
 func secretInput(mistake *refusal) markup {
 	var message markup
 	description := markup(`aria-describedby="hint"`)
 	if mistake != nil {
-		message = fill(`<p class="mistake" id="mistake" role="alert">%s</p>`, mistake.text)
+		message = htmlf(`<p class="mistake" id="mistake" role="alert">%s</p>`, mistake.text)
 		description = `aria-describedby="mistake hint" aria-invalid="true" autofocus`
 	}
-	return fill(`<label for="secret">Your invitation or token</label>
+	return htmlf(`<label for="secret">Your invitation or token</label>
 <p class="note" id="hint">Paste what the person who runs this server gave you. The app will not see it.</p>
 %s
 <input type="password" id="secret" name="%s" required autocomplete="off" %s>`, message, secretField, description)

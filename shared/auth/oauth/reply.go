@@ -30,19 +30,19 @@ func unavailable(text string) *refusal {
 // An endpoint's error is a *refusal, or a failure whose cause is for the log only.
 type endpoint func(ctx context.Context, r *Request, key signingKey) (Reply, error)
 
-// forProgram answers an endpoint's errors in JSON.
-func (s *Server) forProgram(handle endpoint) func(context.Context, *Request) Reply {
-	return s.answering(handle, func(refused *refusal) Reply {
+// withJSONErrors answers an endpoint's errors in JSON.
+func (s *Server) withJSONErrors(handle endpoint) func(context.Context, *Request) Reply {
+	return s.withErrors(handle, func(refused *refusal) Reply {
 		return jsonReply(refused.status, map[string]string{"error": refused.code, "error_description": refused.text})
 	})
 }
 
-// forPerson answers an endpoint's errors with a page.
-func (s *Server) forPerson(handle endpoint) func(context.Context, *Request) Reply {
-	return s.answering(handle, errorPage)
+// withErrorPage answers an endpoint's errors with a page.
+func (s *Server) withErrorPage(handle endpoint) func(context.Context, *Request) Reply {
+	return s.withErrors(handle, errorPage)
 }
 
-func (s *Server) answering(handle endpoint, show func(*refusal) Reply) func(context.Context, *Request) Reply {
+func (s *Server) withErrors(handle endpoint, show func(*refusal) Reply) func(context.Context, *Request) Reply {
 	return func(ctx context.Context, r *Request) Reply {
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()

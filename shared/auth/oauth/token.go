@@ -83,7 +83,7 @@ func (s *Server) refresh(ctx context.Context, r *Request, key signingKey, client
 		return Reply{}, refuse("invalid_grant", "The refresh token is for another client_id.")
 	}
 	grant, err := s.config.Directory.UpdateGrant(ctx, token.ID, func(grant *auth.Grant) error {
-		if !token.opens(grant) {
+		if !token.matchesGrant(grant) {
 			return refuse("invalid_grant", "The refresh token is not known. Sign in again.")
 		}
 		if _, err := s.holder(ctx, r, grant); err != nil {
@@ -153,7 +153,7 @@ func (s *Server) endGrant(ctx context.Context, token grantKey) error {
 	switch {
 	case errors.Is(err, auth.ErrUnknown):
 		return nil
-	case err != nil || !token.opens(&grant):
+	case err != nil || !token.matchesGrant(&grant):
 		return err
 	}
 	return s.config.Directory.EndGrant(ctx, token.ID)

@@ -59,7 +59,7 @@ func (w *writer) isSitemap() bool {
 }
 
 func (w *writer) start() {
-	w.base = rebased(rebased(nil, w.options.URL), w.header.base)
+	w.base = applyBase(applyBase(nil, w.options.URL), w.header.base)
 	if w.header.Title != "" {
 		w.Body.Element("h1", w.header.Title)
 	}
@@ -108,13 +108,13 @@ func (w *writer) finish() {
 
 func (w *writer) writeLine(e entry) {
 	const longestStandIn = 100
-	link, date := w.address(e, e.link), minute(e.date)
+	link, date := w.address(e, e.link), formatMinute(e.date)
 	if w.isSitemap() {
-		date = day(e.date)
+		date = formatDay(e.date)
 	}
 	if e.title == "" {
 		// The posts of a microblog have only a text.
-		e.title = chars.Clip(plainText(content(e)), longestStandIn)
+		e.title = chars.Clip(plainText(contentField(e)), longestStandIn)
 	}
 	w.Body.Open("li")
 	w.writeLink(e.title, link)
@@ -159,7 +159,7 @@ var (
 	contentFields = []string{"encoded", "content", "description", "summary"}
 )
 
-func content(e entry) *xmltree.Node {
+func contentField(e entry) *xmltree.Node {
 	for _, name := range contentFields {
 		for field := range e.element.All(name) {
 			// A media:content element describes a file.
@@ -171,8 +171,8 @@ func content(e entry) *xmltree.Node {
 	return nil
 }
 
-// rebased applies an xml:base, unless it is not a usable address.
-func rebased(outer *url.URL, reference string) *url.URL {
+// applyBase applies an xml:base, unless it is not a usable address.
+func applyBase(outer *url.URL, reference string) *url.URL {
 	// Each relative link repeats the base.
 	const longestBase = 2048
 	if reference == "" || len(reference) > longestBase {
@@ -191,5 +191,5 @@ func (w *writer) address(e entry, reference string) string {
 	if reference == "" {
 		return ""
 	}
-	return cmp.Or(weburl.Resolve(rebased(w.base, e.base), reference), reference)
+	return cmp.Or(weburl.Resolve(applyBase(w.base, e.base), reference), reference)
 }

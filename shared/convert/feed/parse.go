@@ -37,7 +37,7 @@ type header struct {
 // parse calls visit for each entry until that returns false. It fills in the header as it goes.
 func (h *header) parse(ctx context.Context, text []byte, visit func(entry) bool) error {
 	reader := xmltree.NewReader(ctx, withoutControls{bytes.NewReader(media.WithoutDeclaration(text))})
-	reader.Forgive()
+	reader.BeLenient()
 	root := reader.Root()
 	if root != nil {
 		h.root, h.base, h.Language = root.Name, root.Attr("base"), root.Attr("lang")
@@ -68,14 +68,14 @@ func (h *header) parseChannel(reader *xmltree.Reader, channel *xmltree.Node, vis
 				h.next = element.Attr("href")
 			}
 		default:
-			h.take(reader.Fill(element), element.Prefix == channel.Prefix)
+			h.takeField(reader.Fill(element), element.Prefix == channel.Prefix)
 		}
 	}
 	return true
 }
 
-// take keeps a field of the feed itself. An extension's field, such as itunes:title, is not its own.
-func (h *header) take(field *xmltree.Node, isOwn bool) {
+// takeField keeps a field of the feed itself. An extension's field, such as itunes:title, is not its own.
+func (h *header) takeField(field *xmltree.Node, isOwn bool) {
 	switch {
 	case isOwn && field.Name == "title":
 		h.Title = plainText(field)
@@ -86,7 +86,7 @@ func (h *header) take(field *xmltree.Node, isOwn bool) {
 	case field.Name == "author", field.Name == "creator":
 		h.Author = cmp.Or(h.Author, cmp.Or(field.Child("name"), field).Line())
 	case field.Name == "updated", field.Name == "lastBuildDate", field.Name == "pubDate", field.Name == "date":
-		h.Date = day(field.Line())
+		h.Date = formatDay(field.Line())
 	}
 }
 

@@ -65,6 +65,6 @@ func reformat(date, layout string) string {
 	return date
 }
 
-func day(date string) string { return reformat(date, time.DateOnly) }
+func formatDay(date string) string { return reformat(date, time.DateOnly) }
 
-func minute(date string) string { return reformat(date, "2006-01-02 15:04 MST") }
+func formatMinute(date string) string { return reformat(date, "2006-01-02 15:04 MST") }

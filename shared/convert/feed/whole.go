@@ -13,13 +13,13 @@ func (w *writer) writeWhole(e entry) {
 	w.writeLink(e.title, w.address(e, e.link))
 	w.Body.Close()
 	w.Body.Open("p")
-	w.Body.Text(minute(e.date))
+	w.Body.Text(formatMinute(e.date))
 	if e.attachment != "" {
 		w.Body.Text(" ")
 		w.writeLink("attachment", w.address(e, e.attachment))
 	}
 	w.Body.Close()
-	text := content(e)
+	text := contentField(e)
 	for field := range e.element.Elements() {
 		// The other content fields are shorter forms of the text.
 		if !slices.Contains(contentFields, field.Name) || field.Attr("url") != "" {

@@ -90,8 +90,8 @@ func isFormatting(name string) bool {
 	return false
 }
 
-// describe gives an error its kind, and says what sort of file it is about.
-func describe(mediaType media.Type, err error) error {
+// describeError gives an error its kind, and says what sort of file it is about.
+func describeError(mediaType media.Type, err error) error {
 	switch {
 	case errors.Is(err, document.ErrTooLarge), errors.Is(err, document.ErrPageRange):
 		return err
@@ -126,16 +126,16 @@ func (a *archive) unpack(name string, read func(io.Reader) error) {
 		return
 	}
 	defer content.Close()
-	a.fail(read(metered{content, a}))
+	a.fail(read(budgetedReader{content, a}))
 }
 
-// metered charges what is read to an archive's budget.
-type metered struct {
+// budgetedReader charges what is read to an archive's budget.
+type budgetedReader struct {
 	io.Reader
 	archive *archive
 }
 
-func (m metered) Read(buffer []byte) (int, error) {
+func (m budgetedReader) Read(buffer []byte) (int, error) {
 	if m.archive.budget < 0 {
 		return 0, errUnpacked
 	}

@@ -17,14 +17,14 @@ func (c *conversion) chart(f *flow, space *xmltree.Node) {
 	for title := range chart.Child("plotArea").Descendants("title") {
 		axes = append(axes, chartText(title))
 	}
-	caption := joined(": ", "Chart", chartText(chart.Child("title")))
-	if names := joined("; ", axes...); names != "" {
+	caption := joinNonEmpty(": ", "Chart", chartText(chart.Child("title")))
+	if names := joinNonEmpty("; ", axes...); names != "" {
 		caption += " (axes: " + names + ")"
 	}
 	f.paragraph("p", marker{}, func() { c.Body.Text(caption) })
 
 	table := newGrid()
-	from1904 := toggle(space.Child("date1904"), false)
+	from1904 := readToggle(space.Child("date1904"), false)
 	column, categories := 0, ""
 	for series := range chart.Descendants("ser") {
 		// The series of a scatter chart may each have their own.
@@ -49,7 +49,7 @@ func (c *conversion) chart(f *flow, space *xmltree.Node) {
 
 // chartText reads a text that is either typed in or taken from a cell.
 func chartText(n *xmltree.Node) string {
-	return cmp.Or(drawnText(n.Find("rich")), n.Find("v").Line())
+	return cmp.Or(drawingText(n.Find("rich")), n.Find("v").Line())
 }
 
 func pointsText(data *xmltree.Node) string {

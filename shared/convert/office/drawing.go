@@ -22,7 +22,7 @@ func (c *conversion) shapes(f *flow, parent *xmltree.Node, related relations, sk
 			properties := n.Find("cNvPr")
 			f.paragraph("p", marker{}, func() { c.picture(cmp.Or(properties.Attr("descr"), properties.Attr("title"))) })
 		case "tbl":
-			f.table(c.drawnRows(n, related))
+			f.table(c.drawingRows(n, related))
 		case "chart", "relIds":
 			c.graphic(f, n, related)
 		case "oleObj":
@@ -73,7 +73,7 @@ func (c *conversion) textBody(f *flow, body *xmltree.Node, related relations, bu
 		default:
 			counts[level] = 0
 		}
-		f.paragraph("p", m, func() { c.drawnRuns(f, p, related) })
+		f.paragraph("p", m, func() { c.drawingRuns(f, p, related) })
 	}
 	f.end()
 }
@@ -95,13 +95,13 @@ func autoNumber(scheme string, value int) string {
 	return label + "."
 }
 
-func (c *conversion) drawnRuns(f *flow, parent *xmltree.Node, related relations) {
+func (c *conversion) drawingRuns(f *flow, parent *xmltree.Node, related relations) {
 	for n := range parent.Elements() {
 		switch n.Name {
 		case "r", "fld":
 			properties := n.Child("rPr")
 			baseline := properties.Int("baseline", 0)
-			f.set(look{
+			f.setStyle(textStyle{
 				href: related.byID[properties.Child("hlinkClick").PrefixedAttr("id")].address,
 				bold: isOn(properties.Attr("b")), italic: isOn(properties.Attr("i")),
 				struck:      cmp.Or(properties.Attr("strike"), "noStrike") != "noStrike",
@@ -111,16 +111,16 @@ func (c *conversion) drawnRuns(f *flow, parent *xmltree.Node, related relations)
 		case "br":
 			c.Body.Void("br")
 		case "oMath":
-			f.style()
+			f.setSpans()
 			f.formula(toTeX(n))
 		default:
-			c.drawnRuns(f, n, related)
+			c.drawingRuns(f, n, related)
 		}
 	}
 }
 
-// drawnText is the text of a text body on one line.
-func drawnText(body *xmltree.Node) string {
+// drawingText is the text of a text body on one line.
+func drawingText(body *xmltree.Node) string {
 	var text strings.Builder
 	for p := range body.Descendants("p") {
 		for n := range p.Elements() {
@@ -130,7 +130,7 @@ func drawnText(body *xmltree.Node) string {
 			case "r", "fld":
 				part := n.Child("t").Text()
 				if n.Child("rPr").Int("baseline", 0) > 0 {
-					part = raised(part)
+					part = markSuperscript(part)
 				}
 				text.WriteString(part)
 			}
@@ -140,7 +140,7 @@ func drawnText(body *xmltree.Node) string {
 	return strings.Join(strings.Fields(text.String()), " ")
 }
 
-func (c *conversion) drawnRows(table *xmltree.Node, related relations) [][]tableCell {
+func (c *conversion) drawingRows(table *xmltree.Node, related relations) [][]tableCell {
 	var rows [][]tableCell
 	for tr := range table.All("tr") {
 		var row []tableCell
@@ -190,7 +190,7 @@ func (c *conversion) diagram(f *flow, data *xmltree.Node) {
 			return
 		}
 		delete(points, id)
-		if text := drawnText(point.Child("t")); text != "" {
+		if text := drawingText(point.Child("t")); text != "" {
 			f.paragraph("p", marker{level: max(level, 1)}, func() { c.Body.Text(text) })
 		}
 		for _, child := range children[id] {

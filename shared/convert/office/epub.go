@@ -18,8 +18,8 @@ func (c *conversion) readBook() {
 		authors = append(authors, creator.Line())
 	}
 	c.Properties = document.Properties{
-		Title: about.Find("title").Line(), Author: joined(", ", authors...), Date: dateOf(about.Find("date").Text()),
-		Description: about.Find("description").Line(), Language: about.Find("language").Line(),
+		Title: about.Find("title").Line(), Author: joinNonEmpty(", ", authors...), Language: about.Find("language").Line(),
+		Date: dateOf(about.Find("date").Text()), Description: about.Find("description").Line(),
 	}
 	if book.Child("spine", "itemref") == nil {
 		c.fail(errors.New("it lists no pages"))

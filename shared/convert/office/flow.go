@@ -58,7 +58,7 @@ func (f *flow) paragraph(tag string, m marker, write func()) {
 		f.body.Text(m.label + " ")
 	}
 	write()
-	f.style()
+	f.setSpans()
 	if closes {
 		f.body.Close()
 	}
@@ -126,8 +126,8 @@ func (f *flow) end() {
 	}
 }
 
-// style sets the spans that the following text is in, the outermost first.
-func (f *flow) style(wanted ...span) {
+// setSpans sets the spans that the following text is in, the outermost first.
+func (f *flow) setSpans(wanted ...span) {
 	kept := 0
 	for kept < min(len(wanted), len(f.spans)) && wanted[kept] == f.spans[kept] {
 		kept++
@@ -149,15 +149,15 @@ func (f *flow) style(wanted ...span) {
 	f.spans = append(f.spans[:kept], wanted[kept:]...)
 }
 
-// A look is how a run of text is set.
-type look struct {
+// A textStyle is how a run of text is set.
+type textStyle struct {
 	// label says what became of the text, such as "deleted".
 	label, href                                  string
 	bold, italic, struck, superscript, subscript bool
 }
 
-// set makes the following text look so.
-func (f *flow) set(l look) {
+// setStyle applies to the text that follows.
+func (f *flow) setStyle(l textStyle) {
 	wanted := make([]span, 0, 7)
 	add := func(isWanted bool, s span) {
 		if isWanted {
@@ -171,11 +171,11 @@ func (f *flow) set(l look) {
 	add(l.italic, span{tag: "i"})
 	add(l.superscript, span{tag: "sup"})
 	add(l.subscript, span{tag: "sub"})
-	f.style(wanted...)
+	f.setSpans(wanted...)
 }
 
-// raised marks a superscript where only plain text can stand, so that 1840 and a footnote's 1 do not read as 18401.
-func raised(text string) string {
+// markSuperscript is for where only plain text can stand, so that 1840 and a footnote's 1 do not read as 18401.
+func markSuperscript(text string) string {
 	if !strings.ContainsFunc(text, unicode.IsDigit) {
 		return text
 	}

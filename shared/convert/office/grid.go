@@ -18,8 +18,8 @@ type area struct{ first, last position }
 // A grid holds the cells of a sheet that are not empty, wherever they are.
 type grid struct {
 	cells map[position]string
-	// looks has the cells that are links or are struck out.
-	looks map[position]look
+	// styles has the cells that are links or are struck out.
+	styles map[position]textStyle
 	// size counts the bytes of the cells.
 	size int
 	// merges are the areas that show as one cell.
@@ -28,7 +28,7 @@ type grid struct {
 	hasTitles bool
 }
 
-func newGrid() *grid { return &grid{cells: map[position]string{}, looks: map[position]look{}} }
+func newGrid() *grid { return &grid{cells: map[position]string{}, styles: map[position]textStyle{}} }
 
 func (g *grid) set(at position, text string) {
 	if strings.TrimSpace(text) != "" && !g.isFull() {
@@ -39,7 +39,7 @@ func (g *grid) set(at position, text string) {
 
 func (g *grid) link(at position, address string) {
 	if address != "" && address[0] != '#' && g.cells[at] != "" && !g.isFull() {
-		g.looks[at] = look{href: address, struck: g.looks[at].struck}
+		g.styles[at] = textStyle{href: address, struck: g.styles[at].struck}
 		g.size += len(address)
 	}
 }
@@ -47,7 +47,7 @@ func (g *grid) link(at position, address string) {
 // strikeOut marks a value that no longer holds.
 func (g *grid) strikeOut(at position) {
 	if g.cells[at] != "" {
-		g.looks[at] = look{href: g.looks[at].href, struck: true}
+		g.styles[at] = textStyle{href: g.styles[at].href, struck: true}
 	}
 }
 
@@ -176,7 +176,7 @@ func (g *grid) writeLines(f *flow, rows [][]position) (lastRow int) {
 }
 
 func (g *grid) writeCell(f *flow, at position) {
-	f.set(g.looks[at])
+	f.setStyle(g.styles[at])
 	f.body.Lines(g.cells[at])
-	f.style()
+	f.setSpans()
 }

@@ -84,9 +84,9 @@ func (w *texWriter) element(n *xmltree.Node) {
 		w.scripts(n)
 		w.group("", base)
 	case "d":
-		w.WriteString(sign(property("begChr"), "("))
-		w.list(n, "e", sign(property("sepChr"), "|"), w.content)
-		w.WriteString(sign(property("endChr"), ")"))
+		w.WriteString(delimiter(property("begChr"), "("))
+		w.list(n, "e", delimiter(property("sepChr"), "|"), w.content)
+		w.WriteString(delimiter(property("endChr"), ")"))
 	case "func":
 		w.content(n.Child("fName"))
 		w.group("", base)
@@ -123,8 +123,8 @@ func (w *texWriter) list(parent *xmltree.Node, name, separator string, write fun
 	}
 }
 
-// sign reads a bracket or a separator. An empty one means none, and an absent one the usual.
-func sign(property *xmltree.Node, usual string) string {
+// delimiter reads a bracket or a separator. An empty one means none, and an absent one the usual.
+func delimiter(property *xmltree.Node, usual string) string {
 	if property == nil {
 		return usual
 	}

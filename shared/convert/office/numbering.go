@@ -82,7 +82,7 @@ func newListLevel(level *xmltree.Node) listLevel {
 	pattern := level.Child("lvlText").Attr("val")
 	return listLevel{
 		format: level.Find("numFmt").Attr("val"), pattern: pattern[:min(len(pattern), longestPattern)], start: level.Child("start").Int("val", 0),
-		style: level.Child("pStyle").Attr("val"), isLegal: toggle(level.Child("isLgl"), false),
+		style: level.Child("pStyle").Attr("val"), isLegal: readToggle(level.Child("isLgl"), false),
 	}
 }
 

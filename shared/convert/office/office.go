@@ -17,7 +17,7 @@ import (
 func Read(ctx context.Context, source *document.Source, options document.Options) (*document.Markup, error) {
 	files, err := openArchive(ctx, source.Bytes)
 	if err != nil {
-		return nil, describe(source.Type, err)
+		return nil, describeError(source.Type, err)
 	}
 	c := &conversion{Markup: &document.Markup{}, archive: files, options: options}
 	c.Body.MaxBytes = memoryFor(files.textSize) / document.RenderingFactor
@@ -34,7 +34,7 @@ func Read(ctx context.Context, source *document.Source, options document.Options
 		c.readOpenDocument(source.Type)
 	}
 	if c.err != nil {
-		return nil, describe(source.Type, c.err)
+		return nil, describeError(source.Type, c.err)
 	}
 	c.noteOmissions()
 	return c.Markup, nil
@@ -104,17 +104,17 @@ func (c *conversion) picture(description string) {
 func (c *conversion) noteOmissions() {
 	var omitted []string
 	if c.pictures > 0 {
-		omitted = append(omitted, counted(c.pictures, "picture"))
+		omitted = append(omitted, pluralise(c.pictures, "picture"))
 	}
 	if c.objects > 0 {
-		omitted = append(omitted, counted(c.objects, "embedded object"))
+		omitted = append(omitted, pluralise(c.objects, "embedded object"))
 	}
 	if omitted != nil {
 		c.Notes = append(c.Notes, "The document has "+strings.Join(omitted, " and ")+", whose content is not in the text.")
 	}
 }
 
-func counted(n int, noun string) string {
+func pluralise(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
@@ -127,7 +127,7 @@ func dateOf(stamp string) string {
 	return date
 }
 
-// joined may change the slice that it is given.
-func joined(separator string, parts ...string) string {
+// joinNonEmpty may change the slice that it is given.
+func joinNonEmpty(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

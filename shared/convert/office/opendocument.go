@@ -10,21 +10,21 @@ import (
 	"foura-mcp/shared/convert/xmltree"
 )
 
-// An openReader reads an OpenDocument text, presentation or spreadsheet, which share one vocabulary.
-type openReader struct {
+// An odfReader reads an OpenDocument text, presentation or spreadsheet, which share one vocabulary.
+type odfReader struct {
 	*conversion
 	// listStyles has the last list in each style, which the next may continue. That of headings has no name.
 	listStyles map[string]*list
 	// styles has how text in a style looks. The label "hidden" also marks a sheet or a slide.
-	styles map[string]look
+	styles map[string]textStyle
 	// changes has the tracked changes by id.
 	changes map[string]change
 	// inserting is set between the marks of a tracked insertion.
 	inserting bool
 	// floating has the notes and frames that the current paragraph anchors, to be written after it.
 	floating []*xmltree.Node
-	// lead is a note's mark, waiting for the note's first paragraph.
-	lead string
+	// pendingMark is a note's mark, waiting for the note's first paragraph.
+	pendingMark string
 }
 
 func (c *conversion) readOpenDocument(mediaType media.Type) {
@@ -37,7 +37,8 @@ func (c *conversion) readOpenDocument(mediaType media.Type) {
 		Title: about.Child("title").Line(), Author: cmp.Or(about.Child("initial-creator"), about.Child("creator")).Line(),
 		Date: dateOf(about.Child("creation-date").Text()), Description: about.Child("description").Line(), Language: about.Child("language").Line(),
 	}
-	o := &openReader{conversion: c, listStyles: map[string]*list{}, styles: map[string]look{}, changes: map[string]change{}}
+	o := &odfReader{conversion: c, listStyles: map[string]*list{},
+		styles: map[string]textStyle{}, changes: map[string]change{}}
 	shared := c.optionalTree("styles.xml")
 	for style := range shared.Child("styles").Elements() {
 		o.addStyle(style)
@@ -50,13 +51,13 @@ func (c *conversion) readOpenDocument(mediaType media.Type) {
 		return !c.stopped()
 	})
 	if mediaType == media.ODT {
-		o.margins(shared.Child("master-styles"))
+		o.readHeadersAndFooters(shared.Child("master-styles"))
 	} else {
 		c.choosePages(c.TotalPages)
 	}
 }
 
-func (o *openReader) readContent(r *xmltree.Reader, mediaType media.Type, chosen document.PageRange) {
+func (o *odfReader) readContent(r *xmltree.Reader, mediaType media.Type, chosen document.PageRange) {
 	f := &flow{body: &o.Body}
 	stoppedAt := 0
 	for n := range r.Children() {
@@ -83,7 +84,7 @@ func (o *openReader) readContent(r *xmltree.Reader, mediaType media.Type, chosen
 	}
 }
 
-func (o *openReader) page(r *xmltree.Reader, f *flow, page *xmltree.Node) {
+func (o *odfReader) page(r *xmltree.Reader, f *flow, page *xmltree.Node) {
 	isHidden := o.styles[page.Attr("style-name")].label != ""
 	if page.Name == "table" {
 		o.pageHeading("Sheet", o.TotalPages, page.Attr("name"), isHidden)
@@ -105,19 +106,19 @@ func (o *openReader) page(r *xmltree.Reader, f *flow, page *xmltree.Node) {
 	}
 }
 
-func (o *openReader) addStyle(style *xmltree.Node) {
+func (o *odfReader) addStyle(style *xmltree.Node) {
 	if len(o.styles)+len(o.listStyles) > mostLists {
 		return
 	}
 	switch style.Name {
 	case "outline-style":
-		o.listStyles[""] = newOpenList(style)
+		o.listStyles[""] = newODFList(style)
 	case "list-style":
-		o.listStyles[style.Attr("name")] = newOpenList(style)
+		o.listStyles[style.Attr("name")] = newODFList(style)
 	case "style":
 		text := style.Child("text-properties")
 		offset, _, _ := strings.Cut(text.Attr("text-position"), " ")
-		l := look{
+		l := textStyle{
 			bold: text.Attr("font-weight") == "bold", italic: text.Attr("font-style") == "italic",
 			struck:    cmp.Or(text.Attr("text-line-through-style"), "none") != "none",
 			subscript: offset == "sub" || strings.HasPrefix(offset, "-"),
@@ -127,15 +128,15 @@ func (o *openReader) addStyle(style *xmltree.Node) {
 			style.Child("drawing-page-properties").Attr("visibility") == "hidden" {
 			l.label = "hidden"
 		}
-		if l != (look{}) {
+		if l != (textStyle{}) {
 			o.styles[style.Attr("name")] = l
 		}
 	}
 }
 
-var openNumerals = map[string]string{"": "none", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+var odfNumerals = map[string]string{"": "none", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
-func newOpenList(style *xmltree.Node) *list {
+func newODFList(style *xmltree.Node) *list {
 	l := &list{counts: new([listLevels]count)}
 	for level := range style.Elements() {
 		number := level.Int("level", 0)
@@ -146,7 +147,7 @@ func newOpenList(style *xmltree.Node) *list {
 		for shown := max(number-level.Int("display-levels", 1), 0); shown < number; shown++ {
 			numerals = append(numerals, "%"+strconv.Itoa(shown+1))
 		}
-		format := openNumerals[level.Attr("num-format")]
+		format := odfNumerals[level.Attr("num-format")]
 		if level.Name == "list-level-style-bullet" || level.Name == "list-level-style-image" {
 			format = "bullet"
 		}
@@ -159,12 +160,12 @@ func newOpenList(style *xmltree.Node) *list {
 	return l
 }
 
-// margins gives each header and footer once.
-func (o *openReader) margins(masters *xmltree.Node) {
+// readHeadersAndFooters gives each header and footer once.
+func (o *odfReader) readHeadersAndFooters(masters *xmltree.Node) {
 	seen := map[string]bool{}
 	for master := range masters.Elements() {
 		for margin := range master.Elements() {
-			if o.isNewMargin(seen, o.plainText(margin)) {
+			if o.isNewHeaderOrFooter(seen, o.plainText(margin)) {
 				f := &flow{body: &o.Body}
 				o.blocks(f, margin)
 				f.end()

@@ -7,24 +7,24 @@ import (
 	"foura-mcp/shared/convert/xmltree"
 )
 
-// An openSheet is a sheet that is being read.
-type openSheet struct {
+// An odfSheet is a sheet that is being read.
+type odfSheet struct {
 	*grid
-	reader   *openReader
+	reader   *odfReader
 	next     position
-	comments []openComment
+	comments []odfComment
 	// extras are the charts, pictures and text boxes.
 	extras    []*xmltree.Node
 	hasHidden bool
 }
 
-type openComment struct {
+type odfComment struct {
 	at   position
 	text string
 }
 
-func (o *openReader) sheet(r *xmltree.Reader, f *flow) {
-	s := &openSheet{grid: newGrid(), reader: o}
+func (o *odfReader) sheet(r *xmltree.Reader, f *flow) {
+	s := &odfSheet{grid: newGrid(), reader: o}
 	s.readRows(r)
 	if s.hasHidden {
 		o.note(hiddenCellsNote, o.TotalPages)
@@ -40,7 +40,7 @@ func (o *openReader) sheet(r *xmltree.Reader, f *flow) {
 	f.end()
 }
 
-func (s *openSheet) readRows(r *xmltree.Reader) {
+func (s *odfSheet) readRows(r *xmltree.Reader) {
 	for n := range r.Children() {
 		s.hasHidden = s.hasHidden || n.Attr("visibility") == "collapse" || n.Attr("visibility") == "filter"
 		switch {
@@ -57,7 +57,7 @@ func (s *openSheet) readRows(r *xmltree.Reader) {
 }
 
 // readRow takes the text that the sheet shows, which the file holds beside each value.
-func (s *openSheet) readRow(row *xmltree.Node) {
+func (s *odfSheet) readRow(row *xmltree.Node) {
 	rows := max(row.Int("number-rows-repeated", 1), 1)
 	s.next.column = 0
 	for cell := range row.Elements() {
@@ -95,14 +95,14 @@ func (s *openSheet) readRow(row *xmltree.Node) {
 }
 
 // Comments and extras count towards the size of the grid, which bounds them.
-func (s *openSheet) addComment(at position, n *xmltree.Node) {
+func (s *odfSheet) addComment(at position, n *xmltree.Node) {
 	const overhead = 64
 	text := byline(n.Child("creator").Line(), n.Child("date").Text()) + s.reader.plainText(n)
-	s.comments = append(s.comments, openComment{at, text})
+	s.comments = append(s.comments, odfComment{at, text})
 	s.size += overhead + len(text)
 }
 
-func (s *openSheet) addExtra(n *xmltree.Node) {
+func (s *odfSheet) addExtra(n *xmltree.Node) {
 	const perNode = 64
 	s.extras = append(s.extras, n)
 	s.size += perNode * countNodes(n)

@@ -11,13 +11,13 @@ import (
 
 // This file reads the paragraphs, lists, tables and frames of OpenDocument.
 
-func (o *openReader) blocks(f *flow, parent *xmltree.Node) {
+func (o *odfReader) blocks(f *flow, parent *xmltree.Node) {
 	for n := range parent.Elements() {
 		o.block(f, n)
 	}
 }
 
-func (o *openReader) block(f *flow, n *xmltree.Node) {
+func (o *odfReader) block(f *flow, n *xmltree.Node) {
 	switch n.Name {
 	case "p", "h":
 		o.paragraph(f, n, marker{})
@@ -32,15 +32,15 @@ func (o *openReader) block(f *flow, n *xmltree.Node) {
 	case "frame":
 		o.frame(f, n)
 	case "note":
-		o.lead = noteMark(n) + " "
+		o.pendingMark = noteMark(n) + " "
 		o.blocks(f, n.Child("note-body"))
 	case "annotation":
-		o.lead = "Comment: " + byline(n.Child("creator").Line(), n.Child("date").Text())
+		o.pendingMark = "Comment: " + byline(n.Child("creator").Line(), n.Child("date").Text())
 		o.blocks(f, n)
 	case "notes":
-		o.lead = speakerNotesLabel + " "
+		o.pendingMark = speakerNotesLabel + " "
 		o.blocks(f, n)
-		o.lead = ""
+		o.pendingMark = ""
 	default:
 		o.blocks(f, n)
 	}
@@ -48,7 +48,7 @@ func (o *openReader) block(f *flow, n *xmltree.Node) {
 
 func noteMark(note *xmltree.Node) string { return "[^" + note.Child("note-citation").Line() + "]" }
 
-func (o *openReader) paragraph(f *flow, p *xmltree.Node, m marker) {
+func (o *odfReader) paragraph(f *flow, p *xmltree.Node, m marker) {
 	tag := "p"
 	if p.Attr("style-name") == "Title" {
 		tag = "h1"
@@ -64,9 +64,9 @@ func (o *openReader) paragraph(f *flow, p *xmltree.Node, m marker) {
 		return
 	}
 	f.paragraph(tag, m, func() {
-		o.Body.Text(o.lead)
-		o.lead = ""
-		o.inline(f, p, look{})
+		o.Body.Text(o.pendingMark)
+		o.pendingMark = ""
+		o.inline(f, p, textStyle{})
 	})
 	floating := o.floating
 	o.floating = nil
@@ -76,7 +76,7 @@ func (o *openReader) paragraph(f *flow, p *xmltree.Node, m marker) {
 }
 
 // startList returns the counters for an outermost list, or nil if its style is unknown.
-func (o *openReader) startList(n *xmltree.Node) *list {
+func (o *odfReader) startList(n *xmltree.Node) *list {
 	name := n.Attr("style-name")
 	l := o.listStyles[name]
 	switch {
@@ -88,7 +88,7 @@ func (o *openReader) startList(n *xmltree.Node) *list {
 	return l
 }
 
-func (o *openReader) list(f *flow, n *xmltree.Node, counters *list, depth int) {
+func (o *odfReader) list(f *flow, n *xmltree.Node, counters *list, depth int) {
 	level := levelIndex(depth)
 	for item := range n.Elements() {
 		isFirst := item.Name == "list-item"
@@ -111,7 +111,7 @@ func (o *openReader) list(f *flow, n *xmltree.Node, counters *list, depth int) {
 	}
 }
 
-func (o *openReader) inline(f *flow, parent *xmltree.Node, outer look) {
+func (o *odfReader) inline(f *flow, parent *xmltree.Node, outer textStyle) {
 	for _, n := range parent.Children {
 		switch {
 		case n.Name == "":
@@ -119,7 +119,7 @@ func (o *openReader) inline(f *flow, parent *xmltree.Node, outer look) {
 			if o.inserting {
 				l.label = "inserted"
 			}
-			f.set(l)
+			f.setStyle(l)
 			o.Body.Text(n.Data)
 		case n.Name == "s", n.Name == "tab":
 			o.Body.Text(" ")
@@ -136,7 +136,7 @@ func (o *openReader) inline(f *flow, parent *xmltree.Node, outer look) {
 		case strings.HasPrefix(n.Name, "change"):
 			o.change(f, n)
 		case n.Name == "note":
-			f.style()
+			f.setSpans()
 			o.Body.Text(noteMark(n))
 			o.floating = append(o.floating, n)
 		case n.Name == "frame" && o.formula(f, n):
@@ -154,17 +154,17 @@ type change struct {
 	deleted     string
 }
 
-func (o *openReader) change(f *flow, mark *xmltree.Node) {
+func (o *odfReader) change(f *flow, mark *xmltree.Node) {
 	tracked := o.changes[mark.Attr("change-id")]
 	o.inserting = mark.Name == "change-start" && tracked.isInsertion
 	if mark.Name == "change" && tracked.deleted != "" {
-		f.set(look{label: "deleted"})
+		f.setStyle(textStyle{label: "deleted"})
 		o.Body.Text(tracked.deleted)
 	}
 }
 
 // objectPart returns the name of the part that a frame's chart or formula is in, or "".
-func (o *openReader) objectPart(frame *xmltree.Node) string {
+func (o *odfReader) objectPart(frame *xmltree.Node) string {
 	part := path.Join(frame.Child("object").Attr("href"), "content.xml")
 	if part == "content.xml" || !o.has(part) {
 		return ""
@@ -173,19 +173,19 @@ func (o *openReader) objectPart(frame *xmltree.Node) string {
 }
 
 // formula writes a frame's MathML, and reports whether it held any.
-func (o *openReader) formula(f *flow, frame *xmltree.Node) bool {
+func (o *odfReader) formula(f *flow, frame *xmltree.Node) bool {
 	object := o.tree(o.objectPart(frame))
 	if object == nil || object.Name != "math" {
 		return false
 	}
-	f.style()
+	f.setSpans()
 	object.Attrs = nil // They would set it on a line of its own.
 	o.Body.Embed(object.AppendXML(nil), outsideAddress)
 	return true
 }
 
 // frame gives only the first of its contents. The others are pictures of that one.
-func (o *openReader) frame(f *flow, frame *xmltree.Node) {
+func (o *odfReader) frame(f *flow, frame *xmltree.Node) {
 	switch {
 	case frame.Attr("class") == "page-number":
 	case frame.Child("text-box") != nil:
@@ -198,14 +198,15 @@ func (o *openReader) frame(f *flow, frame *xmltree.Node) {
 			o.objects++
 			return
 		}
-		f.paragraph("p", marker{}, func() { o.Body.Text(joined(": ", "Chart", o.plainText(chart.Child("title")))) })
+		caption := joinNonEmpty(": ", "Chart", o.plainText(chart.Child("title")))
+		f.paragraph("p", marker{}, func() { o.Body.Text(caption) })
 		f.table(o.tableRows(nil, chart.Child("table")))
 	case frame.Child("image") != nil:
 		f.paragraph("p", marker{}, func() { o.picture(cmp.Or(frame.Child("desc").Line(), frame.Child("title").Line())) })
 	}
 }
 
-func (o *openReader) tableRows(rows [][]tableCell, parent *xmltree.Node) [][]tableCell {
+func (o *odfReader) tableRows(rows [][]tableCell, parent *xmltree.Node) [][]tableCell {
 	for n := range parent.Elements() {
 		if n.Name != "table-row" {
 			rows = o.tableRows(rows, n)
@@ -228,7 +229,7 @@ func (o *openReader) tableRows(rows [][]tableCell, parent *xmltree.Node) [][]tab
 }
 
 // plainText is the text of a paragraph, or of those in an element, on one line.
-func (o *openReader) plainText(n *xmltree.Node) string {
+func (o *odfReader) plainText(n *xmltree.Node) string {
 	var text strings.Builder
 	var collect func(n *xmltree.Node, inParagraph bool)
 	collect = func(n *xmltree.Node, inParagraph bool) {
@@ -238,7 +239,7 @@ func (o *openReader) plainText(n *xmltree.Node) string {
 			inParagraph = true
 		case "span":
 			if o.styles[n.Attr("style-name")].superscript {
-				text.WriteString(raised(n.Text()))
+				text.WriteString(markSuperscript(n.Text()))
 				return
 			}
 		case "":

@@ -47,7 +47,7 @@ func (c *conversion) pageHeading(unit string, number int, name string, isHidden 
 	if isHidden {
 		heading += " (hidden)"
 	}
-	c.Body.Element("h2", joined(": ", heading, name))
+	c.Body.Element("h2", joinNonEmpty(": ", heading, name))
 }
 
 func (s *slideReader) slide(number int, part string) {
@@ -58,9 +58,9 @@ func (s *slideReader) slide(number int, part string) {
 			title = shape
 		}
 	}
-	s.pageHeading("Slide", number, drawnText(title), isOff(slide.Attr("show")))
+	s.pageHeading("Slide", number, drawingText(title), isOff(slide.Attr("show")))
 	if number == 1 {
-		s.Properties.Title = cmp.Or(s.Properties.Title, drawnText(title))
+		s.Properties.Title = cmp.Or(s.Properties.Title, drawingText(title))
 	}
 	// A title with a link or an equation is written again, in full.
 	if title.Find("hlinkClick") != nil || title.Find("oMath") != nil {
@@ -80,7 +80,7 @@ func (s *slideReader) isRepeated(shape *xmltree.Node) bool {
 	case "sldNum":
 		return true
 	case "ftr", "dt", "hdr":
-		text := drawnText(shape)
+		text := drawingText(shape)
 		seen := s.footers[text]
 		s.footers[text] = true
 		return seen
@@ -92,7 +92,7 @@ func (s *slideReader) speakerNotes(f *flow, part string) {
 	label := speakerNotesLabel
 	for shape := range s.tree(part).Descendants("sp") {
 		role := placeholder(shape)
-		if role != "body" && role != "" || drawnText(shape) == "" {
+		if role != "body" && role != "" || drawingText(shape) == "" {
 			continue
 		}
 		s.Body.Element("p", label)
@@ -106,7 +106,7 @@ func (s *slideReader) speakerNotes(f *flow, part string) {
 // comments reads both the old kind, which has plain text, and the new one, which has replies.
 func (s *slideReader) comments(list *xmltree.Node) {
 	for comment := range list.Elements() {
-		text := cmp.Or(comment.Child("text").Line(), drawnText(comment.Child("txBody")))
+		text := cmp.Or(comment.Child("text").Line(), drawingText(comment.Child("txBody")))
 		if text != "" {
 			who := byline(s.authors[comment.Attr("authorId")], cmp.Or(comment.Attr("dt"), comment.Attr("created")))
 			s.Body.Element("p", "Comment: "+who+text)

@@ -22,8 +22,8 @@ type wordReader struct {
 	floating []*xmltree.Node
 	// labels has the marks of the notes that were referred to, by the note's element and id.
 	labels map[string]map[string]string
-	// lead is a note's mark, waiting for the note's first paragraph.
-	lead string
+	// pendingMark is a note's mark, waiting for the note's first paragraph.
+	pendingMark string
 }
 
 // noteKinds are the parts that hold notes, in the order in which they follow the text.
@@ -47,7 +47,7 @@ func (c *conversion) readWord() {
 	for _, kind := range noteKinds {
 		w.readNotes(related.first(kind.relation), kind.element, kind.heading)
 	}
-	w.readMargins(append(related.byKind["header"], related.byKind["footer"]...))
+	w.readHeadersAndFooters(append(related.byKind["header"], related.byKind["footer"]...))
 }
 
 // streamBlocks holds one paragraph or table at a time.
@@ -90,16 +90,16 @@ func (w *wordReader) paragraph(f *flow, p *xmltree.Node) {
 	style := w.styles.ofParagraph(p.Child("pPr"))
 	m := w.numbering.next(style)
 	if !hasContent(p) && !f.inCode {
-		w.inline(f, p, look{}) // A field may begin or end in it.
+		w.inline(f, p, textStyle{}) // A field may begin or end in it.
 		return
 	}
 	if w.Properties.Title == "" && style.isTitle {
 		w.Properties.Title = runText(p)
 	}
 	f.paragraph(style.tag, m, func() {
-		w.Body.Text(w.lead)
-		w.lead = ""
-		w.inline(f, p, look{})
+		w.Body.Text(w.pendingMark)
+		w.pendingMark = ""
+		w.inline(f, p, textStyle{})
 	})
 	floating := w.floating
 	w.floating = nil
@@ -206,11 +206,11 @@ func (w *wordReader) readNotes(part, element, heading string) {
 				w.Body.Element("h2", heading)
 				heading = ""
 			}
-			w.lead = w.label(element, note.Attr("id")) + " " + byline(note.Attr("author"), note.Attr("date"))
+			w.pendingMark = w.label(element, note.Attr("id")) + " " + byline(note.Attr("author"), note.Attr("date"))
 			f := &flow{body: &w.Body}
 			w.blocks(f, r.Fill(note))
 			f.end()
-			w.lead = ""
+			w.pendingMark = ""
 			if w.stopped() {
 				return false
 			}
@@ -221,15 +221,15 @@ func (w *wordReader) readNotes(part, element, heading string) {
 
 // byline starts a comment.
 func byline(author, stamp string) string {
-	who := joined(", ", author, dateOf(stamp))
+	who := joinNonEmpty(", ", author, dateOf(stamp))
 	if who == "" {
 		return ""
 	}
 	return "(" + who + ") "
 }
 
-// isNewMargin reports whether a header or footer is more than a page number or a repeat. The first gets a heading.
-func (c *conversion) isNewMargin(seen map[string]bool, text string) bool {
+// isNewHeaderOrFooter reports whether one is more than a page number or a repeat. The first gets a heading.
+func (c *conversion) isNewHeaderOrFooter(seen map[string]bool, text string) bool {
 	if seen[text] || strings.Trim(text, "0123456789 -–/") == "" || c.stopped() {
 		return false
 	}
@@ -240,12 +240,12 @@ func (c *conversion) isNewMargin(seen map[string]bool, text string) bool {
 	return true
 }
 
-// readMargins gives each header and footer once.
-func (w *wordReader) readMargins(parts []string) {
+// readHeadersAndFooters gives each header and footer once.
+func (w *wordReader) readHeadersAndFooters(parts []string) {
 	seen := map[string]bool{}
 	for _, part := range parts {
 		margin := w.tree(part)
-		if !w.isNewMargin(seen, runText(margin)) {
+		if !w.isNewHeaderOrFooter(seen, runText(margin)) {
 			continue
 		}
 		w.relations, w.fields = w.relationsOf(part), nil

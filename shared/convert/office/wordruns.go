@@ -17,7 +17,7 @@ type field struct {
 }
 
 // inline writes the content of a paragraph, or of an element in one.
-func (w *wordReader) inline(f *flow, parent *xmltree.Node, outer look) {
+func (w *wordReader) inline(f *flow, parent *xmltree.Node, outer textStyle) {
 	for n := range parent.Elements() {
 		inner := outer
 		switch n.Name {
@@ -27,7 +27,7 @@ func (w *wordReader) inline(f *flow, parent *xmltree.Node, outer look) {
 			w.run(f, n, outer)
 			continue
 		case "oMath":
-			f.set(look{label: outer.label})
+			f.setStyle(textStyle{label: outer.label})
 			f.formula(toTeX(n))
 			continue
 		case "hyperlink":
@@ -51,7 +51,7 @@ func withFragment(address, fragment string) string {
 	return address + "#" + fragment
 }
 
-func (w *wordReader) run(f *flow, run *xmltree.Node, outer look) {
+func (w *wordReader) run(f *flow, run *xmltree.Node, outer textStyle) {
 	l := w.styles.ofRun(run.Child("rPr"), outer)
 	for n := range run.Elements() {
 		switch n.Name {
@@ -73,7 +73,7 @@ func (w *wordReader) run(f *flow, run *xmltree.Node, outer look) {
 				last.code = append(last.code, n.Text()...)
 			}
 		case "footnoteReference", "endnoteReference", "commentReference":
-			f.set(look{label: outer.label})
+			f.setStyle(textStyle{label: outer.label})
 			w.Body.Text(w.label(strings.TrimSuffix(n.Name, "Reference"), n.Attr("id")))
 		case "ruby":
 			w.inline(f, n.Child("rubyBase"), outer)
@@ -88,11 +88,11 @@ func (w *wordReader) run(f *flow, run *xmltree.Node, outer look) {
 	}
 }
 
-func (w *wordReader) text(f *flow, text string, l look) {
+func (w *wordReader) text(f *flow, text string, l textStyle) {
 	for _, open := range w.fields {
 		l.href = cmp.Or(open.href, l.href)
 	}
-	f.set(l)
+	f.setStyle(l)
 	w.Body.Text(text)
 }
 
@@ -102,7 +102,7 @@ func (w *wordReader) fieldBoundary(f *flow, n *xmltree.Node) {
 	switch kind := n.Attr("fldCharType"); {
 	case kind == "begin" && last < deepestField:
 		if value := formValue(n.Child("ffData")); value != "" {
-			w.text(f, value, look{})
+			w.text(f, value, textStyle{})
 		}
 		w.fields = append(w.fields, field{})
 	case kind == "separate" && last >= 0 && !w.fields[last].inResult:
@@ -115,7 +115,7 @@ func (w *wordReader) fieldBoundary(f *flow, n *xmltree.Node) {
 // formValue is what a check box or a drop-down list shows, which is in no run.
 func formValue(form *xmltree.Node) string {
 	if box := form.Child("checkBox"); box != nil {
-		if toggle(cmp.Or(box.Child("checked"), box.Child("default")), false) {
+		if readToggle(cmp.Or(box.Child("checked"), box.Child("default")), false) {
 			return "☒"
 		}
 		return "☐"

@@ -19,7 +19,7 @@ type wordStyle struct {
 	list  string
 	level int
 	// run is how text in a character style looks.
-	run look
+	run textStyle
 }
 
 // wordStyles has the styles by id, each with what it inherits.
@@ -98,25 +98,25 @@ func (styles wordStyles) ofParagraph(properties *xmltree.Node) wordStyle {
 	return style.with(properties)
 }
 
-func (styles wordStyles) ofRun(properties *xmltree.Node, outer look) look {
+func (styles wordStyles) ofRun(properties *xmltree.Node, outer textStyle) textStyle {
 	l := styles[properties.Child("rStyle").Attr("val")].run
 	l.href, l.label = outer.href, cmp.Or(outer.label, l.label)
 	return withRunProperties(l, properties)
 }
 
-func withRunProperties(l look, properties *xmltree.Node) look {
+func withRunProperties(l textStyle, properties *xmltree.Node) textStyle {
 	for property := range properties.Elements() {
 		switch property.Name {
 		case "b":
-			l.bold = toggle(property, l.bold)
+			l.bold = readToggle(property, l.bold)
 		case "i":
-			l.italic = toggle(property, l.italic)
+			l.italic = readToggle(property, l.italic)
 		case "strike", "dstrike":
-			l.struck = l.struck || toggle(property, false)
+			l.struck = l.struck || readToggle(property, false)
 		case "vertAlign":
 			l.superscript, l.subscript = property.Attr("val") == "superscript", property.Attr("val") == "subscript"
 		case "vanish":
-			if toggle(property, false) {
+			if readToggle(property, false) {
 				l.label = cmp.Or(l.label, "hidden")
 			}
 		}
@@ -124,8 +124,8 @@ func withRunProperties(l look, properties *xmltree.Node) look {
 	return l
 }
 
-// toggle reads a property that is on if present, unless its value says otherwise.
-func toggle(property *xmltree.Node, fallback bool) bool {
+// readToggle reads a property that is on if present, unless its value says otherwise.
+func readToggle(property *xmltree.Node, fallback bool) bool {
 	if property == nil {
 		return fallback
 	}

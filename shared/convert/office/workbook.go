@@ -85,7 +85,7 @@ func richText(item *xmltree.Node) string {
 	for run := range item.All("r") {
 		part := run.Child("t").Text()
 		if run.Child("rPr", "vertAlign").Attr("val") == "superscript" {
-			part = raised(part)
+			part = markSuperscript(part)
 		}
 		text.WriteString(part)
 	}
@@ -129,7 +129,7 @@ func (w *workbookReader) readStyles(part string) {
 					byID[id] = numfmt.Parse(n.Attr("formatCode"))
 				}
 				if section.Name == "fonts" && len(struckFonts) < mostStyles {
-					struckFonts = append(struckFonts, toggle(r.Fill(n).Child("strike"), false))
+					struckFonts = append(struckFonts, readToggle(r.Fill(n).Child("strike"), false))
 				}
 				if section.Name == "cellXfs" && len(w.styles) < mostStyles {
 					if byID[id] == nil {

@@ -117,7 +117,7 @@ func (c *conversion) readPage(number int, source content.Source, titles []title)
 	}
 	found := c.reader.Read(source)
 	blocks := layout.Arrange(&found.Page, c.file.Spend)
-	c.keep(blocks)
+	c.reserveFor(blocks)
 	if c.file.Err() != nil {
 		c.unread = append(c.unread, number)
 		return
@@ -140,8 +140,8 @@ func (c *conversion) readPage(number int, source content.Source, titles []title)
 	}
 }
 
-// keep accounts for the blocks of a page.
-func (c *conversion) keep(blocks []layout.Block) {
+// reserveFor accounts for the blocks of a page.
+func (c *conversion) reserveFor(blocks []layout.Block) {
 	const partCost = 4 * object.ItemCost
 	size, parts := 0, 1
 	add := func(text layout.Text) {
@@ -161,7 +161,7 @@ func (c *conversion) keep(blocks []layout.Block) {
 	}
 	c.textSize, c.textParts = c.textSize+size, c.textParts+parts
 	// The text is held again as markup.
-	c.file.Keep(2*size + parts*partCost)
+	c.file.Reserve(2*size + parts*partCost)
 }
 
 // failure gives the reason why there is nothing to show, if so.
@@ -191,7 +191,7 @@ func pagesOf(file *object.File, catalog *object.Dict) []content.Source {
 	seen := map[*object.Dict]bool{}
 	var descend func(node *object.Dict, source content.Source, depth int)
 	descend = func(node *object.Dict, source content.Source, depth int) {
-		if seen[node] || depth > object.MaxNesting || !file.Keep(4*object.ItemCost) {
+		if seen[node] || depth > object.MaxNesting || !file.Reserve(4*object.ItemCost) {
 			return
 		}
 		seen[node] = node != nil

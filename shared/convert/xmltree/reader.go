@@ -72,8 +72,8 @@ func NewReader(ctx context.Context, input io.Reader) *Reader {
 	return r
 }
 
-// Forgive makes the Reader accept what feeds often have: a bare ampersand, the entities of HTML, attributes without quotes.
-func (r *Reader) Forgive() { r.decoder.Strict, r.decoder.Entity = false, xml.HTMLEntity }
+// BeLenient accepts what feeds often have: a bare ampersand, the entities of HTML, attributes without quotes.
+func (r *Reader) BeLenient() { r.decoder.Strict, r.decoder.Entity = false, xml.HTMLEntity }
 
 // Err returns what stopped the Reader, if anything did. A limit's error wraps document.ErrTooLarge.
 func (r *Reader) Err() error { return r.err }

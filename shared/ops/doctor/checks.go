@@ -18,8 +18,8 @@ import (
 	"foura-mcp/shared/tools"
 )
 
-// stranger is on no allowlist. It is only ever a header's value.
-const stranger = "doctor.invalid"
+// unlistedHost is on no allowlist. It is only ever a header's value.
+const unlistedHost = "doctor.invalid"
 
 func (d *doctor) checks() []check {
 	_, unknown := auth.NewToken("")
@@ -28,7 +28,7 @@ func (d *doctor) checks() []check {
 		{name: "health", run: d.health},
 		{name: "401 header", run: d.challenge},
 		{name: "wrong Host", run: d.wrongHost},
-		{name: "wrong Origin", run: d.refusal(request{origin: "https://" + stranger}, http.StatusForbidden, "Origin https://"+stranger)},
+		{name: "wrong Origin", run: d.refusal(request{origin: "https://" + unlistedHost}, http.StatusForbidden, "Origin https://"+unlistedHost)},
 		{name: "preflight", run: d.preflight},
 		{name: "GET", run: d.refusal(request{method: http.MethodGet}, http.StatusMethodNotAllowed, "Method not allowed")},
 		{name: "DELETE", run: d.refusal(request{method: http.MethodDelete}, http.StatusMethodNotAllowed, "Method not allowed")},
@@ -87,12 +87,12 @@ func (d *doctor) health(ctx context.Context) (string, error) {
 }
 
 func (d *doctor) wrongHost(ctx context.Context) (string, error) {
-	return d.expect(ctx, request{host: stranger}, "403", func(got *reply) (string, bool) {
+	return d.expect(ctx, request{host: unlistedHost}, "403", func(got *reply) (string, bool) {
 		if got.Error == nil {
 			// A Function URL routes by Host, so AWS never lets this one through.
 			return fmt.Sprintf("refused with %d before it reached the server", got.status), got.status/100 == 4 && got.status != http.StatusTooManyRequests
 		}
-		return "refused with 403", got.refuses(http.StatusForbidden, "Host "+stranger)
+		return "refused with 403", got.refuses(http.StatusForbidden, "Host "+unlistedHost)
 	})
 }
 

@@ -52,8 +52,8 @@ type graphicsState struct {
 type Reader struct {
 	file  *object.File
 	fonts map[*object.Dict]*font.Font
-	// idle holds the forms that are running, and those that add nothing, such as a logo on every page.
-	idle map[*object.Dict]bool
+	// skippedForms holds the forms that are running, and those that add nothing, such as a logo on every page.
+	skippedForms map[*object.Dict]bool
 	// staleFields is set if the file says that its fields' appearances may not show their values.
 	staleFields bool
 
@@ -74,7 +74,7 @@ type Reader struct {
 // NewReader returns a reader for the file with this catalog.
 func NewReader(file *object.File, catalog *object.Dict) *Reader {
 	return &Reader{
-		file: file, fonts: map[*object.Dict]*font.Font{}, idle: map[*object.Dict]bool{},
+		file: file, fonts: map[*object.Dict]*font.Font{}, skippedForms: map[*object.Dict]bool{},
 		staleFields: file.Resolve(file.Dict(catalog.Get("AcroForm")).Get("NeedAppearances")) == object.Value(object.Keyword("true")),
 	}
 }
@@ -94,7 +94,7 @@ func (r *Reader) Read(source Source) *Page {
 	for _, part := range r.file.OneOrMany(source.Dict.Get("Contents")) {
 		if data := r.decode(r.file.Dict(part)); content == nil {
 			content = data[:len(data):len(data)]
-		} else if len(content)+len(data) < object.MaxStream && r.file.Keep(len(data)) {
+		} else if len(content)+len(data) < object.MaxStream && r.file.Reserve(len(data)) {
 			joined += len(data)
 			content = append(append(content, '\n'), data...)
 		} else {
@@ -143,11 +143,11 @@ func (o operands) matrix() matrix {
 }
 
 func (r *Reader) run(content []byte, resources *object.Dict, depth int) {
-	r.file.Keep(len(content))
+	r.file.Reserve(len(content))
 	defer r.file.Release(len(content))
 	var (
 		saved []graphicsState
-		marks []mark
+		marks []markedContent
 		given operands
 	)
 	resource := func(kind object.Name, name object.Token) *object.Dict {
@@ -181,11 +181,11 @@ func (r *Reader) run(content []byte, resources *object.Dict, depth int) {
 			r.addPicture(nil)
 		case "BMC", "BDC":
 			if len(marks) < maxSavedStates {
-				marks = append(marks, r.newMark(given, resource("Properties", given.at(1))))
+				marks = append(marks, r.beginMarkedContent(given, resource("Properties", given.at(1))))
 			}
 		case "EMC":
 			if last := len(marks) - 1; last >= 0 {
-				r.endMark(marks[last])
+				r.endMarkedContent(marks[last])
 				marks = marks[:last]
 			}
 		default:
@@ -217,14 +217,14 @@ func (r *Reader) drawObject(stream, resources *object.Dict, depth int) {
 
 func (r *Reader) runForm(form, resources *object.Dict, depth int) {
 	const formCost = 1 << 10
-	if depth > maxFormDepth || r.idle[form] || !r.file.Spend(formCost) {
+	if depth > maxFormDepth || r.skippedForms[form] || !r.file.Spend(formCost) {
 		return
 	}
 	outer, found := r.graphicsState, r.found
 	r.toPage = r.matrix(form.Get("Matrix")).times(r.toPage)
-	r.idle[form] = true
+	r.skippedForms[form] = true
 	r.run(r.decode(form), cmp.Or(r.file.Dict(form.Get("Resources")), resources), depth)
-	r.graphicsState, r.idle[form] = outer, found == r.found && r.page.Damage == nil
+	r.graphicsState, r.skippedForms[form] = outer, found == r.found && r.page.Damage == nil
 }
 
 // addPicture notes an image, which fills the unit square. An inline one has no stream.

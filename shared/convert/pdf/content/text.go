@@ -120,7 +120,7 @@ func (r *Reader) show(p *pen, codes []byte) {
 
 func (r *Reader) addGlyph(glyph layout.Glyph) {
 	r.found++
-	if r.file.Keep(glyphCost) {
+	if r.file.Reserve(glyphCost) {
 		r.page.Glyphs = append(r.page.Glyphs, glyph)
 		r.count(glyph.Text, 1)
 	}
@@ -136,24 +136,24 @@ func (r *Reader) count(text string, change int) {
 	}
 }
 
-// A mark is the start of marked content, which may say what text its glyphs stand for.
-type mark struct {
+// A markedContent is the start of marked content, which may say what text its glyphs stand for.
+type markedContent struct {
 	actualText string
 	firstGlyph int
 }
 
-func (r *Reader) newMark(given operands, properties *object.Dict) mark {
+func (r *Reader) beginMarkedContent(given operands, properties *object.Dict) markedContent {
 	text := r.file.Bytes(properties.Get("ActualText"))
 	for i, token := range given {
 		if token.Kind == object.NameToken && string(token.Text) == "ActualText" {
 			text = string(given.at(i + 1).Text)
 		}
 	}
-	return mark{font.Printable(object.DecodeText(text)), len(r.page.Glyphs)}
+	return markedContent{font.Printable(object.DecodeText(text)), len(r.page.Glyphs)}
 }
 
-// endMark puts the actual text in place of the glyphs. If they take several lines they stay, unless they are unknown.
-func (r *Reader) endMark(m mark) {
+// endMarkedContent puts the actual text in place of the glyphs, unless they are known and take several lines.
+func (r *Reader) endMarkedContent(m markedContent) {
 	glyphs := r.page.Glyphs[m.firstGlyph:]
 	if m.actualText == "" || len(glyphs) == 0 || strings.Contains(m.actualText, font.Unknown) || !r.file.Spend(len(glyphs)*object.ItemCost) {
 		return
@@ -168,7 +168,7 @@ func (r *Reader) endMark(m mark) {
 		isOneLine = isOneLine && math.Abs(across) < whole.Size
 		hasUnknown = hasUnknown || g.Text == font.Unknown
 	}
-	if !isOneLine && !hasUnknown || !r.file.Keep(len(m.actualText)) {
+	if !isOneLine && !hasUnknown || !r.file.Reserve(len(m.actualText)) {
 		return
 	}
 	for _, g := range glyphs {

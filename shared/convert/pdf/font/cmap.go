@@ -28,7 +28,7 @@ type codeRange[T any] struct {
 type codeRanges[T any] []codeRange[T]
 
 func (r *codeRanges[T]) add(file *object.File, first, last int, value T) {
-	if file.Keep(2 * object.ItemCost) {
+	if file.Reserve(2 * object.ItemCost) {
 		*r = append(*r, codeRange[T]{first, last, value})
 	}
 }

@@ -39,7 +39,7 @@ func (f *Font) readComposite(dict, descendant *object.Dict) {
 		glyphs:       map[int]Glyph{},
 		glyphIDs: sync.OnceValue(func() table {
 			ids, _ := file.Decode(file.Dict(descendant.Get("CIDToGIDMap")))
-			file.Keep(len(ids))
+			file.Reserve(len(ids))
 			return ids
 		}),
 	}

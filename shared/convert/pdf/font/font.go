@@ -58,7 +58,7 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 // Read reads a font's dictionary. A nil one gives a font like Helvetica.
 func Read(file *object.File, dict *object.Dict) *Font {
 	const fontCost = 4 << 10
-	file.Keep(fontCost)
+	file.Reserve(fontCost)
 	f := &Font{file: file, Scale: 1, toUnicode: readCMap(file, file.Dict(dict.Get("ToUnicode")))}
 	described := dict
 	descendants := file.OneOrMany(dict.Get("DescendantFonts"))
@@ -106,11 +106,11 @@ func (f *Font) Next(codes []byte) (glyph Glyph, length int) {
 func (f *Font) firstUsable(sources ...func() string) string {
 	for _, source := range sources {
 		if text := f.withoutPrivateUse(source()); isUsable(text) {
-			f.file.Keep(2*object.ItemCost + len(text))
+			f.file.Reserve(2*object.ItemCost + len(text))
 			return Printable(text)
 		}
 	}
-	f.file.Keep(2 * object.ItemCost)
+	f.file.Reserve(2 * object.ItemCost)
 	return Unknown
 }
 

@@ -174,7 +174,7 @@ func readTrueType(file *object.File, font table) trueType {
 		eachMapping(file, maps.from(entry.number(4, 4)), func(code, glyph int) {
 			switch {
 			case glyph == 0:
-			case isUnicode && result.letters[glyph] == 0 && file.Keep(object.ItemCost):
+			case isUnicode && result.letters[glyph] == 0 && file.Reserve(object.ItemCost):
 				result.letters[glyph] = rune(code)
 			case !isUnicode && code&^symbolBase < 256:
 				result.glyphs[code&^symbolBase] = glyph

@@ -34,7 +34,7 @@ func (f *Font) readSimple(dict *object.Dict) {
 		name := file.Name(item)
 		if name == "" {
 			code = int(file.Number(item))
-		} else if file.Keep(2 * object.ItemCost) {
+		} else if file.Reserve(2 * object.ItemCost) {
 			f.simple.differences[code] = string(name)
 			code++
 		}
@@ -70,7 +70,7 @@ func (f *Font) builtInEncoding() map[int]string {
 	if len(names) == 0 {
 		names = type1Encoding(f.file, f.program("FontFile"))
 	}
-	f.file.Keep(len(names) * 2 * object.ItemCost)
+	f.file.Reserve(len(names) * 2 * object.ItemCost)
 	return names
 }
 

@@ -28,8 +28,8 @@ func lines(table string) []string {
 	return strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
 }
 
-// lazily gives a function for each table, which loads it on the first call.
-func lazily[T any](load func(table string) T, tables ...string) map[string]func() T {
+// lazyTables gives a function for each table, which loads it on the first call.
+func lazyTables[T any](load func(table string) T, tables ...string) map[string]func() T {
 	loaders := map[string]func() T{}
 	for _, table := range tables {
 		loaders[table] = sync.OnceValue(func() T { return load(table) })
@@ -39,10 +39,10 @@ func lazily[T any](load func(table string) T, tables ...string) map[string]func(
 
 var (
 	// collections give the text of each CID in Adobe's character collections.
-	collections = lazily(lines, "GB1", "CNS1", "Japan1", "Korea1")
+	collections = lazyTables(lines, "GB1", "CNS1", "Japan1", "Korea1")
 	cffStrings  = sync.OnceValue(func() []string { return lines("cff-strings") })
 
-	standardFonts = lazily(loadMetrics, "Helvetica", "Helvetica-Bold", "Times", "Times-Bold", "Times-Italic",
+	standardFonts = lazyTables(loadMetrics, "Helvetica", "Helvetica-Bold", "Times", "Times-Bold", "Times-Italic",
 		"Times-BoldItalic", "Symbol", "ZapfDingbats")
 
 	glyphList = sync.OnceValue(func() map[string]string {

@@ -83,7 +83,7 @@ func logicalOrder(line Text, inRightToLeftPage bool) Text {
 			start = end
 		}
 	}
-	mendBrackets(letters)
+	mirrorBrackets(letters)
 	var text textBuilder
 	for _, l := range letters {
 		span := line[l.span]
@@ -149,9 +149,9 @@ func assignLevels(letters []letter, isRightToLeftLine bool) {
 	}
 }
 
-// mendBrackets mirrors right-to-left brackets that open the wrong way. Some programs record a bracket's
+// mirrorBrackets mirrors right-to-left brackets that open the wrong way. Some programs record a bracket's
 // meaning, and others its shape.
-func mendBrackets(letters []letter) {
+func mirrorBrackets(letters []letter) {
 	const brackets = "()[]{}"
 	place := func(l letter) int {
 		if l.level != 1 {

@@ -18,7 +18,7 @@ type gutter struct {
 // findColumns returns the tallest gutter that parts two columns of text, as opposed to two columns of a table.
 func (a *arranger) findColumns(rows []*row) (best gutter, found bool) {
 	for _, g := range a.ruledGutters(rows) {
-		if s := a.sidesOf(rows, g); s.arePanes() {
+		if s := a.sidesOf(rows, g); s.areSeparateListings() {
 			return g, true
 		}
 	}
@@ -26,7 +26,7 @@ func (a *arranger) findColumns(rows []*row) (best gutter, found bool) {
 	slices.SortStableFunc(gutters, func(g, h gutter) int { return (h.last - h.first) - (g.last - g.first) })
 	for _, g := range gutters {
 		g = a.trim(rows, g)
-		if a.partsColumns(rows, g) {
+		if a.separatesColumns(rows, g) {
 			return g, true
 		}
 	}
@@ -138,7 +138,7 @@ func (a *arranger) trim(rows []*row, g gutter) gutter {
 		if band.last-band.first < fewLines && a.sidesOf(rows, join(others)).switches < a.sidesOf(rows, join(bands)).switches {
 			return true
 		}
-		return a.sidesOf(rows, band).isDrawnAcross && !a.partsColumns(rows, band)
+		return a.sidesOf(rows, band).isDrawnAcross && !a.separatesColumns(rows, band)
 	}
 	for len(bands) > 1 && isForeign(bands[0], bands[1:]) {
 		bands = bands[1:]
@@ -149,9 +149,9 @@ func (a *arranger) trim(rows []*row, g gutter) gutter {
 	return join(bands)
 }
 
-// partsColumns decides whether all that is left of a gutter is read before what is right of it. If in doubt
+// separatesColumns decides whether all that is left of a gutter is read before what is right of it. If in doubt
 // it says no, because a table that is read down its columns loses what belongs together.
-func (a *arranger) partsColumns(rows []*row, g gutter) bool {
+func (a *arranger) separatesColumns(rows []*row, g gutter) bool {
 	const linesPerStray = 10
 	s := a.sidesOf(rows, g)
 	left, right := &s.left, &s.right

@@ -12,8 +12,8 @@ const (
 	widestPitch        = 4.5
 )
 
-// A run is the rows so far of what may be a table without rules.
-type run struct {
+// A tableCandidate is the rows so far of what may be a table without rules.
+type tableCandidate struct {
 	// split holds those that have several cells, and model is the last of them with the most.
 	split []*row
 	model *row
@@ -27,7 +27,7 @@ func (a *arranger) tableLength(rows []*row) int {
 	if !isSplit(rows[0]) || a.isRunningHead(rows) {
 		return 0
 	}
-	t, length := run{split: rows[:1:1], model: rows[0]}, 1
+	t, length := tableCandidate{split: rows[:1:1], model: rows[0]}, 1
 	for i, sinceSplit := 1, 0; i < len(rows) && sinceSplit < longestCell; i++ {
 		r := rows[i]
 		step := (r.y - rows[i-1].y) / max(r.size, t.model.size)
@@ -72,22 +72,22 @@ func (a *arranger) isRunningHead(rows []*row) bool {
 	return false
 }
 
-func (t *run) isClose(step float64) bool { return step < closePitch*max(t.pitch, 1) }
+func (t *tableCandidate) isClose(step float64) bool { return step < closePitch*max(t.pitch, 1) }
 
 // isEndedBy reports whether a row of one piece is prose, as opposed to a subheading or part of a cell.
-func (t *run) isEndedBy(r *row, step float64) bool {
+func (t *tableCandidate) isEndedBy(r *row, step float64) bool {
 	isLong := r.x0() < t.model.segments[0].x1 && r.x1()-r.x0() > (t.model.x1()-t.model.x0())/2
 	return bridges(r, t.model) && (isLong || !t.isClose(step))
 }
 
 // isRestOfCell reports whether a row of one piece goes on with a cell of the row above.
-func (t *run) isRestOfCell(r *row, step float64) bool {
+func (t *tableCandidate) isRestOfCell(r *row, step float64) bool {
 	goesOn := r.x0() > t.model.segments[0].x1 || unicode.IsLower(firstRune(r.words[0].text)) && !bridges(r, t.model)
 	return goesOn && step < max(closePitch, t.pitch+narrowestSpace)
 }
 
 // isAnotherTable reports whether a row with several cells is set apart from the run, and has other columns.
-func (t *run) isAnotherTable(r *row, step float64, followsCaption bool) bool {
+func (t *tableCandidate) isAnotherTable(r *row, step float64, followsCaption bool) bool {
 	const widerPitch = 1.2
 	crosses := bridges(r, t.model) || bridges(t.model, r)
 	if len(t.split) == 1 {
@@ -103,7 +103,7 @@ func (t *run) isAnotherTable(r *row, step float64, followsCaption bool) bool {
 }
 
 // hasColumnsOf reports whether half of a row's cells, after the first, stand under one of the run. Of a heading's, most must.
-func (t *run) hasColumnsOf(r *row, isHeading bool) bool {
+func (t *tableCandidate) hasColumnsOf(r *row, isHeading bool) bool {
 	const lookBack = 8
 	earlier := append([]*row{t.split[0], t.model}, t.split[max(len(t.split)-lookBack, 0):]...)
 	found := 0

@@ -126,7 +126,7 @@ func paragraphLength(rows []*row, pitch, right float64) int {
 		before, r := rows[i-1], rows[i]
 		size := textSize(r)
 		shift := (r.x0() - before.x0()) / r.size
-		hasEnded := endsSentence(before.words[len(before.words)-1].text) || hasRoom(before, r, right)
+		hasEnded := endsClause(before.words[len(before.words)-1].text) || hasRoom(before, r, right)
 		switch {
 		case r.y-before.y > widerPitch*pitch*size, math.Abs(size-textSize(before)) > otherSize*size:
 			return i
@@ -134,7 +134,7 @@ func paragraphLength(rows []*row, pitch, right float64) int {
 			return i
 		case startsItem(r) && (hasEnded || isItem || isBullet(r.words[0].text) && !isDash(r.words[0].text)):
 			return i
-		case shift > indent && endsSentence(before.words[len(before.words)-1].text) && (!isItem || i > 1):
+		case shift > indent && endsClause(before.words[len(before.words)-1].text) && (!isItem || i > 1):
 			return i
 		case shift < -indent && i > 1 && hasEnded:
 			return i
@@ -157,10 +157,10 @@ func textSize(r *row) float64 {
 
 func isBold(r *row) bool {
 	const nearlyAll = 0.9
-	return share(r.words, Bold) > nearlyAll
+	return styleShare(r.words, Bold) > nearlyAll
 }
 
-func endsSentence(text string) bool {
+func endsClause(text string) bool {
 	return strings.ContainsRune(".!?:;。！？：؟", lastRune(strings.TrimRight(text, `"'”’)]`)))
 }
 
@@ -168,7 +168,7 @@ func endsSentence(text string) bool {
 func hasRoom(before, r *row, right float64) bool {
 	const slack = 1.5
 	needed := r.words[0].x1 - r.words[0].x0
-	if isUnspaced(firstRune(r.words[0].text)) {
+	if isChineseOrJapanese(firstRune(r.words[0].text)) {
 		needed = r.size
 	}
 	return before.x1()+needed+slack*r.size < right
@@ -249,7 +249,7 @@ func (a *arranger) continueParagraph(block *Block, next Block) bool {
 		return false
 	}
 	last := len(block.Text) - 1
-	if block.Size != next.Size || endsSentence(block.Text[last].Text) || !unicode.IsLower(firstRune(next.Text[0].Text)) {
+	if block.Size != next.Size || endsClause(block.Text[last].Text) || !unicode.IsLower(firstRune(next.Text[0].Text)) {
 		return false
 	}
 	// The last line of a column is full, unlike that of a list of names beside it.

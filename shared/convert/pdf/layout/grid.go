@@ -71,7 +71,7 @@ func (a *arranger) newGrid(l *lattice, words []*word) *grid {
 		p := g.placeAt(w.centre())
 		p.words = append(p.words, w)
 	}
-	if !g.isTable(share(words, Math)) {
+	if !g.isTable(styleShare(words, Math)) {
 		return nil
 	}
 	return g

@@ -236,8 +236,8 @@ func (a *arranger) arrange(words []*word, depth int) []Block {
 	return blocks
 }
 
-// ownBox puts a box of the page into the coordinates of the words.
-func (a *arranger) ownBox(box Box, angle int16) Box {
+// toWordSpace puts a box of the page into the coordinates of the words.
+func (a *arranger) toWordSpace(box Box, angle int16) Box {
 	box = box.upright(angle)
 	if a.isMirrored {
 		box.X0, box.X1 = -box.X1, -box.X0
@@ -253,7 +253,7 @@ func (a *arranger) addBullets(dots []Box, angle int16) {
 		if !a.spend(len(words)) {
 			return
 		}
-		dot = a.ownBox(dot, angle)
+		dot = a.toWordSpace(dot, angle)
 		var first *word
 		for _, w := range words {
 			_, y := w.centre()

@@ -80,7 +80,7 @@ func (a *arranger) newRow(words []*word) *row {
 	start, x1, isOnePiece := 0, r.words[0].x1, isStretched(r.words)
 	space := spaceOf(r.words)
 	for i := 1; i <= len(r.words); i++ {
-		if i == len(r.words) || !isOnePiece && a.standApart(r.words[i-1], r.words[i], x1, space) {
+		if i == len(r.words) || !isOnePiece && a.startsSegment(r.words[i-1], r.words[i], x1, space) {
 			r.segments = append(r.segments, segment{r.words[start:i:i], r.words[start].x0, x1})
 			start = i
 		}
@@ -146,9 +146,9 @@ func spaceOf(words []*word) float64 {
 	return narrowest
 }
 
-// standApart reports whether a word starts a new segment, after one that ends at x1. A gap that is as wide
+// startsSegment reports whether a word starts a new segment, after one that ends at x1. A gap that is as wide
 // as the row's space is one, whether or not it was drawn. After a sentence there may be two.
-func (a *arranger) standApart(before, w *word, x1, space float64) bool {
+func (a *arranger) startsSegment(before, w *word, x1, space float64) bool {
 	const widerThanKerning, sameWidth = 0.25, 0.1
 	size, narrowest := min(w.size, before.size), narrowestGutter
 	if w.isIndex || before.isIndex {
@@ -157,7 +157,7 @@ func (a *arranger) standApart(before, w *word, x1, space float64) bool {
 		narrowest = widerThanKerning
 	}
 	if w.order == before.order+1 && space > 0 {
-		if endsSentence(before.text) {
+		if endsClause(before.text) {
 			space *= 2
 		}
 		narrowest = max(narrowest, space/size+sameWidth)
@@ -174,7 +174,7 @@ func (a *arranger) standApart(before, w *word, x1, space float64) bool {
 // isSpaced reports whether a gap is explained by a space character, or needs none.
 func (a *arranger) isSpaced(before, w *word) bool {
 	return w.afterSpace || a.isMirrored && before.afterSpace || w.isTracked || (w.style|before.style)&(Math|Field) != 0 ||
-		isUnspaced(lastRune(before.text)) || isUnspaced(firstRune(w.text))
+		isChineseOrJapanese(lastRune(before.text)) || isChineseOrJapanese(firstRune(w.text))
 }
 
 // hasRule reports whether a vertical rule passes between x0 and x1 at this height.
@@ -191,8 +191,8 @@ func (a *arranger) hasRule(x0, x1, y float64) bool {
 	return false
 }
 
-// share gives the part of the text that has a style.
-func share(words []*word, style Style) float64 {
+// styleShare gives the part of the text that has a style.
+func styleShare(words []*word, style Style) float64 {
 	styled, all := 0, 0
 	for _, w := range words {
 		all += len(w.text)
@@ -234,8 +234,8 @@ func allNumeric(words []*word) bool {
 	return hasNumber
 }
 
-// isUnspaced reports whether a character is of a script that puts no spaces between words.
-func isUnspaced(c rune) bool {
+// isChineseOrJapanese includes their punctuation. Those scripts put no spaces between words.
+func isChineseOrJapanese(c rune) bool {
 	return c >= '\u2E80' && (c <= '\u30FF' || unicode.Is(unicode.Han, c) || '\uFF00' <= c && c <= '\uFF9F')
 }
 

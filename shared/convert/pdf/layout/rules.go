@@ -22,7 +22,7 @@ type lattice struct {
 func (a *arranger) takeRuledTables(boxes []Box, angle int16, directions map[int16][]*word) []*word {
 	var horizontals, verticals []rule
 	for _, box := range boxes {
-		box = a.ownBox(box, angle)
+		box = a.toWordSpace(box, angle)
 		if box.X1-box.X0 > box.Y1-box.Y0 {
 			horizontals = append(horizontals, rule{(box.Y0 + box.Y1) / 2, box.X0, box.X1})
 		} else {

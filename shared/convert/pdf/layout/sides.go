@@ -108,8 +108,8 @@ func isWide(s segment) bool { return s.width() >= narrowestColumn*s.words[0].siz
 
 func (s *side) isWide() bool { return slices.ContainsFunc(s.nearest, isWide) }
 
-// arePanes reports whether the sides are separate listings of names and numbers. In one table, the rows would pair up.
-func (s *sides) arePanes() bool {
+// areSeparateListings reports whether each side lists names and numbers. In one table, the rows would pair up.
+func (s *sides) areSeparateListings() bool {
 	const fewestLines = 5
 	left, right := &s.left, &s.right
 	return min(left.split, right.split) >= fewestLines && s.aligned < min(left.lines, right.lines) &&
@@ -130,6 +130,7 @@ func (s *side) isProse() bool {
 	slices.Sort(widths)
 	usual := widths[len(widths)*3/4]
 	return len(widths) >= fewestLines && continued*3 >= len(widths) && s.mostly(func(seg segment) bool {
-		return isWide(seg) && seg.width() >= full*usual && (len(seg.words) >= fewestWords || isUnspaced(firstRune(seg.words[0].text)))
+		return isWide(seg) && seg.width() >= full*usual &&
+			(len(seg.words) >= fewestWords || isChineseOrJapanese(firstRune(seg.words[0].text)))
 	})
 }

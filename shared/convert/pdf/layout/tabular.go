@@ -39,7 +39,7 @@ func isTabular(lines []tableLine) bool {
 		hasValue = hasValue || isLabel(line.segments[0]) || slices.ContainsFunc(line.cells[1:], allNumeric)
 	}
 	switch {
-	case split < 2, width < 2, filled*3 < split*width, share(words, Math) > mostMath, isListing(lines):
+	case split < 2, width < 2, filled*3 < split*width, styleShare(words, Math) > mostMath, isListing(lines):
 		return false
 	case numbered == split && (width == 2 || !hasValue && filled*5 < split*width*4):
 		return false

@@ -21,19 +21,19 @@ func (a *arranger) lineText(words []*word) Text {
 		line.add(Span{w.text, w.url, w.isSuperscript})
 	}
 	text := line.finish()
-	hasMath := share(words, Math) > 0
+	hasMath := styleShare(words, Math) > 0
 	for i := range text {
 		text[i].Text = shortenLeaders(text[i].Text)
 		if hasMath {
-			text[i].Text = builtSigns.Replace(text[i].Text)
+			text[i].Text = compoundSigns.Replace(text[i].Text)
 		}
 	}
 	return logicalOrder(text, a.isMirrored)
 }
 
-// builtSigns are those that TeX builds from two glyphs.
-var builtSigns = strings.NewReplacer("↦→", "↦", "↦−→", "⟼", "↪→", "↪", "←↩", "↩", "−→", "⟶", "←−", "⟵", "=⇒", "⟹", "⇐⇒", "⟺",
-	"⇐=", "⟸", "∼=", "≅", "=∼", "≅", "/∈", "∉", "∈/", "∉")
+// compoundSigns are those that TeX builds from two glyphs.
+var compoundSigns = strings.NewReplacer("↦→", "↦", "↦−→", "⟼", "↪→", "↪", "←↩", "↩", "−→", "⟶", "←−", "⟵", "=⇒", "⟹",
+	"⇐⇒", "⟺", "⇐=", "⟸", "∼=", "≅", "=∼", "≅", "/∈", "∉", "∈/", "∉")
 
 // unstackIndices puts a superscript and the subscript under it one after the other.
 func unstackIndices(words []*word) []*word {
@@ -72,7 +72,7 @@ func (a *arranger) hasSpace(left, right *word) bool {
 		return true
 	case right.afterSpace && follows:
 		return gap > narrowestDrawnSpace
-	case isUnspaced(lastRune(left.text)) && isUnspaced(firstRune(right.text)):
+	case isChineseOrJapanese(lastRune(left.text)) && isChineseOrJapanese(firstRune(right.text)):
 		return gap > widestJustification
 	}
 	return gap > narrowestSpace || (left.style^right.style)&Field != 0
@@ -150,7 +150,8 @@ func (a *arranger) addWrapped(b *textBuilder, line Text) {
 	switch {
 	case end == '\u00AD', isHyphen && a.isDivided(stem, after):
 		b.letters = b.letters[:len(b.letters)-len(string(end))]
-	case isHyphen, (end == '–' || end == '—') && stem != "", isUnspaced(end) && isUnspaced(firstRune(after)):
+	case isHyphen, (end == '–' || end == '—') && stem != "",
+		isChineseOrJapanese(end) && isChineseOrJapanese(firstRune(after)):
 	case strings.Contains(before, "://") && (end == '/' || end == '_' || end == '=') && !unicode.IsUpper(firstRune(after)):
 	default:
 		b.addSpace(line[0].URL)
@@ -168,16 +169,16 @@ func (a *arranger) isDivided(stem, rest string) bool {
 		for i, w := range a.words {
 			// The halves of divided words are no words.
 			if !strings.HasSuffix(w.text, "-") && (i == 0 || !strings.HasSuffix(a.words[i-1].text, "-")) {
-				a.vocabulary[bare(w.text)] = true
+				a.vocabulary[bareWord(w.text)] = true
 			}
 		}
 	}
 	const shortestPart = 4
-	stem, rest = bare(stem), bare(rest)
+	stem, rest = bareWord(stem), bareWord(rest)
 	areWords := min(len(stem), len(rest)) >= shortestPart && a.vocabulary[stem] && a.vocabulary[rest]
 	return a.vocabulary[stem+rest] || !a.vocabulary[stem+"-"+rest] && !areWords
 }
 
-func bare(text string) string {
+func bareWord(text string) string {
 	return strings.ToLower(strings.TrimFunc(text, func(c rune) bool { return !unicode.IsLetter(c) }))
 }

@@ -23,7 +23,8 @@ func groupLines(lines []tableLine) [][]tableLine {
 		line, step := lines[i], lines[i].y-lines[i-1].y
 		isWrapped := interleaved[i] || step < tighter*rowPitch && line.isPartial() || line.continuesSentences(lines[i-1])
 		startsEntry := hasLeaders(line.cells[0]) && hasLeaders(lines[start].cells[0])
-		if !isWrapped || startsEntry || step > widestLeading*line.size || line.repeatsNumber(lines[start:i]) || isBold(lines[i-1].row) && share(line.words, Bold) == 0 && len(lines[i-1].segments) == 1 {
+		if !isWrapped || startsEntry || step > widestLeading*line.size || line.repeatsNumber(lines[start:i]) ||
+			isBold(lines[i-1].row) && styleShare(line.words, Bold) == 0 && len(lines[i-1].segments) == 1 {
 			groups, start = append(groups, lines[start:i]), i
 		}
 	}

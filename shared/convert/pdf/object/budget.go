@@ -57,8 +57,8 @@ func (b *Budget) check() {
 	}
 }
 
-// Keep accounts for memory, and reports whether to go on.
-func (b *Budget) Keep(size int) bool {
+// Reserve accounts for memory, and reports whether to go on.
+func (b *Budget) Reserve(size int) bool {
 	b.memoryLeft -= size
 	if b.memoryLeft < 0 {
 		b.Fail(ErrTooComplex)
@@ -66,7 +66,7 @@ func (b *Budget) Keep(size int) bool {
 	return b.err == nil
 }
 
-// Release gives back memory that Keep took.
+// Release gives back memory that Reserve took.
 func (b *Budget) Release(size int) { b.memoryLeft += size }
 
 // Fail stops the reading, unless err is nil.

@@ -151,7 +151,7 @@ func (f *File) addTrailer(v Value) {
 
 func (f *File) add(o *indirect) {
 	old := f.objects[o.id.number]
-	if f.Keep(indirectCost) && (old == nil || old.position <= o.position) {
+	if f.Reserve(indirectCost) && (old == nil || old.position <= o.position) {
 		f.objects[o.id.number] = o
 	}
 }
@@ -161,7 +161,7 @@ func (f *File) unpack(pack *indirect) {
 	d, _ := f.load(pack).(*Dict)
 	data, _ := f.Decode(d) // Whatever needs a lost object reports it.
 	first := f.Number(d.Get("First"))
-	if !f.Keep(cap(data)) || first < 0 || first > float64(len(data)) {
+	if !f.Reserve(cap(data)) || first < 0 || first > float64(len(data)) {
 		return
 	}
 	index, bodies := f.Lexer(data[:int(first)]), data[int(first):]

@@ -95,13 +95,13 @@ func (l *Lexer) token() Token {
 	case c == '<':
 		var digits []byte
 		digits, l.rest, _ = bytes.Cut(l.rest, []byte(">"))
-		return Token{Kind: StringToken, Text: appendHex(l.room(len(digits)+1), digits)}
+		return Token{Kind: StringToken, Text: appendHex(l.allocate(len(digits)+1), digits)}
 	}
 	return Token{Kind: KeywordToken, Text: delimiter}
 }
 
-// room returns an empty slice of this capacity. Pages hold many short strings, so they share blocks.
-func (l *Lexer) room(size int) []byte {
+// allocate returns an empty slice of this capacity. Pages hold many short strings, so they share blocks.
+func (l *Lexer) allocate(size int) []byte {
 	const blockSize = 1 << 10
 	if size > len(l.unescaped) {
 		l.unescaped = make([]byte, max(size, min(blockSize, len(l.rest))))
@@ -183,7 +183,7 @@ func (l *Lexer) literalString() []byte {
 	if !hasEscapes {
 		return text
 	}
-	plain, escaped := l.room(len(text)), Lexer{rest: text}
+	plain, escaped := l.allocate(len(text)), Lexer{rest: text}
 	for len(escaped.rest) > 0 {
 		var before []byte
 		before, escaped.rest, _ = bytes.Cut(escaped.rest, []byte(`\`))

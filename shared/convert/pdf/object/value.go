@@ -47,7 +47,7 @@ type parser struct {
 }
 
 func (p parser) value(token Token, depth int) Value {
-	if !p.budget.Keep(ItemCost + len(token.Text)) {
+	if !p.budget.Reserve(ItemCost + len(token.Text)) {
 		return nil
 	}
 	switch token.Kind {
@@ -92,7 +92,7 @@ func (p parser) items(closing Kind, depth int) []Value {
 
 func (p parser) dict(depth int) *Dict {
 	items := p.items(DictEnd, depth)
-	p.budget.Keep(dictCost)
+	p.budget.Reserve(dictCost)
 	d := &Dict{entries: make(map[Name]Value, len(items)/2)}
 	for i := 0; i+1 < len(items); i++ {
 		if key, ok := items[i].(Name); ok {
@@ -161,7 +161,7 @@ func (f *File) Bytes(v Value) string {
 // Text decodes a string meant for people, which the caller keeps.
 func (f *File) Text(v Value) string {
 	s := f.Bytes(v)
-	if s == "" || !f.Keep(ItemCost+len(s)) {
+	if s == "" || !f.Reserve(ItemCost+len(s)) {
 		return ""
 	}
 	return DecodeText(s)

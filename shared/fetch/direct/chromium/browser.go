@@ -140,14 +140,14 @@ func (b *Browser) borrowTab(finished <-chan struct{}) (*pendingTab, error) {
 		<-finished
 		<-pending.ready
 		if pending.err == nil {
-			b.restock()
+			b.openSpareTab()
 			pending.tab.close()
 		}
 	})
 	return pending, nil
 }
 
-func (b *Browser) restock() {
+func (b *Browser) openSpareTab() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.spare == nil && b.ctx.Err() == nil {

@@ -196,10 +196,10 @@ const patience = time.Minute
 // These limits keep a busy machine from deciding a test. Where a page must be waited for, no limit ends the wait,
 // and where it must be given up on, that happens soon.
 var (
-	patient = limits{restless: patience, unfinished: patience, interim: patience, stalled: patience, target: patience, frame: patience}
-	hasty   = limits{restless: moment, unfinished: moment, interim: moment, stalled: moment, target: moment, frame: moment}
+	patient = limits{neverIdle: patience, unfinished: patience, placeholder: patience, stalled: patience, target: patience, frame: patience}
+	hasty   = limits{neverIdle: moment, unfinished: moment, placeholder: moment, stalled: moment, target: moment, frame: moment}
 	// pastRestless is for what must be waited for even after the wait for a restless page would have ended.
-	pastRestless = limits{restless: moment, unfinished: patience, interim: patience, stalled: patience, target: patience, frame: patience}
+	pastRestless = limits{neverIdle: moment, unfinished: patience, placeholder: patience, stalled: patience, target: patience, frame: patience}
 )
 
 const moment = 200 * time.Millisecond

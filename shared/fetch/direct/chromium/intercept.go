@@ -46,7 +46,7 @@ func (v *visit) takeDocument(ctx context.Context, w *window, paused *fetch.Event
 	if weburl.IsRedirect(response.Status, response.Header) {
 		return false
 	}
-	w.progress.responded(paused.NetworkID, response)
+	w.progress.update(paused.NetworkID, func(doc *document) { doc.response = response })
 	contentType := response.Header.Get("Content-Type")
 	download := firstToken(response.Header.Get("Content-Disposition")) == "attachment"
 	if hasNoContent(response.Status) || isHTML(contentType) && !download {
@@ -59,7 +59,7 @@ func (v *visit) takeDocument(ctx context.Context, w *window, paused *fetch.Event
 	}
 	switch {
 	case err != nil:
-		w.progress.bodyFailed(paused.NetworkID, err)
+		w.progress.update(paused.NetworkID, func(doc *document) { w.progress.abortWithCause(doc, err) })
 	case contentType == "" && !download && isHTML(http.DetectContentType(body)):
 		_ = send(ctx, w.page, fetch.FulfillRequest, fetch.FulfillRequestParams{
 			RequestID:       paused.RequestID,
@@ -68,7 +68,7 @@ func (v *visit) takeDocument(ctx context.Context, w *window, paused *fetch.Event
 			Body:            body,
 		})
 	default:
-		w.progress.bodyRead(paused.NetworkID, body)
+		w.progress.update(paused.NetworkID, func(doc *document) { doc.response.Body, doc.final = body, true })
 		// Chromium holds back commands for the page until the navigation ends.
 		_ = send(ctx, w.page, fetch.FailRequest, fetch.FailRequestParams{RequestID: paused.RequestID, ErrorReason: network.ErrorReasonAborted})
 	}

@@ -38,7 +38,7 @@ func (m match) subject() string {
 func (v *visit) locate(ctx context.Context, s step, use func(match) (obstacle string, err error)) (found match, err error) {
 	start, limit := time.Now(), v.limits.target
 	if v.caveat == noteStillLoading {
-		limit = v.limits.interim
+		limit = v.limits.placeholder
 	}
 	err = v.poll(ctx, func(w *window) (bool, error) {
 		load := w.progress.state()
@@ -56,8 +56,8 @@ func (v *visit) locate(ctx context.Context, s step, use func(match) (obstacle st
 			return true, err
 		}
 		// A wait takes all of the call's time, unless the page is an error page.
-		isPatient := s.Action == fetch.Wait && load.response.Status < http.StatusBadRequest
-		if v.outOfTime() || !isPatient && time.Since(start) >= limit {
+		waitsToDeadline := s.Action == fetch.Wait && load.response.Status < http.StatusBadRequest
+		if v.outOfTime() || !waitsToDeadline && time.Since(start) >= limit {
 			return false, &StepError{Problem: problem, Nearest: nearest(w.controls(ctx), s.Target)}
 		}
 		return false, sleep(ctx, searchEvery)

@@ -20,8 +20,8 @@ type popups struct {
 	stack  []*window
 }
 
-// identity is what a document says of itself.
-type identity struct {
+// documentInfo is what a document says of itself.
+type documentInfo struct {
 	URL         string `json:"url"`
 	ContentType string `json:"contentType"`
 	Status      int    `json:"status"`
@@ -81,14 +81,14 @@ func (v *visit) adopt(ctx context.Context, id target.ID) error {
 }
 
 // awaitAddress returns once the window has a document of its own, or has been seen to ask for one.
-func (w *window) awaitAddress(ctx context.Context) (shown identity, err error) {
+func (w *window) awaitAddress(ctx context.Context) (shown documentInfo, err error) {
 	for start := time.Now(); ; {
 		main, err := w.main(ctx)
 		if err == nil {
 			err = main.do(ctx, "announceWatch")
 		}
 		if err == nil {
-			shown, err = call[identity](ctx, main, "identify")
+			shown, err = call[documentInfo](ctx, main, "identify")
 		}
 		if w.progress.state().id != "" {
 			return shown, nil

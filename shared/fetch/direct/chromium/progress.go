@@ -86,7 +86,7 @@ func (p *progress) startStep() {
 }
 
 // assume stands in for the events of a document that was loaded before they were listened to.
-func (p *progress) assume(shown identity) {
+func (p *progress) assume(shown documentInfo) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.shown == nil {
@@ -220,16 +220,4 @@ func (p *progress) update(id network.RequestID, change func(*document)) {
 	if doc := p.find(id); doc != nil {
 		change(doc)
 	}
-}
-
-func (p *progress) responded(id network.RequestID, response Page) {
-	p.update(id, func(doc *document) { doc.response = response })
-}
-
-func (p *progress) bodyRead(id network.RequestID, body []byte) {
-	p.update(id, func(doc *document) { doc.response.Body, doc.final = body, true })
-}
-
-func (p *progress) bodyFailed(id network.RequestID, err error) {
-	p.update(id, func(doc *document) { p.abortWithCause(doc, err) })
 }

@@ -70,7 +70,7 @@ func (v *visit) screenshots(ctx context.Context, viewportOnly bool) (images [][]
 		}
 		return "", err
 	})
-	return images, named(err, "selector", wanted.Selector)
+	return images, labelStepError(err, "selector", wanted.Selector)
 }
 
 // areaToShow gets the wanted part of the page drawn, and returns its place in the document.

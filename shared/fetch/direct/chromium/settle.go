@@ -45,15 +45,15 @@ func (d *domState) add(inner domState) {
 	d.QuietMillis = min(d.QuietMillis, inner.QuietMillis)
 }
 
-// waited is the age of what is being waited for: the last step, or else the document.
-func waited(load loadState, dom domState) time.Duration {
+// waitingTime is the age of what is being waited for: the last step, or else the document.
+func waitingTime(load loadState, dom domState) time.Duration {
 	// The limits start anew when parsing ends, so that a slow script still gets to fetch its content.
 	return min(time.Since(load.received), millis(dom.ReadyMillis), time.Since(load.stepped))
 }
 
 // settled is the waiting rule.
 func (l limits) settled(load loadState, dom domState, outOfTime bool) bool {
-	age := waited(load, dom)
+	age := waitingTime(load, dom)
 	switch {
 	case load.navigating:
 		return false
@@ -61,7 +61,7 @@ func (l limits) settled(load loadState, dom domState, outOfTime bool) bool {
 		return outOfTime && !dom.Blank || !dom.Sparse && time.Since(load.lastData) >= l.stalled
 	case dom.Parsing && dom.Sparse:
 		return false
-	case outOfTime, age >= l.interim:
+	case outOfTime, age >= l.placeholder:
 		return true
 	case isStillLoading(load, dom):
 		return false
@@ -69,7 +69,7 @@ func (l limits) settled(load loadState, dom domState, outOfTime bool) bool {
 		return true
 	case dom.Parsing, load.busy && dom.Sparse, load.awaitsAnswer():
 		return false
-	case age >= l.restless:
+	case age >= l.neverIdle:
 		return true
 	case !dom.Loaded, load.busy, dom.RefreshDue, dom.TimerDue:
 		return false
@@ -111,22 +111,22 @@ func (v *visit) settle(ctx context.Context) error {
 				return false, nil
 			}
 			lastSurvey = time.Now()
-			if load, dom, err = w.lookDeeper(ctx); err != nil {
+			if load, dom, err = w.stateWithFrames(ctx); err != nil {
 				return false, err
 			}
 		}
 		v.caveat = caveat(load, dom)
 		// A page that keeps reloading itself is always young, so this limit counts across documents.
-		hasPatience := time.Since(firstLook) < v.limits.interim && !v.outOfTime()
+		hasTimeLeft := time.Since(firstLook) < v.limits.placeholder && !v.outOfTime()
 		// A target that is waited for next is a surer sign of the content than its size.
-		dom.Placeholder = dom.Placeholder && hasPatience && !v.targetFollows
+		dom.Placeholder = dom.Placeholder && hasTimeLeft && !v.targetFollows
 		if !v.limits.settled(load, dom, v.outOfTime()) {
 			return false, nil
 		}
-		if !hasPatience {
+		if !hasTimeLeft {
 			return true, nil
 		}
-		isCheck, err := v.isPassingCheck(ctx, main, load, dom)
+		isCheck, err := v.isPendingBotCheck(ctx, main, load, dom)
 		return !isCheck, err
 	})
 }
@@ -145,8 +145,8 @@ func caveat(load loadState, dom domState) string {
 	return ""
 }
 
-// lookDeeper gives the state of the page together with its frames and closed shadow roots.
-func (w *window) lookDeeper(ctx context.Context) (load loadState, dom domState, err error) {
+// stateWithFrames gives the state of the page together with its frames and closed shadow roots.
+func (w *window) stateWithFrames(ctx context.Context) (load loadState, dom domState, err error) {
 	frames, _, err := w.frames(ctx)
 	if err != nil {
 		return load, dom, err
@@ -164,11 +164,11 @@ func (w *window) lookDeeper(ctx context.Context) (load loadState, dom domState, 
 	return load, dom, err
 }
 
-// isPassingCheck reports whether the page is a bot check that may yet replace itself.
-func (v *visit) isPassingCheck(ctx context.Context, main *frame, load loadState, dom domState) (bool, error) {
+// isPendingBotCheck reports whether the page is a bot check that may yet replace itself.
+func (v *visit) isPendingBotCheck(ctx context.Context, main *frame, load loadState, dom domState) (bool, error) {
 	// Work that is only a chain of promises cannot be seen, so every check gets a short while.
 	isAtWork := dom.WorkPending || load.busy
-	if !dom.Short || !isAtWork && waited(load, dom) >= v.limits.restless {
+	if !dom.Short || !isAtWork && waitingTime(load, dom) >= v.limits.neverIdle {
 		return false, nil
 	}
 	switch load.response.Status {

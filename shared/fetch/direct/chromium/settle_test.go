@@ -16,7 +16,7 @@ func TestPagesComeOutDrawn(t *testing.T) {
 	const draw = `<body><script>const draw = () => document.body.append("drawn " + 6*7);</script>`
 	article := "<p>" + strings.Repeat("Some words. ", 30)
 	reloading := hasty
-	reloading.restless, reloading.interim = patience, 2*time.Second
+	reloading.neverIdle, reloading.placeholder = patience, 2*time.Second
 	for name, c := range map[string]struct {
 		limits limits
 		body   string
@@ -67,7 +67,7 @@ func TestPagesComeOutDrawn(t *testing.T) {
 }
 
 func TestWaitingRule(t *testing.T) {
-	const soon, restless, unfinished, interim = time.Second, 2500 * time.Millisecond, 6 * time.Second, 10 * time.Second
+	const soon, neverIdle, unfinished, placeholder = time.Second, 2500 * time.Millisecond, 6 * time.Second, 10 * time.Second
 	for name, c := range map[string]struct {
 		waited          time.Duration
 		dom             domState
@@ -77,9 +77,9 @@ func TestWaitingRule(t *testing.T) {
 		"at rest":                  {waited: soon, dom: domState{Loaded: true, QuietMillis: 50}, want: true},
 		"just changed":             {waited: soon, dom: domState{Loaded: true, QuietMillis: 5}},
 		"timer due":                {waited: soon, dom: domState{Loaded: true, QuietMillis: 50, TimerDue: true}},
-		"busy and full":            {waited: restless, busy: true, want: true},
-		"busy and empty":           {waited: restless, dom: domState{Sparse: true, Placeholder: true}, busy: true},
-		"busy and empty for long":  {waited: interim, dom: domState{Sparse: true, Placeholder: true}, busy: true, want: true},
+		"busy and full":            {waited: neverIdle, busy: true, want: true},
+		"busy and empty":           {waited: neverIdle, dom: domState{Sparse: true, Placeholder: true}, busy: true},
+		"busy and empty for long":  {waited: placeholder, dom: domState{Sparse: true, Placeholder: true}, busy: true, want: true},
 		"busy at the deadline":     {waited: soon, busy: true, outOfTime: true, want: true},
 		"short and idle":           {waited: soon, dom: domState{Loaded: true, QuietMillis: 50, Placeholder: true}, want: true},
 		"full with a long timer":   {waited: soon, dom: domState{Loaded: true, QuietMillis: 50, WorkPending: true}, want: true},

@@ -35,8 +35,8 @@ func isStepError(err error) bool {
 	return ok
 }
 
-// named fills in which part of the request a StepError is about.
-func named(err error, what, target string) error {
+// labelStepError fills in which part of the request a StepError is about.
+func labelStepError(err error, what, target string) error {
 	if failure, ok := errors.AsType[*StepError](err); ok {
 		failure.What = what
 		if target != "" {
@@ -50,19 +50,20 @@ func named(err error, what, target string) error {
 func (v *visit) runSteps(ctx context.Context) error {
 	if target := strings.TrimSpace(v.req.WaitFor); target != "" {
 		v.targetFollows = true // What was asked for is the content, however little it is.
-		if _, err := v.take(ctx, step{Step: fetch.Step{Action: fetch.Wait, Target: target}}); err != nil {
-			return named(err, "wait_for", target)
+		if _, err := v.runStep(ctx, step{Step: fetch.Step{Action: fetch.Wait, Target: target}}); err != nil {
+			return labelStepError(err, "wait_for", target)
 		}
 	}
 	for i, s := range v.steps {
 		what := fmt.Sprintf("Step %d, %s", i+1, s.Action)
 		if v.outOfTime() {
-			return named(&StepError{Problem: "the call's time ran out before it", OutOfTime: true}, what, s.Target)
+			late := &StepError{Problem: "the call's time ran out before it", OutOfTime: true}
+			return labelStepError(late, what, s.Target)
 		}
 		v.targetFollows = v.hasTarget(i+1) || s.Action == fetch.Wait && s.Target != ""
-		found, err := v.take(ctx, s)
+		found, err := v.runStep(ctx, s)
 		if err != nil {
-			return named(err, what, s.Target)
+			return labelStepError(err, what, s.Target)
 		}
 		v.done = append(v.done, strings.TrimSpace(string(s.Action)+" "+found.subject()))
 		if s.Action != fetch.Wait {
@@ -74,8 +75,8 @@ func (v *visit) runSteps(ctx context.Context) error {
 
 func (v *visit) hasTarget(index int) bool { return index < len(v.steps) && v.steps[index].Target != "" }
 
-// take does one step and waits for the page to settle. It returns what the step acted on.
-func (v *visit) take(ctx context.Context, s step) (match, error) {
+// runStep does one step and waits for the page to settle. It returns what the step acted on.
+func (v *visit) runStep(ctx context.Context, s step) (match, error) {
 	defer v.dialogs.accepting.Store(false)
 	found, err := v.perform(ctx, s)
 	if err != nil {

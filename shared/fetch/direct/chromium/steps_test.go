@@ -146,7 +146,7 @@ func TestNotesSayHowThePageAnswered(t *testing.T) {
 			steps("click", "Go", ""), `The page shows the message "Sold out".`},
 		"a dialog that keeps a timer": {pastRestless, `<dialog id=ask>Sure? <button>Yes</button></dialog><button onclick="ask.showModal(); setInterval(() => {}, 50)">Go</button>`,
 			steps("click", "Go", ""), `The page shows the dialog "Sure?".`},
-		"no answer": {limits{restless: moment, unfinished: 2 * time.Second, interim: patience, target: patience}, form + `<button onclick="fetch('/hang')">Go</button>`,
+		"no answer": {limits{neverIdle: moment, unfinished: 2 * time.Second, placeholder: patience, target: patience}, form + `<button onclick="fetch('/hang')">Go</button>`,
 			steps("click", "Go", ""), noteUnanswered},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -7,12 +7,12 @@ import (
 
 // limits say when each kind of waiting is given up.
 type limits struct {
-	// restless ends the wait for a page that never rests.
-	restless time.Duration
+	// neverIdle ends the wait for a page that never rests.
+	neverIdle time.Duration
 	// unfinished takes its place while the page is plainly waiting for its content.
 	unfinished time.Duration
-	// interim ends the wait for a placeholder or a bot check that still has work under way.
-	interim time.Duration
+	// placeholder ends the wait for a placeholder or a bot check that still has work under way.
+	placeholder time.Duration
 	// stalled ends the wait for the rest of a document that has stopped arriving.
 	stalled time.Duration
 	// target ends a step's wait for its target in a page that has settled.
@@ -24,14 +24,14 @@ type limits struct {
 }
 
 var defaultLimits = limits{
-	restless:   2500 * time.Millisecond,
-	unfinished: 6 * time.Second,
-	interim:    10 * time.Second,
-	stalled:    5 * time.Second,
-	target:     5 * time.Second,
-	frame:      3 * time.Second,
-	minReading: 300 * time.Millisecond,
-	maxReading: 3 * time.Second,
+	neverIdle:   2500 * time.Millisecond,
+	unfinished:  6 * time.Second,
+	placeholder: 10 * time.Second,
+	stalled:     5 * time.Second,
+	target:      5 * time.Second,
+	frame:       3 * time.Second,
+	minReading:  300 * time.Millisecond,
+	maxReading:  3 * time.Second,
 }
 
 // lastWait is when every wait must end, so that the page can still be read before the deadline.
