@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -62,4 +63,72 @@ func (t *rosterTarget) openWithURL(ctx context.Context, address string) (*team, 
 		return nil, "", err
 	}
 	return opened, url.String(), nil
+}
+
+func newTokenAdd(t *rosterTarget) *cobra.Command {
+	return t.withAdmission(&cobra.Command{
+		Use:     "add NAME",
+		Short:   "Make a token, and print it once with each client's configuration",
+		Example: "  foura-mcp token add ana --stage prod --budget 5000/month --expires 90d\n  foura-mcp token add laptop --local",
+		Args:    oneArgument("a NAME for the token"),
+	}, func(cmd *cobra.Command, a admission) error {
+		if err := addToken(cmd, a.team, a.newPerson(), a.url); err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "%s\nclaude.ai and ChatGPT need sign-in: %s\n", clientconfig.ConnectorSteps(a.url, "paste the token"), howToSwitchOn)
+		return nil
+	})
+}
+
+func addToken(cmd *cobra.Command, opened *team, person auth.Person, url string) error {
+	if err := opened.stored.Check(); err != nil {
+		return err
+	}
+	secret, err := opened.Add(cmd.Context(), person)
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "Added %q to %s. %s\nIts limits: %s.\nOnly its hash is stored, so it is shown this once.\n\nURL:   %s\nToken: %s\n",
+		person.Name, opened.where, opened.takesEffect(), describeLimits(person), url, secret)
+	for _, client := range (clientconfig.Endpoint{URL: url, Token: secret}).Clients() {
+		fmt.Fprintf(&text, "\n# %s: %s\n%s\n", client.Name, client.Where, client.Text)
+	}
+	if _, err := fmt.Fprint(cmd.OutOrStdout(), text.String()); err != nil {
+		return fmt.Errorf("the token was stored but cannot be shown, so revoke it: %w", err)
+	}
+	return nil
+}
+
+func newTokenSet(t *rosterTarget) *cobra.Command {
+	command := &cobra.Command{
+		Use:     "set NAME",
+		Short:   "Change a token's limits; those that are not given stay",
+		Example: "  foura-mcp token set ana --stage prod --budget 200/day --allow-sites docs.python.org,pypi.org --rate default",
+		Args:    oneArgument("the token's NAME"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			changes, err := readLimitFlags(cmd)
+			if err != nil {
+				return err
+			}
+			if len(changes) == 0 {
+				return fmt.Errorf("give a limit to change; see `%s --help`", cmd.CommandPath())
+			}
+			opened, err := t.openRoster(cmd.Context())
+			if err != nil {
+				return err
+			}
+			members, err := opened.Set(cmd.Context(), strings.TrimSpace(args[0]), changes.apply)
+			if err != nil {
+				return err
+			}
+			for _, member := range members {
+				fmt.Fprintf(cmd.OutOrStdout(), "The limits of %q in %s are now: %s.\n", member.Name, opened.where, describeLimits(member.Person))
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), opened.takesEffect())
+			return nil
+		},
+	}
+	addLimitFlags(command)
+	return command
 }
