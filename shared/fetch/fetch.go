@@ -1,5 +1,5 @@
 // Package fetch defines what the FourA client and the built-in engine have in
-// common: one request type and one reply shape, both FourA's.
+// common: one request type, which is FourA's, and one reply type.
 package fetch
 
 import (

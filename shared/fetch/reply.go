@@ -3,7 +3,6 @@ package fetch
 import (
 	"cmp"
 	"iter"
-	"net/http"
 	"strings"
 
 	"foura-mcp/shared/base/rawjson"
@@ -11,116 +10,112 @@ import (
 	"foura-mcp/shared/convert/document"
 )
 
-// A Reply is an answer in the FourA API's shape. Any field may be missing or oddly typed.
+// A Reply is what came of one upstream request. What the backend did not say is zero.
 type Reply struct {
-	// APIStatus is FourA's own verdict. The target's is Status.
-	APIStatus int
-	APIHeader http.Header
-	// Fields are the reply's members, less the body.
-	Fields rawjson.Object
-	// Body is nil if the reply had none.
-	Body *Body
-	// Malformed is why the reply could not be read as JSON, if so.
-	Malformed error
+	API APIResponse
+	// Status is the target's HTTP status, or 0 if it never answered. NoStatus is set if the backend did not even say 0.
+	Status   int
+	NoStatus bool
+	// Hops are the target's responses: each redirect, and then the final one.
+	Hops []Hop
 	// URL is where the built-in engine ended up. The API does not say.
 	URL string
-	// Unsent is set when the built-in engine knows that the target saw nothing.
-	Unsent bool
+	// Body is nil if the reply had none.
+	Body *Body
 	// Notes are whole sentences on what the body lacks, which every tool passes on.
 	Notes []string
-	// Cause is why the built-in engine failed, if it did.
-	Cause Cause
 	// Browsed is what came of the request's Browse.
 	Browsed Browsed
+	// Challenged is set if the body may be a bot check and not the page. The built-in engine names its Vendor.
+	Challenged bool
+	Vendor     string
+
+	// Failure is a sentence on what went wrong. Code and Cause name it, where the backend does.
+	Failure, Code string
+	Cause         Cause
+	// RetryAfter is the wait in seconds that FourA's JSON asks for.
+	RetryAfter *float64
+	// Unsent is set when the built-in engine knows that the target saw nothing.
+	Unsent bool
+	// Report is for a rotation that failed, and WantedCountries for one that had no exit in them.
+	Report          AttemptReport
+	WantedCountries []string
+
+	// Exit is the id of the proxy that got the page.
+	Exit, ExitCountry, ExitClass string
+	// Rung is the step that auto ended on, after so many Attempts.
+	Rung     string
+	Attempts int
+	// Seconds is the time of the one request, and RotationSeconds that of all of a rotation's.
+	Seconds, RotationSeconds *float64
+	// Cookies, as the backend lists them, and UserAgent are what it takes to repeat the visit.
+	Cookies   rawjson.Value
+	UserAgent string
+}
+
+// An APIResponse is what FourA says of its own part in a request. It is zero for the built-in engine.
+type APIResponse struct {
+	Status int
+	// Credits is the work that it reports having done, if HasCredits is set.
+	Credits    float64
+	HasCredits bool
+	// RequestID, ExitClass and RetryAfter come from its headers.
+	RequestID, ExitClass string
+	RetryAfter           *float64
+	// ReportsLoad is set if it says how much it is running, as it does when at capacity.
+	ReportsLoad bool
+	// Fields are all of its JSON but the body, to be passed on unchanged. Malformed is why there are none, if so.
+	Fields    rawjson.Object
+	Malformed error
+}
+
+// A Hop is one response of the target's.
+type Hop struct {
+	Headers []Header
+	// Line is set only by the built-in engine, and not by its browser.
+	Line *StatusLine
+}
+
+// A Header has a value for each time that it was sent.
+type Header struct {
+	Name   string
+	Values []string
+}
+
+// Header returns the last value of that name, in any case.
+func (h Hop) Header(name string) string {
+	for _, header := range h.Headers {
+		if strings.EqualFold(header.Name, name) && len(header.Values) > 0 {
+			return header.Values[len(header.Values)-1]
+		}
+	}
+	return ""
 }
 
 // NoteUnfinished goes with HTML whose end never came.
 const NoteUnfinished = "The page never finished arriving, so this is only the part that did."
 
-// NewReply returns an empty reply with FourA's verdict "answered".
-func NewReply() *Reply { return &Reply{APIStatus: http.StatusOK} }
-
-// Status is the target's HTTP status, or 0 if it never answered.
-func (r *Reply) Status() int {
-	status, _ := r.Fields.Get("status").Float()
-	return int(max(0, min(status, 999)))
-}
-
-// Failure is the reply's error text, or empty.
-func (r *Reply) Failure() string {
-	switch failure := r.Fields.Get("error"); failure.Kind() {
-	case rawjson.KindString:
-		return failure.Text()
-	case rawjson.KindObject:
-		return failure.Get("message").Text()
-	}
-	return ""
-}
-
-// Credits is the work that FourA reports having done.
-func (r *Reply) Credits() (float64, bool) {
-	return rawjson.ParseFloat(r.APIHeader.Get("X-Foura-Credits"))
-}
-
-// RequestID is FourA's id for the call.
-func (r *Reply) RequestID() string { return r.APIHeader.Get("X-Foura-Request-Id") }
-
-// Exit is the id of the proxy that got the page.
-func (r *Reply) Exit() string { return r.Fields.Get("proxy").Text() }
-
-// Challenged reports whether the body may be a bot check and not the page.
-func (r *Reply) Challenged() bool {
-	return string(r.Fields.Get("defense").Get("solved")) == "false"
-}
-
-// hops returns the target's headers for each redirect, the final response last.
-func (r *Reply) hops() []rawjson.Value {
-	headers := r.Fields.Get("headers")
-	if headers.Kind() == rawjson.KindObject {
-		return []rawjson.Value{headers}
-	}
-	return headers.Elements()
-}
-
 // Redirects counts those that were followed.
-func (r *Reply) Redirects() int { return max(0, len(r.hops())-1) }
+func (r *Reply) Redirects() int { return max(0, len(r.Hops)-1) }
 
-// Headers returns those of the target's final response.
-func (r *Reply) Headers() rawjson.Object {
-	hops := r.hops()
-	if len(hops) == 0 {
-		return nil
+// Final is the target's last response.
+func (r *Reply) Final() Hop {
+	if len(r.Hops) == 0 {
+		return Hop{}
 	}
-	return hops[len(hops)-1].Members()
+	return r.Hops[len(r.Hops)-1]
 }
 
-// Header returns one of them.
-func (r *Reply) Header(name string) string { return headerOf(r.Headers(), name) }
-
-func headerOf(hop rawjson.Object, name string) string {
-	for _, header := range hop {
-		if !strings.EqualFold(header.Name, name) {
-			continue
-		}
-		if repeated := header.Value.Elements(); len(repeated) > 0 {
-			return repeated[len(repeated)-1].Text()
-		}
-		return header.Value.Text()
-	}
-	return ""
-}
+// Header returns one of the last response's.
+func (r *Reply) Header(name string) string { return r.Final().Header(name) }
 
 // RedirectedTo yields each address that FourA was sent on to from start. One that cannot be read is empty.
 func (r *Reply) RedirectedTo(start string) iter.Seq[string] {
 	const mostHops = 32 // FourA follows 20 at most.
 	return func(yield func(string) bool) {
-		hops := r.hops()
-		if len(hops) <= 1 {
-			return
-		}
 		address, _ := weburl.Parse(nil, start) // Without a base, only an absolute address can be read.
-		for _, hop := range hops[:min(len(hops)-1, mostHops)] {
-			location := headerOf(hop.Members(), "location")
+		for _, hop := range r.Hops[:min(r.Redirects(), mostHops)] {
+			location := hop.Header("location")
 			if location == "" {
 				continue
 			}

@@ -135,7 +135,7 @@ func (r Reader) climb(ctx, fetchCtx context.Context, request Request, redirects 
 
 // failed makes the Page of a failed fetch. It has the text of the refusal, which often says what went wrong.
 func (r Reader) failed(ctx, fetchCtx context.Context, request Request, got ladder.Outcome) *Page {
-	reply := cmp.Or(got.Reply, fetch.NewReply())
+	reply := cmp.Or(got.Reply, new(fetch.Reply))
 	var page *Page
 	if reply.Body == nil {
 		page = r.Describe(reply, request.URL)

@@ -68,8 +68,8 @@ func (r Reader) Read(ctx context.Context, request Request) *Page {
 // Its memory is the reply's.
 func (r Reader) Describe(reply *fetch.Reply, address string) *Page {
 	page := &Page{
-		URL: reply.FinalURL(address), Status: reply.Status(), ContentType: reply.Header("content-type"),
-		RequestID: reply.RequestID(), FetchNotes: reply.Notes, Screenshots: reply.Browsed.Screenshots, payloads: r.Payloads,
+		URL: reply.FinalURL(address), Status: reply.Status, ContentType: reply.Header("content-type"),
+		RequestID: reply.API.RequestID, FetchNotes: reply.Notes, Screenshots: reply.Browsed.Screenshots, payloads: r.Payloads,
 	}
 	page.Source = reply.Body.Document(page.ContentType)
 	return page

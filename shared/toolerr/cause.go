@@ -47,7 +47,7 @@ var certificateFault = regexp.MustCompile(`(^| )certificate( |:|$)|\berr_cert_|\
 // guessCause reads FourA's sentence, which is all that it gives. It returns zero if that says nothing known.
 func guessCause(call *fetch.Call, reply *fetch.Reply) fetch.Cause {
 	const longestSentence = 2000 // Searching a huge error would take seconds.
-	status, text := reply.Status(), strings.ToLower(chars.Clip(reply.Failure(), longestSentence))
+	status, text := reply.Status, strings.ToLower(chars.Clip(reply.Failure, longestSentence))
 	has := func(part string) bool { return strings.Contains(text, part) }
 	timedOut := has("timed out") || has("timeout")
 	switch {
@@ -63,7 +63,7 @@ func guessCause(call *fetch.Call, reply *fetch.Reply) fetch.Cause {
 		return fetch.ImpossibleProfile
 	case has("resolve host"), has("err_name_not_resolved"):
 		return fetch.NoSuchHost
-	case exitsWereRejected(reply):
+	case reply.Report.WasRejected():
 		return fetch.ExitsRejected
 	case certificateFault.MatchString(text):
 		return fetch.UntrustedSite
@@ -73,15 +73,4 @@ func guessCause(call *fetch.Call, reply *fetch.Reply) fetch.Cause {
 		return fetch.TimedOut
 	}
 	return fetch.NoAnswer
-}
-
-// exitsWereRejected tells a rotation that the site turned away from one that never reached it.
-func exitsWereRejected(reply *fetch.Reply) bool {
-	report := reply.Fields.Get("attemptReport").Members()
-	for _, name := range []string{"defense", "contentRejected", "statusRejected"} {
-		if n, _ := report.Get(name).Float(); n > 0 {
-			return true
-		}
-	}
-	return false
 }

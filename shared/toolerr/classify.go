@@ -21,7 +21,7 @@ func Classify(call *fetch.Call, reply *fetch.Reply, err error) *Error {
 	switch {
 	case err != nil:
 		e = fromError(err)
-	case reply.APIStatus/100 != 2 || reply.Malformed != nil:
+	case reply.API.Status != 0 && reply.API.Status/100 != 2 || reply.API.Malformed != nil:
 		e = fromAPI(reply)
 	default:
 		e = fromTarget(call, reply)
@@ -69,15 +69,15 @@ func fromError(err error) *Error {
 
 // fromAPI maps FourA's own refusals and faults.
 func fromAPI(reply *fetch.Reply) *Error {
-	status := reply.APIStatus
-	e := &Error{Source: FromAPI, Status: status, Message: reply.Failure(), RetryAfter: retryAfter(reply, reply.APIHeader.Get("Retry-After"))}
+	status := reply.API.Status
+	e := &Error{Source: FromAPI, Status: status, Message: reply.Failure, RetryAfter: cmp.Or(reply.RetryAfter, reply.API.RetryAfter)}
 	text := strings.ToLower(e.Message)
-	switch limit := planLimit(reply); {
-	case limit != "":
-		e.Code = limit
-	case errors.Is(reply.Malformed, rawjson.ErrLimit):
-		e.Code, e.Message = OutputValidationFailed, "The FourA API sent "+reply.Malformed.Error()
-	case reply.Malformed != nil:
+	switch {
+	case Code(reply.Code).IsPlanLimit():
+		e.Code = Code(reply.Code)
+	case errors.Is(reply.API.Malformed, rawjson.ErrLimit):
+		e.Code, e.Message = OutputValidationFailed, "The FourA API sent "+reply.API.Malformed.Error()
+	case reply.API.Malformed != nil:
 		e.Code, e.Message = UpstreamNonJSON, "The FourA API answered "+statusText(status)+" with a body that is not JSON"
 	case status == http.StatusBadRequest && strings.Contains(text, "private/reserved"):
 		e.Code = SSRFBlocked
@@ -89,7 +89,7 @@ func fromAPI(reply *fetch.Reply) *Error {
 		e.Code = UpstreamClientError
 	case status == http.StatusServiceUnavailable && strings.Contains(text, "disabled"):
 		e.Code = ServiceDisabled
-	case status == http.StatusServiceUnavailable && reply.Fields.Get("current").Kind() != rawjson.KindNull:
+	case status == http.StatusServiceUnavailable && reply.API.ReportsLoad:
 		e.Code = AtCapacity
 	default:
 		e.Code = codeFor(status)
@@ -102,26 +102,24 @@ func fromAPI(reply *fetch.Reply) *Error {
 
 // fromTarget maps what FourA, or the built-in engine, reports about the target.
 func fromTarget(call *fetch.Call, reply *fetch.Reply) *Error {
-	status, failure := reply.Status(), reply.Failure()
+	status, failure := reply.Status, reply.Failure
 	if failure == "" {
 		switch {
-		case reply.Body == nil && reply.Fields.Get("status") == nil:
-			return &Error{Code: OutputValidationFailed, Source: FromAPI, Status: reply.APIStatus, Sent: true,
+		case reply.Body == nil && reply.NoStatus:
+			return &Error{Code: OutputValidationFailed, Source: FromAPI, Status: reply.API.Status, Sent: true,
 				Message: "The FourA API answered with JSON that holds no status, body or error"}
 		case status/100 == 2, status/100 == 3, call.Request.Accepts(status):
 			return nil
 		}
 	}
 	e := &Error{Source: FromTarget, Status: status, Sent: !reply.Unsent, Message: failure,
-		RetryAfter: retryAfter(reply, reply.Header("retry-after"))}
-	switch limit := planLimit(reply); {
-	case limit != "":
-		e.Code, e.Source = limit, FromAPI
-	case Code(reply.Fields.Get("code").Text()) == NoEligibleProxy:
-		e.Code, e.Source = NoEligibleProxy, FromAPI
+		RetryAfter: cmp.Or(reply.RetryAfter, ParseRetryAfter(reply.Header("retry-after")))}
+	switch code := Code(reply.Code); {
+	case code.IsPlanLimit(), code == NoEligibleProxy:
+		e.Code, e.Source = code, FromAPI
 	case status >= 400:
 		e.Code, e.Message = codeFor(status), cmp.Or(failure, "The target answered "+statusText(status))
-		if call.Service == fetch.Auto && failure != "" && reply.RequestID() != "" && (status == 502 || status == 503) {
+		if call.Service == fetch.Auto && failure != "" && reply.API.RequestID != "" && (status == 502 || status == 503) {
 			e.Source = FromAPI // FourA reports its own failures this way.
 		}
 	default:
@@ -150,19 +148,6 @@ func codeFor(status int) Code {
 		return UpstreamClientError
 	}
 	return UpstreamUnknown
-}
-
-func planLimit(reply *fetch.Reply) Code {
-	for _, name := range []string{reply.Fields.Get("reason").Text(), reply.APIHeader.Get("X-Foura-Limit"), reply.Fields.Get("code").Text()} {
-		if Code(name).IsPlanLimit() {
-			return Code(name)
-		}
-	}
-	return ""
-}
-
-func retryAfter(reply *fetch.Reply, header string) *float64 {
-	return cmp.Or(ParseRetryAfter(reply.Fields.Get("retryAfter").Scalar()), ParseRetryAfter(reply.Fields.Get("retry_after_seconds").Scalar()), ParseRetryAfter(header))
 }
 
 // ParseRetryAfter returns the seconds to wait, given as a number or as an HTTP date. It returns nil for any other text.

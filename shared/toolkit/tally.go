@@ -46,11 +46,10 @@ func (t *tally) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, erro
 		t.finalHost = hostOf(reply.URL)
 	case reply.Redirects() > 0:
 		t.finalHost = hostOf(reply.FinalURL(target.URL))
-	case reply.Status() != 0:
+	case reply.Status != 0:
 		t.finalHost = host
 	}
-	credits, _ := reply.Credits()
-	t.credits, t.requestID = t.credits+credits, reply.RequestID()
+	t.credits, t.requestID = t.credits+reply.API.Credits, reply.API.RequestID
 	if reply.Body != nil {
 		t.bytes += reply.Body.Size()
 	}

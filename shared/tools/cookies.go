@@ -8,6 +8,7 @@ import (
 
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/weburl"
+	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/cookie"
 	"foura-mcp/shared/toolkit/present"
 	"foura-mcp/shared/toolkit/schema"
@@ -62,17 +63,14 @@ func isCookieAttribute(name string) bool {
 	return !slices.ContainsFunc(cookieFields, func(known schema.Field) bool { return schema.Distance(name, known.Name) <= 2 })
 }
 
-// describeSession gives what it takes to replay a browser's visit, from fields that have its cookies and userAgent.
+// describeSession gives what it takes to replay a browser's visit.
 // The text names no domains, so a model would send all of its cookies to the page. If the page's address is known,
 // the cookies of other sites are therefore only counted.
-func describeSession(out *present.Output, fields rawjson.Object, address string) {
-	if fields.Get("cookies") == nil {
-		return
-	}
+func describeSession(out *present.Output, reply *fetch.Reply, userAgent string) {
 	var list cookie.List
-	_ = json.Unmarshal(fields.Get("cookies"), &list) // What is no cookie is not shown.
+	_ = json.Unmarshal(reply.Cookies, &list) // What is no cookie is not shown.
 	all := len(list)
-	if page, err := weburl.Parse(nil, address); err == nil {
+	if page, err := weburl.Parse(nil, reply.URL); err == nil {
 		list = slices.DeleteFunc(list, func(c cookie.Cookie) bool { return !c.IsFor(page.Hostname()) })
 	}
 	header := list.String()
@@ -81,7 +79,7 @@ func describeSession(out *present.Output, fields rawjson.Object, address string)
 		header = "too long to show here; see structuredContent"
 	}
 	if header != "" {
-		out.Trailer.Add("user agent: ", fields.Get("userAgent").Text())
+		out.Trailer.Add("user agent: ", userAgent)
 		out.Trailer.AddLong("cookies: ", header)
 	}
 	if others := all - len(list); others > 0 {

@@ -49,9 +49,8 @@ func forwardTo(service fetch.Service) toolkit.Handler {
 			}
 		}
 		describeRoute(out, reply)
-		credits, isKnown := reply.Credits()
-		if isKnown {
-			showCredits(out, credits)
+		if reply.API.HasCredits {
+			showCredits(out, reply.API.Credits)
 		}
 		return out, nil
 	})
@@ -67,11 +66,11 @@ func withoutPresentation(arguments rawjson.Value) rawjson.Value {
 
 // passReply starts an Output with all that a backend said, but for the body.
 func passReply(out *present.Output, reply *fetch.Reply) {
-	out.Status, out.Passed, out.ContentType = reply.Status(), reply.Fields, reply.Header("content-type")
-	out.Fields.SetText("request_id", reply.RequestID())
-	out.Fields.SetText("exitClass", reply.APIHeader.Get("X-Foura-Exit-Class"))
+	out.Status, out.Passed, out.ContentType = reply.Status, reply.Fields(), reply.Header("content-type")
+	out.Fields.SetText("request_id", reply.API.RequestID)
+	out.Fields.SetText("exitClass", reply.API.ExitClass)
 	out.AddNote(reply.Notes...)
-	if reply.Challenged() {
+	if reply.Challenged {
 		out.Facts.Add("", "unsolved bot check: the body may be the check and not the page")
 	}
 	if out.Status/100 == 3 {
@@ -131,31 +130,23 @@ func showBody(ctx, fetchCtx context.Context, call *toolkit.Call, out *present.Ou
 
 // describeRoute repeats in the status line what the reply's fields say of how it was got.
 func describeRoute(out *present.Output, reply *fetch.Reply) {
-	field := reply.Fields.Get
-	session := field("session").Members()
-	out.Facts.Add("rung ", field("meta").Get("rung").Text())
-	out.Facts.Add("exit ", cmp.Or(field("proxy").Text(), session.Get("proxy").Text()))
-	out.Facts.Add("country ", field("exitCountry").Text())
-	out.Facts.Add("exit class ", cmp.Or(out.Fields.Get("exitClass").Text(), field("exitClass").Text()))
-	if seconds, ok := field("total_time").Float(); ok && seconds > 0 {
-		out.Facts.Add("", strconv.FormatFloat(seconds, 'f', 3, 64)+" s")
+	out.Facts.Add("rung ", reply.Rung)
+	out.Facts.Add("exit ", reply.Exit)
+	out.Facts.Add("country ", reply.ExitCountry)
+	out.Facts.Add("exit class ", cmp.Or(reply.API.ExitClass, reply.ExitClass))
+	if reply.Seconds != nil && *reply.Seconds > 0 {
+		out.Facts.Add("", strconv.FormatFloat(*reply.Seconds, 'f', 3, 64)+" s")
 	}
-	out.Facts.Add("", field("attemptReport").Get("summary").Text())
-	visit := reply.Fields
-	if session != nil {
-		visit = append(session, visit...)
-	}
-	describeSession(out, visit, reply.URL)
+	out.Facts.Add("", reply.Report.Summary)
+	describeSession(out, reply, reply.UserAgent)
 }
 
 // listHeaders gives the last response's headers, which are all there is to see when it has no body.
 func listHeaders(reply *fetch.Reply) []byte {
 	var lines []string
-	for _, header := range reply.Headers() {
-		for _, value := range append(header.Value.Elements(), header.Value) {
-			if value.Kind() == rawjson.KindString {
-				lines = append(lines, present.OneLine(header.Name+": "+value.Text()))
-			}
+	for _, header := range reply.Final().Headers {
+		for _, value := range header.Values {
+			lines = append(lines, present.OneLine(header.Name+": "+value))
 		}
 	}
 	if lines == nil {

@@ -109,7 +109,7 @@ func runInteract(ctx context.Context, call *toolkit.Call, arguments interactArgu
 		out.Err.Sent = !reply.Unsent
 		out.Err = toolerr.Classify(upstream, nil, out.Err)
 	}
-	if page.BotCheck || reply.Challenged() {
+	if page.BotCheck || reply.Challenged {
 		out.AddNote("This seems to be a bot check, and not the page.")
 	}
 	describeVisit(out, reply)
@@ -122,7 +122,7 @@ func describeVisit(out *present.Output, reply *fetch.Reply) {
 	out.Facts.AddLong("steps done: ", strings.Join(reply.Browsed.Done, "; "))
 	out.Fields.Set("controls", rawjson.Of(append([]string{}, reply.Browsed.Controls...)))
 	out.Facts.AddLong("controls: ", strings.Join(reply.Browsed.Controls, "; "))
-	out.Fields.Set("cookies", reply.Fields.Get("cookies"))
-	describeSession(out, rawjson.Object{{Name: "cookies", Value: reply.Fields.Get("cookies")}}, reply.URL)
+	out.Fields.Set("cookies", reply.Cookies)
+	describeSession(out, reply, "")
 	out.Facts, out.Trailer = append(out.Facts, out.Trailer...), nil
 }

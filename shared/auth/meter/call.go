@@ -115,11 +115,11 @@ func cost(reply *fetch.Reply, err error, hold policy.Credits) policy.Credits {
 		}
 		return hold
 	}
-	if credits, reported := reply.Credits(); reported {
-		return policy.CreditsOf(credits)
+	if reply.API.HasCredits {
+		return policy.CreditsOf(reply.API.Credits)
 	}
-	turnedAway := reply.APIStatus >= http.StatusBadRequest && reply.APIStatus < http.StatusInternalServerError ||
-		reply.APIStatus == http.StatusServiceUnavailable
+	turnedAway := reply.API.Status >= http.StatusBadRequest && reply.API.Status < http.StatusInternalServerError ||
+		reply.API.Status == http.StatusServiceUnavailable
 	if turnedAway {
 		return 0
 	}

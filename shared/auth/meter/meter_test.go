@@ -37,7 +37,7 @@ func person(id byte, rules policy.Rules) *auth.Principal {
 
 func costing(credits float64) fetch.FetcherFunc {
 	return func(context.Context, *fetch.Call) (*fetch.Reply, error) {
-		return &fetch.Reply{APIStatus: http.StatusOK, APIHeader: http.Header{"X-Foura-Credits": {strconv.FormatFloat(credits, 'f', -1, 64)}}}, nil
+		return &fetch.Reply{API: fetch.APIResponse{Status: http.StatusOK, Credits: credits, HasCredits: true}}, nil
 	}
 }
 
@@ -152,7 +152,9 @@ func TestAHoldWhoseAnswerIsLostIsGivenBack(t *testing.T) {
 
 func TestARequestWithNoReportedCost(t *testing.T) {
 	answering := func(status int) fetch.FetcherFunc {
-		return func(context.Context, *fetch.Call) (*fetch.Reply, error) { return &fetch.Reply{APIStatus: status}, nil }
+		return func(context.Context, *fetch.Call) (*fetch.Reply, error) {
+			return &fetch.Reply{API: fetch.APIResponse{Status: status}}, nil
+		}
 	}
 	failing := func(err error) fetch.FetcherFunc {
 		return func(context.Context, *fetch.Call) (*fetch.Reply, error) { return nil, err }

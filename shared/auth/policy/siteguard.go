@@ -3,7 +3,6 @@ package policy
 import (
 	"context"
 	"net/http"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -39,7 +38,8 @@ func (g *siteGuard) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, 
 		refusal = g.probe(ctx, start, call, reply)
 	}
 	if refusal != nil {
-		return &fetch.Reply{APIStatus: reply.APIStatus, APIHeader: reply.APIHeader}, refusal
+		reply.API.Fields = nil // They have the site's headers and cookies.
+		return &fetch.Reply{API: reply.API}, refusal
 	}
 	return reply, err
 }
@@ -105,7 +105,7 @@ func (g *siteGuard) checkHops(start string, call *fetch.Call, reply *fetch.Reply
 		refusal.Message = "The page is withheld, because a redirect was followed: " + refusal.Message
 		return refusal
 	}
-	endedAtPage := reply.Status() != 0 && reply.Status()/100 != 3
+	endedAtPage := reply.Status != 0 && reply.Status/100 != 3
 	if endedAtPage && !hidesRedirects(call, reply) {
 		g.followed.Store(call.Request.Target().URL, true)
 	}
@@ -114,8 +114,7 @@ func (g *siteGuard) checkHops(start string, call *fetch.Call, reply *fetch.Reply
 
 // hidesRedirects reports whether FourA's browser may have made the reply. It does not say where it was led.
 func hidesRedirects(call *fetch.Call, reply *fetch.Reply) bool {
-	rung := reply.Fields.Get("meta").Get("rung").Text()
-	return call.Service == fetch.Browser || call.Service == fetch.Auto && rung != "probe" && rung != "proxy"
+	return call.Service == fetch.Browser || call.Service == fetch.Auto && reply.Rung != "probe" && reply.Rung != "proxy"
 }
 
 // probe finds the HTTP redirects that FourA's browser hid, by a request for the headers alone. It adds its cost to the page's.
@@ -130,9 +129,7 @@ func (g *siteGuard) probe(ctx context.Context, start string, call *fetch.Call, p
 	reply, err := g.next.Fetch(ctx, probe)
 	failure := toolerr.Classify(probe, reply, err)
 	if reply != nil {
-		spent, _ := page.Credits()
-		more, _ := reply.Credits()
-		page.APIHeader.Set("X-Foura-Credits", strconv.FormatFloat(spent+more, 'f', -1, 64))
+		page.API.Credits, page.API.HasCredits = page.API.Credits+reply.API.Credits, true
 	}
 	// The site may refuse the probe. Its redirects up to there are all that can be learnt.
 	if failure != nil && (err != nil || failure.Source != toolerr.FromTarget) {

@@ -214,6 +214,13 @@ func (o *Object) SetText(name, text string) {
 	}
 }
 
+// SetIf sets a value of one of our own types, if it is present.
+func (o *Object) SetIf(isPresent bool, name string, value any) {
+	if isPresent {
+		o.Set(name, Of(value))
+	}
+}
+
 // Value encodes the object.
 func (o Object) Value() Value { return o.encode(math.MaxInt, nil) }
 

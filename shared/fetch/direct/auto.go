@@ -6,26 +6,11 @@ import (
 	"net/http"
 	"slices"
 
-	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/ladder"
 )
-
-// autoSteps is the engine as auto's steps see it: every reply carries a session.
-type autoSteps struct{ *Engine }
-
-func (s autoSteps) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
-	return s.fetch(ctx, call, true)
-}
-
-type autoMeta struct {
-	Rung     string `json:"rung"`
-	Solved   bool   `json:"solved"`
-	Attempts int    `json:"attempts"`
-	Credits  int    `json:"credits"`
-}
 
 func (e *Engine) auto(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
 	request := *call.Request
@@ -36,7 +21,7 @@ func (e *Engine) auto(ctx context.Context, call *fetch.Call) (*fetch.Reply, erro
 		return nil, errNoProxies()
 	}
 	got := ladder.Run(ctx, ladder.Plan{
-		Fetcher: fetch.WithAccess(autoSteps{e}, call.Key, call.Exits), Request: &request, Timeout: call.Timeout(), SkipDirect: forceProxy,
+		Fetcher: fetch.WithAccess(fetch.FetcherFunc(e.fetch), call.Key, call.Exits), Request: &request, Timeout: call.Timeout(), SkipDirect: forceProxy,
 		Inspect: func(ctx context.Context, reply *fetch.Reply) ladder.Finding {
 			if request.Validate != nil && len(request.Validate.Data.Accept) > 0 {
 				return ladder.RealPage // It has the text that the caller named.
@@ -45,29 +30,21 @@ func (e *Engine) auto(ctx context.Context, call *fetch.Call) (*fetch.Reply, erro
 		},
 	})
 
-	reply, step := fetch.NewReply(), cmp.Or(got.Reply, fetch.NewReply())
-	reply.Body, reply.URL = step.Body, step.URL
-	for _, name := range []string{"status", "headers", "defense", "attemptReport"} {
-		reply.Fields.Set(name, step.Fields.Get(name))
+	step := cmp.Or(got.Reply, &fetch.Reply{NoStatus: true})
+	reply := &fetch.Reply{
+		Status: step.Status, NoStatus: step.NoStatus, Hops: step.Hops, URL: step.URL, Body: step.Body,
+		Notes: slices.Concat(step.Notes, got.Notes), Challenged: step.Challenged, Vendor: step.Vendor,
+		Report: step.Report, Rung: string(got.Service), Attempts: got.Attempts,
 	}
-	reply.Notes = slices.Concat(step.Notes, got.Notes)
-	meta := autoMeta{Rung: string(got.Service), Attempts: got.Attempts}
 	if got.Err != nil {
-		meta.Rung = "fail"
-		reply.Fields.Set("meta", rawjson.Of(meta))
-		reply.Fields.Set("attempts", rawjson.Int(got.Attempts))
+		reply.Rung = "fail"
 		return reply, got.Err
 	}
 	if got.Service == fetch.Single {
-		meta.Rung = "probe"
+		reply.Rung = "probe"
 	}
-	reply.Fields.Set("meta", rawjson.Of(meta))
 	if *cmp.Or(request.ReturnSession, new(true)) {
-		var session rawjson.Object
-		session.SetText("proxy", got.Exit)
-		session.Set("cookies", step.Fields.Get("cookies"))
-		session.Set("userAgent", step.Fields.Get("userAgent"))
-		reply.Fields.Set("session", session.Value())
+		reply.Exit, reply.Cookies, reply.UserAgent = got.Exit, step.Cookies, step.UserAgent
 	}
 	return reply, nil
 }

@@ -77,16 +77,12 @@ func replyOf(page *chromium.Page, request *fetch.Request) *fetch.Reply {
 	if page.Rendered {
 		answer.text = page.Body
 	}
-	reply := fetch.NewReply()
-	reply.URL, reply.Body, reply.Browsed = page.URL, bodyOf(answer, request), page.Browsed
-	reply.Unsent = request.HasSteps() && !page.Acted
-	reply.Fields = rawjson.Object{
-		{Name: "status", Value: rawjson.Int(page.Status)},
-		{Name: "headers", Value: headersJSON(page.Header).Value()},
-		{Name: "cookies", Value: rawjson.Of(append([]chromium.Cookie{}, page.Cookies...))},
-		{Name: "userAgent", Value: rawjson.String(page.UserAgent)},
+	reply := &fetch.Reply{
+		Status: page.Status, Hops: []fetch.Hop{{Headers: headersOf(page.Header)}}, URL: page.URL,
+		Body: bodyOf(answer, request), Browsed: page.Browsed, Unsent: request.HasSteps() && !page.Acted,
+		Cookies: rawjson.Of(append([]chromium.Cookie{}, page.Cookies...)), UserAgent: page.UserAgent,
 	}
-	reply.Fields.Set("defense", defenseJSON(answer))
+	reply.Vendor, reply.Challenged = botCheck(page.Header)
 	_, failed := judge(request, []*response{answer})
 	failed.addTo(reply)
 	return reply
@@ -131,10 +127,8 @@ func renderFailure(ctx context.Context, call *fetch.Call, err error) (*fetch.Rep
 	case errors.Is(err, context.DeadlineExceeded):
 		failed = failure{fetch.TimedOut, fmt.Sprintf("The page timed out after %d ms", call.Timeout().Milliseconds())}
 	}
-	reply := fetch.NewReply()
 	_, acted := errors.AsType[chromium.ActedError](err)
-	reply.Unsent = call.Request.HasSteps() && !acted
-	reply.Fields.Set("status", rawjson.Int(0))
+	reply := &fetch.Reply{Unsent: call.Request.HasSteps() && !acted}
 	failed.addTo(reply)
 	return reply, nil
 }

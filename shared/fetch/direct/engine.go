@@ -1,5 +1,4 @@
 // Package direct is the built-in engine: a backend that needs no FourA account.
-// It answers in FourA's reply shapes, so the rest of the server cannot tell the two apart.
 package direct
 
 import (
@@ -67,13 +66,17 @@ func (e *Engine) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, err
 	if call.Service == fetch.Auto {
 		return e.auto(ctx, call)
 	}
-	return e.fetch(ctx, call, false)
+	reply, err := e.fetch(ctx, call)
+	if reply != nil && call.Service != fetch.Browser {
+		reply.Cookies, reply.UserAgent = nil, "" // As from FourA, only a browser and auto give a session.
+	}
+	return reply, err
 }
 
-// fetch runs one service. A browser's reply always has its cookies and user agent; withSession adds them to the others.
-func (e *Engine) fetch(ctx context.Context, call *fetch.Call, withSession bool) (*fetch.Reply, error) {
+// fetch runs any service but auto.
+func (e *Engine) fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
 	if call.Service == fetch.Proxy {
-		return e.rotate(ctx, call, withSession)
+		return e.rotate(ctx, call)
 	}
 	route, err := e.routeFor(call)
 	if err != nil {
@@ -82,7 +85,7 @@ func (e *Engine) fetch(ctx context.Context, call *fetch.Call, withSession bool) 
 	if call.Service == fetch.Browser {
 		return e.render(ctx, call, route)
 	}
-	reply, _, err := e.send(ctx, call.Request, route, withSession)
+	reply, _, err := e.send(ctx, call.Request, route)
 	return reply, err
 }
 

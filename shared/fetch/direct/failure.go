@@ -14,10 +14,7 @@ type failure struct {
 	message string
 }
 
-func (f failure) addTo(reply *fetch.Reply) {
-	reply.Cause = f.cause
-	reply.Fields.SetText("error", f.message)
-}
+func (f failure) addTo(reply *fetch.Reply) { reply.Cause, reply.Failure = f.cause, f.message }
 
 // causeOf sorts the errors of a route.
 func causeOf(err error) fetch.Cause {

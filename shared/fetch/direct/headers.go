@@ -7,37 +7,29 @@ import (
 	"strconv"
 	"strings"
 
-	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/fetch"
 )
 
-// hopsJSON gives the status line and headers of each response, in FourA's shape.
-func (v *visit) hopsJSON() rawjson.Value {
-	hops := make([]rawjson.Value, len(v.hops))
-	for i, hop := range v.hops {
-		result := rawjson.Object{
-			{Name: "version", Value: rawjson.String(strings.Replace(hop.proto, "HTTP/2.0", "HTTP/2", 1))},
-			{Name: "code", Value: rawjson.Int(hop.status)},
-			{Name: "reason", Value: rawjson.String(strings.TrimSpace(strings.TrimPrefix(hop.statusLine, strconv.Itoa(hop.status))))},
-		}
-		members := headersJSON(hop.header)
-		members.Set("result", result.Value())
-		hops[i] = members.Value()
+// hopsOf is never nil, since a request that got no response has an empty list of them.
+func hopsOf(responses []*response) []fetch.Hop {
+	hops := make([]fetch.Hop, len(responses))
+	for i, r := range responses {
+		hops[i] = fetch.Hop{Headers: headersOf(r.header), Line: &fetch.StatusLine{
+			Version: strings.Replace(r.proto, "HTTP/2.0", "HTTP/2", 1), Code: r.status,
+			Reason: strings.TrimSpace(strings.TrimPrefix(r.statusLine, strconv.Itoa(r.status))),
+		}}
 	}
-	return rawjson.Array(hops...)
+	return hops
 }
 
-// headersJSON gives each header under its lower-case name, as an array if it is repeated.
-func headersJSON(header http.Header) rawjson.Object {
-	members := make(rawjson.Object, 0, len(header)+1)
+// headersOf gives them in order, under their lower-case names.
+func headersOf(header http.Header) (headers []fetch.Header) {
 	for _, name := range slices.Sorted(maps.Keys(header)) {
-		values := make([]rawjson.Value, len(header[name]))
-		for i, value := range header[name] {
-			values[i] = rawjson.String(value)
+		var values []string
+		for _, value := range header[name] {
+			values = append(values, strings.ToValidUTF8(value, "\uFFFD"))
 		}
-		if len(values) != 1 {
-			values = []rawjson.Value{rawjson.Array(values...)}
-		}
-		members = append(members, rawjson.Member{Name: strings.ToLower(name), Value: values[0]})
+		headers = append(headers, fetch.Header{Name: strings.ToLower(name), Values: values})
 	}
-	return members
+	return headers
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/fetch"
 )
 
@@ -31,10 +30,11 @@ func judge(request *fetch.Request, hops []*response) (verdict, failure) {
 	if unmet != "" {
 		failed = failure{fetch.CheckFailed, unmet}
 	}
+	_, isChallenged := botCheck(answer.header)
 	switch status := answer.status; {
 	case unmet == "" && (request.Accepts(status) || request.Validate != nil && len(request.Validate.Data.Accept) > 0 && status < 400):
 		return accepted, failed
-	case defenseVendor(answer.header) != "":
+	case isChallenged:
 		return defended, failed
 	case status == http.StatusForbidden || status == http.StatusTooManyRequests:
 		return statusRejected, failed
@@ -92,22 +92,14 @@ func anyHeaderMatches(header http.Header, wanted map[string]string) bool {
 	return false
 }
 
-// defenseVendor names the bot check that a response is. It trusts only the headers that
+// botCheck reports whether a response is one, and whose. It trusts only the headers that
 // vendors document for the purpose, since healthy pages mention these vendors all the time.
-func defenseVendor(header http.Header) string {
+func botCheck(header http.Header) (vendor string, is bool) {
 	switch {
 	case header.Get("Cf-Mitigated") == "challenge":
-		return "cloudflare"
+		return "cloudflare", true
 	case header.Get("X-Amzn-Waf-Action") == "challenge" || header.Get("X-Amzn-Waf-Action") == "captcha":
-		return "awswaf"
+		return "awswaf", true
 	}
-	return ""
-}
-
-func defenseJSON(answer *response) rawjson.Value {
-	vendor := defenseVendor(answer.header)
-	if vendor == "" {
-		return nil
-	}
-	return rawjson.Object{{Name: "solved", Value: rawjson.Bool(false)}, {Name: "vendor", Value: rawjson.String(vendor)}}.Value()
+	return "", false
 }

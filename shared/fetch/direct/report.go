@@ -7,12 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/fetch"
 )
 
-// An attemptReport sums up the failed attempts of a rotation, as FourA's field of that name does.
-type attemptReport struct {
+// failedAttempts are those of one rotation.
+type failedAttempts struct {
 	total   int
 	counts  map[verdict]int
 	vendors []string
@@ -21,25 +20,25 @@ type attemptReport struct {
 	untrusted int
 }
 
-func (r *attemptReport) add(judged verdict, reply *fetch.Reply) {
+func (r *failedAttempts) add(judged verdict, reply *fetch.Reply) {
 	r.total++
 	r.counts[judged]++
 	if reply.Cause == fetch.UntrustedProxy {
 		r.untrusted++
 	}
-	r.last = cmp.Or(reply.Failure(), fmt.Sprintf("HTTP %d", reply.Status()))
-	if vendor := reply.Fields.Get("defense").Get("vendor").Text(); vendor != "" && !slices.Contains(r.vendors, vendor) {
-		r.vendors = append(r.vendors, vendor)
+	r.last = cmp.Or(reply.Failure, fmt.Sprintf("HTTP %d", reply.Status))
+	if reply.Challenged && !slices.Contains(r.vendors, reply.Vendor) {
+		r.vendors = append(r.vendors, reply.Vendor)
 	}
 }
 
-func (r *attemptReport) failure(timedOut bool, limit time.Duration) failure {
+func (r *failedAttempts) failure(timedOut bool, limit time.Duration) failure {
 	failed := failure{fetch.NoAnswer, "No exit got an acceptable response"}
 	if timedOut {
 		failed = failure{fetch.TimedOut, fmt.Sprintf("The rotation timed out after %d ms", limit.Milliseconds())}
 	}
 	switch {
-	case r.counts[defended]+r.counts[contentRejected]+r.counts[statusRejected] > 0:
+	case r.report().WasRejected():
 		failed.cause = fetch.ExitsRejected
 	case r.untrusted > 0 && r.untrusted == r.total:
 		failed.cause = fetch.UntrustedProxy
@@ -47,16 +46,17 @@ func (r *attemptReport) failure(timedOut bool, limit time.Duration) failure {
 	return failed
 }
 
-func (r *attemptReport) value() rawjson.Value {
-	report := rawjson.Object{{Name: "total", Value: rawjson.Int(r.total)}}
+func (r *failedAttempts) report() fetch.AttemptReport {
 	var summary []string
 	for _, kind := range []verdict{noResponse, defended, contentRejected, statusRejected, otherFailure} {
-		report.Set(string(kind), rawjson.Int(r.counts[kind]))
 		if r.counts[kind] > 0 {
 			summary = append(summary, fmt.Sprintf("%d %s", r.counts[kind], kind))
 		}
 	}
-	report.Set("vendors", rawjson.Of(append([]string{}, r.vendors...)))
-	report.SetText("summary", fmt.Sprintf("%d attempt(s): %s. The last: %s", r.total, strings.Join(summary, ", "), r.last))
-	return report.Value()
+	return fetch.AttemptReport{
+		Total: r.total, NoResponse: r.counts[noResponse], Defense: r.counts[defended],
+		ContentRejected: r.counts[contentRejected], StatusRejected: r.counts[statusRejected],
+		Other: r.counts[otherFailure], Vendors: append([]string{}, r.vendors...),
+		Summary: fmt.Sprintf("%d attempt(s): %s. The last: %s", r.total, strings.Join(summary, ", "), r.last),
+	}
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"foura-mcp/shared/base/memory"
-	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/exits"
 	"foura-mcp/shared/toolerr"
@@ -23,17 +22,19 @@ func errNoProxies() error {
 }
 
 // rotate tries each eligible exit once, until one gets an acceptable response.
-func (e *Engine) rotate(ctx context.Context, call *fetch.Call, withSession bool) (*fetch.Reply, error) {
+func (e *Engine) rotate(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
 	if len(call.Exits) == 0 {
 		return nil, errNoProxies()
 	}
 	start, request := time.Now(), call.Request
 	candidates := e.health.order(eligible(call.Exits, request))
 	if len(candidates) == 0 {
-		return noneEligible(request, start), nil
+		reply := failedRotation(failure{fetch.NoAnswer, "No configured proxy is left after exitCountries and ignoreProxies"}, start)
+		reply.Unsent, reply.Code, reply.WantedCountries = true, string(toolerr.NoEligibleProxy), request.ExitCountries
+		return reply, nil
 	}
 
-	report := attemptReport{counts: map[verdict]int{}}
+	failed := failedAttempts{counts: map[verdict]int{}}
 	unsent := true
 	for _, exit := range candidates[:min(len(candidates), cmp.Or(request.MaxTries, defaultMaxTries))] {
 		left := call.Timeout() - time.Since(start)
@@ -42,7 +43,7 @@ func (e *Engine) rotate(ctx context.Context, call *fetch.Call, withSession bool)
 		}
 		attempt := *request.Inner
 		attempt.TimeoutMS = fetch.MillisOf(min(left, attempt.TimeoutMS.Or(fetch.Single.DefaultTimeout())))
-		reply, judged, err := e.send(ctx, &attempt, e.through(exit), withSession)
+		reply, judged, err := e.send(ctx, &attempt, e.through(exit))
 		if err != nil {
 			return nil, err
 		}
@@ -51,15 +52,17 @@ func (e *Engine) rotate(ctx context.Context, call *fetch.Call, withSession bool)
 		e.health.record(exit, isFinal)
 		unsent = unsent && reply.Unsent
 		if isFinal || !unsent && !request.Idempotent() {
-			describeExit(reply, exit, request, start)
+			reply.Exit, reply.ExitClass, reply.RotationSeconds = exit.ID, request.ExitClass, secondsSince(start)
+			if request.ExitCountries != nil {
+				reply.ExitCountry = exit.Country
+			}
 			return reply, nil
 		}
-		report.add(judged, reply)
+		failed.add(judged, reply)
 		reply.Body.Free(memory.From(ctx)) // Only the winner's body is needed.
 	}
-	reply := failedRotation(report.failure(time.Since(start) >= call.Timeout()-time.Millisecond, call.Timeout()), start)
-	reply.Unsent = unsent
-	reply.Fields.Set("attemptReport", report.value())
+	reply := failedRotation(failed.failure(time.Since(start) >= call.Timeout()-time.Millisecond, call.Timeout()), start)
+	reply.Unsent, reply.Report = unsent, failed.report()
 	return reply, nil
 }
 
@@ -78,28 +81,6 @@ func eligible(all []exits.Exit, request *fetch.Request) []exits.Exit {
 	})
 }
 
-func describeExit(reply *fetch.Reply, exit exits.Exit, request *fetch.Request, start time.Time) {
-	reply.Fields.SetText("proxy", exit.ID)
-	reply.Fields.Set("total", secondsSince(start))
-	reply.Fields.SetText("exitClass", request.ExitClass)
-	if request.ExitCountries != nil {
-		reply.Fields.SetText("exitCountry", exit.Country)
-	}
-}
-
 func failedRotation(failed failure, start time.Time) *fetch.Reply {
-	reply := fetch.NewReply()
-	failed.addTo(reply)
-	reply.Fields.Set("total", secondsSince(start))
-	return reply
-}
-
-func noneEligible(request *fetch.Request, start time.Time) *fetch.Reply {
-	reply := failedRotation(failure{fetch.NoAnswer, "No configured proxy is left after exitCountries and ignoreProxies"}, start)
-	reply.Unsent = true
-	reply.Fields.SetText("code", string(toolerr.NoEligibleProxy))
-	if request.ExitCountries != nil {
-		reply.Fields.Set("details", rawjson.Object{{Name: "exitCountries", Value: rawjson.Of(request.ExitCountries)}}.Value())
-	}
-	return reply
+	return &fetch.Reply{NoStatus: true, Failure: failed.message, Cause: failed.cause, RotationSeconds: secondsSince(start)}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // send makes one request on one route, with its redirects, and judges the response.
-func (e *Engine) send(ctx context.Context, request *fetch.Request, route route, withSession bool) (*fetch.Reply, verdict, error) {
+func (e *Engine) send(ctx context.Context, request *fetch.Request, route route) (*fetch.Reply, verdict, error) {
 	start := time.Now()
 	clock := startClock(ctx, request)
 	defer clock.stop()
@@ -24,9 +24,11 @@ func (e *Engine) send(ctx context.Context, request *fetch.Request, route route, 
 	}
 	final, err := follow(ctx, clock, visit, request, route)
 
-	reply := fetch.NewReply()
-	reply.URL, reply.Unsent = visit.url.String(), !clock.mayHaveSent()
-	status, judged := 0, noResponse
+	reply := &fetch.Reply{
+		Hops: hopsOf(visit.hops), URL: visit.url.String(), Unsent: !clock.mayHaveSent(),
+		Cookies: rawjson.Of(visit.cookies()), UserAgent: visit.header.Get("User-Agent"),
+	}
+	judged := noResponse
 	var failed failure
 	switch known, isKnown := errors.AsType[*toolerr.Error](err); {
 	case isKnown && reply.Unsent:
@@ -40,7 +42,8 @@ func (e *Engine) send(ctx context.Context, request *fetch.Request, route route, 
 	case err != nil:
 		failed, reply.Body = failureOf(err, clock), fetch.TextBody(nil)
 	default:
-		status, reply.Body = final.status, bodyOf(final, request)
+		reply.Status, reply.Body = final.status, bodyOf(final, request)
+		reply.Vendor, reply.Challenged = botCheck(final.header)
 		reply.Body.MadeFrom(final.body)
 		judged, failed = judge(request, visit.hops)
 		if final.isRedirect() && hopLimit(request) > 0 {
@@ -50,25 +53,13 @@ func (e *Engine) send(ctx context.Context, request *fetch.Request, route route, 
 			reply.Notes = []string{fetch.NoteUnfinished}
 		}
 	}
-
-	reply.Fields = rawjson.Object{
-		{Name: "status", Value: rawjson.Int(status)},
-		{Name: "headers", Value: visit.hopsJSON()},
-		{Name: "total_time", Value: secondsSince(start)},
-	}
-	if err == nil {
-		reply.Fields.Set("defense", defenseJSON(final))
-	}
 	failed.addTo(reply)
-	if withSession {
-		reply.Fields.Set("cookies", rawjson.Of(visit.cookies()))
-		reply.Fields.SetText("userAgent", visit.header.Get("User-Agent"))
-	}
+	reply.Seconds = secondsSince(start)
 	return reply, judged, nil
 }
 
-func secondsSince(start time.Time) rawjson.Value {
-	return rawjson.Float(float64(time.Since(start).Microseconds()) / 1e6)
+func secondsSince(start time.Time) *float64 {
+	return new(float64(time.Since(start).Microseconds()) / 1e6)
 }
 
 func hopLimit(request *fetch.Request) int {

@@ -18,7 +18,6 @@ import (
 	"github.com/klauspost/compress/gzhttp"
 
 	"foura-mcp/shared/base/memory"
-	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/toolerr"
@@ -97,7 +96,7 @@ func (c *Client) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, err
 		c.onRejected(call.Key)
 	}
 
-	reply := &fetch.Reply{APIStatus: response.StatusCode, APIHeader: response.Header}
+	reply := ReplyOf(response.StatusCode, response.Header)
 	text, err := memory.ReadAll(ctx, response.Body, response.ContentLength, MaxReplyBytes)
 	switch {
 	case errors.Is(err, memory.ErrTooLarge):
@@ -108,7 +107,7 @@ func (c *Client) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, err
 	case err != nil:
 		return reply, transportError(ctx, err, true)
 	}
-	parse(memory.From(ctx), reply, text, call)
+	ReadJSON(memory.From(ctx), reply, text, call)
 	return reply, nil
 }
 
@@ -140,42 +139,4 @@ func transportError(ctx context.Context, err error, connected bool) error {
 	lost := toolerr.New(toolerr.UpstreamError, toolerr.FromAPI, "The connection to the FourA API broke: %v", fetch.RootCause(err))
 	lost.Sent = true
 	return lost
-}
-
-func parse(arena *memory.Arena, reply *fetch.Reply, text []byte, call *fetch.Call) {
-	_, reply.Fields, reply.Malformed = rawjson.Parse(text)
-	name := call.Service.BodyField()
-	body := reply.Fields.Get(name)
-	reply.Fields.Set(name, nil)
-	if reply.APIStatus != http.StatusOK {
-		body = withoutKey(body, call.Key)
-	}
-	for i, field := range reply.Fields {
-		reply.Fields[i].Value = withoutKey(field.Value, call.Key)
-	}
-	switch {
-	case body == nil:
-	case call.Request.Target().ReturnBuffer:
-		reply.Body = fetch.BufferBody(arena, body)
-	default:
-		reply.Body = fetch.JSONBody(arena, body)
-	}
-	// A Buffer's JSON takes four times the room of its bytes, and is needed only to pass a forwarded call's reply on.
-	if call.Wire == nil && reply.Body != nil && reply.Body.IsBuffer() {
-		reply.Body, reply.Fields = fetch.BytesBody(reply.Body.Bytes()), reply.Fields.Value().Members()
-		arena.Free(text)
-	}
-}
-
-// withoutKey hides the key where the API quotes it, since callers must not learn it.
-func withoutKey(value rawjson.Value, key string) rawjson.Value {
-	const shortestKey = 8 // Anything shorter is no real key, and would match ordinary text.
-	if len(key) < shortestKey || !bytes.Contains(value, []byte(key)) {
-		return value
-	}
-	hidden, err := rawjson.Validate(bytes.ReplaceAll(value, []byte(key), []byte("[key]")))
-	if err != nil {
-		return rawjson.String("[key]")
-	}
-	return hidden
 }

@@ -199,13 +199,12 @@ func (l *ladder) try(ctx context.Context, call fetch.Call) Attempt {
 	if reply == nil {
 		return attempt
 	}
-	credits, _ := reply.Credits()
-	l.outcome.Credits += credits
+	l.outcome.Credits += reply.API.Credits
 	if call.Service == fetch.Proxy {
-		attempt.Exit = reply.Exit()
+		attempt.Exit = reply.Exit
 	}
 	// A check page is not the page, whatever its status, unless the caller's own rules passed it.
-	if reply.Challenged() && attempt.isAnswer() && (attempt.Err != nil || !request.HasChecks()) {
+	if reply.Challenged && attempt.isAnswer() && (attempt.Err != nil || !request.HasChecks()) {
 		attempt.Err = unsolvedCheck(&call, reply)
 	}
 	return attempt
@@ -213,6 +212,6 @@ func (l *ladder) try(ctx context.Context, call fetch.Call) Attempt {
 
 func unsolvedCheck(call *fetch.Call, reply *fetch.Reply) *toolerr.Error {
 	check := toolerr.New(toolerr.Forbidden, toolerr.FromTarget, "The site answered with a bot check that was not solved")
-	check.Status = reply.Status()
+	check.Status = reply.Status
 	return toolerr.Classify(call, reply, check.Because(toolerr.ReasonBotCheck))
 }

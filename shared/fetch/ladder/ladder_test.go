@@ -10,8 +10,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/foura"
 	"foura-mcp/shared/toolerr"
 )
 
@@ -65,12 +65,10 @@ func (s *script) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, err
 		<-ctx.Done()
 		return nil, ctx.Err()
 	}
-	_, fields, err := rawjson.Parse([]byte(answers[name].json))
-	reply := &fetch.Reply{APIStatus: answers[name].api, APIHeader: http.Header{"X-Foura-Credits": {"2"}}, Fields: fields}
-	if data := fields.Get("data"); data != nil {
-		reply.Body = fetch.JSONBody(nil, data)
-	}
-	return reply, err
+	reply := foura.ReplyOf(answers[name].api, http.Header{"X-Foura-Credits": {"2"}})
+	// Every answer has its body in data, as single's do.
+	foura.ReadJSON(nil, reply, []byte(answers[name].json), &fetch.Call{Service: fetch.Single, Request: call.Request})
+	return reply, nil
 }
 
 func run(ctx context.Context, t *testing.T, steps string, request fetch.Request, skipDirect bool) (_ Outcome, result string, took time.Duration) {

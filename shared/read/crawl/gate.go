@@ -110,7 +110,7 @@ func (g *gate) leave(service fetch.Service, hold float64, reply *fetch.Reply, fa
 	close(g.changed)
 	g.changed = make(chan struct{})
 	if reply != nil {
-		credits, _ := reply.Credits()
+		credits := reply.API.Credits
 		g.spent, g.costs[service] = g.spent+credits, max(g.costs[service], credits)
 	} else if failure != nil && failure.Code == toolerr.UpstreamError {
 		g.lost += hold // FourA may have charged for it.

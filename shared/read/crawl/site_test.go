@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/fetch"
 )
 
@@ -80,14 +79,12 @@ func (s *site) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, error
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	var headers rawjson.Object
-	for name := range w.Header() {
-		headers.SetText(strings.ToLower(name), w.Header().Get(name))
+	var hop fetch.Hop
+	for name, values := range w.Header() {
+		hop.Headers = append(hop.Headers, fetch.Header{Name: name, Values: values})
 	}
-	reply := fetch.NewReply()
-	reply.APIHeader = http.Header{"X-Foura-Credits": {fmt.Sprint(prices[call.Service])}}
-	reply.Fields = rawjson.Object{{Name: "status", Value: rawjson.Int(w.Code)}, {Name: "headers", Value: headers.Value()}}
-	reply.Body = fetch.BytesBody(w.Body.Bytes())
+	reply := &fetch.Reply{Status: w.Code, Hops: []fetch.Hop{hop}, Body: fetch.BytesBody(w.Body.Bytes())}
+	reply.API.Credits = prices[call.Service]
 	return reply, nil
 }
 
