@@ -107,7 +107,6 @@ func withReceipt(out *present.Output, receipt meter.Receipt) *present.Output {
 	}
 	if receipt.Left != nil {
 		out.Fields.Set("budget_left", rawjson.Float(receipt.Left.Float()))
-		out.Facts.Add("budget left ", receipt.Left.String()+" credits")
 	}
 	return out
 }
@@ -125,8 +124,8 @@ func (c *Call) readArguments(tool *Tool, given rawjson.Value) (err error) {
 func atCapacity(limit int) *present.Output {
 	err := toolerr.New(toolerr.AtCapacity, toolerr.FromServer, "The server is already running its limit of %d calls", limit)
 	err.RetryAfter = new(1.0)
-	return &present.Output{Err: toolerr.Of(err), Fields: rawjson.Object{
-		{Name: "current", Value: rawjson.Object{{Name: "concurrency", Value: rawjson.Int(limit)}}.Value()},
-		{Name: "limits", Value: rawjson.Object{{Name: "maxConcurrency", Value: rawjson.Int(limit)}}.Value()},
-	}}
+	out := &present.Output{Err: toolerr.Of(err)}
+	out.Set("current", map[string]int{"concurrency": limit})
+	out.Set("limits", map[string]int{"maxConcurrency": limit})
+	return out
 }

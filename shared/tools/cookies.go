@@ -79,10 +79,10 @@ func describeSession(out *present.Output, reply *fetch.Reply, userAgent string) 
 		header = "too long to show here; see structuredContent"
 	}
 	if header != "" {
-		out.Trailer.Add("user agent: ", userAgent)
-		out.Trailer.AddLong("cookies: ", header)
+		out.Session.Add("user agent: ", userAgent)
+		out.Session.AddLong("cookies: ", header)
 	}
 	if others := all - len(list); others > 0 {
-		out.Trailer.Add("", fmt.Sprintf("cookies of other sites: %d, in structuredContent", others))
+		out.Session.Add("", fmt.Sprintf("cookies of other sites: %d, in structuredContent", others))
 	}
 }

@@ -107,7 +107,6 @@ func runCrawl(ctx context.Context, call *toolkit.Call, arguments crawlArguments)
 }
 
 func describeCrawl(out *present.Output, result crawl.Result) {
-	out.Facts.Add("", result.URL)
 	out.Facts.Add("pages read: ", fmt.Sprint(result.PagesRead))
 	if result.PagesStored > result.PagesRead {
 		out.Facts.Add("reused: ", fmt.Sprint(result.PagesStored-result.PagesRead))

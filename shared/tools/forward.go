@@ -3,14 +3,12 @@ package tools
 import (
 	"cmp"
 	"context"
-	"strconv"
 	"strings"
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/document"
-	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
 	"foura-mcp/shared/store/payload"
@@ -48,7 +46,6 @@ func forwardTo(service fetch.Service) toolkit.Handler {
 				out.Err = toolerr.Classify(upstream, nil, err)
 			}
 		}
-		describeRoute(out, reply)
 		if reply.API.HasCredits {
 			showCredits(out, reply.API.Credits)
 		}
@@ -66,17 +63,12 @@ func withoutPresentation(arguments rawjson.Value) rawjson.Value {
 
 // passReply starts an Output with all that a backend said, but for the body.
 func passReply(out *present.Output, reply *fetch.Reply) {
-	out.Status, out.Passed, out.ContentType = reply.Status, reply.Fields(), reply.Header("content-type")
+	out.Reply, out.Passed = reply, reply.Fields()
+	out.Status, out.ContentType = reply.Status, reply.Header("content-type")
 	out.Fields.SetText("request_id", reply.API.RequestID)
 	out.Fields.SetText("exitClass", reply.API.ExitClass)
 	out.AddNote(reply.Notes...)
-	if reply.Challenged {
-		out.Facts.Add("", "unsolved bot check: the body may be the check and not the page")
-	}
-	if out.Status/100 == 3 {
-		out.Facts.AddLong("redirects to ", reply.Header("location"))
-	}
-	out.Facts.Add("", string(media.Declared(out.ContentType)))
+	describeSession(out, reply, reply.UserAgent)
 	if reply.Body == nil || reply.Body.Size() == 0 {
 		out.Text = listHeaders(reply)
 	}
@@ -126,19 +118,6 @@ func showBody(ctx, fetchCtx context.Context, call *toolkit.Call, out *present.Ou
 		call.Withhold(ctx, out)
 	}
 	return err
-}
-
-// describeRoute repeats in the status line what the reply's fields say of how it was got.
-func describeRoute(out *present.Output, reply *fetch.Reply) {
-	out.Facts.Add("rung ", reply.Rung)
-	out.Facts.Add("exit ", reply.Exit)
-	out.Facts.Add("country ", reply.ExitCountry)
-	out.Facts.Add("exit class ", cmp.Or(reply.API.ExitClass, reply.ExitClass))
-	if reply.Seconds != nil && *reply.Seconds > 0 {
-		out.Facts.Add("", strconv.FormatFloat(*reply.Seconds, 'f', 3, 64)+" s")
-	}
-	out.Facts.Add("", reply.Report.Summary)
-	describeSession(out, reply, reply.UserAgent)
 }
 
 // listHeaders gives the last response's headers, which are all there is to see when it has no body.

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"strings"
 
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/config"
@@ -112,17 +111,10 @@ func runInteract(ctx context.Context, call *toolkit.Call, arguments interactArgu
 	if page.BotCheck || reply.Challenged {
 		out.AddNote("This seems to be a bot check, and not the page.")
 	}
-	describeVisit(out, reply)
-	return out, nil
-}
-
-// describeVisit adds what a model needs to plan its next call, after a failure too.
-func describeVisit(out *present.Output, reply *fetch.Reply) {
-	out.Fields.Set("steps", rawjson.Of(append([]string{}, reply.Browsed.Done...)))
-	out.Facts.AddLong("steps done: ", strings.Join(reply.Browsed.Done, "; "))
-	out.Fields.Set("controls", rawjson.Of(append([]string{}, reply.Browsed.Controls...)))
-	out.Facts.AddLong("controls: ", strings.Join(reply.Browsed.Controls, "; "))
+	// A model needs these to plan its next call, after a failure too.
+	out.Set("steps", append([]string{}, reply.Browsed.Done...))
+	out.Set("controls", append([]string{}, reply.Browsed.Controls...))
 	out.Fields.Set("cookies", reply.Cookies)
 	describeSession(out, reply, "")
-	out.Facts, out.Trailer = append(out.Facts, out.Trailer...), nil
+	return out, nil
 }

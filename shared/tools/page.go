@@ -2,8 +2,6 @@ package tools
 
 import (
 	"context"
-	"strconv"
-	"strings"
 
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/document"
@@ -62,27 +60,19 @@ func describePage(page *read.Page) *present.Output {
 		passReply(out, page.Refusal)
 	} else {
 		out.Fields.SetText("request_id", page.RequestID)
-		out.Facts.Add("", string(media.Declared(page.ContentType)))
 	}
 	out.AddNote(page.FetchNotes...)
 	if page.Via == nil {
 		return out
 	}
 	out.Fields.SetText("url", page.URL)
-	out.Facts.Add("", page.URL)
 	out.Fields.SetText("content_type", string(media.Declared(page.ContentType)))
 	if page.Refusal == nil && (page.Source != nil || page.HasText) {
-		out.Fields.Set("title", rawjson.String(""))
+		out.Set("title", "")
 		describeDocument(out, page)
 	}
-	out.Fields.Set("via", rawjson.Of(page.Via))
-	out.Facts.Add("via ", strings.Join(page.Via, ", "))
+	out.Set("via", page.Via)
 	out.Fields.SetText("proxy", page.Step.Exit)
-	if page.Refusal != nil {
-		describeRoute(out, page.Refusal)
-	} else {
-		out.Facts.Add("exit ", page.Step.Exit)
-	}
 	showCredits(out, page.Credits)
 	return out
 }
@@ -90,22 +80,13 @@ func describePage(page *read.Page) *present.Output {
 // describeDocument adds what converting a page found out.
 func describeDocument(out *present.Output, page *read.Page) {
 	out.Fields.SetText("title", page.Title)
-	out.Facts.Add("title: ", page.Title)
-	if page.TotalPages > 0 {
-		out.Fields.Set("total_pages", rawjson.Int(page.TotalPages))
-		out.Facts.Add("pages: ", strconv.Itoa(page.TotalPages))
-	}
+	out.Fields.SetIf(page.TotalPages > 0, "total_pages", page.TotalPages)
 	out.Fields.SetText("next_page", page.NextPage)
-	out.Facts.AddLong("next page: ", page.NextPage)
 	out.AddNote(page.Notes.Texts()...)
 }
 
 func showCredits(out *present.Output, credits float64) {
-	amount := rawjson.Float(credits)
-	out.Fields.Set("credits", amount)
-	if credits != 0 {
-		out.Facts.Add("credits ", string(amount))
-	}
+	out.Fields.Set("credits", rawjson.Float(credits))
 }
 
 // showImage reports whether a source is a picture, and adds it to the Output if a model can take it.
@@ -126,8 +107,8 @@ func describeImage(ctx context.Context, call *toolkit.Call, out *present.Output,
 		withholdSource(ctx, call, out, page)
 		return
 	}
-	out.Fields.Set("total_chars", rawjson.Int(0))
-	out.Fields.Set("size_bytes", rawjson.Int(len(page.Source.Bytes)))
+	out.Set("total_chars", 0)
+	out.Set("size_bytes", len(page.Source.Bytes))
 	out.AddNote("The image is in the result's image block.")
 	out.Body = fetch.TextBody(nil)
 }

@@ -103,7 +103,7 @@ func showResults(call *toolkit.Call, out *present.Output, entries []entry, list 
 	if failures > 0 {
 		out.AddNote(fmt.Sprintf("%d of %d pages could not be read; each has its own code and error.", failures, len(entries)))
 	}
-	out.Fields.Set("results", rawjson.Of(list(entries)))
+	out.Set("results", list(entries))
 
 	// The text has less room, so it shares that out again, and every page still gets its part.
 	for i, r := range list(sharing(entries, textRoom(call, len(entries)))) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/fetch"
@@ -49,7 +48,7 @@ func showBrowsed(ctx context.Context, call *toolkit.Call, page *read.Page, wante
 		page.Notes = nil // They are about the text.
 		out = describePage(page)
 		out.Body = fetch.TextBody(nil)
-		out.Fields.Set("total_chars", rawjson.Int(0))
+		out.Set("total_chars", 0)
 	}
 	for _, picture := range page.Screenshots {
 		out.Images = append(out.Images, document.Image{Type: media.Type("image/jpeg"), Bytes: picture})

@@ -1,12 +1,15 @@
 package present
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/media"
+	"foura-mcp/shared/fetch"
 )
 
 const (
@@ -40,28 +43,70 @@ func OneLine(text string) string {
 	}, text)
 }
 
-// StatusLine says all that a model needs to know about the call besides the body.
+// addList adds the strings of a field that is an array.
+func (f *Facts) addList(label string, list rawjson.Value, separator string) {
+	var items []string
+	for _, item := range list.Elements() {
+		items = append(items, item.Text())
+	}
+	f.AddLong(label, strings.Join(items, separator))
+}
+
+// StatusLine says all that a model needs to know about the call besides the body, from the fields of the result.
 func (o *Output) StatusLine() string {
-	line := make(Facts, 0, len(o.Facts)+len(o.Trailer)+4)
+	var line Facts
+	field, reply := o.Fields.Get, cmp.Or(o.Reply, &fetch.Reply{Exit: o.Fields.Get("proxy").Text()})
 	if o.Err != nil {
 		line.AddLong("Error "+string(o.Err.Code)+": ", o.Err.Message)
 	}
 	if status := o.ShownStatus(); status != 0 {
 		line.Add("HTTP ", strconv.Itoa(status))
 	}
+	if reply.Challenged {
+		line.Add("", "unsolved bot check: the body may be the check and not the page")
+	}
+	if reply.Status/100 == 3 {
+		line.AddLong("redirects to ", reply.Header("location"))
+	}
+	line.Add("", string(media.Declared(o.ContentType)))
+	line.Add("", field("url").Text())
+	line.Add("title: ", field("title").Text())
+	line.Add("pages: ", field("total_pages").Scalar())
+	line.AddLong("next page: ", field("next_page").Text())
+	line.addList("via ", field("via"), ", ")
+	line.addRoute(reply)
 	line = append(line, o.Facts...)
+	if credits := field("credits").Scalar(); credits != "0" {
+		line.Add("credits ", credits)
+	}
+	line.addList("steps done: ", field("steps"), "; ")
+	line.addList("controls: ", field("controls"), "; ")
+	session := o.Session
+	if field("steps") != nil {
+		line, session = append(line, session...), nil // The next steps need it, after a failure too.
+	}
+	if left := field("budget_left"); left != nil {
+		line.Add("budget left ", left.Scalar()+" credits")
+	}
 	line.AddLong("note: ", o.note())
 	if o.Err == nil {
-		line = append(line, o.Trailer...)
-	} else {
-		line.Add("request id ", o.Fields.Get("request_id").Text())
-		if o.Err.RetryAfter != nil {
-			line.Add("retry after ", string(rawjson.Float(*o.Err.RetryAfter))+" s")
-		}
-		line.AddLong("next: ", o.Err.Hint)
+		return cmp.Or(strings.Join(append(line, session...), " | "), "No status")
 	}
-	if len(line) == 0 {
-		return "No status"
+	line.Add("request id ", field("request_id").Text())
+	if o.Err.RetryAfter != nil {
+		line.Add("retry after ", string(rawjson.Float(*o.Err.RetryAfter))+" s")
 	}
+	line.AddLong("next: ", o.Err.Hint)
 	return strings.Join(line, " | ")
+}
+
+func (f *Facts) addRoute(reply *fetch.Reply) {
+	f.Add("rung ", reply.Rung)
+	f.Add("exit ", reply.Exit)
+	f.Add("country ", reply.ExitCountry)
+	f.Add("exit class ", cmp.Or(reply.API.ExitClass, reply.ExitClass))
+	if reply.Seconds != nil && *reply.Seconds > 0 {
+		f.Add("", strconv.FormatFloat(*reply.Seconds, 'f', 3, 64)+" s")
+	}
+	f.Add("", reply.Report.Summary)
 }

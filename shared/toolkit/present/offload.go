@@ -66,7 +66,7 @@ func (p Presenter) Withhold(ctx context.Context, out *Output) {
 		return
 	}
 	out.isLinked = true
-	out.Fields.Set("size_bytes", rawjson.Int(stored.Body.Size))
+	out.Set("size_bytes", stored.Body.Size)
 	if _, fits := encodeResource(ctx, body.Bytes, body.Undecoded, p.Limit); !fits {
 		link, _ := stored.Link(ctx) // Without one, foura_read still gives any text.
 		out.Fields.SetText("download_url", link)

@@ -20,10 +20,13 @@ type Output struct {
 	Err *toolerr.Error
 	// Status is the target's HTTP status, or 0.
 	Status int
-	// Passed are a backend's fields, which go out unchanged. Fields are the tool's own, and win over them.
-	Passed, Fields rawjson.Object
-	// Facts repeat in the status line what a model needs of those fields. Trailer ends the line of a success.
-	Facts, Trailer Facts
+	// Reply is set if the result passes a backend's on. Passed are its fields, which go out unchanged.
+	Reply  *fetch.Reply
+	Passed rawjson.Object
+	// Fields are the tool's own, and win over those. The status line is derived from them and the Reply.
+	Fields rawjson.Object
+	// Facts are what the line has besides, such as a count of a list. Session is what it takes to repeat a visit.
+	Facts, Session Facts
 	// Notes are whole sentences that say what fell short.
 	Notes  []string
 	Images []document.Image
@@ -69,6 +72,9 @@ func (o *Output) ShownStatus() int {
 	}
 	return o.Status
 }
+
+// Set adds a value of one of our own types to Fields.
+func (o *Output) Set(name string, value any) { o.Fields.Set(name, rawjson.Of(value)) }
 
 // SetFields adds the members of a struct to Fields.
 func (o *Output) SetFields(fields any) {

@@ -88,8 +88,8 @@ func (p Presenter) ifItFits(ctx context.Context, out *Output) *Result {
 // truncated is the last resort for a body that can be neither sent nor stored.
 func (p Presenter) truncated(ctx context.Context, out *Output) *Result {
 	source := out.Body.Document(out.ContentType)
-	out.Fields.Set("size_bytes", rawjson.Int(len(source.Bytes)))
-	out.Fields.Set("truncated", rawjson.Bool(true))
+	out.Set("size_bytes", len(source.Bytes))
+	out.Set("truncated", true)
 	out.AddNote("It is too large to send, so the body is cut short or left out.")
 	if source.IsText {
 		text := source.Text()
