@@ -39,12 +39,12 @@ func (r *Reply) Fields() rawjson.Object {
 	visit := &fields
 	if r.Rung != "" {
 		visit = &session // Auto keeps these together.
-		visit.SetText("proxy", r.Exit)
 	}
+	session.SetText("proxy", r.SessionExit)
 	visit.Set("cookies", r.Cookies)
 	visit.SetText("userAgent", r.UserAgent)
 	fields.SetIf(r.Challenged, "defense", defense{Vendor: r.Vendor})
-	fields.SetIf(r.Rung == "" && r.Exit != "", "proxy", r.Exit)
+	fields.SetText("proxy", r.Exit)
 	fields.SetIf(r.RotationSeconds != nil, "total", r.RotationSeconds)
 	fields.SetText("exitClass", r.ExitClass)
 	fields.SetText("exitCountry", r.ExitCountry)

@@ -41,8 +41,8 @@ type Reply struct {
 	Report          AttemptReport
 	WantedCountries []string
 
-	// Exit is the id of the proxy that got the page.
-	Exit, ExitCountry, ExitClass string
+	// Exit is the id of the proxy that got the page. Auto gives it as SessionExit.
+	Exit, SessionExit, ExitCountry, ExitClass string
 	// Rung is the step that auto ended on, after so many Attempts.
 	Rung     string
 	Attempts int

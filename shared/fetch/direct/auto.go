@@ -44,7 +44,7 @@ func (e *Engine) auto(ctx context.Context, call *fetch.Call) (*fetch.Reply, erro
 		reply.Rung = "probe"
 	}
 	if *cmp.Or(request.ReturnSession, new(true)) {
-		reply.Exit, reply.Cookies, reply.UserAgent = got.Exit, step.Cookies, step.UserAgent
+		reply.SessionExit, reply.Cookies, reply.UserAgent = got.Exit, step.Cookies, step.UserAgent
 	}
 	return reply, nil
 }

@@ -70,7 +70,7 @@ func readFields(r *fetch.Reply, fields rawjson.Object) {
 	session := field("session").Members()
 	visit := append(session, fields...).Get
 	r.Cookies, r.UserAgent = visit("cookies"), visit("userAgent").Text()
-	r.Exit = cmp.Or(field("proxy").Text(), session.Get("proxy").Text())
+	r.Exit, r.SessionExit = field("proxy").Text(), session.Get("proxy").Text()
 	r.ExitCountry, r.ExitClass = field("exitCountry").Text(), field("exitClass").Text()
 	r.Rung = field("meta").Get("rung").Text()
 	if seconds, ok := field("total_time").Float(); ok {

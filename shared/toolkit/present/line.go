@@ -102,7 +102,7 @@ func (o *Output) StatusLine() string {
 
 func (f *Facts) addRoute(reply *fetch.Reply) {
 	f.Add("rung ", reply.Rung)
-	f.Add("exit ", reply.Exit)
+	f.Add("exit ", cmp.Or(reply.Exit, reply.SessionExit))
 	f.Add("country ", reply.ExitCountry)
 	f.Add("exit class ", cmp.Or(reply.API.ExitClass, reply.ExitClass))
 	if reply.Seconds != nil && *reply.Seconds > 0 {
