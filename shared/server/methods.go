@@ -22,11 +22,11 @@ import (
 type method struct {
 	// member is the name of what fill gives.
 	member string
-	fill   func(s *Server, ctx context.Context, x *exchange, params rawjson.Object) filling
+	fill   func(s *Server, ctx context.Context, x *exchange, params rawjson.Object) methodResult
 }
 
-// A filling is a result's main member and any others, or else an error.
-type filling struct {
+// A methodResult is a result's main member and any others, or else an error.
+type methodResult struct {
 	value splice.Parts
 	more  []splice.Member
 	error *rpcError
@@ -77,8 +77,8 @@ func lastOfEach(members rawjson.Object) rawjson.Object {
 	})
 }
 
-func unknown(kind, name string) filling {
-	return filling{error: &rpcError{code: codeInvalidParams, message: "Unknown " + kind + ": " + chars.Clip(name, longestName)}}
+func unknown(kind, name string) methodResult {
+	return methodResult{error: &rpcError{code: codeInvalidParams, message: "Unknown " + kind + ": " + chars.Clip(name, longestName)}}
 }
 
 // describeTools returns a function that gives the tools' entries, which it encodes on first use.
@@ -96,21 +96,21 @@ func describeTools(tools []*toolkit.Tool) func() []rawjson.Value {
 	})
 }
 
-func (s *Server) listTools(_ context.Context, x *exchange, _ rawjson.Object) filling {
+func (s *Server) listTools(_ context.Context, x *exchange, _ rawjson.Object) methodResult {
 	var listed []splice.Parts
 	for i, entry := range s.toolEntries() {
 		if t := s.config.Tools.Tools[i]; t.Listed == nil || t.Listed(x.session.Settings) {
 			listed = append(listed, splice.Parts{entry})
 		}
 	}
-	return filling{value: splice.Array(listed...)}
+	return methodResult{value: splice.Array(listed...)}
 }
 
-func text(content splice.Parts) splice.Parts {
+func textBlock(content splice.Parts) splice.Parts {
 	return splice.Onto([]byte(`{"type":"text"}`), splice.Member{Name: "text", Value: content})
 }
 
-func (s *Server) callTool(ctx context.Context, x *exchange, params rawjson.Object) filling {
+func (s *Server) callTool(ctx context.Context, x *exchange, params rawjson.Object) methodResult {
 	name := params.Get("name").Text()
 	called := s.config.Tools.Find(name)
 	if called == nil {
@@ -118,7 +118,7 @@ func (s *Server) callTool(ctx context.Context, x *exchange, params rawjson.Objec
 	}
 	result := s.config.Tools.Call(ctx, x.session, called, params.Get("arguments"))
 
-	content := []splice.Parts{text(result.Text)}
+	content := []splice.Parts{textBlock(result.Text)}
 	for _, image := range result.Images {
 		content = append(content, splice.Onto([]byte(`{"type":"image"}`),
 			splice.Member{Name: "mimeType", Value: splice.Parts{rawjson.String(image.Type)}}, splice.Member{Name: "data", Value: image.Data}))
@@ -131,11 +131,11 @@ func (s *Server) callTool(ctx context.Context, x *exchange, params rawjson.Objec
 	if result.IsError {
 		isError = splice.Parts{rawjson.Bool(true)}
 	}
-	return filling{value: splice.Array(content...),
+	return methodResult{value: splice.Array(content...),
 		more: []splice.Member{{Name: "structuredContent", Value: result.Structured}, {Name: "isError", Value: isError}}}
 }
 
-func (s *Server) listPrompts(context.Context, *exchange, rawjson.Object) filling {
+func (s *Server) listPrompts(context.Context, *exchange, rawjson.Object) methodResult {
 	var list []*mcp.Prompt
 	for _, prompt := range prompts.All {
 		described := &mcp.Prompt{Name: prompt.Name, Title: prompt.Title, Description: prompt.Description}
@@ -144,10 +144,10 @@ func (s *Server) listPrompts(context.Context, *exchange, rawjson.Object) filling
 		}
 		list = append(list, described)
 	}
-	return filling{value: splice.Parts{rawjson.Of(list)}}
+	return methodResult{value: splice.Parts{rawjson.Of(list)}}
 }
 
-func (s *Server) getPrompt(_ context.Context, _ *exchange, params rawjson.Object) filling {
+func (s *Server) getPrompt(_ context.Context, _ *exchange, params rawjson.Object) methodResult {
 	name := params.Get("name").Text()
 	i := slices.IndexFunc(prompts.All, func(prompt prompts.Prompt) bool { return prompt.Name == name })
 	if i < 0 {
@@ -155,34 +155,34 @@ func (s *Server) getPrompt(_ context.Context, _ *exchange, params rawjson.Object
 	}
 	message, err := prompts.All[i].Message(params.Get("arguments").Members())
 	if err != nil {
-		return filling{error: &rpcError{code: codeInvalidParams, message: err.Error()}}
+		return methodResult{error: &rpcError{code: codeInvalidParams, message: err.Error()}}
 	}
-	content := splice.Member{Name: "content", Value: text(splice.Parts{rawjson.String(message)})}
-	return filling{value: splice.Array(splice.Onto([]byte(`{"role":"user"}`), content))}
+	content := splice.Member{Name: "content", Value: textBlock(splice.Parts{rawjson.String(message)})}
+	return methodResult{value: splice.Array(splice.Onto([]byte(`{"role":"user"}`), content))}
 }
 
 // longestResourceRead includes the wait for memory.
 const longestResourceRead = 50 * time.Second
 
-func (s *Server) readPayload(ctx context.Context, x *exchange, params rawjson.Object) filling {
+func (s *Server) readPayload(ctx context.Context, x *exchange, params rawjson.Object) methodResult {
 	uri := params.Get("uri")
 	about := rawjson.Object{{Name: "uri", Value: uri}}
 	ctx, cancel := context.WithTimeout(ctx, longestResourceRead)
 	defer cancel()
 	resource, err := s.config.Tools.Presenter(x.session).Resource(ctx, uri.Text())
 	if errors.Is(err, payload.ErrNotFound) {
-		return filling{error: &rpcError{x.protocol().missingResourceCode(), payload.NotFoundMessage(uri.Text()), about}}
+		return methodResult{error: &rpcError{x.protocol().missingResourceCode(), payload.NotFoundMessage(uri.Text()), about}}
 	} else if err != nil {
 		if tooLarge, ok := errors.AsType[*present.TooLargeError](err); ok {
 			about.Set("size_bytes", rawjson.Int(tooLarge.Size))
 			about.SetText("download_url", tooLarge.Link)
 		}
-		return filling{error: &rpcError{codeInternal, err.Error(), about}}
+		return methodResult{error: &rpcError{codeInternal, err.Error(), about}}
 	}
 	about.SetText("mimeType", resource.Type)
 	content := splice.Member{Name: "text", Value: resource.Content}
 	if resource.IsBlob {
 		content.Name = "blob"
 	}
-	return filling{value: splice.Array(splice.Onto(about.Value(), content))}
+	return methodResult{value: splice.Array(splice.Onto(about.Value(), content))}
 }

@@ -144,9 +144,9 @@ func (g *Guard) DialThrough(ctx context.Context, address string, dial func(ctx c
 		return nil, err
 	}
 	// One dead address must not use up the time of the next.
-	const patience = 2 * time.Second
+	const attemptTimeout = 2 * time.Second
 	if len(addresses) > 1 {
-		attempt, cancel := context.WithTimeout(ctx, patience)
+		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
 		conn, err := dial(attempt, "tcp", net.JoinHostPort(addresses[0].String(), port))
 		if cancel(); err == nil {
 			return conn, nil

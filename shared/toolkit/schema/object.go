@@ -42,7 +42,6 @@ func ObjectOf(fields ...Field) Type {
 
 // ObjectIgnoring is ObjectOf, except that it drops the unknown names that ignore accepts.
 func ObjectIgnoring(ignore func(name string) bool, fields ...Field) Type {
-	reader := newObjectReader(fields, ignore)
 	t := Literal(`{"type":"object"}`, func(path string, value rawjson.Value) (rawjson.Value, error) {
 		if IsBlank(value) {
 			return nil, nil
@@ -50,7 +49,7 @@ func ObjectIgnoring(ignore func(name string) bool, fields ...Field) Type {
 		if value = Unwrap(value); value.Kind() != rawjson.KindObject {
 			return nil, Mismatch(cmp.Or(path, "arguments"), "an object", value)
 		}
-		object, err := reader.read(path, value.Members())
+		object, err := readFields(path, value.Members(), fields, ignore)
 		return object.Value(), err
 	}).With("properties", Properties(fields))
 	t.fields = fields
@@ -67,51 +66,31 @@ func ObjectIgnoring(ignore func(name string) bool, fields ...Field) Type {
 	return t
 }
 
-// An objectReader reads the members of one kind of object.
-type objectReader struct {
-	fields []Field
-	byName map[string]Reader
-	// expected are the fields that are required or have a default.
-	expected []Field
-	ignore   func(name string) bool
-}
-
-func newObjectReader(fields []Field, ignore func(string) bool) *objectReader {
-	r := &objectReader{fields: fields, byName: make(map[string]Reader, len(fields)), ignore: ignore}
-	for _, field := range fields {
-		r.byName[field.Name] = field.Type.Read
-		if field.Required || field.Default != nil {
-			r.expected = append(r.expected, field)
-		}
-	}
-	return r
-}
-
-// read returns the members in canonical form, in the room of those given.
-func (r *objectReader) read(path string, given rawjson.Object) (rawjson.Object, error) {
+// readFields returns the members in canonical form.
+func readFields(path string, given rawjson.Object, fields []Field, ignore func(string) bool) (rawjson.Object, error) {
 	if path != "" {
 		path += "."
 	}
-	object := given[:0]
+	var object rawjson.Object
 	for _, member := range given {
-		read, isKnown := r.byName[member.Name]
+		i := slices.IndexFunc(fields, func(field Field) bool { return field.Name == member.Name })
 		switch {
-		case !isKnown && r.ignore(member.Name):
+		case i < 0 && ignore(member.Name):
 			continue
-		case !isKnown:
-			return nil, unknownName(path, member.Name, r.fields)
+		case i < 0:
+			return nil, unknownName(path, member.Name, fields)
 		case object.Get(member.Name) != nil:
 			return nil, toolerr.Invalid("%s%s is given twice", path, member.Name)
 		}
-		value, err := read(path+member.Name, member.Value)
+		value, err := fields[i].Type.Read(path+member.Name, member.Value)
 		if err != nil {
 			return nil, err
 		}
 		object.Set(member.Name, value)
 	}
-	for _, field := range r.expected {
+	for _, field := range fields {
 		switch {
-		case object.Get(field.Name) != nil:
+		case !field.Required && field.Default == nil, object.Get(field.Name) != nil:
 		case field.Required:
 			return nil, toolerr.Invalid("%s%s is required", path, field.Name)
 		default:
