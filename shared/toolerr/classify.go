@@ -70,7 +70,8 @@ func fromError(err error) *Error {
 // fromAPI maps FourA's own refusals and faults.
 func fromAPI(reply *fetch.Reply) *Error {
 	status := reply.API.Status
-	e := &Error{Source: FromAPI, Status: status, Message: reply.Failure, RetryAfter: cmp.Or(reply.RetryAfter, reply.API.RetryAfter)}
+	e := &Error{Source: FromAPI, Status: status, Message: reply.Failure,
+		RetryAfter: cmp.Or(reply.RetryAfter, reply.API.RetryAfter)}
 	text := strings.ToLower(e.Message)
 	switch {
 	case Code(reply.Code).IsPlanLimit():
@@ -123,11 +124,7 @@ func fromTarget(call *fetch.Call, reply *fetch.Reply) *Error {
 			e.Source = FromAPI // FourA reports its own failures this way.
 		}
 	default:
-		cause := reply.Cause
-		if cause == 0 {
-			cause = guessCause(call, reply)
-		}
-		e.explain(cause, status)
+		e.explain(cmp.Or(reply.Cause, guessCause(call, reply)), status)
 	}
 	return e
 }

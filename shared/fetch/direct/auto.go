@@ -21,7 +21,8 @@ func (e *Engine) auto(ctx context.Context, call *fetch.Call) (*fetch.Reply, erro
 		return nil, errNoProxies()
 	}
 	got := ladder.Run(ctx, ladder.Plan{
-		Fetcher: fetch.WithAccess(fetch.FetcherFunc(e.fetch), call.Key, call.Exits), Request: &request, Timeout: call.Timeout(), SkipDirect: forceProxy,
+		Fetcher: fetch.WithAccess(fetch.FetcherFunc(e.fetch), call.Key, call.Exits), Request: &request,
+		Timeout: call.Timeout(), SkipDirect: forceProxy,
 		Inspect: func(ctx context.Context, reply *fetch.Reply) ladder.Finding {
 			if request.Validate != nil && len(request.Validate.Data.Accept) > 0 {
 				return ladder.RealPage // It has the text that the caller named.

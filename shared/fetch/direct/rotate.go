@@ -29,7 +29,8 @@ func (e *Engine) rotate(ctx context.Context, call *fetch.Call) (*fetch.Reply, er
 	start, request := time.Now(), call.Request
 	candidates := e.health.order(eligible(call.Exits, request))
 	if len(candidates) == 0 {
-		reply := failedRotation(failure{fetch.NoAnswer, "No configured proxy is left after exitCountries and ignoreProxies"}, start)
+		const noneLeft = "No configured proxy is left after exitCountries and ignoreProxies"
+		reply := failedRotation(failure{fetch.NoAnswer, noneLeft}, start)
 		reply.Unsent, reply.Code, reply.WantedCountries = true, string(toolerr.NoEligibleProxy), request.ExitCountries
 		return reply, nil
 	}
@@ -81,6 +82,6 @@ func eligible(all []exits.Exit, request *fetch.Request) []exits.Exit {
 	})
 }
 
-func failedRotation(failed failure, start time.Time) *fetch.Reply {
-	return &fetch.Reply{NoStatus: true, Failure: failed.message, Cause: failed.cause, RotationSeconds: secondsSince(start)}
+func failedRotation(f failure, start time.Time) *fetch.Reply {
+	return &fetch.Reply{NoStatus: true, Failure: f.message, Cause: f.cause, RotationSeconds: secondsSince(start)}
 }

@@ -21,7 +21,7 @@ func ReplyOf(status int, header http.Header) *fetch.Reply {
 	return reply
 }
 
-// ReadJSON completes it with the API's answer to a call. The text is a buffer of the Arena's, which the reply takes over.
+// ReadJSON completes it with the API's answer to a call. The reply takes over text, a buffer of the Arena's.
 func ReadJSON(arena *memory.Arena, reply *fetch.Reply, text []byte, call *fetch.Call) {
 	_, fields, err := rawjson.Parse(text)
 	name := call.Service.BodyField()
