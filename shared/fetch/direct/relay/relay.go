@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// Host is where every relay listens, and User is the name that goes with its password.
-	Host, User = "127.0.0.1", "browser"
+	Host = "127.0.0.1" // where every relay listens
+	User = "browser"   // the name that goes with a relay's password
 	// maxRequestHead has room for Chromium's longest URL, and for its headers.
 	maxRequestHead  = 4 << 20
 	maxRecentErrors = 1024
