@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/media"
@@ -109,7 +110,7 @@ func describeImage(ctx context.Context, call *toolkit.Call, out *present.Output,
 	}
 	out.Set("total_chars", 0)
 	out.Set("size_bytes", len(page.Source.Bytes))
-	out.AddNote("The image is in the result's image block.")
+	out.AddNoteOf(note.ImageBlock, "The image is in the result's image block.")
 	out.Body = fetch.TextBody(nil)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/fetch"
@@ -54,9 +55,10 @@ func showBrowsed(ctx context.Context, call *toolkit.Call, page *read.Page, wante
 		out.Images = append(out.Images, document.Image{Type: media.Type("image/jpeg"), Bytes: picture})
 	}
 	if count := len(page.Screenshots); count > 1 {
-		out.AddNote(fmt.Sprintf("The screenshot is in the result's %d image blocks, from the top down.", count))
+		out.AddNoteOf(note.ImageBlock,
+			fmt.Sprintf("The screenshot is in the result's %d image blocks, from the top down.", count))
 	} else {
-		out.AddNote("The screenshot is in the result's image block.")
+		out.AddNoteOf(note.ImageBlock, "The screenshot is in the result's image block.")
 	}
 	return out
 }

@@ -2,9 +2,9 @@ package present
 
 import (
 	"context"
-	"slices"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/store/payload"
@@ -15,7 +15,6 @@ const (
 	// A preview takes at most 1/previewShare of the transport, and a backend's other fields 1/passedShare.
 	previewShare = 128
 	passedShare  = 8
-	notStored    = "The whole result could not be stored."
 )
 
 // Store keeps the whole body, once, and names it in the result. If it cannot, it returns nil and the result says so.
@@ -36,12 +35,12 @@ func (p Presenter) Store(ctx context.Context, out *Output) *payload.Payload {
 }
 
 func (o *Output) tryToStore(put func() (*payload.Payload, error)) *payload.Payload {
-	if slices.Contains(o.Notes, notStored) {
+	if o.Notes.Index(note.NotStored) >= 0 {
 		return nil // Waiting for the store once is enough.
 	}
 	stored, err := put()
 	if err != nil {
-		o.AddNote(notStored)
+		o.AddNoteOf(note.NotStored, "The whole result could not be stored.")
 	}
 	return stored
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
@@ -27,8 +28,8 @@ type Output struct {
 	Fields rawjson.Object
 	// Facts are what the line has besides, such as a count of a list. Session is what it takes to repeat a visit.
 	Facts, Session Facts
-	// Notes are whole sentences that say what fell short.
-	Notes  []string
+	// Notes say what fell short.
+	Notes  note.List
 	Images []document.Image
 
 	// Body goes in the field BodyName, by default "data", and follows the status line. ContentType is its type.
@@ -55,15 +56,18 @@ type Output struct {
 }
 
 // AddNote adds sentences that the Output does not have yet.
-func (o *Output) AddNote(notes ...string) {
-	for _, note := range notes {
-		if note != "" && !slices.Contains(o.Notes, note) {
-			o.Notes = append(o.Notes, note)
+func (o *Output) AddNote(texts ...string) { o.AddNoteOf("", texts...) }
+
+// AddNoteOf is AddNote for notes of a kind that code acts on.
+func (o *Output) AddNoteOf(kind note.Kind, texts ...string) {
+	for _, text := range texts {
+		if n := (note.Note{Kind: kind, Text: text}); text != "" && !slices.Contains(o.Notes, n) {
+			o.Notes = append(o.Notes, n)
 		}
 	}
 }
 
-func (o *Output) note() string { return strings.Join(o.Notes, " ") }
+func (o *Output) note() string { return strings.Join(o.Notes.Texts(), " ") }
 
 // ShownStatus is the HTTP status that the result gives, which for a failure may be FourA's own.
 func (o *Output) ShownStatus() int {

@@ -8,6 +8,7 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/splice"
 	"foura-mcp/shared/convert/media"
@@ -31,6 +32,8 @@ type Result struct {
 	Images           []Image
 	// Link is set if the body was stored instead of sent.
 	Link *Link
+	// Notes are those that Text and Structured give.
+	Notes note.List
 }
 
 // An Image is a picture, with its bytes as a JSON string of base64.
@@ -109,6 +112,7 @@ func (p Presenter) truncated(ctx context.Context, out *Output) *Result {
 
 func (p Presenter) result(ctx context.Context, out *Output) *Result {
 	result := &Result{IsError: out.Err != nil, Text: p.text(ctx, out), Structured: p.Structured(ctx, out).Parts()}
+	result.Notes = out.Notes
 	for _, image := range out.Images {
 		result.Images = append(result.Images, Image{Type: string(image.Type), Data: quotedBase64(ctx, image.Bytes)})
 	}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/fetch"
 )
 
@@ -37,7 +38,7 @@ func (m match) subject() string {
 // With no target, use gets the main frame.
 func (v *visit) locate(ctx context.Context, s step, use func(match) (obstacle string, err error)) (found match, err error) {
 	start, limit := time.Now(), v.limits.target
-	if v.caveat == noteStillLoading {
+	if v.caveat.Kind == note.StillLoading {
 		limit = v.limits.placeholder
 	}
 	err = v.poll(ctx, func(w *window) (bool, error) {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/fetch"
 )
 
@@ -90,7 +91,7 @@ func (v *visit) settle(ctx context.Context) error {
 	return v.poll(ctx, func(w *window) (bool, error) {
 		load := w.progress.state()
 		if load.final || load.navigating {
-			v.caveat = ""
+			v.caveat = note.Note{}
 			return load.final, nil
 		}
 		main, err := w.main(ctx)
@@ -131,18 +132,18 @@ func (v *visit) settle(ctx context.Context) error {
 	})
 }
 
-func caveat(load loadState, dom domState) string {
+func caveat(load loadState, dom domState) note.Note {
 	switch {
 	case load.received.IsZero():
-		return fetch.NoteUnfinished
+		return note.Note{Text: fetch.NoteUnfinished}
 	case dom.Parsing:
-		return noteHeldUp
+		return note.Note{Text: noteHeldUp}
 	case isStillLoading(load, dom):
-		return noteStillLoading
+		return note.Note{Kind: note.StillLoading, Text: noteStillLoading}
 	case load.awaitsAnswer():
-		return noteUnanswered
+		return note.Note{Kind: note.Unanswered, Text: noteUnanswered}
 	}
-	return ""
+	return note.Note{}
 }
 
 // stateWithFrames gives the state of the page together with its frames and closed shadow roots.

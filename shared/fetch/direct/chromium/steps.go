@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/fetch"
 )
 
@@ -83,8 +84,9 @@ func (v *visit) runStep(ctx context.Context, s step) (match, error) {
 		return found, err
 	}
 	err = v.settle(ctx)
-	if s.Action == fetch.Wait && s.Target != "" && (v.caveat == noteStillLoading || v.caveat == noteUnanswered) {
-		v.caveat = "" // What was waited for is there, whatever else is still to come.
+	isPending := v.caveat.Kind == note.StillLoading || v.caveat.Kind == note.Unanswered
+	if s.Action == fetch.Wait && s.Target != "" && isPending {
+		v.caveat = note.Note{} // What was waited for is there, whatever else is still to come.
 	}
 	return found, err
 }

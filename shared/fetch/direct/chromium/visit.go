@@ -15,6 +15,8 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 	"golang.org/x/net/http/httpguts"
+
+	"foura-mcp/shared/base/note"
 )
 
 // visit is one call of Render. Its methods run on the caller's goroutine, but for the listener's.
@@ -39,7 +41,7 @@ type visit struct {
 	popups  popups
 	dialogs dialogs
 	// caveat says what the last wait gave up on, if anything.
-	caveat string
+	caveat note.Note
 	notes  []string
 	done   []string
 }
@@ -114,8 +116,8 @@ func (v *visit) browse(ctx context.Context) (*Page, error) {
 		return nil, err
 	}
 	result.Done, result.Screenshots, result.Acted = v.done, screenshots, v.acted
-	if v.caveat != "" {
-		result.Notes = append(result.Notes, v.caveat)
+	if v.caveat.Text != "" {
+		result.Notes = append(result.Notes, v.caveat.Text)
 	}
 	result.Notes = append(append(result.Notes, v.notes...), v.dialogs.notes()...)
 	if result.Cookies, err = v.tab.cookies(ctx); err != nil {
