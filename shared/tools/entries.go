@@ -46,7 +46,7 @@ func readEntry(ctx context.Context, call *toolkit.Call, asked pageRequest, limit
 	page := readerFor(call).Read(ctx, asked.Request)
 	defer page.Close()
 	e := entry{
-		url: cmp.Or(page.URL, asked.Request.URL), title: page.Title, nextPage: page.NextPage,
+		url: cmp.Or(page.URL, asked.URL), title: page.Title, nextPage: page.NextPage,
 		status: page.Status, credits: page.Credits, err: page.Err, notes: page.AllNotes(),
 	}
 	if page.Refusal != nil || page.Source == nil && !page.HasText {
