@@ -48,7 +48,7 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 		return result, nil
 	default:
 		var omissions []string
-		part, omissions = extract.Content(doc, genre, opts.FullPage)
+		part, omissions = extract.Content(doc, genre, opts.FullPage, nil)
 		result.Notes.Add(omissions...)
 	}
 

@@ -19,21 +19,21 @@ const (
 )
 
 // runningText finds the one body of paragraphs that dominates a page, or returns nil.
-func (l *pageLayout) runningText() *dom.Node {
-	within := l.storyContainer()
-	text, flow := densest(within, l.omit)
+func (x *extraction) runningText() *dom.Node {
+	within := x.storyContainer()
+	text, flow := densest(within, x.omit)
 	share := undeclaredShare
-	if l.genre == article {
+	if x.genre == article {
 		share = declaredShare
 	}
 	isDominant := text.Prose >= shortestArticle && dom.Exceeds(text.Prose, share, within.Prose) &&
 		dom.Exceeds(text.Prose, share/2, within.Chars)
-	if !isDominant || !dom.Exceeds(flow, 0.5, text.Prose) {
+	if !isDominant || !dom.Exceeds(flow, most, text.Prose) {
 		return nil
 	}
 	// One of several like parts is a post in a thread, or an article's share between two pictures.
-	whole := withTwins(text, within, l.omit)
-	if whole != text && l.genre != article || dom.Exceeds(whole.Linked, 0.6, whole.Chars) {
+	whole := withTwins(text, within, x.omit)
+	if whole != text && x.genre != article || dom.Exceeds(whole.Linked, clearlyMost, whole.Chars) {
 		return nil
 	}
 	return whole
@@ -41,31 +41,31 @@ func (l *pageLayout) runningText() *dom.Node {
 
 // storyContainer returns the article or main element that holds the headline and a text to go with it,
 // or else the body.
-func (l *pageLayout) storyContainer() *dom.Node {
-	story := l.headline
+func (x *extraction) storyContainer() *dom.Node {
+	story := x.headline
 	for story != nil && (!isArticle(story) || story.Prose < shortestArticle) {
 		story = story.Parent
 	}
 	switch {
-	case story != nil && (l.genre == article && story.Prose >= 2*shortestArticle || l.isAmongTeasers(story)):
+	case story != nil && (x.genre == article && story.Prose >= 2*shortestArticle || x.isAmongTeasers(story)):
 		return story
-	case l.holdsHeadline[l.main] && (l.main.Prose >= shortestArticle || l.genre != article):
-		return l.main
+	case x.holdsHeadline[x.main] && (x.main.Prose >= shortestArticle || x.genre != article):
+		return x.main
 	}
-	return l.body
+	return x.body
 }
 
 // isAmongTeasers reports whether most of the prose around a story is in teasers for others.
-func (l *pageLayout) isAmongTeasers(story *dom.Node) bool {
+func (x *extraction) isAmongTeasers(story *dom.Node) bool {
 	var teasers int32
-	l.body.Walk(l.omit, func(n *dom.Node) bool {
+	x.body.Walk(x.omit, func(n *dom.Node) bool {
 		if n != story && isTeaser(n) {
 			teasers += n.Prose
 			return false
 		}
 		return n != story && n.Marked(dom.HoldsTeaser)
 	})
-	return dom.Exceeds(teasers, 0.6, l.body.Prose-story.Prose)
+	return dom.Exceeds(teasers, clearlyMost, x.body.Prose-story.Prose)
 }
 
 // densest finds the element with the highest flow: its prose, of which less counts with each level
@@ -134,4 +134,9 @@ func withTwins(text, body *dom.Node, omit dom.Mark) *dom.Node {
 func firstClass(n *dom.Node) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(dom.ClassOf(n)), " ")
 	return first
+}
+
+// isManual reports whether an element has the code or terms of documentation, of which every part counts.
+func isManual(n *dom.Node) bool {
+	return n.Marked(dom.HoldsVerbatim) || n.Find(unseen|boilerplate, dom.Tagged(atom.Dt, atom.Code)) != nil
 }

@@ -92,7 +92,7 @@ func runsChallenge(doc *dom.Page, source []byte) bool {
 	if !leavesByScript(doc, source) {
 		return false
 	}
-	explainsWait := doc.Body.Prose > 0 && doc.Body.Find(dom.Unreadable|dom.Hidden, func(n *dom.Node) bool {
+	explainsWait := doc.Body.Prose > 0 && doc.Body.Find(unseen, func(n *dom.Node) bool {
 		return !n.IsText && n.Tag != atom.Body && (isSpinner(n) || isNotice(n))
 	}) != nil
 	return explainsWait || holdsAny(source, "document.cookie=", "document.cookie =")

@@ -16,3 +16,8 @@ const (
 	// dispensable text is elsewhere too, on this page or on others of its site, so its loss needs no note.
 	dispensable
 )
+
+const unseen = dom.Unreadable | dom.Hidden
+
+// The shares of a whole that the rules speak of.
+const much, most, clearlyMost, fourFifths, nearlyAll = 0.25, 0.5, 0.6, 0.8, 0.9

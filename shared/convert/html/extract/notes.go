@@ -90,7 +90,7 @@ func (l *loss) add(n *dom.Node) {
 	}
 	dom.Measure(n, dom.Unreadable|dispensable)
 	if l.mayBeListing {
-		l.prices += countPrices(n, dom.Unreadable|dom.Hidden|dispensable|discussion)
+		l.prices += countPrices(n, unseen|dispensable|discussion)
 	}
 	all := n.Tally
 	var other dom.Tally

@@ -10,38 +10,38 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// revealContent shows what a server rendered into hidden containers for a script to move in place,
-// and the panels that a reader opens with a click.
-func revealContent(body *dom.Node) {
+// revealWaitingContent shows what a server rendered into hidden containers for a script to move in place.
+func (x *extraction) revealWaitingContent() {
+	body := x.body
 	all := body.Tally
-	dom.Measure(body, dom.Unreadable|dom.Hidden)
-	isBare := body.Prose == 0 && !dom.Exceeds(body.Unlinked(), 0.5, all.Unlinked())
+	dom.Measure(body, unseen)
+	isBare := body.Prose == 0 && !dom.Exceeds(body.Unlinked(), most, all.Unlinked())
 	dom.Measure(body, dom.Unreadable)
 	body.Walk(dom.Unreadable, func(n *dom.Node) bool {
 		switch {
 		case !n.Marked(dom.Hidden):
 		case n.Tag == atom.Noscript:
-			if dom.Exceeds(n.Prose, 0.8, all.Prose) && !isNotice(n) {
-				n.Marks &^= dom.Hidden
+			if dom.Exceeds(n.Prose, fourFifths, all.Prose) && !isNotice(n) {
+				x.keep(n, scriptlessPage)
 			}
-		case isBare, dom.Exceeds(n.Prose, 0.5, all.Prose):
-			n.Marks &^= dom.Hidden
+		case isBare, dom.Exceeds(n.Prose, most, all.Prose):
+			x.keep(n, waitingPage)
 		}
 		return true
 	})
-	openPanels(body)
-	dom.Measure(body, dom.Unreadable|dom.Hidden)
 }
 
-func openPanel(n *dom.Node) {
-	n.Marks = n.Marks&^dom.Hidden | disclosure
+func (x *extraction) openPanel(n *dom.Node, why *rule) {
+	if x.keep(n, why) {
+		n.Marks |= disclosure
+	}
 }
 
 // openPanels shows the panels of tabs and accordions, and puts each tab's name above its panel.
-func openPanels(body *dom.Node) {
+func (x *extraction) openPanels() {
 	byID := map[string]*dom.Node{}
 	var strips, openers []*dom.Node
-	body.Walk(dom.Unreadable, func(n *dom.Node) bool {
+	x.body.Walk(dom.Unreadable, func(n *dom.Node) bool {
 		if n.IsText || n.Chars == 0 || n.Tag == atom.Nav && n.Attr("role") != "tablist" && !dom.IsCalled(n, "tabs") {
 			return false
 		}
@@ -55,26 +55,28 @@ func openPanels(body *dom.Node) {
 		case n.Has("aria-expanded"), n.Is(dom.Heading), n.Tag == atom.Dt:
 			openers = append(openers, n)
 		case n.Marked(dom.Hidden) && !isMostlyLinks(n) && (n.Attr("role") == "tabpanel" || isPanel(n)):
-			openPanel(n)
+			x.openPanel(n, namedPanel)
 		}
 		return !dom.IsCode(n)
 	})
 	for _, opener := range openers {
 		panel := cmp.Or(byID[opener.Attr("aria-controls")], dom.NextReadable(opener))
 		isCollapsible := panel != nil && (panel.Marked(dom.Hidden|disclosure) || opener.Has("aria-expanded"))
-		if isCollapsible && panel.Tag != atom.Noscript && !isMostlyLinks(panel) && !panel.Marked(dom.HoldsField) && panel.Marked(dom.HoldsSentence|dom.HoldsVerbatim|dom.HoldsReference) {
-			openPanel(panel)
+		if isCollapsible && panel.Tag != atom.Noscript && !isMostlyLinks(panel) && !panel.Marked(dom.HoldsField) &&
+			panel.Marked(dom.HoldsSentence|dom.HoldsVerbatim|dom.HoldsReference) {
+			x.openPanel(panel, controlledPanel)
 			opener.Marks |= disclosure
 		}
 	}
 	for _, strip := range strips {
-		nameTabs(strip, byID)
+		x.nameTabs(strip, byID)
 	}
+	dom.Measure(x.body, unseen)
 }
 
 // isPanel reports whether an element's name says that a click opens it.
 func isPanel(n *dom.Node) bool {
-	return !n.Marked(dom.HoldsField) && dom.IsCalled(n, "tab", "tabcontent", "tabpanel", "pane", "accordion", "collapse", "collapsible", "answer", "faq", "spoiler", "footnote", "footnotes")
+	return !n.Marked(dom.HoldsField) && dom.IsCalled(n, panelWords...)
 }
 
 // opensPanel reports whether a button or a label is the title of a tab, or of a part of an accordion.
@@ -98,7 +100,7 @@ func isTabStrip(n *dom.Node) bool {
 	}
 	// The search for "ab" is quick, and spares most classes from being split into words.
 	class := dom.ClassOf(n)
-	if n.Attr("role") != "tablist" && (!strings.Contains(class, "ab") || !dom.HasWord(class, "tab", "tabs", "tabbed", "tablist")) {
+	if n.Attr("role") != "tablist" && (!strings.Contains(class, "ab") || !dom.HasWord(class, tabStripWords...)) {
 		return false
 	}
 	tabs := partsOf(n)
@@ -130,7 +132,7 @@ func siblingsWithText(first *dom.Node) []*dom.Node {
 }
 
 // nameTabs moves each name from a strip to its panel, which it finds by id or else by order.
-func nameTabs(strip *dom.Node, byID map[string]*dom.Node) {
+func (x *extraction) nameTabs(strip *dom.Node, byID map[string]*dom.Node) {
 	tabs := partsOf(strip)
 	inOrder := panelsAfter(strip, len(tabs))
 	holdsStrip := dom.Lineage(strip)
@@ -149,9 +151,9 @@ func nameTabs(strip *dom.Node, byID map[string]*dom.Node) {
 			continue
 		}
 		delete(byID, panel.Attr("id"))
-		openPanel(panel)
-		tab.Marks |= boilerplate | dispensable
-		name := dom.OneLine(tab.RawText(dom.Unreadable | dom.Hidden))
+		x.openPanel(panel, tabPanel)
+		x.drop(tab, tabName)
+		name := dom.OneLine(tab.RawText(unseen))
 		if first := panel.Find(dom.Unreadable, func(n *dom.Node) bool { return n.IsText && n.Chars > 0 }); first == nil || dom.OneLine(first.Data) != name {
 			panel.PrependLabel(name)
 		}
@@ -168,7 +170,7 @@ func panelsAfter(strip *dom.Node, count int) []*dom.Node {
 		return nil
 	}
 	looksLikePanel := func(n *dom.Node) bool {
-		return n.Attr("role") == "tabpanel" || n.Marked(dom.Hidden|disclosure|dom.HoldsVerbatim) || dom.IsCalled(n, "tab", "tabbed", "tabcontent", "tabpanel", "pane", "panel")
+		return n.Attr("role") == "tabpanel" || n.Marked(dom.Hidden|disclosure|dom.HoldsVerbatim) || dom.IsCalled(n, tabPanelWords...)
 	}
 	var following []*dom.Node
 	for n := next; n != nil && len(following) <= count && looksLikePanel(n); n = dom.NextReadable(n) {

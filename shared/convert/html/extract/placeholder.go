@@ -42,7 +42,7 @@ func isCustomElement(n *dom.Node) bool {
 // isSpinner reports whether an element only shows that something is on its way.
 func isSpinner(n *dom.Node) bool {
 	return n.Chars <= 2*longestAppName && !n.Is(dom.Heading) && (n.Attr("aria-busy") == "true" || n.Attr("role") == "progressbar" ||
-		dom.IsCalled(n, "spinner", "skeleton", "loading", "loader", "preloader", "splash"))
+		dom.IsCalled(n, spinnerWords...))
 }
 
 // isNotice reports whether an element's own text only asks the reader to wait or to enable scripts.

@@ -20,13 +20,16 @@ const (
 
 // clarifyPosts marks what the posts quote, and saves their authors and dates. Forums put these in
 // boxes that they call a signature, a menu, a sidebar or controls.
-func clarifyPosts(root *dom.Node, omit dom.Mark) {
+func (x *extraction) clarifyPosts() {
+	if x.genre != thread {
+		return
+	}
 	// hasByline is set from a saved byline to the post's text. Forums have one for each size of screen.
 	hasByline := false
-	root.Walk(omit&^boilerplate, func(n *dom.Node) bool {
+	x.root.Walk(x.omit&^boilerplate, func(n *dom.Node) bool {
 		switch {
 		case n.Marked(boilerplate):
-			hasByline = hasByline || keepByline(n)
+			hasByline = hasByline || x.keepByline(n)
 			return false
 		case n.IsText:
 			hasByline = hasByline && n.Chars == 0
@@ -47,26 +50,26 @@ func isQuotation(n *dom.Node) bool {
 
 // isThreadFurniture reports whether an element is a member's signature, or a list of other threads.
 func isThreadFurniture(n *dom.Node) bool {
-	return !n.Marked(dom.HoldsVerbatim) && (dom.IsCalled(n, "signature") || isMostlyLinks(n) && dom.IsCalled(n, "related", "similar", "suggested"))
+	return !n.Marked(dom.HoldsVerbatim) && (dom.IsCalled(n, "signature") || isMostlyLinks(n) && dom.IsCalled(n, otherThreadWords...))
 }
 
 // isMemberStatistics reports whether an element says when an author joined, how often they post, and the like.
 func isMemberStatistics(n *dom.Node) bool {
-	return n.Prose == 0 && n.Chars <= longestProfile && dom.IsCalled(n, "extra", "extras", "stats", "statistics", "userstats") &&
-		dom.IsCalled(n, "user", "userinfo", "userstats", "author", "member")
+	return n.Prose == 0 && n.Chars <= longestProfile && dom.IsCalled(n, statisticsWords...) &&
+		dom.IsCalled(n, memberWords...)
 }
 
 // keepByline cuts a box that was left out down to its author and date, if it names only one person.
-func keepByline(box *dom.Node) (keptAuthor bool) {
-	if box.Marked(dispensable) || box.Tag == atom.Nav || dom.IsCalled(box, "reactions", "likes") {
+func (x *extraction) keepByline(box *dom.Node) (keptAuthor bool) {
+	if box.Marked(dispensable) || box.Tag == atom.Nav || dom.IsCalled(box, reactionWords...) {
 		return false
 	}
-	dom.Measure(box, dom.Unreadable|dom.Hidden)
+	dom.Measure(box, unseen)
 	if box.Chars > longestProfile {
 		return false
 	}
 	author, isOnlyAuthor := authorIn(box)
-	date := box.Find(dom.Unreadable|dom.Hidden, isDate)
+	date := box.Find(unseen, isDate)
 	// A date in a sidebar or in a list of facts is the day on which the author joined.
 	if date != nil && (box.Tag == atom.Aside || dom.Enclosing(date, dom.Tagged(atom.Dd)) != nil) {
 		date = nil
@@ -78,13 +81,13 @@ func keepByline(box *dom.Node) (keptAuthor bool) {
 	for date != nil && date != box && !date.Is(dom.Block) && date.Parent.Chars <= longestDate {
 		date = date.Parent
 	}
-	box.Walk(dom.Unreadable|dom.Hidden, func(n *dom.Node) bool {
+	box.Walk(unseen, func(n *dom.Node) bool {
 		isWhole := n == author || n == date
-		if n.Marks &^= boilerplate; !isWhole && !n.Holds(author) && !n.Holds(date) {
-			n.Marks |= boilerplate
+		if !isWhole && !n.Holds(author) && !n.Holds(date) {
+			x.drop(n, besideByline)
 			return false
 		}
-		return !isWhole
+		return x.keep(n, byline) && !isWhole
 	})
 	return author != nil
 }
@@ -92,7 +95,7 @@ func keepByline(box *dom.Node) (keptAuthor bool) {
 // authorIn returns the first link to a member in a box, or nil, and whether all such links lead to one member.
 func authorIn(box *dom.Node) (author *dom.Node, isOnlyAuthor bool) {
 	isOnlyAuthor = true
-	box.Walk(dom.Unreadable|dom.Hidden, func(n *dom.Node) bool {
+	box.Walk(unseen, func(n *dom.Node) bool {
 		if !isAuthor(n) {
 			return true
 		}
@@ -110,11 +113,11 @@ func isAuthor(n *dom.Node) bool {
 	if n.Tag != atom.A || n.Chars < 2 || n.Chars > longestName {
 		return false
 	}
-	return dom.HasWord(n.Attr("href"), "user", "users", "member", "members", "profile") || dom.IsCalled(n, "author", "username") ||
-		dom.IsCalled(n.Parent, "author", "username", "user")
+	return dom.HasWord(n.Attr("href"), profileWords...) || dom.IsCalled(n, authorWords...) ||
+		dom.IsCalled(n.Parent, authorBoxWords...)
 }
 
 func isDate(n *dom.Node) bool {
 	return !n.IsText && n.Chars > 0 && n.Chars <= longestDate &&
-		(n.Tag == atom.Time || dom.IsCalled(n, "date", "time", "datetime", "timestamp", "relativetime", "timeago"))
+		(n.Tag == atom.Time || dom.IsCalled(n, dateWords...))
 }

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"foura-mcp/shared/convert/html/dom"
@@ -17,6 +18,10 @@ func isLandmark(n *dom.Node) bool {
 	}
 	isAttribution := n.Parent != nil && (n.Parent.Tag == atom.Blockquote || n.Parent.Tag == atom.Figure)
 	return n.Tag == atom.Nav || n.Tag == atom.Footer && !isAttribution || n.Tag == atom.Dialog
+}
+
+func isSidebar(n *dom.Node) bool {
+	return n.Tag == atom.Aside || n.Attr("role") == "complementary"
 }
 
 func isMain(n *dom.Node) bool {
@@ -36,10 +41,10 @@ func isNote(n *dom.Node) bool {
 	case "note", "doc-footnote", "doc-endnotes", "doc-endnote", "doc-bibliography":
 		return true
 	}
-	if n.Tag == atom.Aside && dom.IsCalled(n, "note", "notes", "warning", "caution", "tip", "admonition", "callout") {
+	if n.Tag == atom.Aside && dom.IsCalled(n, calloutWords...) {
 		return true
 	}
-	return dom.IsCalled(n, "footnote", "footnotes", "endnote", "endnotes", "references", "bibliography")
+	return dom.IsCalled(n, footnoteWords...)
 }
 
 // isConsent reports whether an element is a request to accept cookies.
@@ -48,22 +53,22 @@ func isConsent(n *dom.Node) bool {
 }
 
 func namesConsent(n *dom.Node) bool {
-	return dom.IsCalled(n, "cookie", "cookies", "consent", "gdpr")
+	return dom.IsCalled(n, consentWords...)
 }
 
 // namesOnlyTopic reports whether an element's name says what it is about, and not that it stands around the content.
 func namesOnlyTopic(n *dom.Node) bool {
-	return n.Tag != atom.Aside && !n.Has("role") && !dom.IsCalled(n, "bar", "footer", "sidebar", "menu", "modal") &&
-		dom.IsCalled(n, "actions", "announcement", "compare", "controls", "extras", "feedback", "filter", "filters", "promo")
+	return n.Tag != atom.Aside && !n.Has("role") && !dom.IsCalled(n, placeWords...) &&
+		dom.IsCalled(n, topicWords...)
 }
 
 // namesOnlyDisplay reports whether all that is against an element is how a shop shows it: as a promotion,
 // or as a carousel with arrows, such as "dark-nav". Any other word, such as "related" or "minicart", still counts.
 func namesOnlyDisplay(n *dom.Node) bool {
-	isCarousel := dom.IsCalled(n, "carousel", "slider")
+	isCarousel := dom.IsCalled(n, carouselWords...)
 	for word := range dom.NameWords(dom.ClassOf(n) + " " + n.Attr("id")) {
-		isArrows := isCarousel && dom.HasWord(word, "nav", "navigation", "pager", "pagination")
-		if wordPurpose(word) == boilerplate && word != "promo" && !isArrows {
+		isArrows := isCarousel && dom.HasWord(word, arrowWords...)
+		if wordPurposes[word] == boilerplate && word != "promo" && !isArrows {
 			return false
 		}
 	}
@@ -107,7 +112,7 @@ func apparentPurpose(n *dom.Node, classes classPurposes) dom.Mark {
 			return boilerplate | suspect
 		}
 		return boilerplate
-	case n.Tag == atom.Aside, n.Attr("role") == "complementary":
+	case isSidebar(n):
 		return boilerplate | suspect
 	case n.Tag == atom.Figcaption, n.Tag == atom.Header, n.Tag == atom.Button, n.Tag == atom.Form, n.Tag == atom.Label:
 		purpose = aside
@@ -125,7 +130,7 @@ func apparentPurpose(n *dom.Node, classes classPurposes) dom.Mark {
 // isNamedForTitle reports whether an element is of a kind whose id is made from its words.
 func isNamedForTitle(n *dom.Node) bool {
 	return n.Tag == atom.Section || n.Tag == atom.A && n.Parent.Tag == atom.Li ||
-		dom.HasWord(dom.ClassOf(n), "section", "sect", "refsect", "refentry", "chapter")
+		dom.HasWord(dom.ClassOf(n), sectionWords...)
 }
 
 // namePurpose reads one class or id.
@@ -137,40 +142,24 @@ func namePurpose(name string) dom.Mark {
 	var purpose dom.Mark
 	isFirst := true
 	for word := range dom.NameWords(name) {
-		switch word {
-		case "has", "no", "with", "without", "is", "not": // "has-sidebar" is not the sidebar.
+		switch {
+		case slices.Contains(negationWords, word):
 			return purpose
-		case "tag", "category": // Blogs put a post's topics among its classes.
-			if isFirst {
-				return 0
-			}
-		case "embed", "price", "rating", "availability", "deprecation": // A "deprecation-comment" is no reader's.
+		case slices.Contains(contentWords, word), isFirst && slices.Contains(labelWords, word):
 			return 0
-		default:
-			purpose |= wordPurpose(word)
 		}
+		purpose |= wordPurposes[word]
 		isFirst = false
 	}
 	return purpose
 }
 
-func wordPurpose(word string) dom.Mark {
-	switch word {
-	case "actions", "ad", "ads", "advert", "advertisement", "announcement", "badges", "breadcrumb",
-		"breadcrumbs", "compare", "consent", "controls", "cookie", "cookies", "copyright", "drawer",
-		"dropdown", "extras", "facet", "facets", "feedback", "filter", "filters", "footer", "gdpr", "login",
-		"masthead", "megamenu", "menu", "minicart", "modal", "nav", "navbar", "navfooter", "navheader", "navigation", "newsletter",
-		"offcanvas", "pager", "pagination", "popular", "popup", "promo", "reactions", "recent", "recently",
-		"recommendations", "recommended", "related", "relatedposts", "share", "sharing", "sidebar", "signup",
-		"similar", "skip", "social", "sort", "sponsored", "sr", "submenu", "subscribe", "swatch",
-		"swatches", "toc", "toolbar", "tooltip", "topbar", "trending", "upsell", "userinfo", "usertitle",
-		"visually", "wishlist":
-		return boilerplate
-	case "comment", "commentlist", "comments", "disqus", "respond", "reviews":
-		return discussion
-	case "author", "bio", "btn", "button", "byline", "caption", "credit", "cta", "date", "dateline",
-		"gallery", "meta", "print", "slideshow", "tags", "timestamp":
-		return aside
+var wordPurposes = func() map[string]dom.Mark {
+	purposes := map[string]dom.Mark{}
+	for purpose, words := range map[dom.Mark][]string{boilerplate: boilerplateWords, discussion: discussionWords, aside: asideWords} {
+		for _, word := range words {
+			purposes[word] = purpose
+		}
 	}
-	return 0
-}
+	return purposes
+}()

@@ -20,7 +20,7 @@ type blockCopy struct {
 
 // repeatFinder finds the second copies that a page holds for another size of screen or for a carousel.
 type repeatFinder struct {
-	omit dom.Mark
+	*extraction
 	seed maphash.Seed
 	// latest has the last copy that was kept of each text.
 	latest map[uint64]blockCopy
@@ -28,9 +28,10 @@ type repeatFinder struct {
 
 // dropRepeats leaves out a block whose text came before, if markup says that the two are not shown
 // together. A refrain, a quotation or a sentence that a manual says twice has no such markup.
-func dropRepeats(root *dom.Node, omit dom.Mark) {
-	finder := repeatFinder{omit: omit, seed: maphash.MakeSeed(), latest: map[uint64]blockCopy{}}
-	finder.visit(root, "", true)
+func (x *extraction) dropRepeats() {
+	dom.Measure(x.root, x.omit)
+	finder := repeatFinder{extraction: x, seed: maphash.MakeSeed(), latest: map[uint64]blockCopy{}}
+	finder.visit(x.root, "", true)
 }
 
 // visit returns a hash of the text below n. mayDrop is false where a gap would change the meaning
@@ -58,7 +59,7 @@ func (f *repeatFinder) visit(n *dom.Node, variant string, mayDrop bool) uint64 {
 	switch {
 	case found && n.Holds(earlier.block): // A wrapper has the same text as what it wraps.
 	case found && isSecondCopy(n, variant, earlier.variant):
-		n.Marks |= boilerplate | dispensable
+		f.drop(n, secondCopy)
 		if variant == "" { // The earlier copy now stands for this one, and another that is always shown is no copy.
 			f.latest[sum] = blockCopy{block: earlier.block}
 		}
@@ -80,7 +81,7 @@ func isVariant(n *dom.Node) bool {
 		return true
 	}
 	class := strings.ReplaceAll(dom.ClassOf(n), "overflow-hidden", "")
-	return dom.HasWord(class, "mobile", "desktop", "tablet", "phone", "hidden", "hide", "visible", "clone", "cloned", "duplicate") ||
+	return dom.HasWord(class, variantWords...) ||
 		n.HasClass(isDisplayNone) || strings.Contains(class, "show-for-")
 }
 

@@ -133,7 +133,7 @@ func (s *shellSigns) addText(text *dom.Node) {
 // isSiteFrame reports whether an element is a menu, a banner or a footer, which a shell may have too.
 func isSiteFrame(n *dom.Node) bool {
 	return isLandmark(n) || isConsent(n) || n.Tag == atom.Header && !isArticle(n.Parent) && !isMain(n.Parent) ||
-		n.Prose < longestNotice && n.Chars > 0 && n.Chars < n.Parent.Chars && dom.IsCalled(n, "footer", "nav", "navbar", "navigation")
+		n.Prose < longestNotice && n.Chars > 0 && n.Chars < n.Parent.Chars && dom.IsCalled(n, siteFrameWords...)
 }
 
 // isFilledByScript reports whether an inline script writes into the page, and names one of the ids.

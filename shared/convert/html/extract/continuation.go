@@ -11,64 +11,63 @@ const mostLevels = 3
 
 // wholeArticle returns the element that holds all of an article: its running text, and the opening,
 // sections and notes that stand beside that. All else in the element is set aside.
-func (l *pageLayout) wholeArticle(text *dom.Node) *dom.Node {
+func (x *extraction) wholeArticle(text *dom.Node) *dom.Node {
 	// News is set among bylines, captions and links to other stories. Elsewhere these are content.
-	isNews := l.genre == article && !isManual(text)
-	dom.Measure(text, dom.Unreadable|dom.Hidden)
-	acquit(text, true)
-	dom.Measure(text, l.omit)
+	isNews := x.genre == article && !isManual(text)
+	dom.Measure(text, unseen)
+	x.keepMisnamed(text, true)
+	dom.Measure(text, x.omit)
 	if isNews {
-		markAsides(text, l.omit)
-		markClosingTeasers(text, l.omit)
+		x.dropAsides(text)
+		x.dropClosingTeasers(text)
 	} else {
-		text.Walk(l.omit, func(n *dom.Node) bool {
-			n.Marks &^= aside
+		text.Walk(x.omit, func(n *dom.Node) bool {
+			x.keep(n, notNews)
 			return true
 		})
 	}
 	root, levels := text, 0
-	for part := text; part != l.body && !isMain(part) && part.Tag != atom.Article && levels < mostLevels; part = part.Parent {
+	for part := text; part != x.body && !isMain(part) && part.Tag != atom.Article && levels < mostLevels; part = part.Parent {
 		if part.Parent.Chars <= part.Chars {
-			l.joinSiblings(part, levels, isNews)
+			x.joinSiblings(part, levels, isNews)
 			continue
 		}
 		levels++
-		if l.joinSiblings(part, levels, isNews) {
+		if x.joinSiblings(part, levels, isNews) {
 			root = part.Parent
 		}
-		if l.holdsHeadline[part.Parent] {
+		if x.holdsHeadline[part.Parent] {
 			break
 		}
 	}
 	for n := text; n != root.Parent; n = n.Parent {
-		n.Marks &^= aside
+		x.keep(n, holdsArticle)
 	}
 	return root
 }
 
 // joinSiblings sets aside the siblings of an article's part that do not continue it, and reports
 // whether any does. An article starts at its headline.
-func (l *pageLayout) joinSiblings(part *dom.Node, levels int, isNews bool) (joined bool) {
+func (x *extraction) joinSiblings(part *dom.Node, levels int, isNews bool) (joined bool) {
 	isBefore := true
-	hasStarted := !l.holdsHeadline[part.Parent]
-	for sibling := range part.Parent.Children(l.omit) {
+	hasStarted := !x.holdsHeadline[part.Parent]
+	for sibling := range part.Parent.Children(x.omit) {
 		var joins bool
 		switch {
 		case sibling == part:
 			isBefore, hasStarted = false, true
 			continue
-		case l.holdsHeadline[sibling]:
+		case x.holdsHeadline[sibling]:
 			// The headline of a news story comes with its bylines, and the result has it as its title.
 			joins, hasStarted = !isNews, true
-		case hasStarted, l.holdsHeadline[part] && sibling.Tag == atom.P && sibling.Prose > 0:
+		case hasStarted, x.holdsHeadline[part] && sibling.Tag == atom.P && sibling.Prose > 0:
 			joins = continuesArticle(sibling, levels, isBefore, isNews)
 		}
-		if joins {
-			sibling.Marks &^= aside
+		if joins && x.keep(sibling, continuation) {
+			joined = true
 		} else {
-			sibling.Marks |= aside
+			x.drop(sibling, besideArticle)
 		}
-		joined = joined || joins
 	}
 	return joined
 }
@@ -86,60 +85,59 @@ func continuesArticle(n *dom.Node, levels int, isBefore, isNews bool) bool {
 		return false
 	case !isNews:
 		return n.Prose > 0 || n.Marked(dom.HoldsHeading|dom.HoldsReference|dom.HoldsSentence) || holdsTable(n)
-	case n.Find(dom.Unreadable|dom.Hidden, isNote) != nil:
+	case n.Find(unseen, isNote) != nil:
 		return true
 	case n.Is(dom.Heading), n.Marked(dom.HoldsReference) && !isBefore, n.Tag == atom.Table:
 		return levels == 1
 	case !isBefore && isArticle(n.Parent) && n.Marked(dom.HoldsHeading) && n.Marked(dom.HoldsSentence) && !n.Marked(dom.HoldsPicture):
 		return true
 	}
-	isProse := dom.Exceeds(n.Prose, 0.8, n.Chars) && !n.Marked(dom.HoldsPicture) && n.Tag != atom.Figure && levels < mostLevels
+	isProse := dom.Exceeds(n.Prose, fourFifths, n.Chars) && !n.Marked(dom.HoldsPicture) && n.Tag != atom.Figure && levels < mostLevels
 	return isProse && (isBefore || isParagraph(n) || n.Marked(dom.HoldsHeading) || n.Prose > shortestArticle)
 }
 
-// markAsides sets aside the captions in a news story, and the blocks of links that it does not lead to and that name no price.
-// It takes back what is too much of the text to be aside.
-func markAsides(text *dom.Node, omit dom.Mark) {
-	const much, nearlyAll = 0.25, 0.8
-	text.Walk(omit, func(n *dom.Node) bool {
+// dropAsides drops the captions in a news story, and the blocks of links that it does not lead to and that name no
+// price. It takes back what is too much of the text to be aside.
+func (x *extraction) dropAsides(text *dom.Node) {
+	text.Walk(x.omit, func(n *dom.Node) bool {
 		if n.IsText || n.Tag == atom.Table || n.Tag == atom.Dl || n.Is(dom.List) || dom.IsCode(n) || isNote(n) {
 			return false
 		}
 		var previous *dom.Node
-		for child := range n.Children(omit) {
+		for child := range n.Children(x.omit) {
 			isLarge := dom.Exceeds(child.Prose, much, text.Prose)
 			switch {
 			case child.Chars == 0:
 				continue
 			case isPictureBox(child) && (!isLarge || text.Prose-child.Prose > 3*shortestArticle):
-				child.Marks |= aside
+				x.drop(child, pictureBox)
 			case isLarge:
-				child.Marks &^= aside
-			case child.Is(dom.Block) && !child.Is(dom.Heading) && dom.Exceeds(child.Linked, nearlyAll, child.Chars):
-				if !isIntroduced(child, previous) && !namesPrice(child, omit) {
-					child.Marks |= aside
+				x.keep(child, largeAside)
+			case child.Is(dom.Block) && !child.Is(dom.Heading) && dom.Exceeds(child.Linked, fourFifths, child.Chars):
+				if !isIntroduced(child, previous) && !namesPrice(child, x.omit) {
+					x.drop(child, strayLinks)
 				}
 			}
 			previous = child
 		}
-		return !dom.Exceeds(n.Linked, nearlyAll, n.Chars)
+		return !dom.Exceeds(n.Linked, fourFifths, n.Chars)
 	})
 }
 
-// markClosingTeasers sets aside the boxes of other stories that follow a news story's last paragraph.
-func markClosingTeasers(text *dom.Node, omit dom.Mark) {
-	const much = 0.25
+// dropClosingTeasers drops the boxes of other stories that follow a news story's last paragraph.
+func (x *extraction) dropClosingTeasers(text *dom.Node) {
 	var boxes []*dom.Node
-	for child := range text.Children(omit | aside) {
+	for child := range text.Children(x.omit | aside) {
 		switch {
-		case child.Marked(dom.HoldsTeaser) && !child.Is(dom.Heading) && dom.Exceeds(child.Linked, much, child.Chars) && !dom.Exceeds(child.Prose, much, text.Prose):
+		case child.Marked(dom.HoldsTeaser) && !child.Is(dom.Heading) &&
+			dom.Exceeds(child.Linked, much, child.Chars) && !dom.Exceeds(child.Prose, much, text.Prose):
 			boxes = append(boxes, child)
 		case child.Prose > 0:
 			boxes = boxes[:0]
 		}
 	}
 	for _, box := range boxes {
-		box.Marks |= aside
+		x.drop(box, closingTeasers)
 	}
 }
 

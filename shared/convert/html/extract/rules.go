@@ -1,0 +1,112 @@
+package extract
+
+import "foura-mcp/shared/convert/html/dom"
+
+// A rule is one reason to drop a part of a page, or to keep one. Each has a page in testdata/rules that needs it.
+type rule struct {
+	name string
+	// marks are those that a drop sets, or that a keep clears. A rule with none steers its pass instead.
+	marks dom.Mark
+}
+
+var allRules []*rule
+
+func newRule(name string, marks dom.Mark) *rule {
+	allRules = append(allRules, &rule{name, marks})
+	return allRules[len(allRules)-1]
+}
+
+// These drop.
+var (
+	landmark         = newRule("landmark", boilerplate)
+	sidebar          = newRule("sidebar", boilerplate)
+	boilerplateName  = newRule("boilerplate-name", boilerplate)
+	commentsName     = newRule("comments-name", discussion)
+	asideName        = newRule("aside-name", aside)
+	cookieRequest    = newRule("cookie-request", boilerplate)
+	cookieWall       = newRule("cookie-wall", boilerplate|dispensable)
+	tabName          = newRule("tab-name", boilerplate|dispensable)
+	otherProducts    = newRule("other-products", boilerplate)
+	outsideMain      = newRule("outside-main", 0)
+	outsideRegion    = newRule("outside-region", 0)
+	outsideArticle   = newRule("outside-article", 0)
+	besideArticle    = newRule("beside-article", aside)
+	pictureBox       = newRule("picture-box", aside)
+	strayLinks       = newRule("stray-links", aside)
+	closingTeasers   = newRule("closing-teasers", aside)
+	threadFurniture  = newRule("thread-furniture", boilerplate)
+	memberStatistics = newRule("member-statistics", boilerplate|dispensable)
+	besideByline     = newRule("beside-byline", boilerplate)
+	hiddenLabel      = newRule("hidden-label", boilerplate|dispensable)
+	button           = newRule("button", boilerplate)
+	secondCopy       = newRule("second-copy", boilerplate|dispensable)
+)
+
+const byName = boilerplate | aside | suspect
+
+// These keep.
+var (
+	waitingPage         = newRule("waiting-page", dom.Hidden)
+	scriptlessPage      = newRule("scriptless-page", dom.Hidden)
+	namedPanel          = newRule("named-panel", dom.Hidden)
+	controlledPanel     = newRule("controlled-panel", dom.Hidden)
+	tabPanel            = newRule("tab-panel", dom.Hidden)
+	hiddenProse         = newRule("hidden-prose", dom.Hidden)
+	tooLarge            = newRule("too-large", 0)
+	codeOrDefinition    = newRule("code-or-definition", byName)
+	panelTitle          = newRule("panel-title", byName)
+	termsOrTable        = newRule("terms-or-table", byName)
+	introducedLinks     = newRule("introduced-links", byName)
+	sentences           = newRule("sentences", byName)
+	plainText           = newRule("plain-text", byName)
+	section             = newRule("section", byName)
+	contentsList        = newRule("contents-list", byName)
+	notComments         = newRule("not-comments", discussion)
+	mostOfTheProse      = newRule("most-of-the-prose", boilerplate)
+	firstPrice          = newRule("first-price", boilerplate)
+	cardPrice           = newRule("card-price", boilerplate|suspect)
+	promotedShelf       = newRule("promoted-shelf", boilerplate|suspect)
+	commentsAreThePoint = newRule("comments-are-the-point", 0)
+	nothingElse         = newRule("nothing-else", 0)
+	shopAroundText      = newRule("shop-around-text", 0)
+	manualAroundText    = newRule("manual-around-text", 0)
+	notNews             = newRule("not-news", aside)
+	holdsArticle        = newRule("holds-article", aside)
+	continuation        = newRule("continuation", aside)
+	largeAside          = newRule("large-aside", aside)
+	byline              = newRule("byline", boilerplate)
+	missingHeadline     = newRule("missing-headline", 0)
+)
+
+// when returns the rule if it holds, and else nil, which does nothing.
+func (r *rule) when(holds bool) *rule {
+	if holds {
+		return r
+	}
+	return nil
+}
+
+func (x *extraction) applies(r *rule) bool {
+	return r != nil && (x.trace == nil || x.trace.Without != r.name)
+}
+
+// drop leaves n out, unless a later pass keeps it. Like keep, it reports whether the rule applies.
+func (x *extraction) drop(n *dom.Node, why *rule) bool {
+	if !x.applies(why) {
+		return false
+	}
+	n.Marks |= why.marks
+	x.trace.record(n, why)
+	return true
+}
+
+func (x *extraction) keep(n *dom.Node, why *rule) bool {
+	if !x.applies(why) {
+		return false
+	}
+	n.Marks &^= why.marks
+	return true
+}
+
+// narrowTo says why all that is outside the root is left out.
+func (x *extraction) narrowTo(why *rule) bool { return x.drop(x.body, why) }

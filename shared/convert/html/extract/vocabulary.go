@@ -1,0 +1,69 @@
+package extract
+
+import "strings"
+
+// This file has the words that pages use in their classes and ids. Nothing changes them once the program runs.
+
+// These give an element its purpose. Each word has a real name that needs it in TestNamePurpose.
+var (
+	boilerplateWords = strings.Fields(`actions ad ads advert advertisement announcement badges breadcrumb breadcrumbs compare
+		consent controls cookie cookies copyright drawer dropdown extras facet facets feedback
+		filter filters footer gdpr login masthead megamenu menu minicart modal nav navbar
+		navfooter navheader navigation newsletter offcanvas pager pagination popular popup promo
+		reactions recent recently recommendations recommended related relatedposts share sharing
+		sidebar signup similar skip social sort sponsored sr submenu subscribe swatch swatches
+		toc toolbar tooltip topbar trending upsell userinfo usertitle visually wishlist`)
+	discussionWords = strings.Fields("comment commentlist comments disqus respond reviews")
+	asideWords      = strings.Fields(`author bio btn button byline caption credit cta date dateline gallery meta print
+		slideshow tags timestamp`)
+	// negationWords end a name, since "has-sidebar" is not the sidebar.
+	negationWords = strings.Fields("has no with without is not")
+	// contentWords clear a name, since a "deprecation-comment" is no reader's.
+	contentWords = strings.Fields("embed price rating availability deprecation")
+	// labelWords do so at its start, since blogs put a post's topics among its classes.
+	labelWords = strings.Fields("tag category")
+)
+
+// These name what stands around the content.
+var (
+	consentWords  = strings.Fields("cookie cookies consent gdpr")
+	filterWords   = strings.Fields("filter filters facet facets")
+	contentsWords = strings.Fields("toc contents")
+	// topicWords say what a box is about, and placeWords that it stands around the content.
+	topicWords     = strings.Fields("actions announcement compare controls extras feedback filter filters promo")
+	placeWords     = strings.Fields("bar footer sidebar menu modal")
+	siteFrameWords = strings.Fields("footer nav navbar navigation")
+	carouselWords  = strings.Fields("carousel slider")
+	arrowWords     = strings.Fields("nav navigation pager pagination")
+	statusWords    = strings.Fields("alert error notice success toast")
+	spinnerWords   = strings.Fields("spinner skeleton loading loader preloader splash")
+	// variantWords name the copies for one size of screen, and the clones of a carousel.
+	variantWords = strings.Fields("mobile desktop tablet phone hidden hide visible clone cloned duplicate")
+)
+
+// These name parts of the content.
+var (
+	sectionWords  = strings.Fields("section sect refsect refentry chapter")
+	calloutWords  = strings.Fields("note notes warning caution tip admonition callout")
+	footnoteWords = strings.Fields("footnote footnotes endnote endnotes references bibliography")
+	tabStripWords = strings.Fields("tab tabs tabbed tablist")
+	tabPanelWords = strings.Fields("tab tabbed tabcontent tabpanel pane panel")
+	// panelWords name whatever a click opens.
+	panelWords = strings.Fields(`tab tabcontent tabpanel pane accordion collapse collapsible answer faq spoiler footnote
+		footnotes`)
+)
+
+// These name the parts of a post. forumWords are in the address of a thread.
+var (
+	otherThreadWords = strings.Fields("related similar suggested")
+	statisticsWords  = strings.Fields("extra extras stats statistics userstats")
+	memberWords      = strings.Fields("user userinfo userstats author member")
+	reactionWords    = strings.Fields("reactions likes")
+	// profileWords are in the address of a member's page.
+	profileWords   = strings.Fields("user users member members profile")
+	authorBoxWords = strings.Fields("author username user")
+	authorWords    = strings.Fields("author username")
+	dateWords      = strings.Fields("date time datetime timestamp relativetime timeago")
+	forumWords     = strings.Fields(`forum forums thread threads showthread viewtopic discussion discussions comments
+		questions issues`)
+)
