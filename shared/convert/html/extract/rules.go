@@ -1,8 +1,12 @@
 package extract
 
-import "foura-mcp/shared/convert/html/dom"
+import (
+	"slices"
 
-// A rule is one reason to drop a part of a page, or to keep one. Each has a page in testdata/rules that needs it.
+	"foura-mcp/shared/convert/html/dom"
+)
+
+// A rule is one reason to drop a part of a page, or to keep one. Each has a page in rules_test.go that needs it.
 type rule struct {
 	name string
 	// marks are those that a drop sets, or that a keep clears. A rule with none steers its pass instead.
@@ -14,6 +18,11 @@ var allRules []*rule
 func newRule(name string, marks dom.Mark) *rule {
 	allRules = append(allRules, &rule{name, marks})
 	return allRules[len(allRules)-1]
+}
+
+// IsRule reports whether a rule has this name.
+func IsRule(name string) bool {
+	return slices.ContainsFunc(allRules, func(r *rule) bool { return r.name == name })
 }
 
 // These drop.
@@ -105,6 +114,9 @@ func (x *extraction) keep(n *dom.Node, why *rule) bool {
 		return false
 	}
 	n.Marks &^= why.marks
+	if x.trace != nil && x.trace.drops[n] != nil {
+		x.trace.drops[n] = slices.DeleteFunc(x.trace.drops[n], func(undone *rule) bool { return undone.marks&why.marks != 0 })
+	}
 	return true
 }
 

@@ -4,18 +4,17 @@ import "strings"
 
 // This file has the words that pages use in their classes and ids. Nothing changes them once the program runs.
 
-// These give an element its purpose. Each word has a real name that needs it in TestNamePurpose.
+// These give an element its purpose. Each word has a real name that needs it in TestEveryWordHasAName.
 var (
-	boilerplateWords = strings.Fields(`actions ad ads advert advertisement announcement badges breadcrumb breadcrumbs compare
-		consent controls cookie cookies copyright drawer dropdown extras facet facets feedback
-		filter filters footer gdpr login masthead megamenu menu minicart modal nav navbar
-		navfooter navheader navigation newsletter offcanvas pager pagination popular popup promo
-		reactions recent recently recommendations recommended related relatedposts share sharing
-		sidebar signup similar skip social sort sponsored sr submenu subscribe swatch swatches
-		toc toolbar tooltip topbar trending upsell userinfo usertitle visually wishlist`)
-	discussionWords = strings.Fields("comment commentlist comments disqus respond reviews")
-	asideWords      = strings.Fields(`author bio btn button byline caption credit cta date dateline gallery meta print
-		slideshow tags timestamp`)
+	boilerplateWords = strings.Fields(`actions ad ads advertisement announcement badges breadcrumb breadcrumbs compare
+		consent controls cookie cookies copyright dropdown facets feedback filter
+		filters footer gdpr login megamenu menu minicart modal nav navbar navfooter
+		navheader navigation newsletter offcanvas pager pagination popular popup promo
+		reactions recent recommendations recommended related relatedposts share sharing
+		sidebar signup skip social sort sponsored sr subscribe swatch swatches toc
+		toolbar tooltip trending visually wishlist`)
+	discussionWords = strings.Fields("comment commentlist comments respond reviews")
+	asideWords      = strings.Fields(`author btn button byline caption credit cta date gallery meta print tags`)
 	// negationWords end a name, since "has-sidebar" is not the sidebar.
 	negationWords = strings.Fields("has no with without is not")
 	// contentWords clear a name, since a "deprecation-comment" is no reader's.
@@ -30,7 +29,7 @@ var (
 	filterWords   = strings.Fields("filter filters facet facets")
 	contentsWords = strings.Fields("toc contents")
 	// topicWords say what a box is about, and placeWords that it stands around the content.
-	topicWords     = strings.Fields("actions announcement compare controls extras feedback filter filters promo")
+	topicWords     = strings.Fields("actions announcement compare controls feedback filter filters promo")
 	placeWords     = strings.Fields("bar footer sidebar menu modal")
 	siteFrameWords = strings.Fields("footer nav navbar navigation")
 	carouselWords  = strings.Fields("carousel slider")
