@@ -7,6 +7,7 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/ops/clientconfig"
 	"foura-mcp/shared/read"
 	"foura-mcp/shared/tools"
@@ -25,9 +26,14 @@ func newRead(env getenv) *cobra.Command {
 	flags := addToolFlags(command, tools.Read, "url", "urls")
 	command.Flag("max-chars").Usage = "Print at most this many characters."
 	folder := command.Flags().String("images", "", "Save screenshots, pictures and scanned pages in this `folder`, as image-1.jpeg and so on.")
+	explain := command.Flags().Bool("explain", false, "List each part that is left out, with its rule, in place of the page.")
+	command.MarkFlagsMutuallyExclusive("explain", "format")
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		arguments := flags.arguments()
 		arguments.SetText("url", clientconfig.WithScheme(args[0]))
+		if *explain {
+			arguments.SetText("format", string(document.Explain))
+		}
 		return printPage(cmd, env, arguments, *folder)
 	}
 	return command

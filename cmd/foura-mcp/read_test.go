@@ -26,6 +26,7 @@ func TestReadFlags(t *testing.T) {
 	sh.run("read", "--selector", "nav", page).passes("About us").omits("moon")
 	sh.run("read", "--find", "FULL MOON", page).passes("full moon")
 	sh.run("read", "--query", "When is a spring tide?", page).passes("[offset ", "full moon")
+	sh.run("read", "--explain", page).passes("landmark\tnav\t", "About us").omits("moon")
 	sh.run("read", "--format", "metadata", page).passes(`"Tides"`)
 }
 

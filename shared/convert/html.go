@@ -33,7 +33,7 @@ func resultType(format document.Format) media.Type {
 	switch format {
 	case document.Metadata:
 		return media.JSON
-	case document.Text:
+	case document.Text, document.Explain:
 		return media.Plain
 	case document.HTML:
 		return media.HTML

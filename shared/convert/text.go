@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -28,7 +29,7 @@ func passThrough(source *document.Source, options document.Options) document.Res
 // unapplied returns notes on the options that do nothing to a text that is given as it is.
 func unapplied(mediaType media.Type, options document.Options) []string {
 	var names, notes []string
-	if options.Format == document.HTML || options.Format == document.Links || options.Format == document.Metadata {
+	if slices.Contains([]document.Format{document.HTML, document.Links, document.Metadata, document.Explain}, options.Format) {
 		names = append(names, "format: "+string(options.Format))
 	}
 	if options.Selector != "" {

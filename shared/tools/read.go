@@ -34,7 +34,8 @@ var Read = &toolkit.Tool{
 		schema.Field{Name: "query", Type: phrase, Doc: "A question or keywords: return the best passages."},
 		schema.Field{Name: "find", Type: phrase, Doc: "Return every passage with this exact phrase."},
 		schema.Field{Name: "format", Type: readFormat,
-			Doc: "Default markdown. metadata has author, date and JSON-LD; outline has headings with offsets; screenshot pictures the viewport, full_page or selector."},
+			Doc: "Default markdown. metadata has author, date and JSON-LD; outline has headings with offsets; explain lists what was left out; " +
+				"screenshot pictures the viewport, full_page or selector."},
 		schema.Field{Name: "wait_for", Type: target, Doc: "Render until these words or this CSS selector appear. It and screenshot need the built-in browser."},
 		schema.Field{Name: "full_page", Type: schema.Boolean, Doc: "Keep navigation, sidebars and footers too."},
 		schema.Field{Name: "selector", Type: selector, Doc: "CSS selector: return only what it matches."},
@@ -60,7 +61,7 @@ var Read = &toolkit.Tool{
 
 var pageFormats = []string{string(document.Markdown), string(document.Text), string(document.HTML), string(document.Links), string(document.Metadata)}
 
-var readFormat = schema.Enum(slices.Concat(pageFormats, []string{formatOutline, formatScreenshot})...)
+var readFormat = schema.Enum(slices.Concat(pageFormats, []string{formatOutline, formatScreenshot, string(document.Explain)})...)
 
 var keepURLsField = schema.Field{Name: "keep_urls", Type: schema.Enum(string(document.LinkURLs), string(document.AllURLs), string(document.NoURLs)),
 	Doc: "Addresses to keep. Default links; all adds images; none is shortest."}

@@ -70,12 +70,14 @@ func (p Page) Judge(markdown, text string, cpu time.Duration) Extraction {
 }
 
 // Extract scores our converter on the page. Nothing else in the process may run meanwhile, or its CPU time counts too.
-func (p Page) Extract(ctx context.Context) (Extraction, error) {
+func (p Page) Extract(ctx context.Context, withoutRule string) (Extraction, error) {
 	source := []byte(p.HTML)
 	var markdown document.Result
 	var markdownErr error
-	cpu := cpuDuring(func() { markdown, markdownErr = html.FromHTML(ctx, source, document.Options{URL: p.URL}) })
-	text, err := html.FromHTML(ctx, source, document.Options{URL: p.URL, Format: document.Text})
+	options := document.Options{URL: p.URL, WithoutRule: withoutRule}
+	cpu := cpuDuring(func() { markdown, markdownErr = html.FromHTML(ctx, source, options) })
+	options.Format = document.Text
+	text, err := html.FromHTML(ctx, source, options)
 	e := p.Judge(string(markdown.Text), string(text.Text), cpu)
 	e.HasNote, e.Refetched = len(text.Notes) > 0, text.Shell || text.BotCheck || text.Redirect != ""
 	return e, errors.Join(markdownErr, err)

@@ -11,7 +11,7 @@ import (
 // Format names a rendering of a document.
 type Format string
 
-// The formats. Raw leaves a text body as it is.
+// The formats. Raw leaves a text body as it is, and Explain lists the parts of a web page that are left out.
 const (
 	Markdown Format = "markdown"
 	Text     Format = "text"
@@ -19,6 +19,7 @@ const (
 	Links    Format = "links"
 	Metadata Format = "metadata"
 	Raw      Format = "raw"
+	Explain  Format = "explain"
 )
 
 // KeepURLs says which addresses stay in Markdown.
@@ -45,6 +46,8 @@ type Options struct {
 	PageRange string
 	// URL is the document's final address. Without it, relative links stay relative.
 	URL string
+	// WithoutRule names a rule of the main content to switch off, to see what it does.
+	WithoutRule string
 	// WithLinks asks for Result.Links.
 	WithLinks bool
 }

@@ -34,6 +34,10 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 		result.Links, _ = markdown.Links(ctx, whole, base)
 	}
 	part := whole
+	var trace *extract.Trace
+	if opts.Format == document.Explain || opts.WithoutRule != "" {
+		trace = &extract.Trace{Without: opts.WithoutRule}
+	}
 	switch {
 	case opts.Format == document.Metadata:
 		result.Text, err = document.EncodeJSON(extract.Metadata(doc, base))
@@ -48,13 +52,17 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 		return result, nil
 	default:
 		var omissions []string
-		part, omissions = extract.Content(doc, genre, opts.FullPage, nil)
+		part, omissions = extract.Content(doc, genre, opts.FullPage, trace)
 		result.Notes.Add(omissions...)
 	}
 
 	switch opts.Format {
 	case "", document.Markdown, document.Text:
 		err = markdown.Write(ctx, doc, part, base, opts, &result)
+	case document.Explain:
+		result.Text, result.Notes = trace.Explain(doc, part), nil
+		result.Notes.Add(doc.Notes...)
+		return result, nil
 	case document.HTML:
 		result.Text, err = markdown.WriteHTML(ctx, doc, part, base, opts.Selector != "")
 	case document.Links:

@@ -45,7 +45,7 @@ func (b *bench) markdownTable(t *table) error {
 		return err
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(memory.GCPercent)) // As in the server.
-	converters := []converter{{"foura-mcp", func(page score.Page) (score.Extraction, error) { return page.Extract(context.Background()) }}}
+	converters := []converter{{"foura-mcp", func(page score.Page) (score.Extraction, error) { return page.Extract(context.Background(), "") }}}
 	for _, rival := range [][2]string{{"readability", "Readability with turndown"}, {"defuddle", "defuddle"}} {
 		node, err := startNodeConverter(rival[0])
 		if err != nil {

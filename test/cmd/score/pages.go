@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"foura-mcp/shared/convert/html/extract"
 	"foura-mcp/test/score"
 )
 
@@ -17,12 +18,20 @@ const worstShown = 10
 
 // pagesCommand measures the HTML converter against pages whose main text is known.
 // Each file is gzipped, with one JSON object a line: id, type, url, html and text.
-func pagesCommand(*flag.FlagSet) scorer { return eachFile(scorePages) }
+func pagesCommand(flags *flag.FlagSet) scorer {
+	without := flags.String("without", "", "switch off the extraction `rule` of this name")
+	return eachFile(func(ctx context.Context, out io.Writer, path string) error {
+		if *without != "" && !extract.IsRule(*without) {
+			return fmt.Errorf("no rule is called %q", *without)
+		}
+		return scorePages(ctx, out, path, *without)
+	})
+}
 
-func scorePages(ctx context.Context, out io.Writer, path string) error {
+func scorePages(ctx context.Context, out io.Writer, path, withoutRule string) error {
 	var extractions []score.Extraction
 	err := score.EachPage(path, func(page score.Page) error {
-		e, err := page.Extract(ctx)
+		e, err := page.Extract(ctx, withoutRule)
 		extractions = append(extractions, e)
 		return err
 	})

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"foura-mcp/shared/base/chars"
@@ -29,12 +28,16 @@ func (t *Trace) record(n *dom.Node, why *rule) {
 // Explain gives a line for each part of the page that is left out: its rule, its element and the start of its text.
 func (t *Trace) Explain(doc *dom.Page, part dom.Scope) []byte {
 	const mostLines, longestText = 10_000, 80
-	root := part.Roots[len(part.Roots)-1]
-	holdsRoot := dom.Lineage(root)
+	isRoot, holdsRoot := map[*dom.Node]bool{}, map[*dom.Node]bool{}
+	for _, n := range part.Roots {
+		for isRoot[n] = true; n != nil && !holdsRoot[n]; n = n.Parent {
+			holdsRoot[n] = true
+		}
+	}
 	var lines []string
 	var visit func(n *dom.Node, isInside bool)
 	visit = func(n *dom.Node, isInside bool) {
-		isInside = isInside || slices.Contains(part.Roots, n)
+		isInside = isInside || isRoot[n]
 		if holdsRoot[n] || isInside && !n.Marked(part.Omit) {
 			for child := range n.Children(dom.Unreadable) {
 				visit(child, isInside)
@@ -60,7 +63,10 @@ func (t *Trace) reason(n, body *dom.Node, omit dom.Mark) string {
 			return why.name
 		}
 	}
-	return t.drops[body][len(t.drops[body])-1].name
+	if narrowings := t.drops[body]; len(narrowings) > 0 {
+		return narrowings[len(narrowings)-1].name
+	}
+	return "selector"
 }
 
 // describe writes an element as a selector would.
