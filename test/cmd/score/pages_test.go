@@ -24,7 +24,7 @@ func TestPagesAreScoredByPartAndType(t *testing.T) {
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	if err := scorePages(t.Context(), &out, path); err != nil {
+	if err := scorePages(t.Context(), &out, path, ""); err != nil {
 		t.Fatal(err)
 	}
 	for _, row := range []string{

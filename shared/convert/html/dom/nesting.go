@@ -224,7 +224,7 @@ func (b *treeBuilder) endTag() {
 	if tag == atom.P || tag == atom.Br {
 		b.leaveForeignContent()
 	}
-	var stops kind
+	var stops Kind
 	switch {
 	case is&formatting != 0:
 		b.endFormatting(tag)

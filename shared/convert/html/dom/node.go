@@ -40,7 +40,7 @@ type Page struct {
 	Notes []string
 }
 
-func (n *Node) Is(k kind) bool {
+func (n *Node) Is(k Kind) bool {
 	return KindOf(n.Tag)&k != 0
 }
 
@@ -111,11 +111,11 @@ func (n *Node) appendText(text *strings.Builder, omit Mark) {
 	endLine()
 }
 
-// kind is a set of facts about a tag.
-type kind uint16
+// Kind is a set of facts about a tag.
+type Kind uint16
 
 const (
-	Block kind = 1 << iota
+	Block Kind = 1 << iota
 	Void
 	Heading
 	TableCell
@@ -131,7 +131,7 @@ const (
 	formatting
 )
 
-func KindOf(tag atom.Atom) kind {
+func KindOf(tag atom.Atom) Kind {
 	switch tag {
 	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Body, atom.Center, atom.Dd,
 		atom.Details, atom.Dialog, atom.Div, atom.Dl, atom.Dt, atom.Fieldset, atom.Figcaption,
@@ -180,6 +180,6 @@ func Tagged(tags ...atom.Atom) func(*Node) bool {
 	return func(n *Node) bool { return slices.Contains(tags, n.Tag) }
 }
 
-func OfKind(k kind) func(*Node) bool {
+func OfKind(k Kind) func(*Node) bool {
 	return func(n *Node) bool { return n.Is(k) }
 }
