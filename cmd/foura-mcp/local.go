@@ -14,6 +14,7 @@ import (
 	"foura-mcp/shared/app"
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/server"
 	"foura-mcp/shared/toolkit"
@@ -52,7 +53,12 @@ func (r *toolRunner) call(ctx context.Context, t *toolkit.Tool, arguments rawjso
 		data, _ := base64.StdEncoding.DecodeString(rawjson.Value(slices.Concat(image.Data...)).Text()) // We encoded it.
 		images = append(images, picture{mediaType: image.Type, data: data})
 	}
-	return rawjson.Value(slices.Concat(result.Structured...)).Members(), images
+	fields = rawjson.Value(slices.Concat(result.Structured...)).Members()
+	// A shell has no image blocks.
+	if i := result.Notes.Index(note.ImageBlock); i >= 0 && !result.IsError {
+		fields.Set("note", rawjson.String(strings.Join(slices.Delete(result.Notes, i, i+1).Texts(), " ")))
+	}
+	return fields, images
 }
 
 // failureOf returns the error that a tool's result stands for.

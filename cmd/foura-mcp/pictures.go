@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"foura-mcp/shared/base/rawjson"
@@ -55,10 +54,4 @@ func savePictures(cmd *cobra.Command, pictures []picture, folder string) error {
 		cmd.PrintErrln("Saved", path)
 	}
 	return nil
-}
-
-// withoutImageBlocks drops the sentences of a note that tell an MCP client where to find an image.
-func withoutImageBlocks(note string) string {
-	sentences := slices.DeleteFunc(strings.SplitAfter(note, ". "), func(sentence string) bool { return strings.Contains(sentence, "is in the result's") })
-	return strings.TrimSpace(strings.Join(sentences, ""))
 }

@@ -59,7 +59,7 @@ func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object, imageFo
 			return failureOf(fields)
 		}
 		text, uri, next := fields.Get("data").Text(), fields.Get("offloaded_resource_uri"), fields.Get("next_offset")
-		if note := withoutImageBlocks(fields.Get("note").Text()); note != "" {
+		if note := fields.Get("note").Text(); note != "" {
 			cmd.PrintErrln(printable(note))
 		}
 		if err := deliverPictures(cmd, fields, pictures, imageFolder); err != nil {
