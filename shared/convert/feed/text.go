@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 
 	"foura-mcp/shared/convert/html/dom"
 	"foura-mcp/shared/convert/xmltree"
@@ -22,13 +21,9 @@ func plainText(field *xmltree.Node) string {
 		return unescaped(text)
 	}
 	var words strings.Builder
-	tokens := html.NewTokenizer(strings.NewReader(text))
-	for tokens.Next() != html.ErrorToken {
-		token := tokens.Token()
-		switch {
-		case token.Type == html.TextToken:
-			words.WriteString(token.Data)
-		case token.DataAtom == atom.P, token.DataAtom == atom.Br, token.DataAtom == atom.Li, token.DataAtom == atom.Div:
+	for token := range dom.Tokens([]byte(text)) {
+		words.WriteString(token.Text)
+		if token.Tag == "p" || token.Tag == "br" || token.Tag == "li" || token.Tag == "div" {
 			words.WriteByte(' ')
 		}
 	}
