@@ -70,6 +70,12 @@ var wordCases = []struct {
 		"</w:txbxContent></w:pict></mc:Fallback></mc:AlternateContent></w:r>" + run("after") + "</w:p>", nil, "Before after\n\nBoxed"},
 	{"equation", `<w:p><m:oMath><m:f><m:num><m:rad><m:deg/><m:e><m:r><m:t>a</m:t></m:r></m:e></m:rad></m:num><m:den><m:sSup><m:e><m:d><m:e><m:r><m:t>b+1</m:t></m:r></m:e></m:d></m:e>
 		<m:sup><m:r><m:t>2</m:t></m:r></m:sup></m:sSup></m:den></m:f></m:oMath></w:p>`, nil, `$\frac{\sqrt{a}}{{(b+1)}^{2}}$`},
+	{"operators and marks", `<w:p><m:oMath><m:nary><m:naryPr><m:chr m:val="∑"/></m:naryPr><m:sub>` + run("i=1") + "</m:sub><m:sup/><m:e><m:acc><m:e>" +
+		run("x") + `</m:e></m:acc></m:e></m:nary><m:sPre><m:sup>` + run("14") + "</m:sup><m:e>" + run("C") + "</m:e></m:sPre><m:bar><m:e>" + run("y") +
+		"</m:e></m:bar><m:del>" + run("z") + "</m:del></m:oMath></w:p>", nil, `$\sum _{i=1}{\hat{x}}{}^{14}{C}\underline{y}$`},
+	{"cases", `<w:p><m:oMath><m:d><m:dPr><m:begChr m:val="{"/><m:endChr m:val=""/></m:dPr><m:e><m:eqArr><m:e>` + run("1,&amp; if ") + run("x") +
+		"</m:e><m:e><m:m><m:mr><m:e/><m:e>" + run("2") + "</m:e></m:mr></m:m></m:e></m:eqArr></m:e></m:d></m:oMath><m:oMath/></w:p>", nil,
+		`$\{\begin{matrix}1, if x \\ \begin{matrix} & 2\end{matrix}\end{matrix}$`},
 	{"notes and margins", "<w:p>" + run("1840") + `<w:r><w:footnoteReference w:id="7"/><w:commentReference w:id="7"/></w:r></w:p>`, officefile.Parts{
 		"word/footnotes.xml": `<w:footnotes><w:footnote w:type="separator" w:id="0"><w:p/></w:footnote><w:footnote w:id="7">` + paragraph("", "Or so.") + "</w:footnote></w:footnotes>",
 		"word/comments.xml":  `<w:comments><w:comment w:id="7" w:author="Editor" w:date="2024-01-02T03:04:05Z">` + paragraph("", "Sure?") + "</w:comment></w:comments>",

@@ -112,7 +112,7 @@ func (c *conversion) drawingRuns(f *flow, parent *xmltree.Node, related relation
 			c.Body.Void("br")
 		case "oMath":
 			f.setSpans()
-			f.formula(toTeX(n))
+			f.formula(n)
 		default:
 			c.drawingRuns(f, n, related)
 		}

@@ -182,13 +182,6 @@ func markSuperscript(text string) string {
 	return "^{" + strings.TrimSpace(text) + "}"
 }
 
-// formula writes TeX.
-func (f *flow) formula(tex string) {
-	if tex != "" {
-		f.body.Element("math", tex, "alttext", tex)
-	}
-}
-
 // A tableCell is a cell that no other covers.
 type tableCell struct {
 	columns, rows int

@@ -2,142 +2,143 @@ package office
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/xmltree"
 )
 
-// toTeX restates an equation of Office Math Markup. Its signs stay in Unicode, which a model reads as well as their names.
-func toTeX(equation *xmltree.Node) string {
-	var w texWriter
-	w.content(equation)
-	return strings.TrimSpace(w.String())
+// formula restates an equation of Office Math Markup as MathML, which the HTML converter writes as TeX.
+func (f *flow) formula(equation *xmltree.Node) { mathWriter{Builder: f.body}.wrap("math", equation) }
+
+type mathWriter struct {
+	*document.Builder
+	// inArray is set in an array of equations, where "&" only marks the place to align them at.
+	inArray bool
 }
 
-type texWriter struct{ strings.Builder }
+// wrap writes the content of n in an element.
+func (w mathWriter) wrap(tag string, n *xmltree.Node) {
+	w.Open(tag)
+	w.content(n)
+	w.Close()
+}
 
-var (
-	texEscaper = strings.NewReplacer(`\`, `\backslash `, "{", `\{`, "}", `\}`, "$", `\$`, "%", `\%`, "#", `\#`, "_", `\_`)
-	// accents has the command for each combining mark.
-	accents = map[string]string{
-		"\u0300": `\grave`, "\u0301": `\acute`, "\u0302": `\hat`, "\u0303": `\tilde`, "\u0304": `\bar`, "\u0305": `\bar`,
-		"\u0306": `\breve`, "\u0307": `\dot`, "\u0308": `\ddot`, "\u030C": `\check`, "\u20D7": `\vec`, "": `\hat`,
-	}
-)
-
-func (w *texWriter) content(parent *xmltree.Node) {
+func (w mathWriter) content(parent *xmltree.Node) {
 	for n := range parent.Elements() {
 		w.element(n)
 	}
 }
 
-// group writes an argument in braces.
-func (w *texWriter) group(before string, n *xmltree.Node) {
-	w.WriteString(before + "{")
-	w.content(n)
-	w.WriteString("}")
+// layout writes an element with fixed operands. One that is empty or missing keeps its place.
+func (w mathWriter) layout(tag string, operands ...*xmltree.Node) {
+	w.Open(tag)
+	w.operands(operands...)
+	w.Close()
 }
 
-// optional writes an argument if it holds anything.
-func (w *texWriter) optional(before string, n *xmltree.Node) {
-	if n.Find("t") != nil {
-		w.group(before, n)
+func (w mathWriter) operands(operands ...*xmltree.Node) {
+	for _, operand := range operands {
+		if operand.Find("t") != nil {
+			w.wrap("mrow", operand)
+		} else {
+			w.Element("none", "")
+		}
 	}
 }
 
-func (w *texWriter) scripts(n *xmltree.Node) {
-	w.optional("_", n.Child("sub"))
-	w.optional("^", n.Child("sup"))
-}
-
-func (w *texWriter) element(n *xmltree.Node) {
-	base := n.Child("e")
-	property := func(name string) *xmltree.Node { return n.Child(n.Name+"Pr", name) }
+func (w mathWriter) element(n *xmltree.Node) {
+	base, sub, sup := n.Child("e"), n.Child("sub"), n.Child("sup")
+	// An empty property means none, and an absent one the usual.
+	property := func(name, usual string) string {
+		if found := n.Child(n.Name+"Pr", name); found != nil {
+			return found.Attr("val")
+		}
+		return usual
+	}
 	switch n.Name {
 	case "t":
-		w.WriteString(texEscaper.Replace(n.Text()))
+		w.text(n.Text())
 	case "del":
 	case "f":
-		command := `\frac`
-		if property("type").Attr("val") == "noBar" {
-			command = `\genfrac{}{}{0pt}{}`
+		thickness := ""
+		if property("type", "") == "noBar" {
+			thickness = "0"
 		}
-		w.group(command, n.Child("num"))
-		w.group("", n.Child("den"))
-	case "sSub", "sSup", "sSubSup":
-		w.group("", base)
-		w.scripts(n)
+		w.Open("mfrac", "linethickness", thickness)
+		w.operands(n.Child("num"), n.Child("den"))
+		w.Close()
+	case "sSub", "sSup", "sSubSup", "limLow":
+		w.layout("msubsup", base, cmp.Or(sub, n.Child("lim")), sup)
+	case "limUpp":
+		w.layout("mover", base, n.Child("lim"))
 	case "sPre":
-		w.WriteString("{}")
-		w.scripts(n)
-		w.group("", base)
+		w.layout("msubsup", nil, sub, sup)
+		w.layout("msub", base)
 	case "rad":
-		w.WriteString(`\sqrt`)
-		if n.Child("deg").Find("t") != nil {
-			w.WriteString("[")
-			w.content(n.Child("deg"))
-			w.WriteString("]")
+		if degree := n.Child("deg"); degree.Find("t") != nil {
+			w.layout("mroot", base, degree)
+		} else {
+			w.layout("msqrt", base)
 		}
-		w.group("", base)
 	case "nary":
-		w.WriteString(cmp.Or(property("chr").Attr("val"), "∫"))
-		w.scripts(n)
-		w.group("", base)
-	case "d":
-		w.WriteString(delimiter(property("begChr"), "("))
-		w.list(n, "e", delimiter(property("sepChr"), "|"), w.content)
-		w.WriteString(delimiter(property("endChr"), ")"))
+		w.Open("munderover")
+		w.Element("mo", cmp.Or(property("chr", ""), "∫"))
+		w.operands(sub, sup)
+		w.Close()
+		w.layout("msub", base) // With no script, this only shows where the operand ends.
 	case "func":
 		w.content(n.Child("fName"))
-		w.group("", base)
-	case "limLow":
-		w.group("", base)
-		w.group("_", n.Child("lim"))
-	case "limUpp":
-		w.group(`\overset`, n.Child("lim"))
-		w.group("", base)
+		w.layout("msub", base)
+	case "d":
+		w.Element("mo", property("begChr", "("))
+		separator := ""
+		for part := range n.All("e") {
+			w.Element("mo", separator)
+			w.content(part)
+			separator = property("sepChr", "|")
+		}
+		w.Element("mo", property("endChr", ")"))
 	case "acc":
-		mark := property("chr").Attr("val")
-		w.group(cmp.Or(accents[mark], `\overset{`+mark+"}"), base)
-	case "bar", "groupChr":
-		w.group(overOrUnder(n.Name, property("pos").Attr("val")), base)
-	case "m":
-		w.WriteString(`\begin{matrix}`)
-		w.list(n, "mr", ` \\ `, func(row *xmltree.Node) { w.list(row, "e", " & ", w.content) })
-		w.WriteString(`\end{matrix}`)
-	case "eqArr":
-		w.WriteString(`\begin{aligned}`)
-		w.list(n, "e", ` \\ `, w.content)
-		w.WriteString(`\end{aligned}`)
+		w.marked(base, true, cmp.Or(property("chr", ""), "^"))
+	case "bar":
+		w.marked(base, property("pos", "") == "top", "¯")
+	case "groupChr":
+		w.marked(base, property("pos", "") == "top", property("chr", "⏟"))
+	case "m", "eqArr":
+		w.inArray = n.Name == "eqArr"
+		w.Open("mtable")
+		for row := range n.All("mr") {
+			w.layout("mtr", slices.Collect(row.All("e"))...)
+		}
+		w.operands(slices.Collect(n.All("e"))...)
+		w.Close()
 	default:
 		w.content(n)
 	}
 }
 
-func (w *texWriter) list(parent *xmltree.Node, name, separator string, write func(*xmltree.Node)) {
-	before := ""
-	for n := range parent.All(name) {
-		w.WriteString(before)
-		write(n)
-		before = separator
+func (w mathWriter) marked(base *xmltree.Node, isAbove bool, mark string) {
+	tag := "munder"
+	if isAbove {
+		tag = "mover"
 	}
+	w.Open(tag)
+	w.operands(base)
+	w.Element("mo", mark)
+	w.Close()
 }
 
-// delimiter reads a bracket or a separator. An empty one means none, and an absent one the usual.
-func delimiter(property *xmltree.Node, usual string) string {
-	if property == nil {
-		return usual
+// text keeps the spaces between words, which MathML drops at the ends of a token.
+func (w mathWriter) text(text string) {
+	if w.inArray {
+		text = strings.ReplaceAll(text, "&", "")
 	}
-	return texEscaper.Replace(property.Attr("val"))
-}
-
-func overOrUnder(element, position string) string {
-	side, shape := `\under`, "line"
-	if position == "top" {
-		side = `\over`
+	for i, word := range strings.Split(text, " ") {
+		if i > 0 {
+			w.Element("mspace", "")
+		}
+		w.Element("mo", word)
 	}
-	if element == "groupChr" {
-		shape = "brace"
-	}
-	return side + shape
 }

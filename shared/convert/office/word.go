@@ -74,7 +74,7 @@ func (w *wordReader) block(f *flow, n *xmltree.Node) {
 	case "altChunk":
 		w.importedChunk(f, n)
 	case "oMath":
-		f.paragraph("p", marker{}, func() { f.formula(toTeX(n)) })
+		f.paragraph("p", marker{}, func() { f.formula(n) })
 	default:
 		w.blocks(f, n)
 	}

@@ -28,7 +28,7 @@ func (w *wordReader) inline(f *flow, parent *xmltree.Node, outer textStyle) {
 			continue
 		case "oMath":
 			f.setStyle(textStyle{label: outer.label})
-			f.formula(toTeX(n))
+			f.formula(n)
 			continue
 		case "hyperlink":
 			inner.href = withFragment(w.relations.byID[n.PrefixedAttr("id")].address, n.Attr("anchor"))

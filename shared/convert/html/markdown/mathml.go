@@ -219,6 +219,8 @@ var (
 	accentsAbove = map[string]string{
 		"^": `\hat`, "ˆ": `\hat`, "\u0302": `\hat`, "~": `\tilde`, "˜": `\tilde`, "\u0303": `\tilde`, "→": `\vec`, "\u20D7": `\vec`,
 		"¯": `\overline`, "‾": `\overline`, "―": `\overline`, "\u0304": `\overline`, "˙": `\dot`, "¨": `\ddot`, "⏞": `\overbrace`,
+		"\u0300": `\grave`, "\u0301": `\acute`, "\u0305": `\bar`, "\u0306": `\breve`, "\u0307": `\dot`,
+		"\u0308": `\ddot`, "\u030C": `\check`,
 	}
 	accentsBelow = map[string]string{"_": `\underline`, "¯": `\underline`, "―": `\underline`, "\u0332": `\underline`, "⏟": `\underbrace`}
 )
