@@ -9,8 +9,10 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/signal"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -108,4 +110,26 @@ func drain(httpServer *http.Server, cancelCalls func()) error {
 		return err
 	}
 	return httpServer.Close()
+}
+
+func newStdio(env getenv) *cobra.Command {
+	return &cobra.Command{
+		Use:   "stdio",
+		Short: "Serve one desktop client over standard input and output",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			application, err := app.New(app.Config{Getenv: env, Environ: os.Environ(), Log: calllog.NewText(cmd.ErrOrStderr())})
+			if err != nil {
+				return err
+			}
+			defer application.Close()
+			application.Memory.LimitHeap()
+			// A client that vanishes must not kill the process before the browser is stopped.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			ctx, cancel := context.WithCancel(cmd.Context())
+			defer cancel()
+			onHangUp(cancel)
+			return application.ServeStdio(ctx, cmd.InOrStdin(), cmd.OutOrStdout())
+		},
+	}
 }

@@ -1,14 +1,22 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/oauth"
+	"foura-mcp/shared/config"
 	"foura-mcp/shared/ops/clientconfig"
+	"foura-mcp/shared/ops/roster"
+	"foura-mcp/shared/ops/secrets"
 )
 
 func newToken(env getenv) *cobra.Command {
@@ -131,4 +139,127 @@ func newTokenSet(t *rosterTarget) *cobra.Command {
 	}
 	addLimitFlags(command)
 	return command
+}
+
+func newTokenRevoke(t *rosterTarget) *cobra.Command {
+	var malformed bool
+	command := &cobra.Command{
+		Use:   "revoke NAME",
+		Short: "End a token, or the access of someone who signed in, for good",
+		Long: "End a token, with its invitations and the apps that signed in by it. This cannot be undone, but the name can be given to a new token.\n" +
+			"Someone from an identity provider can never sign in with that account again. To stop only their spending, use `token set NAME --budget 0/day`.",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if malformed {
+				return cobra.NoArgs(cmd, args)
+			}
+			return oneArgument("the token's NAME")(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opened, err := t.openRoster(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if malformed {
+				err = removeMalformed(cmd, opened)
+			} else {
+				err = revoke(cmd, opened, strings.TrimSpace(args[0]))
+			}
+			if err == nil {
+				fmt.Fprintln(cmd.OutOrStdout(), opened.takesEffect())
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&malformed, "malformed", false, "in place of NAME, remove the entries in SSM that the server cannot read")
+	return command
+}
+
+// revoke also takes the token out of the list in SSM, which a server with another state may read.
+func revoke(cmd *cobra.Command, opened *team, name string) error {
+	name, wasRevoked, err := opened.Revoke(cmd.Context(), name)
+	if err != nil {
+		return errors.Join(err, opened.stored.Check())
+	}
+	outcome := "Revoked %q in %s.\n"
+	if wasRevoked {
+		outcome = "%q was already revoked in %s.\n"
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), outcome, name, opened.where)
+	if len(opened.stored) > 0 {
+		err = opened.parameters.Remove(cmd.Context(), func(entry secrets.Entry) bool { return entry.Name == name })
+	}
+	return cmp.Or(err, opened.stored.Check())
+}
+
+func removeMalformed(cmd *cobra.Command, opened *team) error {
+	if opened.stored.Check() == nil {
+		return errors.New("the list of tokens in SSM has no malformed entry")
+	}
+	if err := opened.parameters.Remove(cmd.Context(), secrets.Entry.Malformed); err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Removed the malformed entries from %s.\n", opened.parameters.Where(config.ClientTokens))
+	return nil
+}
+
+// howToSwitchOn is always said, because the token commands cannot see the server's variables.
+const howToSwitchOn = "`make deploy SignIn=token`, or FOURA_MCP_SIGN_IN=token for serve."
+
+func newTokenInvite(t *rosterTarget) *cobra.Command {
+	return t.withAdmission(&cobra.Command{
+		Use:   "invite NAME",
+		Short: "Make an invitation that signs someone in once, from claude.ai, ChatGPT or an editor",
+		Long: "Make an invitation that signs someone in once, within a week. It shares the limits, usage and stored pages of the token with that name.\n" +
+			"If there is no such token, one is added, with the limits given here.\nThis needs sign-in: " + howToSwitchOn,
+		Example: "  foura-mcp token invite ana --stage prod --budget 5000/month",
+		Args:    oneArgument("the person's NAME"),
+	}, invite)
+}
+
+func invite(cmd *cobra.Command, a admission) error {
+	person, isNew, err := invitee(cmd.Context(), a)
+	if err != nil {
+		return err
+	}
+	invitation, err := oauth.Invite(cmd.Context(), auth.NewDirectory(a.team.People.Store, slog.New(slog.DiscardHandler)), person.ID)
+	if err != nil {
+		return err
+	}
+	outcome := "Stored an invitation for %q, who is already in %s."
+	if isNew {
+		outcome = "Added %q to %s, with an invitation."
+	}
+	const proof = "paste the invitation"
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), outcome+"\nTheir limits: %s.\nThis needs sign-in: %s\n\n"+
+		"Send them what follows. It connects one app, and works until %s.\n\nURL:        %s\nInvitation: %s\n%s%s",
+		person.Name, a.team.where, describeLimits(person), howToSwitchOn, time.Now().Add(oauth.InvitationLife).UTC().Format(minuteLayout),
+		a.url, invitation, clientconfig.ConnectorSteps(a.url, proof), clientconfig.EditorSteps(a.url, proof))
+	return err
+}
+
+// invitee returns the person of a name, and adds one if there is none.
+func invitee(ctx context.Context, a admission) (person auth.Person, isNew bool, err error) {
+	members, err := a.team.Find(ctx, a.name)
+	if errors.Is(err, roster.ErrNoSuchName) || errors.As(err, new(*auth.EndedError)) {
+		person = a.newPerson()
+		// The token is never shown, so invitations are this person's only way in.
+		token, err := a.team.Add(ctx, person)
+		person.ID = auth.TokenID(token)
+		return person, true, err
+	}
+	if err != nil {
+		return person, false, err
+	}
+	person = members[0].Person
+	switch {
+	case len(members) > 1:
+		err = fmt.Errorf("%d tokens are named %q, so it is not clear whom to invite: choose another name", len(members), person.Name)
+	case person.Kind == auth.SignedIn:
+		err = fmt.Errorf("%q signs in at the identity provider, and cannot use an invitation: choose another name", person.Name)
+	case len(a.limits) > 0:
+		err = errors.New("that name has a token already: change its limits with `foura-mcp token set`, and leave them out here")
+	case person.IsExpired():
+		err = fmt.Errorf("%q has expired: extend it with `foura-mcp token set NAME --expires 90d` first", person.Name)
+	}
+	return person, false, err
 }

@@ -2,17 +2,26 @@
 package app
 
 import (
+	"context"
+	"crypto/tls"
 	"crypto/x509"
+	"fmt"
+	"net"
+	"net/http"
 
 	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/meter"
+	"foura-mcp/shared/auth/oauth"
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/config/awsclient"
+	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/netguard"
 	"foura-mcp/shared/fetch/search"
 	"foura-mcp/shared/server"
 	"foura-mcp/shared/store/payload"
+	"foura-mcp/shared/store/state"
 	"foura-mcp/shared/toolkit"
 	"foura-mcp/shared/toolkit/present"
 	"foura-mcp/shared/tools"
@@ -104,4 +113,41 @@ func (a *App) Close() {
 	if a.engine != nil {
 		a.engine.Close()
 	}
+}
+
+// newSignIn returns nil if sign-in is off.
+func (a *App) newSignIn(c Config) (*oauth.Server, error) {
+	if a.Env.SignIn.Mode == oauth.Off {
+		return nil, nil
+	}
+	if a.Env.StateTable == "" && a.Env.StateDir == "" {
+		return nil, fmt.Errorf("sign-in needs a state, and %w", state.ErrNoFolder)
+	}
+	transport := func(dial func(ctx context.Context, network, address string) (net.Conn, error)) *http.Transport {
+		transport := fetch.NewTransport()
+		transport.DialContext, transport.TLSClientConfig = dial, &tls.Config{RootCAs: c.Roots}
+		return transport
+	}
+	// Strangers choose the documents, so this is the guard that exempts no network.
+	guard := a.api.guard
+	return oauth.New(oauth.Config{Settings: a.Env.SignIn, Directory: a.Directory, Log: c.Log,
+		Guarded: transport(guard.DialContext), Trusted: transport(guard.DialTrusted)}), nil
+}
+
+func newStore(c Config, env *config.Env) (state.Store, error) {
+	if env.StateTable != "" {
+		return state.Table{Name: env.StateTable, Client: c.AWS.DynamoDB}, nil
+	}
+	if env.StateDir == "" && (env.Budget.Applies() || env.TotalBudget.Applies() || env.Rate.Applies()) {
+		return nil, fmt.Errorf("a budget or a rate needs a state, and %w", state.ErrNoFolder)
+	}
+	return &state.File{Dir: env.StateDir}, nil
+}
+
+func newMeter(c Config, env *config.Env, store state.Store) *meter.Meter {
+	holds := env.Holds
+	if env.Backend == config.Direct {
+		holds = nil // The built-in engine costs no credits.
+	}
+	return meter.New(meter.Config{Store: store, Log: c.Log.Logger, Total: env.TotalBudget, Holds: holds, Freezes: c.Freezes})
 }

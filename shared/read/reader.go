@@ -5,9 +5,12 @@ import (
 	"cmp"
 	"context"
 	"net/url"
+	"strings"
 	"time"
 
 	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/base/weburl"
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/ladder"
 	"foura-mcp/shared/store/payload"
@@ -82,4 +85,53 @@ func (r Reader) Convert(ctx, fetchCtx context.Context, reply *fetch.Reply, addre
 	withLinks := page.Source.Type.IsHTML() && len(page.Source.Bytes) < options.LinksBelow
 	page.Err = toolerr.Of(page.convert(ctx, fetchCtx, withLinks))
 	return page
+}
+
+// Options are the caller's choices for converting a page, named as the tools' arguments are.
+// What they leave open is the default, or for a stored page what it was last time.
+type Options struct {
+	Format    document.Format   `json:"format"`
+	FullPage  *bool             `json:"full_page"`
+	Selector  string            `json:"selector"`
+	KeepURLs  document.KeepURLs `json:"keep_urls"`
+	PageRange string            `json:"page_range"`
+	// LinksBelow is no argument. A web page of fewer bytes than this comes with its Links.
+	LinksBelow int `json:"-"`
+}
+
+// over returns the view that the options make of an earlier one, which may be zero.
+func (o Options) over(earlier payload.View) payload.View {
+	view := earlier
+	if o.FullPage != nil || o.Selector != "" {
+		view.FullPage, view.Selector = o.FullPage != nil && *o.FullPage, o.Selector
+	}
+	view.PageRange = cmp.Or(o.PageRange, view.PageRange)
+	view.KeepURLs = cmp.Or(string(o.KeepURLs), view.KeepURLs)
+	if view.KeepURLs == string(document.LinkURLs) {
+		view.KeepURLs = ""
+	}
+	// A raw body has no parts to choose from, so choosing one asks for a conversion.
+	if view != earlier && view.Format == string(document.Raw) {
+		view.Format = ""
+	}
+	view.Format = cmp.Or(string(o.Format), view.Format, string(document.Markdown))
+	return view
+}
+
+// SectionFragment returns the fragment of an address, without its "#", if it names a place in the page.
+func SectionFragment(address string) string {
+	_, fragment, _ := strings.Cut(address, "#")
+	// What follows ":~:" asks a browser to highlight some words.
+	fragment, _, _ = strings.Cut(fragment, ":~:")
+	if weburl.HashRoute(address) != "" || strings.EqualFold(fragment, "top") {
+		return ""
+	}
+	return fragment
+}
+
+// SameOrigin reports whether headers that were given for one address may go to another.
+func SameOrigin(given, other string) bool {
+	from, fromErr := weburl.Parse(nil, given)
+	to, toErr := weburl.Parse(nil, other)
+	return fromErr == nil && toErr == nil && weburl.StaysOnOrigin(from, to)
 }

@@ -4,9 +4,13 @@ package server
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io"
 	"net/http"
 	"path"
 	"strings"
+	"time"
 
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/auth/oauth"
@@ -14,7 +18,9 @@ import (
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/splice"
+	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/config"
+	"foura-mcp/shared/store/state"
 	"foura-mcp/shared/toolkit"
 	"foura-mcp/shared/toolkit/present"
 )
@@ -134,4 +140,76 @@ func Unavailable(cause error) http.Handler {
 		id, _ := skimBody(r)
 		sendHTTP(w, protocolOf(r).failure(http.StatusServiceUnavailable, id, codeRefused, notSetUp+cause.Error(), nil), nil)
 	})
+}
+
+// StatePath is where a caller with a token can have the server try its state.
+const StatePath = "/healthz/state"
+
+func healthy(context.Context, *request) reply {
+	return reply{http.StatusOK, splice.Parts{[]byte(`{"ok":true,"name":"` + version.Name + `","version":"` + version.Number + `"}`)}}
+}
+
+// checkState names the kind of state, and neither its place nor the cause of a failure.
+func (s *Server) checkState(ctx context.Context, r *request) reply {
+	const timeout = 5 * time.Second
+	uses := func(kind string) reply {
+		return reply{http.StatusOK, splice.Parts{[]byte(`{"ok":true,"state":"` + kind + `"}`)}}
+	}
+	// Anyone can be a passthrough caller.
+	if r.principal.OwnKey != "" {
+		return uses("unused")
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	store := s.config.Directory.People.Store
+	err := state.Check(ctx, store)
+	switch {
+	case errors.Is(err, state.ErrNoFolder):
+		return uses("none")
+	case err != nil:
+		s.config.Log.Error("the state failed its check", "error", err)
+		return s.refuse(ctx, r, http.StatusServiceUnavailable, "state", "The state cannot be read and written, so tokens with limits are refused; the log says why")
+	case state.IsFile(store):
+		return uses("file")
+	}
+	return uses("table")
+}
+
+// skimmedBytes is all that is kept of a body that is going to be refused.
+const skimmedBytes = 4096
+
+var tooLarge = fmt.Sprintf("The request is over the limit of %d bytes (256 KiB)", MaxRequestBytes)
+
+// serveMCP answers POST /mcp for a known principal.
+func (s *Server) serveMCP(ctx context.Context, r *request) reply {
+	text, err := memory.ReadAll(ctx, r.Body, r.ContentLength, MaxRequestBytes)
+	body := parseBody(text, err)
+	if refusal, isRefused := s.checkMessage(ctx, r, validID(body.members), errors.Is(err, memory.ErrTooLarge)); isRefused {
+		return refusal
+	}
+	session := toolkit.Session{Principal: r.principal, Settings: r.settings, Limit: s.config.Limit}
+	return s.answer(ctx, &exchange{session: session, declared: protocolOf(r.Request), header: r.Header}, body)
+}
+
+// checkMessage refuses a request for its size or its protocol version.
+func (s *Server) checkMessage(ctx context.Context, r *request, id rawjson.Value, isTooLarge bool) (_ reply, isRefused bool) {
+	switch version := protocolOf(r.Request); {
+	case isTooLarge:
+		s.config.Log.Refusal(ctx, http.StatusRequestEntityTooLarge, "size")
+		return version.failure(http.StatusRequestEntityTooLarge, nil, codeRefused, tooLarge, nil), true
+	case !version.isSupported():
+		s.config.Log.Refusal(ctx, http.StatusBadRequest, "protocol version")
+		return version.unsupported(id), true
+	}
+	return reply{}, false
+}
+
+// skimBody reads a body and keeps next to none of it. The id is nil unless the body is short and has one.
+func skimBody(r *http.Request) (id rawjson.Value, isTooLarge bool) {
+	if r.ContentLength > MaxRequestBytes {
+		return nil, true
+	}
+	start, err := io.ReadAll(io.LimitReader(r.Body, skimmedBytes))
+	rest, _ := io.CopyN(io.Discard, r.Body, MaxRequestBytes+1-int64(len(start))) // A body that breaks off is refused all the same.
+	return validID(parseBody(start, err).members), len(start)+int(rest) > MaxRequestBytes
 }

@@ -3,12 +3,16 @@ package calllog
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"log/slog"
+	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/aws/aws-lambda-go/lambdacontext"
 
+	"foura-mcp/shared/base/parallel"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/toolerr"
@@ -127,4 +131,17 @@ const (
 func metadata(now time.Time, metrics string) rawjson.Value {
 	return rawjson.Value(`{"Timestamp":` + string(rawjson.Int(int(now.UnixMilli()))) +
 		`,"CloudWatchMetrics":[{"Namespace":"` + version.Name + `","Dimensions":[["function"]],"Metrics":[` + metrics + `]}]}`)
+}
+
+// Panic logs a recovered panic. Only the runtime's own messages are known to hold no secret.
+func (l *Log) Panic(ctx context.Context, cause any) {
+	stack := debug.Stack()
+	if relayed, ok := cause.(*parallel.Panic); ok {
+		cause, stack = relayed.Cause, relayed.Stack
+	}
+	what := fmt.Sprintf("%T", cause)
+	if err, ok := cause.(runtime.Error); ok {
+		what = err.Error()
+	}
+	l.write(ctx, slog.LevelError, "panic", []slog.Attr{slog.String("cause", what), slog.String("stack", string(stack))})
 }

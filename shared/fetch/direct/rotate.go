@@ -3,9 +3,12 @@ package direct
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"foura-mcp/shared/base/memory"
@@ -84,4 +87,88 @@ func eligible(all []exits.Exit, request *fetch.Request) []exits.Exit {
 
 func failedRotation(f failure, start time.Time) *fetch.Reply {
 	return &fetch.Reply{NoStatus: true, Failure: f.message, Cause: f.cause, RotationSeconds: secondsSince(start)}
+}
+
+// health spreads calls over the exits, and remembers which ones just failed. It is safe for concurrent use.
+type health struct {
+	mu       sync.Mutex
+	turn     int
+	failedAt map[string]time.Time
+}
+
+// order puts the exits that failed in the last minute at the end, the latest last.
+func (h *health) order(candidates []exits.Exit) []exits.Exit {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	now := time.Now().Round(0)
+	maps.DeleteFunc(h.failedAt, func(_ string, at time.Time) bool { return now.Sub(at) > time.Minute })
+	first := h.turn % max(1, len(candidates))
+	h.turn++
+	candidates = slices.Concat(candidates[first:], candidates[:first])
+	slices.SortStableFunc(candidates, func(a, b exits.Exit) int { return h.failedAt[a.ID].Compare(h.failedAt[b.ID]) })
+	return candidates
+}
+
+func (h *health) record(exit exits.Exit, worked bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.failedAt == nil {
+		h.failedAt = map[string]time.Time{}
+	}
+	if worked {
+		delete(h.failedAt, exit.ID)
+	} else {
+		h.failedAt[exit.ID] = time.Now().Round(0) // Wall-clock time, which goes on while Lambda is frozen.
+	}
+}
+
+// failedAttempts are those of one rotation.
+type failedAttempts struct {
+	total   int
+	counts  map[verdict]int
+	vendors []string
+	last    string
+	// untrusted counts the exits whose own certificate was refused.
+	untrusted int
+}
+
+func (r *failedAttempts) add(judged verdict, reply *fetch.Reply) {
+	r.total++
+	r.counts[judged]++
+	if reply.Cause == fetch.UntrustedProxy {
+		r.untrusted++
+	}
+	r.last = cmp.Or(reply.Failure, fmt.Sprintf("HTTP %d", reply.Status))
+	if reply.Challenged && !slices.Contains(r.vendors, reply.Vendor) {
+		r.vendors = append(r.vendors, reply.Vendor)
+	}
+}
+
+func (r *failedAttempts) failure(timedOut bool, limit time.Duration) failure {
+	failed := failure{fetch.NoAnswer, "No exit got an acceptable response"}
+	if timedOut {
+		failed = failure{fetch.TimedOut, fmt.Sprintf("The rotation timed out after %d ms", limit.Milliseconds())}
+	}
+	switch {
+	case r.report().WasRejected():
+		failed.cause = fetch.ExitsRejected
+	case r.untrusted > 0 && r.untrusted == r.total:
+		failed.cause = fetch.UntrustedProxy
+	}
+	return failed
+}
+
+func (r *failedAttempts) report() fetch.AttemptReport {
+	var summary []string
+	for _, kind := range []verdict{noResponse, defended, contentRejected, statusRejected, otherFailure} {
+		if r.counts[kind] > 0 {
+			summary = append(summary, fmt.Sprintf("%d %s", r.counts[kind], kind))
+		}
+	}
+	return fetch.AttemptReport{
+		Total: r.total, NoResponse: r.counts[noResponse], Defense: r.counts[defended],
+		ContentRejected: r.counts[contentRejected], StatusRejected: r.counts[statusRejected],
+		Other: r.counts[otherFailure], Vendors: append([]string{}, r.vendors...),
+		Summary: fmt.Sprintf("%d attempt(s): %s. The last: %s", r.total, strings.Join(summary, ", "), r.last),
+	}
 }

@@ -2,9 +2,14 @@ package direct
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"foura-mcp/shared/base/memory"
@@ -109,4 +114,60 @@ func failureOf(err error, clock *clock) failure {
 		return failure{fetch.TimedOut, expiry.Error()}
 	}
 	return failure{causeOf(err), "The request failed: " + fetch.RootCause(err).Error()}
+}
+
+// hopsOf is never nil, since a request that got no response has an empty list of them.
+func hopsOf(responses []*response) []fetch.Hop {
+	hops := make([]fetch.Hop, len(responses))
+	for i, r := range responses {
+		hops[i] = fetch.Hop{Headers: headersOf(r.header), Line: &fetch.StatusLine{
+			Version: strings.Replace(r.proto, "HTTP/2.0", "HTTP/2", 1), Code: r.status,
+			Reason: strings.TrimSpace(strings.TrimPrefix(r.statusLine, strconv.Itoa(r.status))),
+		}}
+	}
+	return hops
+}
+
+// headersOf gives them in order, under their lower-case names.
+func headersOf(header http.Header) (headers []fetch.Header) {
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		var values []string
+		for _, value := range header[name] {
+			values = append(values, strings.ToValidUTF8(value, "\uFFFD"))
+		}
+		headers = append(headers, fetch.Header{Name: strings.ToLower(name), Values: values})
+	}
+	return headers
+}
+
+// A failure is why a reply is no success: a cause for the classifier, and a sentence for the caller. The zero value is none.
+type failure struct {
+	cause   fetch.Cause
+	message string
+}
+
+func (f failure) addTo(reply *fetch.Reply) { reply.Cause, reply.Failure = f.cause, f.message }
+
+// causeOf sorts the errors of a route.
+func causeOf(err error) fetch.Cause {
+	if errors.Is(err, errUntrustedProxy) {
+		return fetch.UntrustedProxy
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fetch.UntrustedSite
+	}
+	if timeout, ok := fetch.RootCause(err).(interface{ Timeout() bool }); ok && timeout.Timeout() {
+		return fetch.TimedOut
+	}
+	return fetch.NoAnswer
+}
+
+// blameTarget is for a refusal that came after it was reached, as on a redirect.
+func blameTarget(refusal *toolerr.Error) error {
+	blamed := *refusal
+	blamed.Sent = true
+	if blamed.Source == toolerr.FromRequest {
+		blamed.Source, blamed.Message = toolerr.FromTarget, "A redirect cannot be followed: "+blamed.Message
+	}
+	return &blamed
 }

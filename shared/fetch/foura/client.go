@@ -18,8 +18,10 @@ import (
 	"github.com/klauspost/compress/gzhttp"
 
 	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/cookie"
 	"foura-mcp/shared/toolerr"
 )
 
@@ -139,4 +141,52 @@ func transportError(ctx context.Context, err error, connected bool) error {
 	lost := toolerr.New(toolerr.UpstreamError, toolerr.FromAPI, "The connection to the FourA API broke: %v", fetch.RootCause(err))
 	lost.Sent = true
 	return lost
+}
+
+// RefuseBrowse turns away what FourA's browser cannot do. It belongs outside every Fetcher that looks up, sends or spends anything.
+func RefuseBrowse(next fetch.Fetcher) fetch.Fetcher {
+	return fetch.FetcherFunc(func(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
+		if call.Request.Browse != nil {
+			return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromServer, "Screenshots, wait_for and steps need the built-in engine's browser, and this call goes through FourA").
+				Then("Use foura_read without them, or ask the operator for a server with FOURA_MCP_BACKEND=direct and Chromium, and a token for it.")
+		}
+		return next.Fetch(ctx, call)
+	})
+}
+
+// encode returns the request's body.
+func encode(call *fetch.Call) (rawjson.Value, error) {
+	if call.Wire != nil {
+		return call.Wire, nil
+	}
+	request, target := *call.Request, *call.Request.Target()
+	if !target.OriginOnly || len(target.Headers) == 0 {
+		return rawjson.Of(&request), nil
+	}
+
+	// FourA does not say where it sends headers after a redirect, or which of a page's requests get them.
+	if call.Service == fetch.Browser {
+		cookies, err := asCookies(target.Headers)
+		request.Headers, request.Cookies = nil, cookies
+		return rawjson.Of(&request), err
+	}
+	target.FollowRedirects = nil
+	if request.Inner == nil {
+		return rawjson.Of(&target), nil
+	}
+	request.Inner = &target
+	return rawjson.Of(&request), nil
+}
+
+// asCookies turns Cookie headers into cookies, which a browser keeps to the URL's host. It refuses any other header.
+func asCookies(headers fetch.Headers) (rawjson.Value, error) {
+	var cookies cookie.List
+	for _, header := range headers {
+		if !strings.EqualFold(header[0], "Cookie") {
+			return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromRequest, "FourA's browser could send the %s header to other sites", header[0]).
+				Then("Pass only a Cookie header, or call foura_browser if the headers are no secret.")
+		}
+		cookies = append(cookies, cookie.Parse(header[1])...)
+	}
+	return rawjson.Of(cookies), nil
 }

@@ -2,14 +2,17 @@ package netguard
 
 import (
 	"context"
+	"errors"
 	"net/netip"
 	"net/url"
 	"strings"
+	"time"
 	"unicode"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 	"golang.org/x/net/idna"
 
+	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/toolerr"
 )
 
@@ -116,4 +119,42 @@ func readsAlike(authority string, asBrowser *whatwg.Url) bool {
 	}
 	ascii, err := idna.Lookup.ToASCII(strict.Hostname())
 	return err == nil && ascii == asBrowser.Hostname()
+}
+
+// Protect returns a Fetcher that checks every address that a call names before next sees it.
+func (g *Guard) Protect(next fetch.Fetcher) fetch.Fetcher {
+	return fetch.FetcherFunc(func(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
+		if err := g.checkRequest(ctx, call.Request); err != nil {
+			return nil, err
+		}
+		return next.Fetch(ctx, call)
+	})
+}
+
+func (g *Guard) checkRequest(ctx context.Context, request *fetch.Request) error {
+	if seconds := request.Target().DNSCacheTimeoutSec; seconds != nil {
+		ctx = WithDNSAge(ctx, time.Duration(*seconds)*time.Second)
+	}
+	_, err := g.CheckURL(ctx, request.Target().URL)
+	if request.Proxy != "" {
+		return errors.Join(g.CheckProxy(ctx, request.Proxy), err)
+	}
+	return err
+}
+
+type siteRuleKey struct{}
+
+// WithSiteRule gives ctx a caller's own rule, which returns an error for a host that is off limits to them.
+func WithSiteRule(ctx context.Context, rule func(host string) error) context.Context {
+	return context.WithValue(ctx, siteRuleKey{}, rule)
+}
+
+// CheckSite applies ctx's rule, if it has one, to a host and its optional port. Callers share
+// pooled connections, so it must be asked for each request and not only for each dial.
+func CheckSite(ctx context.Context, host string) error {
+	rule, _ := ctx.Value(siteRuleKey{}).(func(string) error)
+	if rule == nil {
+		return nil
+	}
+	return rule(host)
 }

@@ -3,7 +3,11 @@ package clientconfig
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net/netip"
+	"net/url"
+	"path"
 	"strings"
 	"time"
 )
@@ -88,3 +92,62 @@ func (e Endpoint) Curl() string {
 }
 
 func shellWord(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
+// ConnectorSteps says how to connect the clients that take only a URL and then sign in.
+// The proof is what to do on the consent page, as in "paste the invitation". They call from their makers' servers,
+// so a local URL is of no use to them.
+func ConnectorSteps(url, proof string) string {
+	if !strings.HasPrefix(url, "https:") {
+		url = "this server's public https:// address"
+	}
+	return fmt.Sprintf(`
+# claude.ai: open Settings > Connectors > Add custom connector
+Enter %[1]s and choose Connect. On the page that opens, %[2]s.
+
+# ChatGPT: switch on developer mode in Settings > Apps, and create an app
+Enter %[1]s and choose OAuth. On the page that opens, %[2]s.
+`, url, proof)
+}
+
+// EditorSteps is ConnectorSteps for the clients that run on the user's own machine.
+func EditorSteps(url, proof string) string {
+	return fmt.Sprintf(`
+# Claude Code, Cursor or VS Code: add a remote (HTTP) MCP server, with no header
+Enter %s and sign in when it asks; in Claude Code, run /mcp. On the page that opens, %s.
+`, url, proof)
+}
+
+// ParseURL completes an endpoint's address as people type it, without a scheme or without /mcp.
+// Its errors quote nothing, in case a token was pasted in the wrong place.
+func ParseURL(text string) (*url.URL, error) {
+	u, err := url.Parse(WithScheme(text))
+	switch {
+	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
+		return nil, errors.New("the URL must look like https://HOST/mcp")
+	case u.User != nil || u.RawQuery != "":
+		return nil, errors.New("the URL must have no user name or query: the token travels in a header")
+	}
+	base := strings.TrimSuffix(path.Join("/", u.Path), "/mcp")
+	return &url.URL{Scheme: u.Scheme, Host: u.Host, Path: path.Join("/", base, "mcp")}, nil
+}
+
+// WithScheme puts https before an address that starts with a host, or http if that is this machine.
+// It leaves a bare word alone, which may be a secret and must not be looked up in DNS.
+func WithScheme(text string) string {
+	text = strings.TrimSpace(text)
+	switch u, err := url.Parse("https://" + text); {
+	case err != nil || u.User != nil || strings.HasSuffix(u.Host, ":"): // The last is a scheme, read as a host.
+		return text
+	case IsLoopback(u):
+		return "http://" + text
+	case strings.ContainsAny(u.Host, ".:"):
+		return "https://" + text
+	}
+	return text
+}
+
+// IsLoopback reports whether a URL names this machine.
+func IsLoopback(u *url.URL) bool {
+	address, _ := netip.ParseAddr(u.Hostname()) // A name gives the zero address.
+	return address.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
+}

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -56,4 +57,115 @@ func (r *renderer) choices(list *dom.Node) {
 	default:
 		r.fieldValue(list, strings.Join(chosen, "; "))
 	}
+}
+
+const tick, cross = "✓", "✗"
+
+// checkbox writes the state of a box or a radio button that stands in text. Those elsewhere work menus and tabs.
+func (r *renderer) checkbox(n *dom.Node) {
+	holder := dom.Enclosing(n, dom.OfKind(dom.Block))
+	inText := holder != nil && (holder.Is(dom.TableCell) || holder.Tag == atom.Li || holder.Tag == atom.P) ||
+		n.Parent.Tag == atom.Label && n.Parent.Chars > 0 || n.Has("disabled") || n.Next != nil && n.Next.IsText && n.Next.Chars > 0
+	if inText || strings.EqualFold(n.Attr("type"), "checkbox") && r.isLabelled(n) {
+		r.box(n, n.Has("checked"))
+	}
+}
+
+// isLabelled reports whether a label with words follows an input, and nothing else does.
+func (r *renderer) isLabelled(input *dom.Node) bool {
+	label := nextWithText(input)
+	return label != nil && label.Tag == atom.Label && label.Marks&r.omit == 0 && label.Chars == input.Parent.Chars
+}
+
+func (r *renderer) box(n *dom.Node, isChecked bool) {
+	if isChecked {
+		r.sign(n, "[x]")
+	} else {
+		r.sign(n, "[ ]")
+	}
+}
+
+// sign writes a tick or a box. One that starts a line goes before the next words of the block that
+// has text around it, and means nothing if no words follow there.
+func (r *renderer) sign(n *dom.Node, sign string) {
+	if r.inCell || r.isMidLine() {
+		r.between(wordGap, func() { r.literal(sign) })
+		return
+	}
+	r.tickHolder = dom.Enclosing(n, func(outer *dom.Node) bool { return outer.Tag == atom.Li || outer.Is(dom.Block) && outer.Chars > 0 })
+	if r.tickHolder != nil {
+		r.tick = sign
+	}
+}
+
+// icon writes the meaning of an element that shows a sign instead of text, and reports whether it had one.
+// Most icons only decorate, so one counts where it is a value: in a cell or a list item, or with the role of an image.
+func (r *renderer) icon(n *dom.Node) bool {
+	if n.Keys == 0 && n.Tag != atom.Svg {
+		return false
+	}
+	role := n.Attr("role")
+	if role == "checkbox" || role == "switch" {
+		r.box(n, n.Attr("aria-checked") == "true")
+		return false
+	}
+	if n.Chars > 0 || n.First != nil && n.Tag != atom.Svg && role != "img" {
+		return false
+	}
+	holder := dom.Enclosing(n, func(outer *dom.Node) bool {
+		return outer.Tag == atom.Li || outer.Tag == atom.Button || isLink(outer) || isCell(outer)
+	})
+	isValue := holder != nil && isCell(holder) && holder.Chars == 0
+	inItem := holder != nil && (holder.Tag == atom.Li || isCell(holder))
+	isAnnounced := holder == nil && (role == "img" || n.Has("aria-label") && !n.Is(dom.Block))
+	var meaning string
+	if isValue || n.Attr("aria-hidden") != "true" && (inItem || isAnnounced) {
+		meaning = iconLabel(n)
+	}
+	if inItem && (meaning == "" || strings.Contains(strings.ToLower(meaning), "icon")) {
+		meaning = cmp.Or(tickOf(n), meaning)
+	}
+	if meaning == tick || meaning == cross {
+		r.sign(n, meaning)
+		return true
+	}
+	if meaning == "" || !isDescriptive(meaning) || !isValue && r.isSaidNearby(n, meaning) {
+		return false
+	}
+	r.between(wordGap, func() { r.words(meaning) })
+	return true
+}
+
+func iconLabel(n *dom.Node) string {
+	label := cmp.Or(n.Attr("aria-label"), n.Attr("title"))
+	if title := dom.FirstElement(n); label == "" && title != nil && title.Tag == atom.Title {
+		label = title.RawText(0)
+	}
+	return dom.OneLine(label)
+}
+
+// tickOf knows a tick and a cross by the names that icon sets give them, such as "fa-check" and "bi-x-circle".
+func tickOf(n *dom.Node) string {
+	names := dom.ClassOf(n) + " " + n.Attr("data-icon")
+	if use := dom.FirstElement(n); use != nil && n.Tag == atom.Svg {
+		names += " " + cmp.Or(use.Attr("href"), use.Attr("xlink:href"))
+	}
+	for name := range strings.FieldsSeq(strings.ToLower(names)) {
+		isIconName := strings.Contains(name, "icon") || strings.HasPrefix(name, "bi-") || strings.HasPrefix(name, "lucide-") ||
+			strings.HasPrefix(name, "feather-") || strings.HasPrefix(name, "fa-")
+		for word := range strings.FieldsFuncSeq(name, func(c rune) bool { return c < 'a' || c > 'z' }) {
+			switch word {
+			case "check", "checkmark", "tick", "yes":
+				return tick
+			case "times", "xmark", "cross":
+				return cross
+			case "x", "close", "no":
+				// These are common in classes that have nothing to do with icons, such as "space-x-2".
+				if isIconName && (strings.HasSuffix(name, "-"+word) || strings.Contains(name, "-"+word+"-circle") || strings.HasSuffix(name, "-x-lg")) {
+					return cross
+				}
+			}
+		}
+	}
+	return ""
 }

@@ -3,7 +3,53 @@ package chromium
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/chromedp/cdproto/page"
 )
+
+// maxDialogs bounds the dialogs that are reported.
+const maxDialogs = 5
+
+// dialogs answers a page's alert, confirm and prompt calls, and remembers their text. It is safe for concurrent use.
+type dialogs struct {
+	// accepting is set while a step that asked for it runs.
+	accepting atomic.Bool
+
+	mu   sync.Mutex
+	seen []string
+}
+
+func (d *dialogs) answer(dialog *page.EventJavascriptDialogOpening) page.HandleJavaScriptDialogParams {
+	if dialog.Type == page.DialogTypeBeforeunload {
+		// It only asks whether to go on with a navigation, and has no text of the page's.
+		return page.HandleJavaScriptDialogParams{Accept: true}
+	}
+	accept := d.accepting.Load()
+	outcome := "which was declined"
+	switch {
+	case dialog.Type == page.DialogTypeAlert:
+		outcome = "which was closed"
+	case accept:
+		outcome = "which was accepted"
+	}
+	note := fmt.Sprintf("The page showed the %s dialog %.300q, %s.", dialog.Type, dialog.Message, outcome)
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.seen) < maxDialogs && !slices.Contains(d.seen, note) {
+		d.seen = append(d.seen, note)
+	}
+	return page.HandleJavaScriptDialogParams{Accept: accept, PromptText: dialog.DefaultPrompt}
+}
+
+func (d *dialogs) notes() []string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.seen)
+}
 
 // noteRemarks reports what js/feedback.js saw of a step, such as a form that the browser would not send.
 func (v *visit) noteRemarks(ctx context.Context, number int, found match) {

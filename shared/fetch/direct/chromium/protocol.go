@@ -2,10 +2,14 @@ package chromium
 
 import (
 	"context"
+	"embed"
 	"errors"
+	"strings"
+	"sync"
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
 
@@ -37,4 +41,64 @@ func onEvent[E any](ctx context.Context, session cdp.Session, kind cdp.Event[E],
 			handle(event)
 		}
 	}()
+}
+
+// observerWorld shares the page's DOM but not its globals, so the page cannot alter what runs there.
+const observerWorld = "observer"
+
+var (
+	//go:embed js/timers.js
+	timersScript string
+	//go:embed js/popups.js
+	popupsScript string
+	//go:embed js
+	scripts embed.FS
+)
+
+// The methods are kept under a symbol, because an element's id can take any global name.
+const (
+	installedMethods = `globalThis[Symbol.for("methods")]`
+	notInstalled     = "the methods are not installed"
+	// callMethod runs the method named by its first argument.
+	callMethod = `function (method, ...args) {
+		if (!` + installedMethods + `) throw new Error("` + notInstalled + `");
+		return ` + installedMethods + `[method](...args);
+	}`
+)
+
+// installAndCall is callMethod for a document that has not run the scripts yet.
+var installAndCall = sync.OnceValue(func() string {
+	var source strings.Builder
+	source.WriteString("function (method, ...args) {\n")
+	for _, name := range []string{"tree", "observer", "serialise", "controls", "find", "actions", "feedback", "layout"} {
+		text, _ := scripts.ReadFile("js/" + name + ".js") // They are embedded.
+		source.Write(text)
+	}
+	source.WriteString("return (" + installedMethods + " ??= methods)[method](...args);\n}")
+	return source.String()
+})
+
+// call runs a method of the scripts in js/. With *runtime.RemoteObject as T, it returns a handle to the result.
+func call[T any](ctx context.Context, f *frame, method string, args ...any) (T, error) {
+	if f.parent != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, f.limit, errFrameStuck)
+		defer cancel()
+	}
+	inWorld := func(p *runtime.CallFunctionOnParams) { p.ExecutionContextID = f.world }
+	args = append([]any{method}, args...)
+	result, err := chromedp.CallFunctionOn[T](callMethod, inWorld, args...)(ctx, f.session)
+	if err != nil && strings.Contains(err.Error(), notInstalled) {
+		result, err = chromedp.CallFunctionOn[T](installAndCall(), inWorld, args...)(ctx, f.session)
+	}
+	if err != nil && errors.Is(context.Cause(ctx), errFrameStuck) {
+		err = errFrameStuck
+	}
+	return result, err
+}
+
+// do runs a method that has no result.
+func (f *frame) do(ctx context.Context, method string, args ...any) error {
+	_, err := call[*runtime.RemoteObject](ctx, f, method, args...)
+	return err
 }

@@ -3,8 +3,12 @@ package launcher
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -157,4 +161,62 @@ func environment(scratch string) []string {
 		env = append(env, name+"="+scratch)
 	}
 	return env
+}
+
+// preferences blocks the schemes for which Chromium starts another program without asking. No flag does that.
+const preferences = `{"policy": {"url_blocklist": ["mailto:*", "news:*", "snews:*"]}}`
+
+// newScratch makes a private folder with a profile in it. If this program dies before remove, a janitor removes it.
+func newScratch() (dir string, remove func(), err error) {
+	if dir, err = os.MkdirTemp("", "chromium"); err != nil {
+		return "", nil, err
+	}
+	var stopJanitor func()
+	if err = writePreferences(filepath.Join(profileIn(dir), "Default")); err == nil {
+		stopJanitor, err = startJanitor(dir)
+	}
+	if err != nil {
+		return "", nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return dir, func() { _ = os.RemoveAll(dir); stopJanitor() }, nil
+}
+
+func profileIn(scratch string) string { return filepath.Join(scratch, "profile") }
+
+func writePreferences(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "Preferences"), []byte(preferences), 0o600)
+}
+
+// Find returns the path of the browser that is named, or else of one in a usual place. It returns "" if there is none.
+func Find(name string) string {
+	candidates := []string{name}
+	if name == "" {
+		candidates = usualPlaces()
+	}
+	for _, candidate := range candidates {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+func usualPlaces() []string {
+	switch runtime.GOOS {
+	case "darwin":
+		return []string{"/Applications/Chromium.app/Contents/MacOS/Chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"}
+	case "windows":
+		var places []string
+		for _, maker := range []string{`Google\Chrome\Application\chrome.exe`, `Chromium\Application\chrome.exe`, `Microsoft\Edge\Application\msedge.exe`} {
+			for _, folder := range []string{"ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"} {
+				places = append(places, filepath.Join(os.Getenv(folder), maker))
+			}
+		}
+		return append(places, "chrome", "msedge")
+	}
+	return []string{"headless_shell", "headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable",
+		"google-chrome-beta", "google-chrome-unstable", "chrome", "/usr/bin/google-chrome", "/usr/local/bin/chrome", "/snap/bin/chromium"}
 }

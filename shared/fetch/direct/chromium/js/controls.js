@@ -138,7 +138,7 @@ function rankOf(element) {
   return within("footer, [role=contentinfo]") ? 3 : 2;
 }
 
-// listControls gives a list of control, in controls.go.
+// listControls gives a list of control, in locate.go.
 methods.listControls = () => {
   const maxControls = 2000;
   // A page marks what is behind a modal dialog in these ways.

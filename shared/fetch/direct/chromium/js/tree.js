@@ -1,6 +1,6 @@
 // The flat tree: a document as it is drawn, with each shadow root in place of its host's children
 // and each slot filled. The scripts in this folder, but for timers.js and popups.js, are joined into one function
-// by script.go. It runs once for each document, in an isolated world, and Go calls the members of `methods`.
+// by protocol.go. It runs once for each document, in an isolated world, and Go calls the members of `methods`.
 const methods = {};
 
 // What is kept between calls.
