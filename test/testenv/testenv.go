@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"sync"
 	"testing"
 )
@@ -38,6 +39,11 @@ var nodeVersion = sync.OnceValue(func() (major int) {
 	_, _ = fmt.Sscanf(string(version), "v%d", &major)
 	return major
 })
+
+// NodeCache is the variable that has Node keep compiled modules from one start to the next.
+func NodeCache() string {
+	return "NODE_COMPILE_CACHE=" + filepath.Join(Root(), "bin", "test", "node-cache")
+}
 
 // Node returns the path of Node, for a test that also needs the npm packages of its own folder.
 func Node(t testing.TB) string {

@@ -44,11 +44,18 @@ func TestConformance(t *testing.T) {
 	front := httptest.NewServer(testenv.BodyFirst(proxy))
 	t.Cleanup(front.Close)
 
+	run := loadCommand(t, "conformance")
 	for era, scenarios := range conformanceScenarios {
 		for _, scenario := range scenarios {
 			t.Run(era+"/"+scenario, func(t *testing.T) {
-				t.Parallel()
-				judge(t, runScenario(t, front.URL+address.Path, era, scenario), needDiagnosticTools[scenario])
+				results := t.TempDir()
+				// Its exit status would count the expected failures, so the checks are read instead.
+				ended, err := run("server", "--url", front.URL+address.Path, "--spec-version", era,
+					"--scenario", scenario, "--timeout", "120000", "--output-dir", results)
+				if err != nil {
+					t.Fatal(err)
+				}
+				judge(t, checksIn(t, results, ended), needDiagnosticTools[scenario])
 			})
 		}
 	}
@@ -56,14 +63,10 @@ func TestConformance(t *testing.T) {
 
 type check struct{ ID, Status, ErrorMessage string }
 
-func runScenario(t *testing.T, url, era, scenario string) (checks []check) {
-	results := t.TempDir()
-	// Its exit status would count the expected failures, so the checks are read instead.
-	output, _ := launch.Node(t, "node_modules/.bin/conformance", "server", "--url", url, "--spec-version", era,
-		"--scenario", scenario, "--timeout", "120000", "--output-dir", results).CombinedOutput()
+func checksIn(t *testing.T, results string, ended outcome) (checks []check) {
 	files, _ := filepath.Glob(filepath.Join(results, "*", "checks.json"))
 	if len(files) != 1 {
-		t.Fatalf("the suite wrote no checks: %s", output)
+		t.Fatalf("the suite wrote no checks: %+v", ended)
 	}
 	text, err := os.ReadFile(files[0])
 	if err == nil {

@@ -1,9 +1,9 @@
 package clients
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"testing"
 
 	"foura-mcp/test/e2e/clients/launch"
@@ -12,43 +12,41 @@ import (
 
 // inspector runs the Inspector's command line once for each request.
 func inspector(t *testing.T, to endpoint, version string) requester {
-	args := []string{"node_modules/.bin/mcp-inspector", "--cli", to.URL, "--header", "Authorization: Bearer " + to.Token, "--stored-auth-only"}
+	args := []string{to.URL, "--header", "Authorization: Bearer " + to.Token, "--stored-auth-only"}
 	if to.URL == "" {
-		args = append(args[:2], to.Command, "stdio")
+		args = []string{to.Command, "stdio"}
 		for _, variable := range to.Env {
 			args = append(args, "-e", variable)
 		}
 	}
 	era := map[string]string{handshakeEra: "legacy", statelessEra: "modern"}[version]
 	args = append(args, "--protocol-era", era, "--format", "json", "--connect-timeout", "0")
-	launch.Node(t) // Skips now, rather than from inside a subtest.
+	run := loadCommand(t, "inspector", "MCP_INSPECTOR_SECRET_STORE=memory") // Not the user's keychain.
 
 	return func(method string, p params) (json.RawMessage, error) {
-		command := launch.Node(t, append(args, "--method", method)...)
+		request := []string{"--method", method, "--tool-name", p.Name, "--tool-args-json", string(p.Arguments)}
 		if method == "tools/list" {
-			command.Args = append(command.Args, "--strict")
-		} else {
-			command.Args = append(command.Args, "--tool-name", p.Name, "--tool-args-json", string(p.Arguments))
+			request = []string{"--method", method, "--strict"}
 		}
-		command.Env = append(command.Env, "MCP_INSPECTOR_SECRET_STORE=memory") // Not the user's keychain.
-		var stderr bytes.Buffer
-		command.Stderr = &stderr
-		output, _ := command.Output() // A failed tool is a failed command too.
+		ended, err := run(slices.Concat(args, request)...)
+		if err != nil {
+			return nil, err
+		}
 
 		const toolFailed = 5
-		result, want := json.RawMessage(harness.Lookup(output, "result")), 0
+		result, want := json.RawMessage(harness.Lookup([]byte(ended.Stdout), "result")), 0
 		if harness.Lookup(result, "isError") == "true" {
 			want = toolFailed
 		}
 		// The strict check only prints its warnings.
-		if command.ProcessState.ExitCode() != want || method == "tools/list" && stderr.Len() > 0 {
-			return nil, fmt.Errorf("%v: %s %.300s", command.ProcessState, &stderr, output)
+		if ended.Status != want || method == "tools/list" && ended.Stderr != "" {
+			return nil, fmt.Errorf("status %d: %s %.300s", ended.Status, ended.Stderr, ended.Stdout)
 		}
 		return result, nil
 	}
 }
 
-// A call takes about a second, so each transport meets each code once, in one era and from one tool,
+// Each call connects anew, so each transport meets each code once, in one era and from one tool,
 // and each scenario is played once.
 func TestInspector(t *testing.T) {
 	t.Parallel()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -21,6 +22,8 @@ const statelessVersion = "2026-07-28"
 type specification struct {
 	version string
 	schema  json.RawMessage
+	// definitions keeps each *jsonschema.Resolved by name, since resolving one reads the whole schema.
+	definitions *sync.Map
 }
 
 // specifications returns one for each supported version. The two from 2024 are held to that of
@@ -32,18 +35,18 @@ func specifications(t *testing.T) (all []specification) {
 		t.Fatal(err)
 	}
 	for _, version := range []string{"2024-10-07", "2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", statelessVersion} {
-		all = append(all, specification{version, schemas[max(version, "2025-03-26")]})
+		all = append(all, specification{version, schemas[max(version, "2025-03-26")], new(sync.Map)})
 	}
 	return all
 }
 
-// check validates a value against one of the specification's definitions.
-func (s specification) check(t *testing.T, definition, value string) {
-	t.Helper()
+func (s specification) resolve(definition string) (*jsonschema.Resolved, error) {
+	if resolved, ok := s.definitions.Load(definition); ok {
+		return resolved.(*jsonschema.Resolved), nil
+	}
 	var schema jsonschema.Schema
-	var instance any
-	if err := cmp.Or(json.Unmarshal(s.schema, &schema), json.Unmarshal([]byte(value), &instance)); err != nil {
-		t.Fatalf("%v: %.200s", err, value)
+	if err := json.Unmarshal(s.schema, &schema); err != nil {
+		return nil, err
 	}
 	schema.Ref = "#/$defs/" + definition
 	if schema.Definitions != nil {
@@ -51,9 +54,20 @@ func (s specification) check(t *testing.T, definition, value string) {
 	}
 	resolved, err := schema.Resolve(nil)
 	if err == nil {
-		err = resolved.Validate(instance)
+		s.definitions.Store(definition, resolved)
 	}
-	if err != nil {
+	return resolved, err
+}
+
+// check validates a value against one of the specification's definitions.
+func (s specification) check(t *testing.T, definition, value string) {
+	t.Helper()
+	var instance any
+	resolved, err := s.resolve(definition)
+	if err := cmp.Or(err, json.Unmarshal([]byte(value), &instance)); err != nil {
+		t.Fatalf("%v: %.200s", err, value)
+	}
+	if err := resolved.Validate(instance); err != nil {
 		t.Errorf("not a valid %s: %.300s\n%.400v", definition, value, err)
 	}
 }

@@ -120,13 +120,16 @@ func getPrompt(t *testing.T, s *session) {
 	}
 }
 
-var hugeReply = mockapi.Reply(200, `{"status":200,"data":`+harness.Quote(hugePage)+`}`)
+var (
+	quotedHugePage = harness.Quote(hugePage)
+	hugeReply      = mockapi.Reply(200, `{"status":200,"data":`+quotedHugePage+`}`)
+)
 
 func getTooBig(t *testing.T, s *session) {
 	s.script(t, hugeReply)
 	arguments := harness.Target("foura_single", launch.Site+"/")
 	if s.transport == "serve" { // Plain HTTP can carry it.
-		if !bytes.Contains(s.must(t, "tools/call", params{Name: "foura_single", Arguments: []byte(arguments)}), []byte(harness.Quote(hugePage))) {
+		if !bytes.Contains(s.must(t, "tools/call", params{Name: "foura_single", Arguments: []byte(arguments)}), []byte(quotedHugePage)) {
 			t.Error("the page did not arrive whole")
 		}
 		return

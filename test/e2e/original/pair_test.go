@@ -34,7 +34,7 @@ func startPair(t *testing.T) *pair {
 	env := func() []string {
 		return []string{"FOURA_API_KEY=" + mockapi.Key, "FOURA_MCP_PAYLOADS_DIR=" + t.TempDir()}
 	}
-	theirs, err := installed.Stdio(api.Base, env()...)
+	theirs, err := installed.Stdio(api.Base, append(env(), testenv.NodeCache())...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,6 +16,6 @@ func Node(t testing.TB, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*Patience)
 	t.Cleanup(cancel)
 	command := exec.CommandContext(ctx, program, args...)
-	command.Env, command.WaitDelay = []string{"HOME=" + t.TempDir()}, 5*time.Second
+	command.Env, command.WaitDelay = []string{"HOME=" + t.TempDir(), testenv.NodeCache()}, 5*time.Second
 	return command
 }
