@@ -7,6 +7,8 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -16,27 +18,37 @@ import (
 	"foura-mcp/test/harness"
 )
 
-// denseTable is a 5.5 MB page with the most elements for its size that real pages have.
-func denseTable() string {
+// denseTable is a page with the most elements for its size that real pages have.
+func denseTable(size int) string {
 	var page strings.Builder
 	page.WriteString("<title>Prices</title><table><tr><th>Item<th>A<th>B<th>C<th>D")
-	for row := 0; page.Len() < 5_500_000; row++ {
+	for row := 0; page.Len() < size; row++ {
 		fmt.Fprintf(&page, "<tr><td>%d</td><td>%d</td><td>b</td><td>c</td><td>d</td></tr>", row, row%97)
 	}
 	return page.String() + "</table>"
 }
 
-// onEachBackend gives a test the variables of a server, and an address at which that server finds the page.
-func onEachBackend(t *testing.T, page string, test func(t *testing.T, env []string, url string)) {
-	t.Run("foura", func(t *testing.T) {
-		digits := strings.Trim(strings.ReplaceAll(fmt.Sprintf("%d", []byte(page)), " ", ","), "[]")
-		reply := `{"status":200,"headers":[{"content-type":"text/html"}],"data":{"type":"Buffer","data":[` + digits + `]}}`
-		test(t, launch.Env(t, startAPI(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, reply) })), launch.Site)
-	})
-	t.Run("direct", func(t *testing.T) {
-		site := harness.Serve(t, harness.Page(http.StatusOK, "text/html", page))
-		test(t, launch.Env(t, startAPI(t, nil), directEngine...), site)
-	})
+// A backend returns the variables of a server, and an address at which that server finds the page.
+type backend func(t *testing.T, page string) (env []string, url string)
+
+func onFourA(t *testing.T, page string) (env []string, url string) {
+	reply := []byte(`{"status":200,"headers":[{"content-type":"text/html"}],"data":{"type":"Buffer","data":[`)
+	for _, b := range []byte(page) {
+		reply = append(strconv.AppendInt(reply, int64(b), 10), ',')
+	}
+	reply = append(reply[:len(reply)-1], "]}}"...)
+	return launch.Env(t, startAPI(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(reply) })), launch.Site
+}
+
+func onEngine(t *testing.T, page string) (env []string, url string) {
+	return launch.Env(t, startAPI(t, nil), directEngine...), harness.Serve(t, harness.Page(http.StatusOK, "text/html", page))
+}
+
+// forgetfulLambda has a bucket that keeps no body, where the local S3 would keep each in this process.
+func forgetfulLambda(t *testing.T, env []string, more ...string) *launch.Server {
+	aws := localaws.Start(t)
+	aws.Fail(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })
+	return launch.Lambda(t, slices.Concat(withBucket(aws), env, more))
 }
 
 func wantPeakUnder(t *testing.T, server *launch.Server, megabytes int) {
@@ -47,18 +59,38 @@ func wantPeakUnder(t *testing.T, server *launch.Server, megabytes int) {
 	}
 }
 
+func readEightURLs(function *launch.Server, url string) {
+	urls := strings.Repeat(","+harness.Quote(url), 8)[1:]
+	function.Call("foura_read", `{%s"urls":[%s]}`, patient, urls).OK("note", "", "results.7.title", "Prices")
+}
+
+// largeTable is the size of a dense table of which the function has room to convert only one at a time.
+const largeTable = 5_500_000
+
+// FourA spells each byte as a number, so it is the backend that needs the most memory.
+func TestEightLargePagesFitTheLambda(t *testing.T) {
+	t.Parallel()
+	heavy(t)
+	env, url := onFourA(t, denseTable(largeTable))
+	function := forgetfulLambda(t, env)
+	readEightURLs(function, url)
+	wantPeakUnder(t, function, 450)
+}
+
+// Pages and memory are a quarter of their real size, which makes calls wait for one another just as much.
 func TestManyLargeReadsShareTheMemory(t *testing.T) {
-	onEachBackend(t, denseTable(), func(t *testing.T, env []string, url string) {
+	t.Parallel()
+	heavy(t)
+	const lambdaMemory, serveMemory = "FOURA_MCP_MEMORY_MB=128", "FOURA_MCP_MEMORY_MB=192"
+	// Beyond the 22 MB of an idle server, these are a quarter of 450 and 600 MB.
+	const lambdaPeak, servePeak = 128, 166
+	for name, start := range map[string]backend{"foura": onFourA, "direct": onEngine} {
+		env, url := start(t, denseTable(largeTable/4))
 		read := func(id int) string {
 			return harness.ToolCall(id, "foura_read", harness.Target("foura_read", url, patient))
 		}
-		lambda := func(t *testing.T) *launch.Server {
-			aws := localaws.Start(t)
-			aws.Fail(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })
-			return launch.Lambda(t, append(withBucket(aws), env...))
-		}
-		t.Run("a batch of 8 on Lambda", func(t *testing.T) {
-			function := lambda(t)
+		t.Run(name+"/a batch of 8 on Lambda", func(t *testing.T) {
+			function := forgetfulLambda(t, env, lambdaMemory)
 			var batch []string
 			for id := range 8 {
 				batch = append(batch, read(id))
@@ -66,16 +98,15 @@ func TestManyLargeReadsShareTheMemory(t *testing.T) {
 			for _, answer := range answersIn(t, begin(t.Context(), t, function, "["+strings.Join(batch, ",")+"]")()) {
 				resultIn(t, "foura_read", answer).OK("title", "Prices").Says("| 0 | 0 | b | c | d |")
 			}
-			wantPeakUnder(t, function, 450)
+			wantPeakUnder(t, function, lambdaPeak)
 		})
-		t.Run("8 urls on Lambda", func(t *testing.T) {
-			function := lambda(t)
-			urls := strings.Repeat(","+harness.Quote(url), 8)[1:]
-			function.Call("foura_read", `{%s"urls":[%s]}`, patient, urls).OK("note", "", "results.7.title", "Prices")
-			wantPeakUnder(t, function, 450)
+		t.Run(name+"/8 urls on Lambda", func(t *testing.T) {
+			function := forgetfulLambda(t, env, lambdaMemory)
+			readEightURLs(function, url)
+			wantPeakUnder(t, function, lambdaPeak)
 		})
-		t.Run("32 at once", func(t *testing.T) {
-			server := launch.Serve(t, env)
+		t.Run(name+"/32 at once", func(t *testing.T) {
+			server := launch.Serve(t, append(env, serveMemory))
 			var replies []func() []byte
 			for id := range 32 {
 				replies = append(replies, begin(t.Context(), t, server, read(id)))
@@ -83,9 +114,9 @@ func TestManyLargeReadsShareTheMemory(t *testing.T) {
 			for _, reply := range replies {
 				resultIn(t, "foura_read", reply()).OK("title", "Prices")
 			}
-			wantPeakUnder(t, server, 600)
+			wantPeakUnder(t, server, servePeak)
 		})
-	})
+	}
 }
 
 // stall opens connections that send a request, or the start of one, and then neither send nor read.
@@ -102,6 +133,8 @@ func stall(t *testing.T, server *launch.Server, count int, token string, length 
 }
 
 func TestStrangersWithUnfinishedBodiesHoldNextToNothing(t *testing.T) {
+	t.Parallel()
+	heavy(t)
 	server := launch.Serve(t, launch.Env(t, startAPI(t, healthy)))
 	stall(t, server, 1000, "unknown", 256<<10, strings.Repeat(" ", 250<<10))
 	server.Call("foura_single", page).OK("data", "fine")
@@ -110,6 +143,8 @@ func TestStrangersWithUnfinishedBodiesHoldNextToNothing(t *testing.T) {
 }
 
 func TestClientsThatNeverReadHoldNextToNothing(t *testing.T) {
+	t.Parallel()
+	heavy(t)
 	const clients, size = 100, 6_000_000
 	spool := t.TempDir()
 	server := launch.Serve(t, launch.Env(t, startAPI(t, textReply(strings.Repeat("x", size))), "TMPDIR="+spool))
@@ -118,10 +153,14 @@ func TestClientsThatNeverReadHoldNextToNothing(t *testing.T) {
 	stall(t, server, clients, harness.Token, len(message), message)
 
 	// This one is last in the queue, so its reply shows that none of the others still holds its memory.
-	check := mustNotHang(t)
+	// The server drops a stalled client after 30 s, so a reply that had to wait for that would take as long.
+	const stallLimit = 30 * time.Second
+	start := time.Now()
 	if got := harness.Lookup([]byte(server.Post(message).Body), "result.contents.0.text"); len(got) != size {
 		t.Errorf("a client that does read got %d bytes", len(got))
 	}
-	check()
+	if took := time.Since(start); took > stallLimit-time.Second {
+		t.Errorf("the reply took %v", took)
+	}
 	wantPeakUnder(t, server, 500)
 }

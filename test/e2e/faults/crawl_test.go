@@ -41,6 +41,8 @@ func library(size int) http.HandlerFunc {
 }
 
 func TestTwoHundredPagesFitTheLambda(t *testing.T) {
+	t.Parallel()
+	heavy(t)
 	env := append(launch.Env(t, startAPI(t, healthy), withBucket(localaws.Start(t))...), directEngine...)
 	function := capMemory(t, launch.Lambda(t, env))
 	first := function.Call("foura_crawl", `{`+patient+`"url":%q,"query":"shelf w1f","max_pages":200}`, harness.Serve(t, library(100<<10))).

@@ -17,7 +17,6 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"foura-mcp/test/e2e/clients/launch"
-	"foura-mcp/test/fake/localaws"
 	"foura-mcp/test/harness"
 )
 
@@ -64,14 +63,11 @@ func anyResult(*harness.Result) {}
 func run(t *testing.T, direct bool, cases []largeCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			// The local S3 would keep every body in this process, so this one takes them and keeps none.
-			aws := localaws.Start(t)
-			aws.Fail(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })
-			env, url := launch.Env(t, startAPI(t, c.upstream), withBucket(aws)...), launch.Site
+			env, url := launch.Env(t, startAPI(t, c.upstream)), launch.Site
 			if direct {
 				env, url = append(env, directEngine...), harness.Serve(t, c.upstream)
 			}
-			function, tool := capMemory(t, launch.Lambda(t, env)), cmp.Or(c.tool, "foura_single")
+			function, tool := capMemory(t, forgetfulLambda(t, env)), cmp.Or(c.tool, "foura_single")
 			c.check(function.Call(tool, harness.Target(tool, url, patient, c.arguments)))
 		})
 	}
@@ -82,6 +78,8 @@ const textHead, textTail = `{"status":200,"headers":[{"content-type":"text/html"
 const paragraph = "<p>Some words that make up a paragraph of an ordinary page, with <a href=/next>a link</a> among them.</p>"
 
 func TestLargeAPIReply(t *testing.T) {
+	t.Parallel()
+	heavy(t)
 	const bufferHead = `{"status":200,"headers":[{"content-type":"text/html"}],"data":{"type":"Buffer","data":[`
 	var spelt strings.Builder
 	for _, b := range []byte(paragraph) {
@@ -125,6 +123,8 @@ func packed(coding string, size int) http.HandlerFunc {
 }
 
 func TestLargePage(t *testing.T) {
+	t.Parallel()
+	heavy(t)
 	site := func(contentType, unit string, size int, declared bool) http.HandlerFunc {
 		return stream("", unit, "", size, declared, "Content-Type", contentType)
 	}
@@ -151,7 +151,8 @@ func TestLargePage(t *testing.T) {
 
 // Elsewhere the reply is not cut down to Lambda's size, and a process lives to make many such calls.
 func TestLargeRepliesInARow(t *testing.T) {
-	aloneOnEach(t, func(t *testing.T, transport launch.Transport) {
+	onEach(t, func(t *testing.T, transport launch.Transport) {
+		heavy(t)
 		api := startAPI(t, nil)
 		server := capMemory(t, transport.Start(t, launch.Env(t, api)))
 		for range 3 {
@@ -169,6 +170,8 @@ func TestLargeRepliesInARow(t *testing.T) {
 }
 
 func TestBatchOfLargeReplies(t *testing.T) {
+	t.Parallel()
+	heavy(t)
 	const calls = 8
 	function := capMemory(t, launch.Lambda(t, launch.Env(t, startAPI(t, stream(textHead, "x", "", endless, false)))))
 	batch := strings.Repeat(","+patientCall(1, launch.Site), calls)

@@ -54,7 +54,8 @@ func TestRequestSize(t *testing.T) {
 		message := harness.ToolCall(1, "foura_single", harness.Target("foura_single", launch.Site, `"method":"POST","data":"@",`))
 		return strings.Replace(message, "@", strings.Repeat("x", size-len(message)+1), 1)
 	}
-	aloneOnEach(t, func(t *testing.T, transport launch.Transport) {
+	onEach(t, func(t *testing.T, transport launch.Transport) {
+		heavy(t)
 		server := capMemory(t, transport.Start(t, launch.Env(t, startAPI(t, healthy))))
 		defer mustNotHang(t)()
 		over := []io.Reader{strings.NewReader(sized(requestLimit + 1)), io.MultiReader(strings.NewReader(sized(requestLimit + 1)))} // The second is chunked.
@@ -93,7 +94,8 @@ func TestNesting(t *testing.T) {
 	reply := func(depth int) http.HandlerFunc {
 		return mockapi.Reply(200, `{"status":200,"data":`+nested(depth-1)+"}")
 	}
-	aloneOnEach(t, func(t *testing.T, transport launch.Transport) {
+	onEach(t, func(t *testing.T, transport launch.Transport) {
+		heavy(t)
 		api := startAPI(t, reply(nestingLimit))
 		server := capMemory(t, transport.Start(t, launch.Env(t, api)))
 		defer mustNotHang(t)()
@@ -110,7 +112,8 @@ func TestNesting(t *testing.T) {
 
 // TestTransportLimit closes in on the largest page that is sent whole, where a miscount would show.
 func TestTransportLimit(t *testing.T) {
-	aloneOnEach(t, func(t *testing.T, transport launch.Transport) {
+	onEach(t, func(t *testing.T, transport launch.Transport) {
+		heavy(t)
 		api := startAPI(t, nil)
 		server := capMemory(t, transport.Start(t, launch.Env(t, api)))
 		// An escaped quote is two bytes, and four once Lambda's reply has been escaped in its turn.

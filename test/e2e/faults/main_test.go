@@ -25,8 +25,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	// Most of these tests sit out a timeout, so more can run at once than there are cores.
-	_ = flag.Set("test.parallel", "8")
+	// Most of these tests sit out a timeout, or wait in heavy, so more can run at once than there are cores.
+	_ = flag.Set("test.parallel", "20")
 	m.Run()
 }
 
@@ -58,11 +58,6 @@ func startAPI(t *testing.T, script http.HandlerFunc) *mockapi.API {
 // onEach runs a test once for each transport that is named, or for all of them.
 func onEach(t *testing.T, test func(t *testing.T, transport launch.Transport), names ...string) {
 	t.Parallel()
-	aloneOnEach(t, test, names...)
-}
-
-// aloneOnEach is onEach for a test that moves megabytes. Under the race detector it would starve those that watch the clock.
-func aloneOnEach(t *testing.T, test func(t *testing.T, transport launch.Transport), names ...string) {
 	for _, transport := range launch.Transports {
 		if len(names) == 0 || slices.Contains(names, transport.Name) {
 			t.Run(transport.Name, func(t *testing.T) {
@@ -71,6 +66,15 @@ func aloneOnEach(t *testing.T, test func(t *testing.T, transport launch.Transpor
 			})
 		}
 	}
+}
+
+var heavyTests = make(chan struct{}, 3)
+
+// heavy is for a parallel test that moves many megabytes. Few run at once, so that they neither fill the
+// machine's memory nor starve the tests that watch the clock.
+func heavy(t *testing.T) {
+	heavyTests <- struct{}{}
+	t.Cleanup(func() { <-heavyTests })
 }
 
 // withBucket returns the variables of a server that stores payloads in a new bucket.

@@ -67,7 +67,9 @@ func TestHangingS3DoesNotOutlastLambda(t *testing.T) {
 }
 
 func TestHugePageIsReadBackByAnotherInstance(t *testing.T) {
-	whole := numbered(20_000_000)
+	t.Parallel()
+	heavy(t)
+	whole := numbered(lambdaLimit + 1<<20)
 	api := startAPI(t, textReply(whole))
 	env := launch.Env(t, api, withBucket(localaws.Start(t))...)
 	first, second := capMemory(t, launch.Lambda(t, env)), capMemory(t, launch.Lambda(t, env))
