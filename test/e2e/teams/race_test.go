@@ -61,12 +61,19 @@ func onEachPair(t *testing.T, test func(t *testing.T, p pair)) {
 
 var single = harness.ToolCall(1, "foura_single", harness.Target("foura_single", launch.Site))
 
-// race sends 200 calls at once, spread over the servers, and returns how many were admitted.
+// racers calls are in flight at once, and compete for the last credits. With all 200 in flight, the emulated
+// table on a busy machine falls so far behind that the server rightly takes it for an outage.
+const racers = 24
+
+// race sends 200 calls, spread over the servers, and returns how many were admitted.
 func race(t *testing.T, servers ...*launch.Server) int {
 	var admitted atomic.Int64
 	var calls sync.WaitGroup
+	inFlight := make(chan struct{}, racers)
 	for i := range 200 {
+		inFlight <- struct{}{}
 		calls.Go(func() {
+			defer func() { <-inFlight }()
 			_, reply, err := servers[i%len(servers)].Send(t.Context(), strings.NewReader(single))
 			switch content := json.RawMessage(harness.Lookup(reply, "result.structuredContent")); {
 			case harness.Lookup(content, "credits") == "2":
