@@ -6,7 +6,8 @@ export PATH := $(TOOLS):$(PATH)
 FLAGS := -trimpath -buildvcs=false -ldflags='-s -w'
 BUILD := CGO_ENABLED=0 go build $(FLAGS)
 BUILD_LAMBDA := GOOS=linux GOARCH=arm64 $(BUILD) -tags lambda.norpc
-TEST := go test -json -timeout 20m
+TEST_PROGRAMS := $(CURDIR)/bin/test/programs
+TEST := TEST_PROGRAMS="$(TEST_PROGRAMS)" go test -json -timeout 20m
 EMULATOR := github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@v0.0.0-20261030222936-bef5c4ba774d
 EVENT ?= events/call-read.json
 FUZZTIME ?= 30s
@@ -19,7 +20,7 @@ RELEASE = foura-mcp-$(shell sed -n 's/^const Number = "\(.*\)"/\1/p' shared/base
 GIVEN = $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
 PARAMETERS = $(foreach name,$(sort $(filter-out STAGE AWS_% SAM_% FOURA_% GO%,$(GIVEN))),"$(name)=$$$(name)")
 
-.PHONY: help build install deploy destroy dist run test race lint invoke docs bench soak fuzz build-McpFunction
+.PHONY: help build install deploy destroy dist run test test-programs race lint invoke docs bench soak fuzz build-McpFunction
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -43,13 +44,21 @@ dist: $(addprefix archive-,$(PLATFORMS)) ## Write the release archives, the Lamb
 run: build ## Serve on loopback: on FourA if FOURA_API_KEY is set, else on the built-in engine
 	@[ -n "$$FOURA_MCP_BACKEND$$FOURA_API_KEY" ] || export FOURA_MCP_BACKEND=direct; exec bin/foura-mcp serve
 
-test: ## Run the tests; those that need a missing program are listed as skipped
-	@$(TEST) ./... | go run ./test/cmd/report
+# These start first, so that the others fill the time that they spend waiting. For that, more packages run than there are cores.
+SLOWEST := ./test/e2e/faults ./test/e2e/signin ./shared/fetch/direct/chromium ./test/e2e/clients ./test/e2e/soak \
+	./cmd/foura-mcp ./shared/tools ./shared/fetch/direct
+
+test: test-programs ## Run the tests; those that need a missing program are listed as skipped
+	@$(TEST) -p $$(($$(getconf _NPROCESSORS_ONLN) + 4)) $(SLOWEST) ./... | go run ./test/cmd/report
+
+# Without TEST_PROGRAMS, test/testenv builds these again for each package, with the same flags.
+test-programs: need-go
+	@go build -buildvcs=false -ldflags='-s -w' -tags lambda.norpc -o "$(TEST_PROGRAMS)/" ./cmd/foura-mcp ./functions/mcp
 
 # These packages test the built programs, which the detector does not watch. Of test/e2e/faults, the timing tests run the server in process.
 BLACK_BOX := /test/e2e/(clients|faults|original|signin|upgrade)$$
 
-race: ## Run the tests that have the server in their own process under the race detector
+race: test-programs ## Run the tests that have the server in their own process under the race detector
 	@{ $(TEST) -race $$(go list ./... | grep -Ev '$(BLACK_BOX)'); $(TEST) -race -run '^TestTiming' ./test/e2e/faults; } | go run ./test/cmd/report
 
 lint: ## Check the code and the template

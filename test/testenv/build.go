@@ -28,11 +28,11 @@ func LambdaMemory() (size int) {
 }
 
 var (
-	command   = sync.OnceValues(func() (string, error) { return build("cmd/foura-mcp", "foura-mcp") })
-	bootstrap = sync.OnceValues(func() (string, error) { return build("functions/mcp", "bootstrap") })
+	command   = sync.OnceValues(func() (string, error) { return build("cmd/foura-mcp") })
+	bootstrap = sync.OnceValues(func() (string, error) { return build("functions/mcp") })
 )
 
-// Command builds foura-mcp, once for all the tests of a package, and returns its path.
+// Command returns the path of foura-mcp, built from the checkout.
 func Command(t testing.TB) string { return built(t, command) }
 
 // Bootstrap does the same for the Lambda function.
@@ -47,15 +47,22 @@ func built(t testing.TB, build func() (string, error)) string {
 	return path
 }
 
-// build writes under bin, where the go command leaves a program alone if it is up to date.
-// Packages are tested at the same time, so each has its own folder.
-func build(pkg, name string) (string, error) {
+// build finds a program in TEST_PROGRAMS, where the Makefile builds it once for all packages. Under a plain `go test`
+// it builds under bin, where the go command leaves a program alone if it is up to date.
+// Packages are tested at the same time, so each then has its own folder.
+func build(pkg string) (string, error) {
+	name := filepath.Base(pkg)
+	if folder := os.Getenv("TEST_PROGRAMS"); folder != "" {
+		path := filepath.Join(folder, name)
+		_, err := os.Stat(path) // This also tells `go test` that a cached result depends on the program.
+		return path, err
+	}
 	here, err := os.Getwd()
 	if err != nil {
 		return "", err
 	}
 	path := filepath.Join(Root(), "bin", "test", filepath.Base(here), name)
-	compile := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-tags", "lambda.norpc", "-o", path, "./"+pkg)
+	compile := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-tags", "lambda.norpc", "-o", path, "./"+pkg)
 	compile.Dir = Root()
 	if output, err := compile.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, output)
