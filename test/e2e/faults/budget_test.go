@@ -145,9 +145,10 @@ func TestStrangersWithUnfinishedBodiesHoldNextToNothing(t *testing.T) {
 func TestClientsThatNeverReadHoldNextToNothing(t *testing.T) {
 	t.Parallel()
 	heavy(t)
-	const clients, size = 100, 6_000_000
+	// Together the replies are three times what calls may hold of this memory.
+	const clients, size, memory = 25, 6_000_000, "FOURA_MCP_MEMORY_MB=192"
 	spool := t.TempDir()
-	server := launch.Serve(t, launch.Env(t, startAPI(t, textReply(strings.Repeat("x", size))), "TMPDIR="+spool))
+	server := launch.Serve(t, launch.Env(t, startAPI(t, textReply(strings.Repeat("x", size))), "TMPDIR="+spool, memory))
 	uri := server.Call("foura_single", offloadPage).OK().Get("offloaded_resource_uri")
 	message := harness.Message(1, "resources/read", fmt.Sprintf(`{"uri":%q}`, uri))
 	stall(t, server, clients, harness.Token, len(message), message)
@@ -162,5 +163,5 @@ func TestClientsThatNeverReadHoldNextToNothing(t *testing.T) {
 	if took := time.Since(start); took > stallLimit-time.Second {
 		t.Errorf("the reply took %v", took)
 	}
-	wantPeakUnder(t, server, 500)
+	wantPeakUnder(t, server, 150)
 }
