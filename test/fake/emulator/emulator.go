@@ -44,13 +44,19 @@ func Start(program, bootstrap string, env []string, log io.Writer) (*Function, e
 		return nil, err
 	}
 	f := &Function{process: process, url: "http://" + address + "/2015-03-31/functions/function/invocations"}
-	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if conn, err := net.Dial("tcp", address); err == nil {
-			return f, conn.Close()
+	// It opens its ports in no fixed order, and a function that finds the runtime API closed exits.
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if isListening(address) && isListening(runtimeAPI) {
+			return f, nil
 		}
 	}
 	f.Stop()
 	return nil, errors.New("the emulator did not start")
+}
+
+func isListening(address string) bool {
+	conn, err := net.Dial("tcp", address)
+	return err == nil && conn.Close() == nil
 }
 
 // Invoke sends one event and returns the function's answer.
