@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -118,9 +119,7 @@ func (s *sdk) frame(x *exchange, method string, params rawjson.Object, omit stri
 	}
 
 	answer := s.ask(q, omit)
-	if answer.status == 0 {
-		answer.status = x.declared.statusFor(codeInvalidParams)
-	}
+	answer.status = cmp.Or(answer.status, x.declared.statusFor(codeInvalidParams))
 	if len(q.params)+len(q.methodHeader)+len(q.nameHeader) <= longestQuestion {
 		s.mu.Lock()
 		defer s.mu.Unlock()

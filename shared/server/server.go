@@ -3,6 +3,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,9 +56,7 @@ type Server struct {
 
 // New returns a Server.
 func New(config Config) *Server {
-	if config.Limit.Bytes == 0 {
-		config.Limit.Bytes = defaultLimit
-	}
+	config.Limit.Bytes = cmp.Or(config.Limit.Bytes, defaultLimit)
 	s := &Server{config: config, sdk: newSDK(config.Tools), mux: http.NewServeMux(), toolEntries: describeTools(config.Tools.Tools)}
 
 	// The checks run from the outside in, in the order that docs/errors.md gives.

@@ -85,7 +85,7 @@ func appendLower(to, text []byte) []byte {
 	start := len(to)
 	to = append(to, text...)
 	for i, c := range text {
-		if 'A' <= c && c <= 'Z' {
+		if isUpperByte(c) {
 			to[start+i] = c | ' '
 		}
 	}

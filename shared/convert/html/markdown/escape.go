@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -97,13 +98,8 @@ func (w *writer) settleEscapes() {
 			}
 		}
 	}
-	kept := w.out[:start]
-	for _, c := range w.out[start:] {
-		if c != dom.Doubtful {
-			kept = append(kept, c)
-		}
-	}
-	w.out, w.closed.mark = kept, ""
+	kept := slices.DeleteFunc(w.out[start:], func(c byte) bool { return c == dom.Doubtful })
+	w.out, w.closed.mark = w.out[:start+len(kept)], ""
 }
 
 // startsLine reports whether only indents and list markers stand before an offset on its line.

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,12 +30,8 @@ func namesLineNumbers(class string) bool {
 		return false
 	}
 	class = strings.ToLower(class)
-	for _, name := range [...]string{"lineno", "linenum", "linenr", "line-num", "line_num", "line-no", "ln-num", "gutter", "blob-num", "-nums"} {
-		if strings.Contains(class, name) {
-			return true
-		}
-	}
-	return false
+	names := []string{"lineno", "linenum", "linenr", "line-num", "line_num", "line-no", "ln-num", "gutter", "blob-num", "-nums"}
+	return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(class, name) })
 }
 
 func holdsOnlyNumbers(n *dom.Node) bool {

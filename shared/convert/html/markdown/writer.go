@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -127,12 +128,7 @@ func (w *writer) wrapped(s span, body func()) {
 }
 
 func (w *writer) inside(opening string) bool {
-	for i := range w.spans {
-		if w.spans[i].opening == opening {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(w.spans, func(s span) bool { return s.opening == opening })
 }
 
 func (w *writer) insideLink() bool {
