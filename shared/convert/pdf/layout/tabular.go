@@ -91,3 +91,133 @@ func linesUp(r *row, earlier []*row) bool {
 	}
 	return matches > 0 && matches*2 >= len(r.segments)-1
 }
+
+// A side is the text to one side of a gutter.
+type side struct {
+	// nearest holds the segment of each row that is next to the gutter.
+	nearest []segment
+	// lines also counts the rows of ruled tables, and split counts the lines with several segments.
+	lines, split int
+}
+
+type sides struct {
+	left, right side
+	// aligned counts the lines that share their baseline with one across the gutter.
+	aligned int
+	// steady counts those that stand as high above or below it as the last did.
+	steady int
+	// switches counts how often the drawing goes from one side to the other.
+	switches int
+	// isDrawnAcross is set if some word on the right was drawn straight after one on the left.
+	isDrawnAcross bool
+}
+
+func (s *side) add(segments []segment, nearest segment) {
+	s.nearest = append(s.nearest, nearest)
+	s.lines++
+	if table := nearest.words[0].table; table != nil {
+		s.lines += len(table.Rows)
+	}
+	if len(segments) > 1 {
+		s.split++
+	}
+}
+
+func (a *arranger) sidesOf(rows []*row, g gutter) sides {
+	const sameBaseline = 0.15
+	type stroke struct {
+		first, last int
+		isRight     bool
+	}
+	var s sides
+	var strokes []stroke
+	lastOffset := 0.0
+	for _, r := range rows[g.first : g.last+1] {
+		if !a.spend(len(r.segments) * 2 * wordCost) {
+			return sides{}
+		}
+		cut := 0
+		for cut < len(r.segments) && r.segments[cut].x0 < g.x0 {
+			cut++
+		}
+		left, right := r.segments[:cut], r.segments[cut:]
+		if len(left) > 0 {
+			nearest := left[cut-1]
+			s.left.add(left, nearest)
+			strokes = append(strokes, stroke{nearest.words[0].order, nearest.words[len(nearest.words)-1].order, false})
+		}
+		if len(right) > 0 {
+			s.right.add(right, right[0])
+			strokes = append(strokes, stroke{right[0].words[0].order, right[0].words[0].order, true})
+		}
+		if len(left) == 0 || len(right) == 0 {
+			continue
+		}
+		offset := left[cut-1].words[0].y - right[0].words[0].y
+		if math.Abs(offset) < sameBaseline*r.size {
+			s.aligned++
+		}
+		if math.Abs(offset-lastOffset) < sameBaseline*r.size {
+			s.steady++
+		}
+		lastOffset = offset
+	}
+	slices.SortFunc(strokes, func(v, w stroke) int { return v.first - w.first })
+	for i := 1; i < len(strokes); i++ {
+		if before, after := strokes[i-1], strokes[i]; before.isRight != after.isRight {
+			s.switches++
+			s.isDrawnAcross = s.isDrawnAcross || after.isRight && after.first == before.last+1
+		}
+	}
+	return s
+}
+
+func isNumber(s segment) bool { return allNumeric(s.words) }
+func isField(s segment) bool  { return s.words[0].style&Field != 0 }
+
+func isLabel(s segment) bool {
+	return lastRune(s.words[len(s.words)-1].text) == ':' || len(s.words) == 1 && isMarker(s.words[0].text)
+}
+
+func (s *side) mostly(is func(segment) bool) bool { return s.count(is)*2 > len(s.nearest) }
+
+func (s *side) count(is func(segment) bool) int {
+	count := 0
+	for _, seg := range s.nearest {
+		if is(seg) {
+			count++
+		}
+	}
+	return count
+}
+
+func isWide(s segment) bool { return s.width() >= narrowestColumn*s.words[0].size }
+
+func (s *side) isWide() bool { return slices.ContainsFunc(s.nearest, isWide) }
+
+// areSeparateListings reports whether each side lists names and numbers. In one table, the rows would pair up.
+func (s *sides) areSeparateListings() bool {
+	const fewestLines = 5
+	left, right := &s.left, &s.right
+	return min(left.split, right.split) >= fewestLines && s.aligned < min(left.lines, right.lines) &&
+		left.count(isNumber)*3 >= left.lines && right.count(isNumber)*10 < right.lines
+}
+
+// isProse reports whether most lines fill the column, and many go on with the sentence of the line before.
+func (s *side) isProse() bool {
+	const fewestLines, full, fewestWords = 3, 0.75, 3
+	widths := make([]float64, len(s.nearest))
+	continued := 0
+	for i, seg := range s.nearest {
+		widths[i] = seg.width()
+		if isMidSentence(seg.words[0]) {
+			continued++
+		}
+	}
+	slices.Sort(widths)
+	usual := widths[len(widths)*3/4]
+	return len(widths) >= fewestLines && continued*3 >= len(widths) && s.mostly(func(seg segment) bool {
+		return isWide(seg) && seg.width() >= full*usual &&
+			(len(seg.words) >= fewestWords || isChineseOrJapanese(firstRune(seg.words[0].text)))
+	})
+}
