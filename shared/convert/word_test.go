@@ -76,6 +76,10 @@ var wordCases = []struct {
 	{"cases", `<w:p><m:oMath><m:d><m:dPr><m:begChr m:val="{"/><m:endChr m:val=""/></m:dPr><m:e><m:eqArr><m:e>` + run("1,&amp; if ") + run("x") +
 		"</m:e><m:e><m:m><m:mr><m:e/><m:e>" + run("2") + "</m:e></m:mr></m:m></m:e></m:eqArr></m:e></m:d></m:oMath><m:oMath/></w:p>", nil,
 		`$\{\begin{matrix}1, if x \\ \begin{matrix} & 2\end{matrix}\end{matrix}$`},
+	{"equation in code", `<w:p><w:pPr><w:pStyle w:val="C"/></w:pPr>` + run("y = ") + "<m:oMath><m:f><m:num>" + run("sin\u2061x") + "</m:num><m:den>" +
+		run("2") + "</m:den></m:f></m:oMath></w:p>",
+		officefile.Parts{"word/styles.xml": `<w:styles><w:style w:styleId="C"><w:name w:val="code"/></w:style></w:styles>`},
+		"```\ny = \\frac{sin x}{2}\n```"},
 	{"notes and margins", "<w:p>" + run("1840") + `<w:r><w:footnoteReference w:id="7"/><w:commentReference w:id="7"/></w:r></w:p>`, officefile.Parts{
 		"word/footnotes.xml": `<w:footnotes><w:footnote w:type="separator" w:id="0"><w:p/></w:footnote><w:footnote w:id="7">` + paragraph("", "Or so.") + "</w:footnote></w:footnotes>",
 		"word/comments.xml":  `<w:comments><w:comment w:id="7" w:author="Editor" w:date="2024-01-02T03:04:05Z">` + paragraph("", "Sure?") + "</w:comment></w:comments>",

@@ -135,6 +135,8 @@ func (w mathWriter) text(text string) {
 	if w.inArray {
 		text = strings.ReplaceAll(text, "&", "")
 	}
+	// Only this invisible sign parts a function's name from its argument.
+	text = strings.ReplaceAll(text, "\u2061", " ")
 	for i, word := range strings.Split(text, " ") {
 		if i > 0 {
 			w.Element("mspace", "")
