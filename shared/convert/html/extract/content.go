@@ -10,7 +10,7 @@ type extraction struct {
 	body, main, headline *dom.Node
 	// holdsHeadline is the headline and its ancestors.
 	holdsHeadline map[*dom.Node]bool
-	genre         genre
+	genre         Genre
 	// prices counts those outside the comments.
 	prices int
 
@@ -47,7 +47,7 @@ var passes = []func(*extraction){
 
 // Content is the main content or the whole body, after the summary of a product, and a note if it lacks much.
 // The trace may be nil.
-func Content(doc *dom.Page, genre genre, isFullPage bool, trace *Trace) (part dom.Scope, notes []string) {
+func Content(doc *dom.Page, genre Genre, isFullPage bool, trace *Trace) (part dom.Scope, notes []string) {
 	summary := productSummary(doc)
 	part = dom.Scope{Roots: []*dom.Node{doc.Body}, Omit: dom.Unreadable}
 	if summary != nil && genre == undeclared {

@@ -76,8 +76,6 @@ func describe(n *dom.Node) string {
 	if id := n.Attr("id"); id != "" {
 		name += "#" + id
 	}
-	for class := range strings.FieldsSeq(dom.ClassOf(n)) {
-		name += "." + class
-	}
+	name = strings.Join(append([]string{name}, strings.Fields(dom.ClassOf(n))...), ".")
 	return chars.Clip(dom.OneLine(name), longest)
 }

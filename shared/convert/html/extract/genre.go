@@ -8,11 +8,11 @@ import (
 	"foura-mcp/shared/convert/html/dom"
 )
 
-// genre is the kind of page that a page says it is.
-type genre int
+// A Genre is the kind of page that a page says it is.
+type Genre int
 
 const (
-	undeclared genre = iota
+	undeclared Genre = iota
 	article
 	thread
 	// merchandise is a page about one product.
@@ -20,7 +20,7 @@ const (
 )
 
 // GenreOf never gives merchandise, which takes a declared price.
-func GenreOf(doc *dom.Page, address *url.URL) genre {
+func GenreOf(doc *dom.Page, address *url.URL) Genre {
 	schemas := []string{doc.Root.Attr("itemtype")}
 	for _, n := range doc.Declarations {
 		if dom.IsLinkedData(n) && n.First != nil {

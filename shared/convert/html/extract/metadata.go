@@ -13,8 +13,8 @@ import (
 	"foura-mcp/shared/convert/html/dom"
 )
 
-// pageMetadata is what a page says about itself.
-type pageMetadata struct {
+// PageMetadata is what a page says about itself.
+type PageMetadata struct {
 	document.Properties
 	Canonical string            `json:"canonical,omitempty"`
 	OpenGraph map[string]string `json:"openGraph,omitempty"`
@@ -58,8 +58,8 @@ func meta(d *dom.Page, names ...string) string {
 	return ""
 }
 
-func Metadata(d *dom.Page, base *url.URL) pageMetadata {
-	data := pageMetadata{
+func Metadata(d *dom.Page, base *url.URL) PageMetadata {
+	data := PageMetadata{
 		Properties: document.Properties{
 			Title:       Title(d),
 			Description: meta(d, "description", "og:description", "twitter:description"),

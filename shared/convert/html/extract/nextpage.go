@@ -20,7 +20,7 @@ const (
 )
 
 // NextPageOf returns the address of the page that continues this one, or "".
-func NextPageOf(doc *dom.Page, base *url.URL, pageURL string, genre genre) string {
+func NextPageOf(doc *dom.Page, base *url.URL, pageURL string, genre Genre) string {
 	var declared, guessed []*dom.Node
 	// A manual's next chapter continues it.
 	isInManual := genre != article && doc.Body.Marked(dom.HoldsVerbatim)
@@ -60,7 +60,7 @@ func NextPageOf(doc *dom.Page, base *url.URL, pageURL string, genre genre) strin
 
 // isNextPost reports whether a link leads to a blog's next post, which is declared in the same way as
 // a next page but does not continue this one. Such a link bears the other post's title, or its address does.
-func isNextPost(link *dom.Node, genre genre) bool {
+func isNextPost(link *dom.Node, genre Genre) bool {
 	const fewestTitleWords = 6
 	slug := path.Base(link.Attr("href"))
 	return genre == article || link.Chars > longestPagerLabel || link.Tag == atom.Link && link.Has("title") ||

@@ -32,7 +32,7 @@ type loss struct {
 
 // omissionNote says what the main content lacks and how to get it. It returns "" for the usual loss of
 // menus, footers and banners. whole is the tally of the body before anything was left out.
-func omissionNote(body *dom.Node, part dom.Scope, whole dom.Tally, genre genre) string {
+func omissionNote(body *dom.Node, part dom.Scope, whole dom.Tally, genre Genre) string {
 	root := part.Roots[len(part.Roots)-1]
 	dom.Measure(root, part.Omit)
 	kept := root.Tally
