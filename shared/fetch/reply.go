@@ -72,7 +72,7 @@ type APIResponse struct {
 // A Hop is one response of the target's.
 type Hop struct {
 	Headers []Header
-	// Line is set only by the built-in engine, and not by its browser.
+	// Line is nil from a browser. From FourA it has only the Code.
 	Line *StatusLine
 }
 

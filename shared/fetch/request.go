@@ -49,6 +49,9 @@ type Request struct {
 	// OriginOnly keeps Headers from every origin but the URL's. A backend that cannot do so
 	// on a redirect returns the redirect instead of following it.
 	OriginOnly bool `json:"-"`
+	// Validators and MaxBytes, which replaces the limit on a body, are for the built-in engine without its browser.
+	Validators *Validators `json:"-"`
+	MaxBytes   int         `json:"-"`
 
 	// Proxy.
 	Inner         *Request `json:"request,omitempty"`
@@ -68,6 +71,13 @@ type Request struct {
 	// Auto.
 	ReturnSession *bool `json:"returnSession,omitempty"`
 	ForceProxy    *bool `json:"forceProxy,omitempty"`
+}
+
+// Validators identify a copy of a page, so that its site can answer 304 if that still holds.
+type Validators struct {
+	// URL is the page's address after redirects. No other is sent them.
+	URL                string
+	ETag, LastModified string
 }
 
 // Target returns the part that describes the request to the target site.

@@ -108,13 +108,6 @@ func (r Reader) climb(ctx, fetchCtx context.Context, request Request, redirects 
 		plan.Request.FollowRedirects = nil
 	}
 	got := ladder.Run(fetchCtx, plan)
-	if got.Err != nil && got.Err.Reason == toolerr.ReasonTooLarge && got.Err.Source == toolerr.FromAPI {
-		// FourA spells each byte in up to four, so the page may still fit as text.
-		plan.Request.ReturnBuffer = false
-		spent := got.Credits
-		got = ladder.Run(fetchCtx, plan)
-		got.Credits += spent
-	}
 
 	page, success := converted[got.Reply], got.Reply
 	if got.Err != nil {

@@ -31,6 +31,8 @@ type visit struct {
 	body   []byte
 	jar    *cookiejar.Jar
 	hops   []*response
+	// validators are nil unless the caller has a copy.
+	validators *fetch.Validators
 }
 
 func newVisit(request *fetch.Request) (*visit, error) {
@@ -38,7 +40,7 @@ func newVisit(request *fetch.Request) (*visit, error) {
 	if err != nil {
 		return nil, toolerr.Invalid("url %v", err)
 	}
-	v := &visit{method: request.Method, url: address, header: http.Header{}}
+	v := &visit{method: request.Method, url: address, header: http.Header{}, validators: request.Validators}
 	for _, pair := range request.Headers {
 		v.header.Add(pair[0], pair[1])
 	}
@@ -75,10 +77,25 @@ func (v *visit) request(ctx context.Context) *http.Request {
 			request.Header.Set("Cookie", cookies.String())
 		}
 	}
+	if v.isAtCopy() {
+		request.Header = request.Header.Clone()
+		if v.validators.ETag != "" {
+			request.Header.Set("If-None-Match", v.validators.ETag)
+		} else {
+			request.Header.Set("If-Modified-Since", v.validators.LastModified)
+		}
+	}
 	if len(v.body) > 0 {
 		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(v.body)), int64(len(v.body))
 	}
 	return request.WithContext(ctx)
+}
+
+// isAtCopy reports whether the current URL is the one that the caller has a copy of.
+func (v *visit) isAtCopy() bool {
+	address := *v.url
+	address.User = nil
+	return v.validators != nil && v.validators.URL == address.String()
 }
 
 // cookies are those that a request to the current URL carries: the site's, and then the caller's of other names.

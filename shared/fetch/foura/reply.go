@@ -99,6 +99,10 @@ func readHops(headers rawjson.Value) (hops []fetch.Hop) {
 	for _, object := range objects {
 		var hop fetch.Hop
 		for _, member := range object.Members() {
+			if member.Name == "result" && member.Value.Kind() == rawjson.KindObject {
+				code, _ := member.Value.Get("code").Float()
+				hop.Line = &fetch.StatusLine{Code: int(code)}
+			}
 			header := fetch.Header{Name: member.Name}
 			for _, value := range append(member.Value.Elements(), member.Value) {
 				if value.Kind() == rawjson.KindString {

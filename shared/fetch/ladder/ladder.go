@@ -71,6 +71,20 @@ type Outcome struct {
 
 // Run carries out the plan.
 func Run(ctx context.Context, plan Plan) Outcome {
+	got := runOnce(ctx, plan)
+	isTooLarge := got.Err != nil && got.Err.Reason == toolerr.ReasonTooLarge && got.Err.Source == toolerr.FromAPI
+	if !isTooLarge || !plan.Request.ReturnBuffer {
+		return got
+	}
+	// FourA spells each byte in up to four, so the page may still fit as text.
+	plan.Request = new(*plan.Request)
+	plan.Request.ReturnBuffer = false
+	asText := runOnce(ctx, plan)
+	asText.Credits += got.Credits
+	return asText
+}
+
+func runOnce(ctx context.Context, plan Plan) Outcome {
 	l := &ladder{Plan: plan, deadline: time.Now().Add(plan.Timeout)}
 	if deadline, ok := ctx.Deadline(); ok && deadline.Before(l.deadline) {
 		l.deadline = deadline

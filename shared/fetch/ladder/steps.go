@@ -14,7 +14,8 @@ import (
 func (l *ladder) target() *fetch.Request {
 	r := l.Request
 	return &fetch.Request{Method: r.Method, URL: r.URL, Headers: r.Headers, OriginOnly: r.OriginOnly, Data: r.Data,
-		FollowRedirects: r.FollowRedirects, ReturnBuffer: r.ReturnBuffer, Validate: r.Validate}
+		FollowRedirects: r.FollowRedirects, ReturnBuffer: r.ReturnBuffer, Validate: r.Validate,
+		Validators: r.Validators, MaxBytes: r.MaxBytes}
 }
 
 func (l *ladder) single() fetch.Call { return fetch.Call{Service: fetch.Single, Request: l.target()} }
