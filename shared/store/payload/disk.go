@@ -46,7 +46,7 @@ func tagOf(owner Owner) string {
 // Put implements Blobs. A reader never sees half of a blob, even one that is being replaced.
 func (d *Disk) Put(_ context.Context, owner Owner, name string, data []byte) error {
 	tag := tagOf(owner)
-	if err := d.makeRoom(tag, int64(len(data))+blockSize); err != nil {
+	if err := d.makeRoom(tag, int64(len(data))+blockSize, isCopy(name)); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(d.Dir, 0o700); err != nil {
@@ -113,23 +113,26 @@ const (
 // blobName keeps the sweep away from other files in a folder that the user chose. Its group is the owner's tag.
 // The digits at the end are those of a file that is still being written.
 var blobName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([0-9a-f]{16}-)?[0-9a-f]{64}\.(?:json|body|source|structure)(?:\.\d+)?$`)
+	return regexp.MustCompile(`^([0-9a-f]{16}-)?[0-9a-f]{64}\.(?:json|body|source|structure|copy)(?:\.\d+)?$`)
 })
 
+func isCopy(name string) bool { return strings.HasSuffix(name, copySuffix) }
+
 // makeRoom counts a new blob of one owner's. It drops that owner's oldest blobs if it must, and never another's.
-func (d *Disk) makeRoom(tag string, size int64) error {
+// Payloads were promised for an hour, so copies go first, and no payload goes for a copy.
+func (d *Disk) makeRoom(tag string, size int64, forCopy bool) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if time.Since(d.sweptAt) > sweepInterval {
-		d.sweep(tag, d.limit())
+		d.sweep(tag, d.limit(), forCopy)
 	}
 	share := d.shareOf(tag)
-	if size > share {
-		return fmt.Errorf("%d bytes would not fit in this caller's share of the payloads folder, which is %d", size, share)
-	}
-	if d.used[tag]+size > share {
+	if size <= share && d.used[tag]+size > share {
 		// Freeing a quarter at once keeps a full folder from being listed on every write.
-		d.sweep(tag, share*3/4-size)
+		d.sweep(tag, share*3/4-size, forCopy)
+	}
+	if size > share || forCopy && d.used[tag]+size > share {
+		return fmt.Errorf("%d bytes would not fit in this caller's share of the payloads folder, which is %d", size, share)
 	}
 	d.used[tag] += size
 	return nil
@@ -149,13 +152,13 @@ func (d *Disk) shareOf(tag string) int64 {
 }
 
 // sweep deletes all expired blobs, and one owner's oldest until the rest of that owner's take up no more than keep.
-func (d *Disk) sweep(tag string, keep int64) {
+func (d *Disk) sweep(tag string, keep int64, onlyCopies bool) {
 	entries, _ := os.ReadDir(d.Dir) // A missing folder is empty, and Put reports any other fault.
 	d.used, d.sweptAt = map[string]int64{}, refresh.WallClock()
 	remove := func(blob fs.FileInfo) {
 		_ = os.Remove(filepath.Join(d.Dir, blob.Name())) // Another process may have been first.
 	}
-	var own []fs.FileInfo
+	var copies, payloads []fs.FileInfo
 	for _, entry := range entries {
 		match := blobName().FindStringSubmatch(entry.Name())
 		blob, err := entry.Info()
@@ -165,13 +168,17 @@ func (d *Disk) sweep(tag string, keep int64) {
 			remove(blob)
 		default:
 			d.used[match[1]] += blob.Size() + blockSize
-			if match[1] == tag {
-				own = append(own, blob)
+			if match[1] == tag && isCopy(blob.Name()) {
+				copies = append(copies, blob)
+			} else if match[1] == tag && !onlyCopies {
+				payloads = append(payloads, blob)
 			}
 		}
 	}
-	slices.SortFunc(own, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
-	for _, blob := range own {
+	byAge := func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) }
+	slices.SortFunc(copies, byAge)
+	slices.SortFunc(payloads, byAge)
+	for _, blob := range append(copies, payloads...) {
 		if d.used[tag] <= keep {
 			break
 		}
