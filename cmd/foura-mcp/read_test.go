@@ -82,7 +82,7 @@ func TestReadSaysWhereAScanWent(t *testing.T) {
 }
 
 func TestReadDeliversAScreenshot(t *testing.T) {
-	sh := newShell(t).with(direct, "FOURA_MCP_CHROMIUM="+testenv.Program(t, "chromium"))
+	sh := newShell(t).with(direct, "FOURA_MCP_CHROMIUM="+testenv.Browser(t))
 	page := harness.Serve(t, harness.Page(http.StatusOK, "text/html", `<body style="height:2500px">`+article))
 	shot := sh.run("read", "--format", "screenshot", page).passes().omits("image block")
 	if _, err := jpeg.Decode(strings.NewReader(shot.stdout.String())); err != nil {

@@ -60,7 +60,7 @@ func newShop() *shop {
 }
 
 func withBrowser(t *testing.T, site http.Handler, more map[string]string) *harness.Server {
-	env := map[string]string{"FOURA_MCP_BACKEND": "direct", "FOURA_MCP_CHROMIUM": testenv.Program(t, "chromium")}
+	env := map[string]string{"FOURA_MCP_BACKEND": "direct", "FOURA_MCP_CHROMIUM": testenv.Browser(t)}
 	maps.Copy(env, more)
 	return harness.Start(t, harness.Options{Site: site, Env: env})
 }
@@ -151,7 +151,7 @@ func TestWithoutTheBuiltInBrowserNothingIsSent(t *testing.T) {
 	}{
 		"FourA":       {nil, harness.Token, "FOURA_MCP_BACKEND=direct", false},
 		"no Chromium": {map[string]string{"FOURA_MCP_BACKEND": "direct", "FOURA_MCP_CHROMIUM": t.TempDir() + "/absent"}, harness.Token, "FOURA_MCP_CHROMIUM", false},
-		"a caller's own key": {map[string]string{"FOURA_MCP_BACKEND": "direct", "FOURA_MCP_PASSTHROUGH": "true", "FOURA_MCP_CHROMIUM": testenv.Program(t, "chromium")},
+		"a caller's own key": {map[string]string{"FOURA_MCP_BACKEND": "direct", "FOURA_MCP_PASSTHROUGH": "true", "FOURA_MCP_CHROMIUM": testenv.Browser(t)},
 			"pk_live_someone_elses_key", "FOURA_MCP_BACKEND=direct", true},
 	} {
 		s := harness.Start(t, harness.Options{Site: site, Env: c.env})

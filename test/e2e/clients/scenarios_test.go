@@ -159,7 +159,7 @@ var withRate = &setup{name: "with a rate", transports: []launch.Transport{launch
 var withBrowser = &setup{name: "with a browser", transports: []launch.Transport{launch.OnServe, launch.OnStdio},
 	prepare: func(t *testing.T, s *session, to *endpoint) {
 		s.site = harness.Serve(t, site)
-		to.Env = append(to.Env, "FOURA_MCP_BACKEND=direct", "FOURA_MCP_ALLOWED_NETWORKS=127.0.0.1/32", "FOURA_MCP_CHROMIUM="+testenv.Program(t, "chromium"))
+		to.Env = append(to.Env, "FOURA_MCP_BACKEND=direct", "FOURA_MCP_ALLOWED_NETWORKS=127.0.0.1/32", "FOURA_MCP_CHROMIUM="+testenv.Browser(t))
 	},
 	scenarios: []scenario{
 		{name: "screenshot", tool: "foura_read", arguments: `{"url":"SITE/order","format":"screenshot"}`, want: []string{"title", "Order"}, images: 1},

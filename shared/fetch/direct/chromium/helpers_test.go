@@ -36,7 +36,7 @@ const testsAtOnce = 5
 func TestMain(m *testing.M) {
 	if url := os.Getenv(renderVariable); url != "" {
 		address := strings.Trim(strings.TrimPrefix(url, "http://"), "/")
-		_, err := New(Config{Path: "chromium"}).Render(context.Background(), Request{URL: url, Route: routeTo(map[string]string{address: address})})
+		_, err := New(Config{}).Render(context.Background(), Request{URL: url, Route: routeTo(map[string]string{address: address})})
 		log.Fatalf("the call ended: %v", err)
 	}
 	// Most tests wait on a page for part of their time, so more run at once than there are cores.
@@ -53,7 +53,7 @@ func TestMain(m *testing.M) {
 // sharedBrowser saves most tests the start of a Chromium. It trusts httptest's certificate.
 func sharedBrowser(t testing.TB) *Browser {
 	t.Helper()
-	path := testenv.Program(t, "chromium")
+	path := testenv.Browser(t)
 	shared.Lock()
 	defer shared.Unlock()
 	if shared.browser == nil {
@@ -69,7 +69,7 @@ func sharedBrowser(t testing.TB) *Browser {
 
 func ownBrowser(t testing.TB, cfg Config, options ...chromedp.ExecAllocatorOption) *Browser {
 	t.Helper()
-	cfg.Path = testenv.Program(t, "chromium")
+	cfg.Path = testenv.Browser(t)
 	b := New(cfg)
 	b.options = append(b.options, options...)
 	t.Cleanup(b.Close)

@@ -135,16 +135,16 @@ func TestAllTrafficGoesThroughTheRoute(t *testing.T) {
 		}
 	})
 
-	// No Route carries UDP or a popup, so their control is a Chromium without those guards.
+	// No Route carries UDP, so its control is a Chromium without that guard.
 	t.Run("an unguarded browser", func(t *testing.T) {
 		t.Parallel()
 		w, route := newWitness(t), newRoute(t)
 		route.allow(w.web.Listener.Addr().String(), w.web)
 		b := ownBrowser(t, Config{},
-			chromedp.Flag("webrtc-ip-handling-policy", "default"), chromedp.Flag("allow-loopback-in-peer-connection", true),
-			chromedp.Flag("disable-popup-blocking", true))
-		both := func() bool { return slices.Contains(w.saw(), "stun") && slices.Contains(w.saw(), "popup") }
-		reachOut(t, b, route, w, both)
+			chromedp.Flag("webrtc-ip-handling-policy", "default"),
+			chromedp.Flag("force-webrtc-ip-handling-policy", "default"), chromedp.Flag("allow-loopback-in-peer-connection", true),
+		)
+		reachOut(t, b, route, w, func() bool { return slices.Contains(w.saw(), "stun") })
 	})
 }
 

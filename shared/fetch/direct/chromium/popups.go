@@ -33,7 +33,8 @@ func (t *tab) isPopup(info *target.Info) bool {
 
 // current returns the window that a person would be looking at: the newest that is still open.
 func (v *visit) current(ctx context.Context) (*window, error) {
-	if id := v.popups.opened.Swap(nil); id != nil {
+	// A window that no step led to is never the page that was asked for.
+	if id := v.popups.opened.Swap(nil); id != nil && v.acted {
 		// A window that closes at once, as one for a download does, leaves the visit where it was.
 		if err := v.adopt(ctx, *id); err != nil && !isGone(err) && !errors.Is(err, context.Canceled) {
 			return nil, err

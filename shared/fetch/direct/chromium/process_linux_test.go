@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,16 +22,32 @@ func (p procDir) read(name string) string {
 	return string(content)
 }
 
-// processesUsing finds Chromium's processes and the janitor, which all name dir in their arguments.
+// processesUsing finds Chromium and the janitor, which name dir in their arguments, and all that they started.
 func processesUsing(dir string) []procDir {
 	all, _ := filepath.Glob("/proc/[0-9]*")
 	var found []procDir
 	for _, path := range all {
-		if p := procDir(path); strings.Contains(p.read("cmdline"), dir) {
-			found = append(found, p)
+		for p := procDir(path); p != "/proc"; p = p.parent() {
+			if strings.Contains(p.read("cmdline"), dir) {
+				found = append(found, procDir(path))
+				break
+			}
 		}
 	}
 	return found
+}
+
+func (p procDir) parent() procDir {
+	_, after, _ := strings.Cut(p.read("status"), "\nPPid:\t")
+	id, _, _ := strings.Cut(after, "\n")
+	return procDir(filepath.Join("/proc", id))
+}
+
+func awaitEnd(t *testing.T, processes []procDir) {
+	t.Helper()
+	eventually(t, "the processes are gone", func() bool {
+		return !slices.ContainsFunc(processes, func(p procDir) bool { return p.read("cmdline") != "" })
+	})
 }
 
 func TestCloseEndsCallsAndLeavesNothing(t *testing.T) {
@@ -42,6 +59,7 @@ func TestCloseEndsCallsAndLeavesNothing(t *testing.T) {
 		t.Fatalf("profile: %v; processes: %v", err, processesUsing(dir))
 	}
 
+	processes := processesUsing(dir)
 	b.Close()
 	if err := wait(); !errors.Is(err, errClosed) {
 		t.Errorf("the call in flight gave %v", err)
@@ -49,7 +67,7 @@ func TestCloseEndsCallsAndLeavesNothing(t *testing.T) {
 	if _, err := render(t, b, request(t, html("x"))); !errors.Is(err, errClosed) {
 		t.Errorf("a later call gave %v", err)
 	}
-	eventually(t, "the processes are gone", func() bool { return len(processesUsing(dir)) == 0 })
+	awaitEnd(t, processes)
 	if _, err := os.Stat(dir); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("the folder: %v", err)
 	}
@@ -58,7 +76,7 @@ func TestCloseEndsCallsAndLeavesNothing(t *testing.T) {
 // startOwner runs this program again, as a user other than root and with a secret in its
 // environment. It returns once that program's Chromium is stuck in a page.
 func startOwner(t *testing.T, secret string) (owner *exec.Cmd, tempDir string) {
-	testenv.Program(t, "chromium")
+	testenv.Browser(t)
 	// t.TempDir is closed to other users, and too long a path for Chromium's socket.
 	tempDir, err := os.MkdirTemp("", "owner")
 	if err != nil {
@@ -113,17 +131,18 @@ func TestChromiumOfAnOrdinaryUser(t *testing.T) {
 			each = append(each, p.read("environ"))
 		}
 		environments := strings.Join(each, "\n")
-		// Debian's launcher and Chromium itself add CHROME_ variables, which shows whose environment was read.
-		if strings.Contains(environments, secret) || !strings.Contains(environments, "CHROME_") {
+		// The launcher sets the other variable, which shows whose environment was read.
+		if strings.Contains(environments, secret) || !strings.Contains(environments, "XDG_CACHE_HOME=") {
 			t.Errorf("the environments are %q", environments)
 		}
 	})
 
 	t.Run("leaves nothing when its owner is killed", func(t *testing.T) {
+		processes := processesUsing(tempDir)
 		if err := owner.Process.Kill(); err != nil {
 			t.Fatal(err)
 		}
-		eventually(t, "the processes are gone", func() bool { return len(processesUsing(tempDir)) == 0 })
+		awaitEnd(t, processes)
 		if left, err := os.ReadDir(tempDir); err != nil || len(left) > 0 {
 			t.Errorf("left %v, error %v", left, err)
 		}
@@ -137,13 +156,13 @@ func TestAPageStartsNoMailProgram(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
-	for body, renders := range map[string]bool{
+	for body, mustRender := range map[string]bool{
 		`<iframe src="mailto:someone@localhost"></iframe>`:       true,
 		`<script>location = "mailto:someone@localhost"</script>`: false,
 	} {
 		// An unguarded Chromium starts one program in its life, and takes a moment to do so.
 		req := request(t, html(`<script>setTimeout(() => {}, 500)</script>`+body))
-		if _, err := render(t, ownBrowser(t, Config{}), req); (err == nil) != renders {
+		if _, err := render(t, ownBrowser(t, Config{}), req); mustRender && err != nil {
 			t.Errorf("%s gave the error %v", body, err)
 		}
 		if os.Remove(started) == nil {

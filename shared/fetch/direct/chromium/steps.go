@@ -132,6 +132,7 @@ func (v *visit) act(ctx context.Context, s step, found match, input func() error
 	w.progress.startStep()
 	w.progress.requests.forget()
 	w.frameRequests.forget()
+	v.popups.opened.Store(nil)
 	v.acted = v.acted || s.Action != fetch.Scroll
 	v.dialogs.accepting.Store(s.accept)
 

@@ -154,7 +154,8 @@ func (v *visit) navigate(ctx context.Context, w *window, address string) {
 func (v *visit) result(ctx context.Context) (result *Page, err error) {
 	err = v.poll(ctx, func(w *window) (bool, error) {
 		load := w.progress.state()
-		if load.final {
+		// For an error with no body, the headless shell shows an empty document.
+		if load.final || load.response.Status >= http.StatusBadRequest && load.size == 0 && !load.received.IsZero() {
 			result = load.page()
 			return true, nil
 		}

@@ -80,7 +80,7 @@ func (p *Process) Wait() {
 // KillIfStuck kills Chromium unless the function that it returns is called in time.
 func (p *Process) KillIfStuck() func() bool { return time.AfterFunc(unresponsiveAfter, p.kill).Stop }
 
-// launchOptions leaves the sandbox and the popup blocker on. chromedp turns the sandbox off for root.
+// launchOptions leaves the sandbox on. chromedp turns the sandbox off for root.
 func launchOptions(scratch string, limit MemoryLimit) []chromedp.ExecAllocatorOption {
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.Headless,
@@ -95,6 +95,8 @@ func launchOptions(scratch string, limit MemoryLimit) []chromedp.ExecAllocatorOp
 		chromedp.ProxyServer("http://no-network.invalid"),
 		chromedp.Flag("proxy-bypass-list", ProxyLoopbackToo),
 		chromedp.Flag("webrtc-ip-handling-policy", "disable_non_proxied_udp"),
+		// The headless shell knows that policy only by this name.
+		chromedp.Flag("force-webrtc-ip-handling-policy", "disable_non_proxied_udp"),
 
 		chromedp.Flag("password-store", "basic"),
 		chromedp.Flag("disable-features", strings.Join(disabledFeatures(), ",")),
@@ -123,6 +125,7 @@ func launchOptions(scratch string, limit MemoryLimit) []chromedp.ExecAllocatorOp
 		"no-default-browser-check",
 		"no-first-run",
 		"no-startup-window",
+		"site-per-process", // The headless shell would run other sites' frames in the page's own process.
 		"use-mock-keychain",
 	} {
 		options = append(options, chromedp.Flag(name, true))
@@ -217,6 +220,10 @@ func usualPlaces() []string {
 		}
 		return append(places, "chrome", "msedge")
 	}
-	return []string{"headless_shell", "headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable",
-		"google-chrome-beta", "google-chrome-unstable", "chrome", "/usr/bin/google-chrome", "/usr/local/bin/chrome", "/snap/bin/chromium"}
+	// The headless shell takes a third less CPU. Debian's script of that name would stay between us and the browser.
+	return []string{
+		"/usr/lib/chromium/chromium-headless-shell", "chrome-headless-shell", "headless_shell", "headless-shell",
+		"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "google-chrome-beta",
+		"google-chrome-unstable", "chrome", "/usr/bin/google-chrome", "/usr/local/bin/chrome", "/snap/bin/chromium",
+	}
 }

@@ -67,20 +67,34 @@ func (p *Process) killHeaviestIfOver(ctx context.Context) {
 	}
 	defer func() { _ = renderer.Release() }()
 	// A Chromium in a container of its own gives ids that mean other processes here.
-	if strings.Contains(procFile(heaviest, "cmdline"), p.Dir) {
+	if p.started(heaviest) {
 		p.lastKill.Store(new(time.Now()))
 		_ = renderer.Kill() // It fails only if the renderer has just ended.
 	}
+}
+
+// started reports whether a process descends from this Chromium.
+func (p *Process) started(pid int64) bool {
+	for ; pid > 1; pid = statusField(procFile(pid, "status"), "PPid") {
+		if strings.Contains(procFile(pid, "cmdline"), p.Dir) {
+			return true
+		}
+	}
+	return false
+}
+
+// statusField reads a number from a process's status. A missing one counts as zero.
+func statusField(status, name string) (number int64) {
+	_, value, _ := strings.Cut(status, "\n"+name+":")
+	_, _ = fmt.Sscan(value, &number)
+	return number
 }
 
 // privateBytes is the memory of a process, less the program's own files. It is zero where there is no /proc.
 func privateBytes(pid int64) (total int64) {
 	status := procFile(pid, "status")
 	for _, field := range []string{"RssAnon", "RssShmem", "VmSwap"} {
-		var kilobytes int64
-		_, value, _ := strings.Cut(status, "\n"+field+":")
-		_, _ = fmt.Sscan(value, &kilobytes) // A missing field counts as zero.
-		total += kilobytes << 10
+		total += statusField(status, field) << 10
 	}
 	return total
 }

@@ -10,6 +10,8 @@
       const [url, name, features] = args;
       const address = url ? URL.parse?.(url, document.baseURI) : null;
       const isNew = !name || name === "_blank" || !String(name).startsWith("_") && !(name in window);
+      // The headless shell has no popup blocker.
+      if (isNew && !navigator.userActivation.isActive) return null;
       if (!isNew || !/^https?:$/.test(address?.protocol)) return Reflect.apply(open, self, args);
 
       const keptFeatures = String(features ?? "").replace(withoutOpener, "");
