@@ -33,6 +33,8 @@ func resultType(format document.Format) media.Type {
 	switch format {
 	case document.Metadata:
 		return media.JSON
+	case document.Records:
+		return media.JSONLines
 	case document.Text, document.Explain:
 		return media.Plain
 	case document.HTML:
@@ -81,9 +83,11 @@ func render(ctx context.Context, markup *document.Markup, options document.Optio
 		options.Format = document.Markdown
 	}
 	// A document has no boilerplate. What the HTML converter makes of it as a web page is not taken over.
-	options.FullPage, options.PageRange = true, ""
+	options.FullPage, options.PageRange, options.IsRestated = true, "", true
 	page, err := html.FromHTML(ctx, markup.Body.HTML(), options)
 	result.Text, result.Headings, result.Anchors = page.Text, page.Headings, page.Anchors
+	result.TotalRecords, result.Selector = page.TotalRecords, page.Selector
+	result.IsIncomplete = options.Format == document.Records && (page.IsIncomplete || markup.Body.Full())
 	// With FullPage, its only notes say what a limit cost, which a reader must know.
 	result.Notes, result.Images = append(note.Plain(markup.Notes...), page.Notes...), markup.Images
 	switch {

@@ -20,6 +20,8 @@ const (
 	Metadata Format = "metadata"
 	Raw      Format = "raw"
 	Explain  Format = "explain"
+	// Records is JSON Lines, with an object for each row of a table or item of a list.
+	Records Format = "records"
 )
 
 // KeepURLs says which addresses stay in Markdown.
@@ -40,6 +42,8 @@ type Options struct {
 	FullPage bool
 	// Selector gives the outermost matches of a CSS selector. It overrides FullPage.
 	Selector string
+	// Fields is a JSON object that names the parts of each record by their selectors.
+	Fields string
 	// KeepURLs is LinkURLs when zero.
 	KeepURLs KeepURLs
 	// PageRange picks pages, such as "1,4-6". Empty means all of them.
@@ -50,6 +54,8 @@ type Options struct {
 	WithoutRule string
 	// WithLinks asks for Result.Links.
 	WithLinks bool
+	// IsRestated is set if the HTML stands for a document of another format.
+	IsRestated bool
 }
 
 // A Result is a converted document. It shares no memory with the source, unless Unchanged is set.
@@ -72,6 +78,11 @@ type Result struct {
 	NextPage string
 	// TotalPages counts the pages of a paged document, whatever PageRange picked.
 	TotalPages int
+	// TotalRecords counts the lines of Records, and Selector is what picked them from a page or a document.
+	TotalRecords int
+	Selector     string
+	// IsIncomplete is set if a limit, or damage to the source, left records out.
+	IsIncomplete bool
 	// Images are scanned pages, which a model has to look at.
 	Images []Image
 

@@ -11,11 +11,12 @@ import (
 	"foura-mcp/shared/convert/html/extract"
 	"foura-mcp/shared/convert/html/markdown"
 	"foura-mcp/shared/convert/html/selector"
+	"foura-mcp/shared/convert/records"
 )
 
 // FromHTML converts a UTF-8 page.
 func FromHTML(ctx context.Context, source []byte, opts document.Options) (document.Result, error) {
-	doc, err := dom.Parse(ctx, source, opts.Selector != "")
+	doc, err := dom.Parse(ctx, source, opts.Selector != "" || opts.Fields != "")
 	if err != nil {
 		return document.Result{}, err
 	}
@@ -41,6 +42,9 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	switch {
 	case opts.Format == document.Metadata:
 		result.Text, err = document.EncodeJSON(extract.Metadata(doc, base))
+		return result, err
+	case opts.Format == document.Records:
+		err = records.FromPage(ctx, doc, base, opts, &result)
 		return result, err
 	case opts.Selector != "":
 		if part.Roots, err = selector.Select(ctx, doc.Root, opts.Selector); err != nil {

@@ -14,6 +14,8 @@ const (
 	Markdown Type = "text/markdown"
 	JSON     Type = "application/json"
 	XML      Type = "application/xml"
+	// JSONLines has one JSON value on each line.
+	JSONLines Type = "application/jsonl"
 	// RSS is every version, those in RDF too.
 	RSS  Type = "application/rss+xml"
 	Atom Type = "application/atom+xml"

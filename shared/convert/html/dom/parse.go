@@ -100,6 +100,9 @@ func (b *treeBuilder) finish() *Page {
 	return &doc
 }
 
+// IsCut reports whether the page's last part is only text, because it has too many elements.
+func (d *Page) IsCut() bool { return slices.Contains(d.Notes, tooManyNodesNote) }
+
 func (d *Page) Note(sentence string) {
 	if !slices.Contains(d.Notes, sentence) {
 		d.Notes = append(d.Notes, sentence)

@@ -1,0 +1,132 @@
+package records
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/html/dom"
+	"foura-mcp/shared/convert/html/markdown"
+)
+
+func isTable(n *dom.Node) bool {
+	role := n.Attr("role")
+	return n.Tag == atom.Table || role == "table" || role == "grid"
+}
+
+// eachRow visits a table's rows until visit returns false. A row's cells are valid only during its visit.
+func (p *page) eachRow(table *dom.Node, visit func(*dom.Node, row) bool) {
+	var cells []cell
+	isFirst := true
+	p.plain.Rows(table, func(element *dom.Node, isHeader bool, placed []markdown.Cell) bool {
+		r := row{isHeader: isHeader || isFirst && isAllBold(element), isSpanning: len(placed) > 1}
+		cells, isFirst = cells[:0], false
+		for i, c := range placed {
+			r.isSpanning = r.isSpanning && (i == 0 || c.IsFromLeft)
+			// A sheet's merged cell comes as copies.
+			r.hasWideCell = r.hasWideCell || c.IsFromLeft || p.isDocument && i > 0 && c.Text == placed[i-1].Text
+			r.continues = r.continues || c.IsFromAbove
+			cells = append(cells, cell{c.Text, p.cellLink(c)})
+		}
+		if r.cells = cells; r.isSpanning {
+			r.cells = cells[:1]
+		}
+		return visit(element, r)
+	})
+}
+
+func isAllBold(row *dom.Node) bool {
+	var bold int32
+	row.Walk(unseen, func(n *dom.Node) bool {
+		isBold := n.Tag == atom.B || n.Tag == atom.Strong
+		if isBold {
+			bold += n.Chars
+		}
+		return !isBold
+	})
+	return bold > 0 && bold == row.Chars && row.Linked == 0
+}
+
+// cellLink is the address of a cell's first link, if links are a good part of the cell.
+func (p *page) cellLink(c markdown.Cell) string {
+	if c.Node == nil || p.options.KeepURLs == document.NoURLs || 4*c.Node.Linked < c.Node.Chars && !startsWithLink(c.Node) {
+		return ""
+	}
+	link := c.Node.Find(unseen, func(n *dom.Node) bool { return isLink(n) && (n.Chars > 0 || c.Node.Chars == 0) })
+	return p.address(link)
+}
+
+func isLink(n *dom.Node) bool { return n.Tag == atom.A && dom.LeavesPage(n) }
+
+func startsWithLink(n *dom.Node) bool {
+	first := n.Find(unseen, func(n *dom.Node) bool { return n.Chars > 0 && (n.IsText || isLink(n)) })
+	return first != nil && !first.IsText
+}
+
+// layoutOfTable reads only the first rows.
+func (p *page) layoutOfTable(table *dom.Node) layout {
+	var sample []row
+	p.eachRow(table, func(_ *dom.Node, r row) bool {
+		if r.filled() > 0 {
+			r.cells = slices.Clone(r.cells)
+			sample = append(sample, r)
+		}
+		return len(sample) < sampleRows
+	})
+	return layoutOf(sample, !p.isDocument)
+}
+
+// tableLists makes one list of each run of tables with the same header, as a table over many pages is.
+// A workbook's sheets stay apart.
+func (p *page) tableLists(tables []*dom.Node) (lists []list) {
+	var lastNames string
+	for _, table := range tables {
+		l := p.layoutOfTable(table)
+		if len(l.body) == 0 && !p.isDocument {
+			continue
+		}
+		names := strings.Join(slices.Concat(l.names...), "\n")
+		isSheet := p.isDocument && strings.HasPrefix(p.headings[table], "Sheet ")
+		if names == "" || names != lastNames || isSheet {
+			lists = append(lists, list{isTables: true, example: strings.Join(slices.Concat(l.names...), ", ")})
+		}
+		last := &lists[len(lists)-1]
+		last.elements, lastNames = append(last.elements, table), names
+		rows := countRows(table) - len(l.header) - len(l.titles)
+		last.size += rows
+		if heading, _, _ := strings.Cut(p.headings[table], ":"); !isSheet || !strings.HasSuffix(heading, "(hidden)") {
+			last.score += p.tableScore(table, rows)
+		}
+	}
+	return lists
+}
+
+func countRows(table *dom.Node) (rows int) {
+	table.Walk(unseen, func(n *dom.Node) bool {
+		isRow := n.Tag == atom.Tr || n.Attr("role") == "row"
+		if isRow && n.Chars > 0 {
+			rows++
+		}
+		return !isRow
+	})
+	return rows
+}
+
+// writeTables writes the rows of tables, or only those in chosen if that is not nil.
+func (p *page) writeTables(tables []*dom.Node, chosen map[*dom.Node]bool) {
+	hasSections := slices.ContainsFunc(tables, func(t *dom.Node) bool { return p.headings[t] != p.headings[tables[0]] })
+	for _, table := range tables {
+		s := sheet{Writer: p.out, trustsMarkup: !p.isDocument}
+		if hasSections {
+			s.section = p.headings[table]
+		}
+		p.eachRow(table, func(element *dom.Node, r row) bool {
+			return chosen != nil && !chosen[element] && !r.isHeader || s.add(r)
+		})
+		for _, remark := range s.finish().Texts() {
+			p.note(remark)
+		}
+	}
+}

@@ -1,0 +1,116 @@
+// Package records gives tables and lists as JSON Lines, with one object for each row or item. It does no I/O.
+package records
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/media"
+)
+
+// OutputLimit is the most bytes of records that a source of this size may give. Every record repeats the keys.
+func OutputLimit(size int) int {
+	const base, factor, most = 1 << 20, 24, 80 << 20
+	return min(base+factor*size, most)
+}
+
+// A Writer collects records until they reach its limit. It is not safe for concurrent use.
+type Writer struct {
+	out []byte
+	// start is where the open record begins in out.
+	start, count, limit int
+	isFull              bool
+}
+
+// NewWriter returns a Writer for a source of the given size.
+func NewWriter(size int) *Writer { return &Writer{limit: OutputLimit(size)} }
+
+// Add gives the open record a field, unless the value is empty.
+func (w *Writer) Add(key, value string) {
+	if value != "" {
+		w.put(key, value)
+	}
+}
+
+func (w *Writer) put(key, value string) {
+	if w.startField(key, len(value)) {
+		w.out = rawjson.AppendQuoted(w.out, []byte(value))
+	}
+}
+
+func (w *Writer) putJSON(key string, value rawjson.Value) {
+	if w.startField(key, len(value)) {
+		w.out = append(w.out, value...)
+	}
+}
+
+func (w *Writer) startField(key string, size int) bool {
+	if !w.hasRoom(len(key) + size) {
+		return false
+	}
+	opening := byte(',')
+	if len(w.out) == w.start {
+		opening = '{'
+	}
+	w.out = append(rawjson.AppendQuoted(append(w.out, opening), []byte(key)), ':')
+	return true
+}
+
+func (w *Writer) hasRoom(size int) bool {
+	w.isFull = w.isFull || len(w.out)+size > w.limit
+	return !w.isFull
+}
+
+// End closes the open record, if it has a field. It reports whether there is room for more.
+func (w *Writer) End() bool {
+	switch {
+	case w.isFull:
+		w.out = w.out[:w.start]
+	case len(w.out) > w.start:
+		w.out = append(w.out, '}')
+		w.endLine()
+	}
+	return !w.isFull
+}
+
+func (w *Writer) endLine() {
+	w.out = append(w.out, '\n')
+	w.start = len(w.out)
+	w.count++
+}
+
+// Finish gives a result its records.
+func (w *Writer) Finish(result *document.Result) {
+	w.End()
+	result.Text, result.Type, result.TotalRecords = w.out, media.JSONLines, w.count
+	if w.isFull {
+		result.IsIncomplete = true
+		result.Notes.Add(fmt.Sprintf("There are too many records for one result, so only the first %d are given.", w.count))
+	}
+}
+
+// A keySet hands out keys that differ from each other. It holds the last number that was put after each.
+type keySet map[string]int
+
+// take returns key, or else key_2, key_3 and so on.
+func (s keySet) take(key string) string {
+	free := key
+	for s[free] > 0 {
+		s[key]++
+		free = key + "_" + strconv.Itoa(s[key])
+	}
+	s[free] = 1
+	return free
+}
+
+func count[T any](items []T, wanted func(T) bool) (n int) {
+	for item := range slices.Values(items) {
+		if wanted(item) {
+			n++
+		}
+	}
+	return n
+}
