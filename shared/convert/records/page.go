@@ -34,6 +34,9 @@ type page struct {
 	headings map[*dom.Node]string
 }
 
+// An item is the siblings that make one record. Most records are one element.
+type item []*dom.Node
+
 // A list is a set of elements that could be the records, or of tables whose rows could.
 type list struct {
 	elements []*dom.Node
@@ -153,6 +156,14 @@ func (p *page) chooseList(lists []list) string {
 }
 
 func (p *page) write(elements []*dom.Node) {
+	if fields, _ := parseFields(p.options.Fields); fields != nil {
+		var items []item
+		for _, n := range elements {
+			items = append(items, item{n})
+		}
+		p.writeFields(items, fields)
+		return
+	}
 	if slices.ContainsFunc(elements, func(n *dom.Node) bool { return !isTable(n) }) {
 		p.note("The selector matches more than tables, so there are no records.")
 		return
