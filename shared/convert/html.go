@@ -83,6 +83,7 @@ func render(ctx context.Context, markup *document.Markup, options document.Optio
 		options.Format = document.Markdown
 	}
 	// A document has no boilerplate. What the HTML converter makes of it as a web page is not taken over.
+	options.WithoutHidden = options.WithoutHidden || !options.FullPage && options.Selector == ""
 	options.FullPage, options.PageRange, options.IsRestated = true, "", true
 	page, err := html.FromHTML(ctx, markup.Body.HTML(), options)
 	result.Text, result.Headings, result.Anchors = page.Text, page.Headings, page.Anchors

@@ -36,8 +36,10 @@ type Browse struct {
 	Steps   []Step
 	// Screenshot is nil for none.
 	Screenshot *Screenshot
-	// Interactive asks for the controls, and for the page without what it keeps hidden.
+	// Interactive asks for the controls.
 	Interactive bool
+	// MarkLooks has each element of the page say how it was drawn, for the converter. It comes from Request.WillConvert.
+	MarkLooks bool
 }
 
 // Browsed is what came of a Browse.

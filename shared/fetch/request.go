@@ -65,6 +65,8 @@ type Request struct {
 	UserAgent   string        `json:"userAgent,omitempty"`
 	CheckStatus int           `json:"checkStatus,omitempty"`
 	CheckText   string        `json:"checkText,omitempty"`
+	// WillConvert says that the body is not passed on as it is, so the built-in browser may add to it.
+	WillConvert bool `json:"-"`
 	// Browse is nil for a plain render. FourA has nothing like it.
 	Browse *Browse `json:"-"`
 

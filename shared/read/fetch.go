@@ -101,6 +101,7 @@ func (r Reader) climb(ctx, fetchCtx context.Context, request Request, redirects 
 			return finding
 		},
 	}
+	plan.Request.WillConvert = true
 	if request.Browse != nil {
 		plan.Request.Browse, plan.Start.Service = request.Browse, fetch.Browser
 	}

@@ -31,6 +31,7 @@ type forwardedArguments struct {
 // forwardTo is the handler of a tool that is one request to the backend, with the caller's arguments as they were written.
 func forwardTo(service fetch.Service) toolkit.Handler {
 	return toolkit.Typed(func(ctx context.Context, call *toolkit.Call, arguments forwardedArguments) (*present.Output, error) {
+		arguments.WillConvert = arguments.Format != "" && arguments.Format != document.Raw
 		upstream := &fetch.Call{Service: service, Request: &arguments.Request, Wire: withoutPresentation(call.Arguments)}
 		fetchCtx, cancel := fetch.Within(ctx, call.Timeout)
 		defer cancel()

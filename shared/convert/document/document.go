@@ -40,6 +40,8 @@ type Options struct {
 	Format Format
 	// FullPage gives the whole page instead of its main content.
 	FullPage bool
+	// WithoutHidden leaves hidden text out of the whole page, as it is left out of the main content.
+	WithoutHidden bool
 	// Selector gives the outermost matches of a CSS selector. It overrides FullPage.
 	Selector string
 	// Fields is a JSON object that names the parts of each record by their selectors.

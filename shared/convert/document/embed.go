@@ -17,7 +17,8 @@ var (
 	outerTags = []string{"html", "head", "body", "base", "meta", "link", "noscript", "plaintext", "xmp"}
 	voidTags  = []string{"br", "hr", "img", "col", "area", "wbr", "input", "source", "track", "embed", "param"}
 	// keptAttributes are those that shape the text. Addresses are handled apart.
-	keptAttributes = []string{"id", "class", "role", "alt", "title", "colspan", "rowspan", "start", "type", "value", "reversed", "alttext", "encoding", "display", "lang"}
+	keptAttributes = []string{"id", "class", "role", "alt", "title", "colspan", "rowspan", "start", "type", "value", "reversed", "alttext", "encoding", "display", "lang",
+		"hidden", "style"}
 )
 
 // Embed copies HTML or XHTML that a document holds, so that nothing in it can spill over into what follows.

@@ -215,14 +215,14 @@ func TestRepeats(t *testing.T) {
 		copies(`class="slide"`, `class="slide slide-cloned"`):    1,
 
 		copies(``, ``): 2,
-		copies(`class="verse"`, `class="refrain"`):                                    2,
-		copies(`class="hidden md:block"`, `class="hidden md:block"`):                  2,
-		copies(`role="tabpanel"`, `role="tabpanel" hidden`):                           2,
-		`<h2>A</h2><div>` + line + `.</div><h2>B</h2><div hidden>` + line + `.</div>`: 2,
-		`<h2>` + line + `</h2><p>One.</p><h2>` + line + `</h2><p hidden>Two.</p>`:     2,
-		responsive + "<h2>Rye</h2>" + responsive:                                      2,
-		`<table><tr><td>` + line + `<td class="hide-mobile">` + line + `</table>`:     2,
-		`<pre>` + line + `</pre><pre class="mobile">` + line + `</pre>`:               2,
+		copies(`class="verse"`, `class="refrain"`):                                                     2,
+		copies(`class="hidden md:block"`, `class="hidden md:block"`):                                   2,
+		copies(`role="tabpanel"`, `role="tabpanel" hidden`):                                            2,
+		`<h2>A</h2><div>` + line + `.</div><h2><button>B</button></h2><div hidden>` + line + `.</div>`: 2,
+		`<h2>` + line + `</h2><p>One.</p><h2>` + line + `</h2><p hidden>Two.</p>`:                      2,
+		responsive + "<h2>Rye</h2>" + responsive:                                                       2,
+		`<table><tr><td>` + line + `<td class="hide-mobile">` + line + `</table>`:                      2,
+		`<pre>` + line + `</pre><pre class="mobile">` + line + `</pre>`:                                2,
 	} {
 		got := convert(t, site("", "<main><h1>Mill</h1>"+content+"</main>"), document.Options{}).Text
 		if strings.Count(got, line) != want {

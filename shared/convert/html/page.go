@@ -6,6 +6,9 @@ import (
 	"context"
 	"fmt"
 
+	"foura-mcp/shared/convert/html/code"
+	"foura-mcp/shared/convert/html/style"
+
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html/dom"
 	"foura-mcp/shared/convert/html/extract"
@@ -22,6 +25,7 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	}
 	base := doc.BaseURL(opts.URL)
 	dom.Survey(doc)
+	style.Apply(ctx, doc)
 	genre := extract.GenreOf(doc, dom.ParseBase(nil, opts.URL))
 	result := document.Result{Title: extract.Title(doc), NextPage: extract.NextPageOf(doc, base, opts.URL, genre), BotCheck: extract.IsBotCheck(doc, source)}
 	if !result.BotCheck {
@@ -34,7 +38,7 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 		// This comes before the main content is chosen, which may change the tree.
 		result.Links, _ = markdown.Links(ctx, whole, base)
 	}
-	part := whole
+	var selected []*dom.Node
 	var trace *extract.Trace
 	if opts.Format == document.Explain || opts.WithoutRule != "" {
 		trace = &extract.Trace{Without: opts.WithoutRule}
@@ -47,17 +51,25 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 		err = records.FromPage(ctx, doc, base, opts, &result)
 		return result, err
 	case opts.Selector != "":
-		if part.Roots, err = selector.Select(ctx, doc.Root, opts.Selector); err != nil {
+		if selected, err = selector.Select(ctx, doc.Root, opts.Selector); err != nil {
 			result.Notes.Add(doc.Notes...)
 			return result, err
 		}
 	case opts.FullPage && opts.Format == document.HTML:
 		result.Text = bytes.ToValidUTF8(source, []byte("\uFFFD"))
+		if style.IsDrawn(doc) {
+			result.Text = style.WithoutRecord(result.Text)
+		}
 		return result, nil
-	default:
-		var omissions []string
-		part, omissions = extract.Content(doc, genre, opts.FullPage, trace)
-		result.Notes.Add(omissions...)
+	}
+	// A caller with a selector may be after the very markup, and a listing's links are links all the same.
+	if opts.Format != document.Links && (opts.Format != document.HTML || selected == nil) {
+		code.Restate(doc)
+	}
+	part, omissions := extract.Content(doc, genre, opts, trace)
+	result.Notes.Add(omissions...)
+	if selected != nil {
+		part.Roots = selected
 	}
 
 	switch opts.Format {

@@ -9,7 +9,7 @@ import (
 
 func TestProductCase(t *testing.T) {
 	for _, opts := range []document.Options{{}, {Format: document.Text}, {FullPage: true}} {
-		if got := convert(t, contentCase(t, "product"), opts).Text; !strings.HasPrefix(got, "Quern 9\nPrice: 1646.00 USD\n\n") {
+		if got := convert(t, contentCase(t, "product"), opts).Text; !strings.HasPrefix(got, "Quern 9\nPrice: 1646.00 USD (declared, but not shown on the page)\n\n") {
 			t.Errorf("%+v gave %.100q", opts, got)
 		}
 	}
@@ -59,7 +59,7 @@ func TestProductSummary(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			got := convert(t, site("", `<main><h1>The Quern</h1>`+test.declaration+`</main>`), document.Options{Format: document.Text}).Text
 			summary, _, _ := strings.Cut(got, "The Quern")
-			checkEqual(t, strings.TrimSpace(summary), test.want)
+			checkEqual(t, strings.Replace(strings.TrimSpace(summary), " (declared, but not shown on the page)", "", 1), test.want)
 		})
 	}
 }

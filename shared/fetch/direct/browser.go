@@ -63,6 +63,7 @@ func pageRequest(request *fetch.Request) (wanted chromium.Request, err error) {
 	if request.Browse != nil {
 		wanted.Browse = *request.Browse
 	}
+	wanted.MarkLooks = request.WillConvert
 	if err := chromium.CheckSteps(wanted.Steps); err != nil {
 		return wanted, toolerr.Invalid("%v", err)
 	}

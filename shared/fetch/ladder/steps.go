@@ -37,7 +37,7 @@ func (l *ladder) browser(exit string) fetch.Call {
 	// The browser endpoint does not expand {ts}.
 	address := fetch.ExpandTimestamp(r.URL, time.Now())
 	return fetch.Call{Service: fetch.Browser, Request: &fetch.Request{URL: address, Headers: r.Headers, OriginOnly: r.OriginOnly, Validate: r.Validate,
-		Browse: r.Browse, Proxy: exit}}
+		WillConvert: r.WillConvert, Browse: r.Browse, Proxy: exit}}
 }
 
 // timeFor shares out what is left of the budget, so that one slow attempt leaves room for the next.

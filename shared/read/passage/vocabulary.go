@@ -1,10 +1,11 @@
 package passage
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"foura-mcp/shared/base/money"
 )
 
 // stopWords frame a question without saying what it is about. In other languages, being common is what discounts them.
@@ -57,14 +58,20 @@ func synonymsOf(wanted string) []string {
 	return nil
 }
 
-// amountOfMoney matches $12, 9,50 € and USD 1,200, but neither a shell's $1 nor a price of zero.
-var amountOfMoney = regexp.MustCompile(`(?:\p{Sc}|\b(?:USD|EUR|GBP|CHF|CAD|AUD))[ \x00\xa0]*(?:[1-9][.,]?\d|0[.,]\d?[1-9])|` +
-	`[1-9]\d*(?:[.,]\d+)?[ \x00\xa0]*(?:[€£¥円₽]|(?:USD|EUR|GBP|CHF|CAD|AUD|kr)\b)`)
+// hasPrice reports whether a text has an amount of money, other than a shell's $1 or a price of zero.
+func hasPrice(text []byte) bool {
+	for number := range money.Numbers(string(text)) {
+		if number.IsAmount() && money.Value(number.Text) > 0 && (number.Before != "$" || len(number.Text) > 1) {
+			return true
+		}
+	}
+	return false
+}
 
 // countAmount counts an amount of money as the word "price", which a shop rarely writes beside it.
 // It reports whether the query asks for one and the text has one.
 func (q *Query) countAmount(text []byte, counts []float32) bool {
-	if q.forPrice == 0 || !amountOfMoney.Match(text) {
+	if q.forPrice == 0 || !hasPrice(text) {
 		return false
 	}
 	for word := range q.words {

@@ -70,8 +70,7 @@ func FrameAddress(n *Node, base *url.URL) string {
 	default:
 		return ""
 	}
-	style := n.Attr("style")
-	if IsTiny(n) || n.Has("hidden") || HasDeclaration(style, "display", "none") || HasDeclaration(style, "visibility", "hidden") || HasScheme(reference, "about:") {
+	if IsTiny(n) || n.Marked(Hidden) || HasScheme(reference, "about:") {
 		return ""
 	}
 	return Resolve(base, reference)

@@ -77,6 +77,17 @@ func (n *Node) Attr(key string) string {
 	return value
 }
 
+// SetAttr gives an element with a known tag an attribute, in place of any of that name.
+func (n *Node) SetAttr(key, value string) {
+	packed := appendField(appendField(nil, []byte(key)), []byte(value))
+	for oldKey, oldValue := range n.Attributes() {
+		if oldKey != key {
+			packed = appendField(appendField(packed, []byte(oldKey)), []byte(oldValue))
+		}
+	}
+	n.Data, n.Keys = string(packed), n.Keys|keyBit(key)
+}
+
 func (n *Node) Has(key string) bool {
 	_, found := n.Lookup(key)
 	return found

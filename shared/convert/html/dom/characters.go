@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"foura-mcp/shared/base/chars"
+
 	fastutf8 "github.com/segmentio/asm/utf8"
 	"golang.org/x/net/html"
 )
@@ -100,14 +102,14 @@ func decodeReference(reference []byte, wholeName bool) string {
 	return strings.TrimLeft(decoded, reserved)
 }
 
-// OneLine collapses each run of white space into one space.
+// OneLine collapses each run of white space into one space, and takes out what is invisible.
 func OneLine(s string) string {
 	if isOneLine(s) {
 		return s
 	}
 	var line strings.Builder
 	line.Grow(len(s))
-	for word := range strings.FieldsSeq(s) {
+	for word := range strings.FieldsSeq(chars.VisibleString(s)) {
 		if line.Len() > 0 {
 			line.WriteByte(' ')
 		}

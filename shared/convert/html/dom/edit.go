@@ -12,10 +12,16 @@ func NewText(text string) *Node {
 
 func NewElement(tag atom.Atom, children ...*Node) *Node {
 	element := &Node{Tag: tag}
-	for _, child := range slices.Backward(children) {
-		element.prependChild(child)
-	}
+	element.SetChildren(children...)
 	return element
+}
+
+// SetChildren replaces n's children, with nodes that may be taken from below it.
+func (n *Node) SetChildren(children ...*Node) {
+	n.First, n.Chars = nil, 0
+	for _, child := range slices.Backward(children) {
+		n.prependChild(child)
+	}
 }
 
 // prependChild adds a new node. The tallies of n's ancestors are stale until they are measured again.

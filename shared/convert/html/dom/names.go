@@ -65,20 +65,3 @@ func HasWord(name string, words ...string) bool {
 func IsCalled(n *Node, words ...string) bool {
 	return HasWord(n.Attr("class"), words...) || HasWord(n.Attr("id"), words...)
 }
-
-// HasHidingClass knows the classes of Bootstrap and Tailwind that hide an element on every size of screen.
-func HasHidingClass(classes string) bool {
-	if !strings.Contains(classes, "hidden") && !strings.Contains(classes, "d-none") {
-		return false
-	}
-	hides := false
-	for class := range strings.FieldsSeq(classes) {
-		switch {
-		case class == "hidden", class == "d-none":
-			hides = true
-		case strings.Contains(class, ":"), strings.HasPrefix(class, "d-") && strings.Count(class, "-") > 1 && !strings.HasPrefix(class, "d-inline"):
-			return false // Such as "md:block" and "d-md-block".
-		}
-	}
-	return hides
-}

@@ -19,9 +19,8 @@ type Node struct {
 	// Keys has the keyBit of each attribute, so that looking up an absent one costs next to nothing.
 	Keys   uint32
 	IsText bool
-	// IsCellRun is set on a td that stands for several plain cells, whose texts cellSeparator divides.
-	IsCellRun bool
-	Marks     Mark
+	Look   Look
+	Marks  Mark
 	Tally
 }
 
@@ -30,6 +29,10 @@ type Page struct {
 	Root, Body *Node
 	// Declarations are the title, base, meta, link and script elements, wherever they stand.
 	Declarations []*Node
+	// Styles are the style elements that apply in a browser that runs scripts.
+	Styles []*Node
+	// HasHidden is set once anything with text in it is marked Hidden.
+	HasHidden bool
 	// Size is that of the source, in bytes.
 	Size int
 	// UsesTeX is set if the page loads a script that typesets the TeX in its text.

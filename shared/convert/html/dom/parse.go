@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"foura-mcp/shared/base/chars"
+
 	"golang.org/x/net/html/atom"
 )
 
@@ -124,6 +126,10 @@ func (b *treeBuilder) addText(text []byte, hasReferences bool) {
 		b.scratch = appendUnescaped(slices.Grow(b.scratch[:0], len(text)), text, false)
 		text = b.scratch
 	}
+	// MathML has an invisible sign for applying a function.
+	if b.top().Tag != atom.Style && (string(text) != "\u2061" || !b.top().isForeign()) {
+		text = chars.Visible(text)
+	}
 	b.write(text)
 }
 
@@ -180,7 +186,7 @@ func (b *treeBuilder) startTag() {
 		b.closeFrom(len(b.open) - 1)
 		return
 	}
-	b.skipText = !b.verbatim && (tag == atom.Style || tag == atom.Script && !IsLinkedData(element) && !IsMathScript(element))
+	b.skipText = !b.verbatim && tag == atom.Script && !IsLinkedData(element) && !IsMathScript(element)
 }
 
 // endNoscript ends whatever a noscript element left open. A browser that runs scripts sees no tags in
@@ -196,6 +202,8 @@ func (b *treeBuilder) register(element *Node) {
 	case element.Is(declaration) && !b.top().isForeign():
 		b.doc.Declarations = append(b.doc.Declarations, element)
 		b.doc.UsesTeX = b.doc.UsesTeX || loadsTypesetter(element)
+	case element.Tag == atom.Style && b.afterNoscript == nil && element.Parent.Tag != atom.Template:
+		b.doc.Styles = append(b.doc.Styles, element)
 	case isShadowRoot(element):
 		b.hasShadowRoot = true
 	}

@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"encoding/hex"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -42,7 +43,7 @@ func (n *Node) becomeCodeBlock() {
 // isShownText reports whether a text area shows several lines to read or copy, as that of a paste or a
 // licence does. One that starts with a tag holds a template for a script.
 func isShownText(area *Node) bool {
-	if area.First == nil || IsHidden(area) || HasHidingClass(ClassOf(area)) {
+	if area.First == nil {
 		return false
 	}
 	text := strings.TrimSpace(area.First.Data)
@@ -52,3 +53,32 @@ func isShownText(area *Node) bool {
 func IsCode(n *Node) bool {
 	return n.Tag == atom.Pre || n.Tag == atom.Code
 }
+
+// maskedLink is where Cloudflare points a link to what it takes for an email address.
+const maskedLink = "/cdn-cgi/l/email-protection#"
+
+// unmask does what Cloudflare's script would: it puts an address back into the text, or into a link.
+func (n *Node) unmask() {
+	_, masked, isLink := strings.Cut(n.Attr("href"), maskedLink)
+	if !isLink {
+		masked = n.Attr("data-cfemail")
+	}
+	// The first byte is the key to the others.
+	bytes, err := hex.DecodeString(masked)
+	if err != nil || len(bytes) < 2 {
+		return
+	}
+	for i := range bytes[1:] {
+		bytes[i+1] ^= bytes[0]
+	}
+	address := OneLine(string(cleanSource(bytes[1:])))
+	if isLink {
+		n.SetAttr("href", "mailto:"+address)
+	} else {
+		n.Tag, n.Data, n.Keys = atom.Span, "", 0
+		n.SetChildren(NewText(address))
+	}
+}
+
+// Unbracketed keeps hidden text from ending the brackets that mark it.
+var Unbracketed = strings.NewReplacer("[", "(", "]", ")").Replace

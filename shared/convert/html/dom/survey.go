@@ -13,7 +13,7 @@ type Mark uint16
 const (
 	// Unreadable nodes hold no text for a reader: scripts, styles, drawings.
 	Unreadable Mark = 1 << iota
-	// Hidden nodes are not shown when the page loads.
+	// Hidden nodes cannot be seen when the page loads. Text can be marked so too.
 	Hidden
 
 	// The facts are true of a node if they are true of anything in it.
@@ -70,19 +70,25 @@ func Survey(doc *Page) {
 		case n.Is(Opaque):
 			n.Marks = Unreadable
 			return false
-		case n != doc.Body && IsHidden(n):
-			n.Marks = Hidden
+		case n.Has("data-cfemail") || n.Tag == atom.A && strings.Contains(n.Attr("href"), maskedLink):
+			n.unmask()
 		case n.Tag == atom.Div && isCodeFragment(n):
 			n.becomeCodeBlock()
 		}
 		return true
 	})
-	Measure(doc.Body, Unreadable)
-	gatherFacts(doc.Body, false)
+	doc.Resurvey()
+}
+
+// Resurvey brings the tallies and the facts up to date after the tree was changed.
+func (d *Page) Resurvey() {
+	Measure(d.Body, Unreadable)
+	gatherFacts(d.Body, false)
 }
 
 // gatherFacts marks n and all below it with what they hold. It returns the text that links to other pages.
 func gatherFacts(n *Node, inLink bool) (leaving int32) {
+	n.Marks &^= Facts
 	isLink := n.Tag == atom.A && LeavesPage(n)
 	for child := n.First; child != nil; child = child.Next {
 		switch {
@@ -127,18 +133,6 @@ func LeavesPage(link *Node) bool {
 
 func Exceeds(part int32, share float64, whole int32) bool {
 	return float64(part) > share*float64(whole)
-}
-
-func IsHidden(n *Node) bool {
-	if value, found := n.Lookup("hidden"); found && value != "until-found" || n.Tag == atom.Noscript {
-		return true
-	}
-	style, found := n.Lookup("style")
-	if !found {
-		return false
-	}
-	style = strings.ReplaceAll(style, " ", "")
-	return strings.Contains(style, "display:none") || strings.Contains(style, "visibility:hidden")
 }
 
 // Measure tallies n and all below it. A node with a mark in omit has its own tally but adds nothing

@@ -180,7 +180,7 @@ func (t *tree) packCells(row *Node) {
 			run.Next = cell.Next
 			t.release(cell)
 		}
-		run.First.Data, run.IsCellRun = t.takeText(), true
+		run.First.Data, run.Look = t.takeText(), CellRun
 	}
 }
 

@@ -88,7 +88,8 @@ func (x *extraction) isTooLarge(n *dom.Node) bool {
 	}
 	isInMain := x.main != nil && x.main.Holds(n)
 	switch {
-	case x.holdsHeadline[x.main] && !isInMain:
+	case x.holdsHeadline[x.main] && !isInMain,
+		x.main != nil && !isInMain && x.main.Chars >= dom.ShortestProse && isLandmark(n):
 		return false
 	case isLandmark(n), n.Marked(dom.Hidden):
 		// A footer can hold all the prose of a page of links.
@@ -98,4 +99,21 @@ func (x *extraction) isTooLarge(n *dom.Node) bool {
 	}
 	return holds(most) && (isInMain || !namesConsent(n)) ||
 		isInMain && x.genre != article && dom.Exceeds(n.Chars, most, x.main.Chars)
+}
+
+// dropButtons drops the buttons that are not a title or a price.
+func (x *extraction) dropButtons() {
+	const longestButton = 25
+	dom.Measure(x.root, x.omit)
+	x.root.Walk(x.omit, func(n *dom.Node) bool {
+		if n.Tag != atom.Button {
+			return !isSetPiece(n)
+		}
+		// A row of empty buttons would each search the rest of the row for a panel.
+		isTitle := n.Marked(dom.HoldsHeading) || n.Parent.Is(dom.Heading) || n.Chars > 0 && opensPanel(n)
+		if n.Chars < longestButton && !isTitle && countPrices(n, x.omit) == 0 {
+			x.drop(n, button)
+		}
+		return false
+	})
 }

@@ -1,7 +1,12 @@
 // Package extract says what a page is: its main content, its metadata, and whether it is a shell or a bot check.
 package extract
 
-import "foura-mcp/shared/convert/html/dom"
+import (
+	"slices"
+
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/html/dom"
+)
 
 // An extraction is what is known of one page while its main content is chosen.
 type extraction struct {
@@ -18,9 +23,9 @@ type extraction struct {
 	before []*dom.Node
 	root   *dom.Node
 	omit   dom.Mark
-	// isDone ends the passes early.
-	isDone bool
-	trace  *Trace
+	// isWhole is set if the caller wants more than the main content, and isDone ends the passes early.
+	isWhole, isDone bool
+	trace           *Trace
 }
 
 // passes run in this order, each on the marks that the earlier ones left. In doubt they keep,
@@ -40,34 +45,41 @@ var passes = []func(*extraction){
 	(*extraction).keepAllIfNothingIsLeft,
 	(*extraction).chooseRoot,
 	(*extraction).clarifyPosts,
-	(*extraction).tidy,
+	(*extraction).dropButtons,
 	(*extraction).dropRepeats,
 	(*extraction).keepHeadline,
 }
 
-// Content is the main content or the whole body, after the summary of a product, and a note if it lacks much.
+// revealingPasses is how many of the first passes say what a reader can see, which holds for any part of a page.
+const revealingPasses = 2
+
+// Content is the main content or the whole body, after the summary of a product, and notes on what it lacks.
 // The trace may be nil.
-func Content(doc *dom.Page, genre Genre, isFullPage bool, trace *Trace) (part dom.Scope, notes []string) {
-	summary := productSummary(doc)
-	part = dom.Scope{Roots: []*dom.Node{doc.Body}, Omit: dom.Unreadable}
-	if summary != nil && genre == undeclared {
+func Content(doc *dom.Page, genre Genre, opts document.Options, trace *Trace) (part dom.Scope, notes []string) {
+	whole := doc.Body.Tally
+	subject := productOf(doc)
+	if subject.priceRange() != "" && genre == undeclared {
 		genre = merchandise
 	}
-	if !isFullPage {
-		whole := doc.Body.Tally
-		x := extraction{doc: doc, body: doc.Body, genre: genre, root: doc.Body, omit: unseen | boilerplate, trace: trace}
-		for i := 0; i < len(passes) && !x.isDone; i++ {
-			passes[i](&x)
-		}
-		part = dom.Scope{Roots: append(x.before, x.root), Omit: x.omit}
-		if note := omissionNote(doc.Body, part, whole, genre); note != "" {
-			notes = []string{note}
-		}
+	x := extraction{doc: doc, body: doc.Body, genre: genre, root: doc.Body, omit: unseen | boilerplate, trace: trace}
+	x.isWhole = opts.FullPage || opts.Selector != ""
+	for i := 0; i < len(passes) && !x.isDone && (!x.isWhole || i < revealingPasses); i++ {
+		passes[i](&x)
 	}
-	if summary != nil {
-		part.Roots = append([]*dom.Node{summary}, part.Roots...)
+	part = dom.Scope{Roots: append(x.before, x.root), Omit: x.omit}
+	switch {
+	case !x.isWhole:
+		notes = []string{hiddenNote(doc.Body), omissionNote(doc.Body, part, whole, genre)}
+	case opts.WithoutHidden:
+		part.Omit, notes = unseen, []string{hiddenNote(doc.Body)}
+	default:
+		part.Omit = dom.Unreadable
+		dom.Measure(doc.Body, part.Omit)
 	}
-	return part, notes
+	if summary, note := subject.summary(doc); summary != nil && opts.Selector == "" {
+		part.Roots, notes = append([]*dom.Node{summary}, part.Roots...), append(notes, note)
+	}
+	return part, slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }
 
 func (x *extraction) findLandmarks() {
@@ -81,12 +93,13 @@ func (x *extraction) keepMisnamedContent() { x.keepMisnamed(x.body, false) }
 // They are an appendix to an article or a product, and anywhere else may be the point.
 func (x *extraction) weighComments() {
 	dom.Measure(x.body, x.omit)
-	allProse := x.body.Prose
+	allProse, allChars := x.body.Prose, x.body.Chars
 	dom.Measure(x.body, x.omit|discussion)
 	x.prices = countPrices(x.body, x.omit|discussion)
 	isShop := x.prices > 0 && !x.body.Marked(dom.HoldsVerbatim)
 	isAppendix := x.body.Prose >= shortestArticle && (x.genre == article || isShop)
-	if (x.genre == thread || !isAppendix && allProse != x.body.Prose) && x.keep(x.body, commentsAreThePoint) {
+	hasReplies := allProse != x.body.Prose || allChars != x.body.Chars && countReplies(x.body, x.omit) > min(int(x.body.Prose/shortestArticle), 1)
+	if (x.genre == thread || !isAppendix && hasReplies) && x.keep(x.body, commentsAreThePoint) {
 		x.genre = thread
 		dom.Measure(x.body, x.omit)
 	} else {
@@ -96,7 +109,7 @@ func (x *extraction) weighComments() {
 
 func (x *extraction) keepAllIfNothingIsLeft() {
 	if x.body.Chars == 0 && x.keep(x.body, nothingElse) {
-		x.omit, x.isDone = dom.Unreadable, true
+		x.omit, x.isDone = unseen, true
 	}
 }
 

@@ -56,7 +56,7 @@ func (t *Trace) Explain(doc *dom.Page, part dom.Scope) []byte {
 // reason names the first rule whose drop of n still stands, or else the last one that chose the root.
 func (t *Trace) reason(n, body *dom.Node, omit dom.Mark) string {
 	if n.Marked(dom.Hidden) {
-		return "hidden"
+		return n.HiddenBy().String()
 	}
 	for _, why := range t.drops[n] {
 		if n.Marked(why.marks & omit) {

@@ -33,8 +33,8 @@ func Title(d *dom.Page) string {
 		return title
 	}
 	// A headline that lacks its end tag can hold the whole page.
-	if headline := d.Body.Find(dom.Unreadable, dom.Tagged(atom.H1)); headline != nil && headline.Chars <= longestHeadline {
-		return dom.OneLine(headline.RawText(dom.Unreadable))
+	if headline := d.Body.Find(unseen, dom.Tagged(atom.H1)); headline != nil && headline.Chars <= longestHeadline {
+		return dom.OneLine(headline.RawText(unseen))
 	}
 	return ""
 }

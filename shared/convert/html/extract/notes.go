@@ -16,6 +16,8 @@ const (
 	substantialProse = 300
 	// notableShare is the prose that must be lost, as a share of what is kept, before a note says so.
 	notableShare = 0.7
+	// manyReplies is how many short comments are worth a note, though none is prose.
+	manyReplies = 3
 	// longestFooter bounds what is believed to be a footer on the word of its name.
 	longestFooter = 1000
 )
@@ -45,7 +47,8 @@ func omissionNote(body *dom.Node, part dom.Scope, whole dom.Tally, genre Genre) 
 	}
 	const advice = "(about %d characters) %s left out. Use full_page to get the whole page."
 	switch {
-	case isNotable(lost.comments.Prose) && lost.comments.Prose > lost.other.Prose:
+	case isNotable(lost.comments.Prose) && lost.comments.Prose > lost.other.Prose,
+		lost.comments.Chars >= substantialProse && lost.comments.Prose < lost.comments.Chars/2 && countReplies(body, unseen) >= manyReplies:
 		return fmt.Sprintf("Comments or reviews "+advice, roundedSize(lost.comments.Chars), "were")
 	case isNotable(lost.other.Prose + lost.comments.Prose), !lost.isArticle && lost.other.Chars > max(kept.Chars, substantialProse):
 		return fmt.Sprintf("Text outside the main content "+advice, roundedSize(lost.other.Chars+lost.comments.Chars), "was")
@@ -111,12 +114,38 @@ func (l *loss) isDispensable(n *dom.Node) bool {
 	case isLandmark(n):
 		// Shops keep a product's description in a dialog.
 		return n.Attr("role") != "dialog" || isConsent(n)
-	case n.Tag == atom.Noscript, isConsent(n), n.Marked(dom.Hidden) && !n.Marked(dom.HoldsSentence):
+	case isConsent(n), n.Marked(dom.Hidden):
 		return true
 	case n.Marked(boilerplate) && n.Chars < longestFooter && dom.IsCalled(n, "footer"):
 		return true
 	}
 	return l.isArticle && (isTeaser(n) || n.Tag == atom.A || n.Tag == atom.Aside)
+}
+
+// hiddenNote says that sentences were left out for being hidden. Those of menus, dialogs and banners need no note.
+func hiddenNote(body *dom.Node) string {
+	const shortestSentence = 20
+	var size int32
+	body.Walk(dom.Unreadable, func(n *dom.Node) bool {
+		switch {
+		case n.Tag == atom.Noscript, !n.IsText && n.Keys != 0 && n.Marked(boilerplate|dom.Hidden) && (isLandmark(n) || namesConsent(n)),
+			n.Tag == atom.Nav, n.Marked(dom.Hidden) && !n.IsText && isPopup(n):
+		case !n.Marked(dom.Hidden):
+			return true
+		default:
+			dom.Measure(n, dom.Unreadable)
+			isSentence := n.Marked(dom.HoldsSentence) || !n.Is(dom.Block) && dom.EndsSentence(n.RawText(dom.Unreadable))
+			if n.Prose > 0 || n.Unlinked() >= shortestSentence && isSentence || !n.Is(dom.Block) && n.Unlinked() >= dom.ShortestProse {
+				size += n.Chars
+			}
+		}
+		return false
+	})
+	if size == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Text that is hidden from readers (about %d characters) was left out. full_page gives it as [hidden: …].",
+		max(roundedSize(size), 100))
 }
 
 // roundedSize adds the white space that a tally leaves out, and rounds to hundreds.

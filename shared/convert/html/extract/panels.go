@@ -10,62 +10,56 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// revealWaitingContent shows what a server rendered into hidden containers for a script to move in place.
-func (x *extraction) revealWaitingContent() {
-	body := x.body
-	all := body.Tally
-	dom.Measure(body, unseen)
-	isBare := body.Prose == 0 && !dom.Exceeds(body.Unlinked(), most, all.Unlinked())
-	dom.Measure(body, dom.Unreadable)
-	body.Walk(dom.Unreadable, func(n *dom.Node) bool {
-		switch {
-		case !n.Marked(dom.Hidden):
-		case n.Tag == atom.Noscript:
-			if dom.Exceeds(n.Prose, fourFifths, all.Prose) && !isNotice(n) {
-				x.keep(n, scriptlessPage)
-			}
-		case isBare, dom.Exceeds(n.Prose, most, all.Prose):
-			x.keep(n, waitingPage)
-		}
-		return true
-	})
-}
-
 func (x *extraction) openPanel(n *dom.Node, why *rule) {
 	if x.keep(n, why) {
 		n.Marks |= disclosure
+		if only := dom.OnlyChild(n); only != nil && only.HiddenBy() == dom.ByDisplay {
+			x.keep(only, why)
+		}
 	}
 }
 
-// openPanels shows the panels of tabs and accordions, and puts each tab's name above its panel.
+func precedesHidden(n *dom.Node) bool {
+	next := dom.NextReadable(n)
+	return next != nil && next.Marked(dom.Hidden) && n.Tag != atom.P
+}
+
+// openPanels shows the panels of tabs and accordions and the rest of a cut text, and puts each tab's name above its panel.
 func (x *extraction) openPanels() {
 	byID := map[string]*dom.Node{}
 	var strips, openers []*dom.Node
+	hasScripts := hasProgram(x.doc)
 	x.body.Walk(dom.Unreadable, func(n *dom.Node) bool {
-		if n.IsText || n.Chars == 0 || n.Tag == atom.Nav && n.Attr("role") != "tablist" && !dom.IsCalled(n, "tabs") {
+		if n.IsText || n.Chars == 0 && !isControl(n) || n.Tag == atom.Nav && n.Attr("role") != "tablist" && !dom.IsCalled(n, "tabs") {
 			return false
 		}
-		if id := n.Attr("id"); id != "" && n.Is(dom.Block) {
+		if id := n.Attr("id"); id != "" && (n.Is(dom.Block) || n.Marked(dom.Hidden)) {
 			byID[id] = n
 		}
 		switch {
 		case isTabStrip(n):
 			strips = append(strips, n)
 			return false
-		case n.Has("aria-expanded"), n.Is(dom.Heading), n.Tag == atom.Dt:
+		case n.Marked(dom.Hidden):
+			if !isMostlyLinks(n) && (n.Attr("role") == "tabpanel" || isPanel(n) && !isPopup(n)) {
+				x.openPanel(n, namedPanel)
+			} else if hasScripts && waitsItsTurn(n) && !isPopup(n) {
+				x.keep(n, oneOfASet)
+			}
+		case n.Is(dom.Heading), n.Tag == atom.Dt, isControl(n), x.doc.HasHidden && n.Is(dom.Block) && precedesHidden(n):
 			openers = append(openers, n)
-		case n.Marked(dom.Hidden) && !isMostlyLinks(n) && (n.Attr("role") == "tabpanel" || isPanel(n)):
-			x.openPanel(n, namedPanel)
 		}
-		return !dom.IsCode(n)
+		return !dom.IsCode(n) && (!n.Marked(dom.Hidden) || !isPopup(n))
 	})
 	for _, opener := range openers {
-		panel := cmp.Or(byID[opener.Attr("aria-controls")], dom.NextReadable(opener))
-		isCollapsible := panel != nil && (panel.Marked(dom.Hidden|disclosure) || opener.Has("aria-expanded"))
-		if isCollapsible && panel.Tag != atom.Noscript && !isMostlyLinks(panel) && !panel.Marked(dom.HoldsField) &&
-			panel.Marked(dom.HoldsSentence|dom.HoldsVerbatim|dom.HoldsReference) {
+		if panel := panelOf(opener, byID, hasScripts); panel != nil && isForReading(panel) {
 			x.openPanel(panel, controlledPanel)
-			opener.Marks |= disclosure
+			if opener.Has("aria-expanded") || !isControl(opener) {
+				opener.Marks |= disclosure
+			}
+		}
+		if x.doc.HasHidden && isControl(opener) && showsMore(opener) {
+			x.openRest(opener)
 		}
 	}
 	for _, strip := range strips {
@@ -152,6 +146,9 @@ func (x *extraction) nameTabs(strip *dom.Node, byID map[string]*dom.Node) {
 		}
 		delete(byID, panel.Attr("id"))
 		x.openPanel(panel, tabPanel)
+		if x.isWhole {
+			continue
+		}
 		x.drop(tab, tabName)
 		name := dom.OneLine(tab.RawText(unseen))
 		if first := panel.Find(dom.Unreadable, func(n *dom.Node) bool { return n.IsText && n.Chars > 0 }); first == nil || dom.OneLine(first.Data) != name {

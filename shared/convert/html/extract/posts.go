@@ -121,3 +121,16 @@ func isDate(n *dom.Node) bool {
 	return !n.IsText && n.Chars > 0 && n.Chars <= longestDate &&
 		(n.Tag == atom.Time || dom.IsCalled(n, dateWords...))
 }
+
+// countReplies counts the innermost comments that hold a sentence, however short, and no form.
+func countReplies(n *dom.Node, omit dom.Mark) (count int) {
+	for child := range n.Children(omit) {
+		if child.Marked(dom.HoldsSentence) {
+			count += countReplies(child, omit)
+		}
+	}
+	if n.Marked(discussion) && !n.Marked(dom.HoldsField) {
+		return max(count, 1)
+	}
+	return count
+}

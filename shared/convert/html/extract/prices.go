@@ -1,7 +1,7 @@
 package extract
 
 import (
-	"strings"
+	"foura-mcp/shared/base/money"
 
 	"golang.org/x/net/html/atom"
 
@@ -25,7 +25,7 @@ func countPrices(root *dom.Node, omit dom.Mark) int {
 
 // namesPrice reports whether an element has a price as a label, or is one line that mentions money.
 func namesPrice(n *dom.Node, omit dom.Mark) bool {
-	return countPrices(n, omit) > 0 || n.Chars <= mostLabels && strings.ContainsFunc(n.RawText(omit), isCurrencySign)
+	return countPrices(n, omit) > 0 || n.Chars <= mostLabels && money.HasAmount(n.RawText(omit))
 }
 
 // keepFirstPrice saves a product's price from a box that calls itself a sidebar or a promotion.
@@ -98,14 +98,10 @@ func mayHoldLabels(n *dom.Node) bool {
 	return !dom.IsCode(n) && (n.Tag != atom.P || n.Prose == 0)
 }
 
+// isPrice reports whether a text is an amount with a few words at most, or a currency that is set apart from its number.
 func isPrice(text *dom.Node) bool {
-	const longestSign, longestPrice = 3, 30
-	return text.IsText && text.Chars <= longestPrice && strings.ContainsFunc(text.Data, isCurrencySign) &&
-		(text.Chars <= longestSign || strings.ContainsAny(text.Data, "0123456789"))
-}
-
-func isCurrencySign(c rune) bool {
-	return c == '$' || c >= '£' && strings.ContainsRune("€£¥₹₽₩", c)
+	const longestPrice = 30
+	return text.IsText && text.Chars > 0 && text.Chars <= longestPrice && (money.HasAmount(text.Data) || money.IsCurrency(text.Data))
 }
 
 // strayPrices is how many prices beside an article are advertisements. More make the page a shop.

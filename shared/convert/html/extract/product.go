@@ -2,9 +2,12 @@ package extract
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
+
+	"foura-mcp/shared/base/money"
 
 	"foura-mcp/shared/convert/html/dom"
 
@@ -28,26 +31,63 @@ type offer struct {
 // longestProductFact bounds what one declared value adds to the text.
 const longestProductFact = 300
 
-// productSummary returns a block with the name, price and availability of the one product that a
-// page is about. It returns nil for any other page, and for a product with no price.
-func productSummary(doc *dom.Page) *dom.Node {
+// productOf returns the one product that a page is about. Of any other page it has no offers.
+func productOf(doc *dom.Page) product {
 	products, isOtherKind := linkedProducts(doc)
 	if len(products) == 0 && doc.HasMicrodata {
 		products = microdataProducts(doc)
 	}
-	subject := pageProduct(doc, products, isOtherKind)
-	price := subject.priceRange()
-	if price == "" {
-		return nil
+	if len(products) == 0 {
+		return product{}
 	}
-	lines := []*dom.Node{dom.NewText(subject.name), dom.NewElement(atom.Br), dom.NewText("Price: " + price)}
-	if availability := subject.availability(); availability != "" {
+	return pageProduct(doc, products, isOtherKind)
+}
+
+// summary returns a block with the name, price and availability, or nil if there is no price.
+// A page's data can be stale, so both the block and a note say if no reader sees that price.
+func (p product) summary(doc *dom.Page) (block *dom.Node, note string) {
+	price := p.priceRange()
+	if price == "" {
+		return nil, ""
+	}
+	if !p.isShownIn(doc.Body) {
+		note = fmt.Sprintf("The page's data declares the price %s, which is nowhere in its visible text.", price)
+		price += " (declared, but not shown on the page)"
+	}
+	lines := []*dom.Node{dom.NewText(p.name), dom.NewElement(atom.Br), dom.NewText("Price: " + price)}
+	if availability := p.availability(); availability != "" {
 		lines = append(lines, dom.NewElement(atom.Br), dom.NewText("Availability: "+availability))
 	}
-	summary := dom.NewElement(atom.P, lines...)
-	summary.Parent = doc.Body
-	return summary
+	block = dom.NewElement(atom.P, lines...)
+	block.Parent = doc.Body
+	return block, note
 }
+
+// isShownIn reports whether the visible text has one of the prices. Shops often set the cents apart.
+func (p product) isShownIn(body *dom.Node) bool {
+	cents := func(amount float64) int64 { return int64(math.Round(amount * 100)) }
+	declared := map[int64]bool{}
+	for _, o := range p.offers {
+		declared[cents(o.amount())] = true
+	}
+	var previous int64
+	return body.Find(dom.Hidden, func(n *dom.Node) bool {
+		if !n.IsText || n.Parent.Tag == atom.Script || n.Parent.Tag == atom.Style {
+			return false
+		}
+		for number := range money.Numbers(n.Data) {
+			// A point may also group thousands.
+			value, grouped := cents(money.Value(number.Text)), cents(money.Value(strings.ReplaceAll(number.Text, ".", "")))
+			if declared[value] || declared[grouped] || len(number.Text) == 2 && declared[previous+value/100] {
+				return true
+			}
+			previous = value
+		}
+		return false
+	}) != nil
+}
+
+func (o offer) amount() float64 { return money.Value(o.price) }
 
 // pageProduct picks the product that a page is about. Among several, or on a page that says it is a
 // list or an article, that is the one which the title or the headline names.
@@ -96,24 +136,6 @@ func (p product) priceRange() string {
 		ranges = append(ranges, strings.TrimSpace(text+" "+currency))
 	}
 	return strings.Join(ranges, ", ")
-}
-
-// amount reads a price such as "1646.00", "$1,646.00" or "1.646,00". It is 0 for one that has no number.
-func (o offer) amount() float64 {
-	const decimals = 2
-	var digits []byte
-	for i, c := range []byte(o.price) {
-		rest := o.price[i+1:]
-		digitsAfter := len(rest) - len(strings.TrimLeft(rest, "0123456789"))
-		switch {
-		case '0' <= c && c <= '9':
-			digits = append(digits, c)
-		case c == '.' && !strings.ContainsAny(rest, ".,"), c == ',' && digitsAfter <= decimals && !strings.ContainsAny(rest, ".,"):
-			digits = append(digits, '.')
-		}
-	}
-	amount, _ := strconv.ParseFloat(string(digits), 64)
-	return amount
 }
 
 // availability puts values such as "https://schema.org/InStock" into words.

@@ -77,7 +77,7 @@ func isSecondCopy(n *dom.Node, variant, earlier string) bool {
 
 // isVariant reports whether an element is shown only on some screens, or is a script's clone.
 func isVariant(n *dom.Node) bool {
-	if dom.IsHidden(n) || n.Attr("aria-hidden") == "true" {
+	if n.Attr("aria-hidden") == "true" {
 		return true
 	}
 	class := strings.ReplaceAll(dom.ClassOf(n), "overflow-hidden", "")

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/html/style"
+
 	"foura-mcp/shared/convert/html/dom"
 )
 
@@ -42,7 +45,6 @@ var dropFixtures = map[string]string{
 	"thread-furniture":  forum + page + `<div class="signature">` + long + `</div>`,
 	"member-statistics": forum + page + `<div class="user-stats">Marker posts</div>`,
 	"beside-byline":     forum + page + `<footer><a href="/user/1">Miller</a> ` + link + `</footer>`,
-	"hidden-label":      page + `<div class="d-none">Marker</div>`,
 	"button":            page + `<pre>grind()</pre><button>Marker</button>`,
 	"second-copy":       page + `<p class="desktop">` + long + `</p><p class="mobile">` + long + `</p>`,
 	"tab-name": page + `<div role="tablist"><span>Marker</span><span>Mac</span></div>` +
@@ -50,11 +52,12 @@ var dropFixtures = map[string]string{
 }
 
 var keepFixtures = map[string]string{
-	"waiting-page":           `<p>Wait</p><div hidden><h1>Marker opening hours</h1></div>`,
+	"waiting-page":           `<script></script><p>Wait</p><div hidden><h1>Marker opening hours</h1></div>`,
 	"scriptless-page":        `<p>Mill</p><noscript>{6}<p>Marker</p></noscript>`,
 	"named-panel":            page + `<div class="faq" hidden>Marker</div>`,
 	"controlled-panel":       page + `<button aria-expanded="false">Delivery</button><div hidden>Marker days.</div>`,
-	"hidden-prose":           page + `<div hidden>` + long + `</div>`,
+	"show-more":              page + `<div><p>It starts <span hidden>Marker</span></p><button>Show more</button></div>`,
+	"one-of-a-set":           page + `<script></script><div class="step"><h2>One</h2></div><div class="step" hidden><h2>Marker</h2></div>`,
 	"too-large":              `<p>Mill</p><nav>{6}<p>Marker</p></nav>`,
 	"code-or-definition":     page + `<div class="related"><pre>Marker()</pre></div>`,
 	"panel-title":            news + story + `<button>Marker, and can I bring my own grain?</button>{2}`,
@@ -101,7 +104,8 @@ func extractFixture(t *testing.T, fixture string, trace *Trace) (*dom.Page, dom.
 		t.Fatal(err)
 	}
 	dom.Survey(doc)
-	part, _ := Content(doc, GenreOf(doc, nil), false, trace)
+	style.Apply(t.Context(), doc)
+	part, _ := Content(doc, GenreOf(doc, nil), document.Options{}, trace)
 	return doc, part
 }
 

@@ -25,6 +25,8 @@ type shellSigns struct {
 	text, sentences, links int32
 	// hasPlaceholder is set by an element that stands in for content to come, and hasAppRoot by a framework's.
 	hasPlaceholder, hasAppRoot bool
+	// hasEmptyBox is set by an empty child of the body that has an id.
+	hasEmptyBox bool
 	// hasNamedBox is set by a container with no more than a name in it.
 	hasNamedBox                       bool
 	asksForScripts                    bool
@@ -41,6 +43,10 @@ func IsShell(doc *dom.Page, source []byte) bool {
 	}
 	var signs shellSigns
 	doc.Body.Walk(0, signs.visit)
+	// A link or two, such as one that leads back, is all that some shells have beside the box that their script fills.
+	if signs.hasEmptyBox && signs.text == 0 && signs.links <= longestWait && !signs.hasMedia && slices.ContainsFunc(doc.Declarations, isOwnProgram) {
+		return true
+	}
 	if !signs.hasAppRoot || signs.links > longestShellText {
 		signs.text += signs.links
 		signs.sentences += signs.links
@@ -103,6 +109,7 @@ func (s *shellSigns) addElement(n *dom.Node) {
 	if id := n.Attr("id"); id != "" && n.Is(dom.Block) && n.Tag != atom.P && n.Chars <= longestWait && len(s.smallIDs) < mostIDs {
 		s.smallIDs = append(s.smallIDs, id)
 	}
+	s.hasEmptyBox = s.hasEmptyBox || n.Tag == atom.Div && n.First == nil && n.Has("id") && n.Parent.Tag == atom.Body && !s.hasSiteMenu
 	s.hasNamedBox = s.hasNamedBox || n.Chars == 0 && isCustomElement(n)
 }
 
@@ -132,7 +139,8 @@ func (s *shellSigns) addText(text *dom.Node) {
 
 // isSiteFrame reports whether an element is a menu, a banner or a footer, which a shell may have too.
 func isSiteFrame(n *dom.Node) bool {
-	return isLandmark(n) || isConsent(n) || n.Tag == atom.Header && !isArticle(n.Parent) && !isMain(n.Parent) ||
+	isBanner := isConsent(n) || n.Chars < longestFooter && n.Tag != atom.Body && !isMain(n) && !n.Marked(dom.HoldsVerbatim) && namesConsent(n)
+	return isLandmark(n) || isBanner || n.Tag == atom.Header && !isArticle(n.Parent) && !isMain(n.Parent) ||
 		n.Prose < longestNotice && n.Chars > 0 && n.Chars < n.Parent.Chars && dom.IsCalled(n, siteFrameWords...)
 }
 

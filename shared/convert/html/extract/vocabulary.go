@@ -34,7 +34,7 @@ var (
 	siteFrameWords = strings.Fields("footer nav navbar navigation")
 	carouselWords  = strings.Fields("carousel slider")
 	arrowWords     = strings.Fields("nav navigation pager pagination")
-	statusWords    = strings.Fields("alert error notice success toast")
+	popupWords     = strings.Fields("alert error notice success toast modal dialog popup tooltip dropdown")
 	spinnerWords   = strings.Fields("spinner skeleton loading loader preloader splash")
 	// variantWords name the copies for one size of screen, and the clones of a carousel.
 	variantWords = strings.Fields("mobile desktop tablet phone hidden hide visible clone cloned duplicate")
@@ -47,8 +47,13 @@ var (
 	footnoteWords = strings.Fields("footnote footnotes endnote endnotes references bibliography")
 	tabStripWords = strings.Fields("tab tabs tabbed tablist")
 	tabPanelWords = strings.Fields("tab tabbed tabcontent tabpanel pane panel")
+	// toggleWords name what opens a panel, and moreWords are in the name or the label of what shows the rest of a text.
+	toggleWords = strings.Fields("toggle toggler trigger accordion question collapse collapsible expander faq")
+	toggleSigns = strings.Fields("toggle toggler arrow chevron caret angle plus expand")
+	moreWords   = strings.Fields(`more expand expander unfold full details answer mehr plus suite más mais più meer mer
+		więcej ещё еще далее подробнее 更多 展开 もっと 続き 더보기 … ...`)
 	// panelWords name whatever a click opens.
-	panelWords = strings.Fields(`tab tabcontent tabpanel pane accordion collapse collapsible answer faq spoiler footnote
+	panelWords = strings.Fields(`tab tabs tabcontent tabpanel pane accordion collapse collapsible answer faq spoiler slide carousel footnote
 		footnotes`)
 )
 

@@ -13,7 +13,7 @@ import (
 // isInformative reports whether a field may tell a reader something, as those that search, sort or count do not.
 func isInformative(field *dom.Node) bool {
 	names := field.Attr("name") + " " + field.Attr("id") + " " + dom.ClassOf(field)
-	return !dom.IsHidden(field) && !dom.HasHidingClass(dom.ClassOf(field)) && !dom.HasWord(names, "sort", "qty", "quantity", "search", "password", "token")
+	return !field.Marked(dom.Hidden) && !dom.HasWord(names, "sort", "qty", "quantity", "search", "password", "token")
 }
 
 // input writes a box's state, or the value that a field shows. A page of account details is often a form.
@@ -27,7 +27,7 @@ func (r *renderer) input(n *dom.Node) {
 }
 
 func (r *renderer) fieldValue(field *dom.Node, value string) {
-	if value = strings.TrimSpace(value); value != "" && value[0] != '<' && isInformative(field) {
+	if value = dom.OneLine(value); value != "" && value[0] != '<' && isInformative(field) {
 		r.between(wordGap, func() { r.words(value) })
 	}
 }

@@ -144,7 +144,7 @@ func (g *grid) place(row int, visit func(*placedCell)) {
 	}
 	for cell := range g.rows[row].Children(g.omit) {
 		switch {
-		case cell.IsCellRun:
+		case cell.Looks(dom.CellRun):
 			for source := range strings.SplitSeq(cell.First.Data, string(dom.CellSeparator)) {
 				putOwn(placedCell{source: source}, 1)
 			}

@@ -217,7 +217,7 @@ func frameLabel(n *dom.Node) string {
 // Its lines cannot be given, but a reader should know that it is there and what it names.
 func (r *renderer) diagram(svg *dom.Node) bool {
 	const fewestLabels, mostBytes = 3, 600
-	if !r.markdown || svg.Attr("aria-hidden") == "true" || dom.IsHidden(svg) || r.insideLink() {
+	if !r.markdown || svg.Attr("aria-hidden") == "true" || r.insideLink() {
 		return false
 	}
 	var labels []string

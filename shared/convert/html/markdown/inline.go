@@ -3,8 +3,9 @@ package markdown
 import (
 	"cmp"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"foura-mcp/shared/convert/html/code"
 
 	"golang.org/x/net/html/atom"
 
@@ -82,11 +83,12 @@ func (r *renderer) styled(n *dom.Node, byTag func(*dom.Node)) {
 	class, style := dom.ClassOf(n), n.Attr("style")
 	switch {
 	case r.formula(n, class):
-	case n.Is(dom.Block) && isGutter(n, class):
+	case n.Is(dom.Block) && code.IsGutter(n, class):
+	case strings.Contains(class, "editsection"), r.inHeading && isEditLink(n):
 	case isIconName(n, class) && !r.inCell && dom.Enclosing(n, dom.Tagged(atom.Li)) == nil:
 		// In a cell or an item it can be a value, such as "check".
 	case n.First == nil && unwrittenDate(n, class) != "":
-		r.between(wordGap, func() { r.words(unwrittenDate(n, class)) })
+		r.between(wordGap, func() { r.words(dom.OneLine(unwrittenDate(n, class))) })
 	case strings.Contains(style, "line-through") || isStruckClass(class):
 		r.wrapped(struck, func() { byTag(n) })
 	case n.Tag == atom.Span && dom.HasDeclaration(style, "vertical-align", "super"):
@@ -207,38 +209,6 @@ func firstText(n *dom.Node) string {
 	return ""
 }
 
-func lastText(n *dom.Node) string {
-	for n.First != nil {
-		for n = n.First; n.Next != nil; {
-			n = n.Next
-		}
-	}
-	return firstText(n)
-}
-
-// standApart reports whether two elements with no space between them are separate labels, which
-// a style sheet spaces out, rather than parts of one word or one name.
-func standApart(left, right *dom.Node) bool {
-	if !isLabel(left) || !isLabel(right) {
-		return false
-	}
-	before, after := lastText(left), firstText(right)
-	last, _ := utf8.DecodeLastRuneInString(before)
-	first, _ := utf8.DecodeRuneInString(after)
-	endsSentence := last == '.' && unicode.IsUpper(first) && strings.Contains(before, " ")
-	isJoined := strings.ContainsRune(".([{<_/\\-*@#=", last) || strings.ContainsRune(".,;:([)]}>_/=", first) ||
-		strings.HasSuffix(before, "::") || strings.HasSuffix(before, "->")
-	return endsSentence || !isJoined
-}
-
-func isLabel(n *dom.Node) bool {
-	switch n.Tag {
-	case atom.A, atom.Button, atom.Label, atom.Time, atom.Del, atom.Ins, atom.S:
-		return true
-	}
-	return n.Tag == atom.Span && n.Chars > 1 && n.Has("class") && n.Parent.Tag != atom.P && n.Parent.Tag != atom.Dt
-}
-
 // words writes running text with its white space collapsed.
 func (w *writer) words(text string) {
 	start, isPlain := 0, true
@@ -256,13 +226,12 @@ func (w *writer) words(text string) {
 			i++
 			continue
 		}
-		isSpace := c <= ' ' || c == '\u00A0'
-		if isSpace || c == '\u00AD' || c == '\u200B' || c == '\uFEFF' {
+		if c <= ' ' || c == '\u00A0' {
 			w.phrase(text[start:i], isPlain)
 			start, isPlain = i+width, true
 			if c == dom.LineSeparator {
 				w.breakLine()
-			} else if isSpace {
+			} else {
 				w.separate(wordGap)
 			}
 		}

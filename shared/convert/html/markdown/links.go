@@ -118,7 +118,7 @@ func anchorLabel(anchor *dom.Node) string {
 	}
 	var text strings.Builder
 	alt := anchor.Attr("alt")
-	anchor.Walk(dom.Unreadable, func(n *dom.Node) bool {
+	anchor.Walk(dom.Unreadable|dom.Hidden, func(n *dom.Node) bool {
 		switch {
 		case n.IsText:
 			text.WriteString(n.Data)

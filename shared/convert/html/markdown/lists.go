@@ -127,7 +127,7 @@ func (r *renderer) definitions(n *dom.Node) {
 		r.separate(lineGap)
 		if child.Marks&r.omit == 0 && !child.Is(dom.Opaque) {
 			r.anchorsOf(child)
-			r.indented(first, "  ", func() { r.contents(child) })
+			r.indented(first, "  ", func() { r.hiddenIf(child.Marked(dom.Hidden), func() { r.contents(child) }) })
 		}
 	}
 }

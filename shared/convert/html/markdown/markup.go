@@ -6,6 +6,9 @@ import (
 	"net/url"
 	"strings"
 
+	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/convert/html/style"
+
 	"foura-mcp/shared/convert/html/dom"
 
 	"golang.org/x/net/html"
@@ -44,6 +47,9 @@ func (w *markupWriter) write(n *dom.Node) {
 		_, _ = textEscaper.WriteString(&w.out, n.Data) // A buffer takes all.
 	default:
 		w.out.WriteString("<" + n.Name())
+		if n.Marked(dom.Hidden) && !(w.allAttributes && n.Has("hidden")) {
+			w.out.WriteString(" hidden")
+		}
 		for key, written := range n.Attributes() {
 			w.attribute(n, key, written)
 		}
@@ -65,7 +71,7 @@ func (w *markupWriter) write(n *dom.Node) {
 
 func (w *markupWriter) attribute(n *dom.Node, key, written string) {
 	if value, keep := w.attributeValue(n, key, written); keep {
-		w.out.WriteString(" " + key + `="` + html.EscapeString(value) + `"`)
+		w.out.WriteString(" " + key + `="` + html.EscapeString(chars.VisibleString(value)) + `"`)
 	}
 }
 
@@ -79,6 +85,8 @@ func (w *markupWriter) attributeValue(n *dom.Node, key, written string) (value s
 		return value, value != ""
 	case "alt", "title", "colspan", "rowspan", "start", "reversed", "checked", "lang", "datetime":
 		return written, true
+	case style.DrawnAttribute:
+		return "", false
 	case "class":
 		return written, w.allAttributes || n.Tag == atom.Pre || n.Tag == atom.Code
 	}

@@ -50,7 +50,7 @@ func (r *renderer) formula(n *dom.Node, class string) bool {
 	case n.Has("data-mathml"):
 		r.mathMLSource(n.Attr("data-mathml"), isDisplay)
 	case n.Has("aria-label"):
-		r.words(n.Attr("aria-label"))
+		r.words(dom.OneLine(n.Attr("aria-label")))
 	case n.HasClass(func(class string) bool { return class == "MathJax_Preview" }):
 		return false
 	default:

@@ -92,3 +92,14 @@ func (r *renderer) anchorsBelow(n *dom.Node) {
 		r.anchorsIn(child)
 	}
 }
+
+// isEditLink reports whether an element of a heading is only the link, perhaps in brackets, to edit its section.
+func isEditLink(n *dom.Node) bool {
+	const longestLabel, brackets = 30, 2
+	if n.Chars > longestLabel || n.Chars == n.Parent.Chars || n.Unlinked() > brackets {
+		return false
+	}
+	link := n.Find(dom.Unreadable, isLink)
+	return link != nil && (dom.HasWord(link.Attr("href"), "edit") || dom.IsCalled(link, "edit")) &&
+		(n.Next == nil || n.Next.Chars <= 1) && n != n.Parent.First
+}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 
 	"golang.org/x/net/html/atom"
 
@@ -73,7 +74,7 @@ func Write(ctx context.Context, d *dom.Page, part dom.Scope, base *url.URL, opts
 		}
 		switch {
 		case !root.Is(dom.Opaque):
-			r.node(root)
+			r.hiddenIf(dom.IsInHidden(root), func() { r.node(root) })
 		case !r.embedded(root):
 			r.contents(root)
 		}
@@ -138,15 +139,19 @@ func (r *renderer) siblings(first, end *dom.Node) {
 	for n := first; n != end && !r.stopped(); n = n.Next {
 		switch {
 		case n.Is(dom.Opaque):
-			r.embedded(n)
+			if !n.Marked(dom.Hidden) {
+				r.embedded(n)
+			}
 		case n.Marks&r.omit != 0:
 			r.leaveOut(n)
 		default:
-			if previous != nil && r.touchesWord() && standApart(previous, n) {
-				r.separate(wordGap)
+			if previous != nil && n.Chars > 0 && r.isMidLine() {
+				r.separate(r.gapBetween(previous, n))
 			}
 			r.node(n)
-			previous = n
+			if n.Chars > 0 {
+				previous = n
+			}
 		}
 	}
 }
@@ -164,14 +169,32 @@ func (r *renderer) leaveOut(n *dom.Node) {
 
 func (r *renderer) node(n *dom.Node) {
 	switch {
+	case n.Marked(dom.Hidden) && !r.inHidden:
+		r.hiddenIf(true, func() { r.node(n) })
+	case n.IsText && n.Parent.Looks(dom.KeepsLines|dom.KeepsSpace) && n.Chars > 0:
+		r.text(strings.ReplaceAll(n.Data, "\n", string(dom.LineSeparator)))
 	case n.IsText:
 		r.text(n.Data)
 	case n.Is(dom.Block):
 		r.block(n)
+	case n.Looks(dom.OwnLine) && n.Chars > 0 && !n.Parent.Looks(dom.Row):
+		r.anchorsOf(n)
+		r.between(lineGap, func() { r.styled(n, r.inline) })
 	default:
 		r.anchorsOf(n)
 		r.styled(n, r.inline)
 	}
+}
+
+// hiddenIf marks each line that body writes as hidden, so that no part of it can be quoted without the mark.
+func (r *renderer) hiddenIf(isHidden bool, body func()) {
+	if !isHidden || r.inHidden {
+		body()
+		return
+	}
+	r.inHidden = true
+	r.wrapped(span{opening: "[hidden: ", closing: "]"}, body)
+	r.inHidden = false
 }
 
 func (r *renderer) block(n *dom.Node) {

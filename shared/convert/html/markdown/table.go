@@ -35,11 +35,6 @@ type tableParts struct {
 // table writes a table of data as a grid, and one that only lays out the page as its contents.
 func (r *renderer) table(n *dom.Node) {
 	parts := r.splitTable(n)
-	if code, language, found := r.numberedCode(parts.rows); found && len(parts.captions) == 0 {
-		r.anchorsBelow(n)
-		r.fenced(code, language)
-		return
-	}
 	hasHeader := len(parts.rows) > 0 && r.isHeaderRow(parts.rows[0])
 	isData := parts.isRegular && r.lineBreak == "" && n.Attr("role") != "presentation"
 	var write func(*grid)
@@ -108,7 +103,7 @@ func (r *renderer) surveyRow(row *dom.Node, parts *tableParts) {
 	width := 0
 	for cell := range row.Children(r.omit) {
 		switch {
-		case cell.IsCellRun:
+		case cell.Looks(dom.CellRun):
 			width += 2
 		case isCell(cell):
 			width++
@@ -203,11 +198,11 @@ func (r *renderer) writeGrid(g *grid) {
 
 // isOneLineOfCells reports whether a table only sets a few words side by side, as the parts of a signature are.
 func isOneLineOfCells(parts tableParts) bool {
-	if len(parts.rows) != 1 || len(parts.captions) > 0 || !parts.fitsLines || parts.rows[0].Chars > longestRepeat {
+	if len(parts.rows) != 1 || parts.rows[0].Marked(dom.Hidden) || len(parts.captions) > 0 || !parts.fitsLines || parts.rows[0].Chars > longestRepeat {
 		return false
 	}
 	return parts.rows[0].Find(dom.Unreadable, func(n *dom.Node) bool {
-		return n.IsCellRun || n.Is(dom.Block) && !n.Is(dom.TableCell) && n != parts.rows[0]
+		return n.Looks(dom.CellRun) || n.Is(dom.Block) && !n.Is(dom.TableCell) && n != parts.rows[0]
 	}) == nil
 }
 
@@ -215,7 +210,7 @@ func (r *renderer) writeLine(row *dom.Node) {
 	r.anchorsOf(row)
 	for cell := range row.Children(r.omit) {
 		r.anchorsOf(cell)
-		r.between(wordGap, func() { r.styled(cell, r.byRole) })
+		r.between(wordGap, func() { r.hiddenIf(cell.Marked(dom.Hidden), func() { r.styled(cell, r.byRole) }) })
 	}
 }
 
@@ -234,14 +229,17 @@ func (r *renderer) writeCell(c *placedCell, repeats bool) {
 		r.repeatCell(c, "(same as above)")
 		return
 	}
-	outer, start := r.layout, len(r.out)
+	outer, start, wasHidden := r.layout, len(r.out), r.inHidden
 	r.layout = layout{origin: start, inCell: true, lineBreak: cmp.Or(r.syntax("<br>"), " ")}
 	r.escapes = escapes{}
 	if c.node == nil {
-		r.text(c.source)
+		r.hiddenIf(wasHidden, func() { r.text(c.source) })
 	} else {
 		r.anchorsOf(c.node)
-		r.styled(c.node, r.byRole)
+		// A cell starts with no open marks, so it needs its own if its table or its row is hidden.
+		row := c.node.Parent
+		isHidden := wasHidden || row.Marked(dom.Hidden) || row.Parent.Marked(dom.Hidden) && row.Parent.Is(dom.TableRowGroup)
+		r.hiddenIf(isHidden || c.node.Marked(dom.Hidden), func() { r.styled(c.node, r.byRole) })
 	}
 	r.endLine()
 	r.placeAnchors()
@@ -297,7 +295,7 @@ func (r *renderer) writeField(name string, c *placedCell, isShort bool) {
 		r.text(c.source)
 	case !c.isCarried:
 		r.anchorsOf(c.node)
-		r.contents(c.node)
+		r.hiddenIf((c.node.Marks|c.node.Parent.Marks)&dom.Hidden != 0, func() { r.contents(c.node) })
 	case isShort && c.node.First != nil && c.node.First.IsText && c.node.First.Next == nil:
 		r.words(c.node.First.Data)
 	default:

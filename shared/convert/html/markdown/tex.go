@@ -48,6 +48,9 @@ func withoutTeXComments(source string) string {
 
 // text writes a text node. Where a script would typeset the TeX in it, that TeX stays as it is.
 func (r *renderer) text(text string) {
+	if r.inHidden {
+		text = dom.Unbracketed(text)
+	}
 	for r.readsTeX && !r.stopped() {
 		before, formula, isDisplay, after := cutTeX(text)
 		if formula == "" {

@@ -15,6 +15,8 @@ type gap int
 const (
 	noGap gap = iota
 	wordGap
+	// itemGap parts the items of a row, where a space would leave it unclear where one ends.
+	itemGap
 	lineGap
 	paragraphGap
 )
@@ -49,9 +51,9 @@ type writer struct {
 // layout is the part of a writer's state that starts afresh in a table cell.
 type layout struct {
 	// origin is where the document or the cell begins in out.
-	origin  int
-	inCell  bool
-	pending gap
+	origin           int
+	inCell, inHidden bool
+	pending          gap
 	// lineBreak, when set, stands in for each break that follows a word at or after joinFrom.
 	lineBreak string
 	joinFrom  int
@@ -166,7 +168,9 @@ func (w *writer) flushGap() {
 	switch {
 	case len(w.out) == w.origin:
 		w.startLine(!w.inCell)
-	case pending == wordGap:
+	case pending == itemGap && (w.closed.mark != "]" || w.closed.end != len(w.out)):
+		w.out = append(w.out, " · "...)
+	case pending == wordGap, pending == itemGap:
 		w.out = append(w.out, ' ')
 	case pending >= lineGap && w.lineBreak != "" && len(w.out) > w.joinFrom:
 		w.out = append(w.out, w.lineBreak...)
@@ -219,6 +223,11 @@ func (w *writer) addAnchor(id string) {
 	if id != "" {
 		w.anchors = append(roomFor(w.anchors, 1), document.Anchor{ID: strings.Clone(id)})
 	}
+}
+
+func (w *writer) addAnchorAt(id string, offset int) {
+	w.anchors = append(w.anchors, document.Anchor{ID: id, Offset: offset})
+	w.placed = len(w.anchors)
 }
 
 func (w *writer) placeAnchors() {

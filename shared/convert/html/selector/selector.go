@@ -139,22 +139,39 @@ func (m *matcher) narrow(set []bool, s step) {
 	}
 	for _, inner := range s.nested {
 		match := m.match
-		if inner.name == "has" || inner.name == "haschild" {
+		if inner.looksAhead() {
 			match = m.matchStarts
 		}
 		for place, isMatch := range match(inner.steps) {
 			set[place] = set[place] && isMatch != (inner.name == "not")
 		}
 	}
-	if s.own == nil {
-		return
-	}
 	var stand mirror
 	for place, c := range m.all {
 		if set[place] {
-			set[place] = m.ctx.Err() == nil && s.own.Match(stand.in(c.Node, s.readsText))
+			set[place] = m.ctx.Err() == nil && s.matchesAlone(c.Node, &stand)
 		}
 	}
+}
+
+// matchesAlone tests the part of a compound selector that looks at no other element.
+func (s *step) matchesAlone(n *dom.Node, stand *mirror) bool {
+	if s.own != nil {
+		return s.own.Match(stand.in(n, s))
+	}
+	lacks := func(class string) bool { return !hasField(n.Attr("class"), class) }
+	return (s.tag == "" || s.tag == n.Name()) && !slices.ContainsFunc(s.classes, lacks)
+}
+
+func hasField(list, wanted string) bool {
+	if strings.Contains(list, wanted) {
+		for field := range strings.FieldsSeq(list) {
+			if field == wanted {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (m *matcher) narrowByPosition(set []bool, p position) {
@@ -202,12 +219,12 @@ type mirror struct {
 }
 
 // in stands in for n until the next call. The parent carries only the language that n inherits.
-func (m *mirror) in(n *dom.Node, withText bool) *html.Node {
+func (m *mirror) in(n *dom.Node, s *step) *html.Node {
 	m.parent = html.Node{Type: html.ElementNode, Attr: m.parent.Attr[:0]}
 	if n.Parent == nil {
 		m.parent.Type = html.DocumentNode
 	}
-	for outer := n.Parent; outer != nil && len(m.parent.Attr) == 0; outer = outer.Parent {
+	for outer := n.Parent; s.readsLanguage && outer != nil && len(m.parent.Attr) == 0; outer = outer.Parent {
 		if language, found := outer.Lookup("lang"); found {
 			m.parent.Attr = append(m.parent.Attr, html.Attribute{Key: "lang", Val: language})
 		}
@@ -216,7 +233,7 @@ func (m *mirror) in(n *dom.Node, withText bool) *html.Node {
 	for key, value := range n.Attributes() {
 		m.element.Attr = append(m.element.Attr, html.Attribute{Key: key, Val: value})
 	}
-	if withText {
+	if s.readsText {
 		appendTexts(&m.element, n)
 	}
 	return &m.element

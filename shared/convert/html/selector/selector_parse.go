@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/andybalholm/cascadia"
 )
@@ -28,10 +29,13 @@ const (
 type step struct {
 	combinator byte
 	own        cascadia.Sel
+	// classes stand in for own if that would ask for nothing else but a tag, as most do.
+	tag     string
+	classes []string
 	// readsText is set if own looks at the element's text.
-	readsText bool
-	positions []position
-	nested    []nestedSelector
+	readsText, readsLanguage bool
+	positions                []position
+	nested                   []nestedSelector
 }
 
 // position is :nth-child or one of its kin. It matches the places stride*n + offset, counted from 1.
@@ -45,6 +49,8 @@ type nestedSelector struct {
 	name  string
 	steps []step
 }
+
+func (s nestedSelector) looksAhead() bool { return s.name == "has" || s.name == "haschild" }
 
 // Check reports why Options.Selector would be refused.
 func Check(selector string) error {
@@ -108,10 +114,16 @@ func (s *step) compile(compound string, depth int) error {
 	if own == "" {
 		return nil
 	}
+	if names := strings.Split(own, "."); plainCompound().MatchString(own) {
+		s.tag, s.classes = names[0], names[1:]
+		return nil
+	}
 	var err error
 	s.own, err = cascadia.Parse(own)
 	return err
 }
+
+var plainCompound = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([a-z][a-z\d]*)?(\.[A-Za-z_][\w-]*)*$`) })
 
 // splitOff takes a part of a compound selector if it is a pseudo-class that looks at other elements.
 func (s *step) splitOff(part string, depth int) (bool, error) {
@@ -140,6 +152,8 @@ func (s *step) splitOff(part string, depth int) (bool, error) {
 		return !hasArgument, nil
 	case ":contains", ":containsown", ":matches", ":matchesown", ":empty":
 		s.readsText = true
+	case ":lang":
+		s.readsLanguage = true
 	}
 	return false, nil
 }

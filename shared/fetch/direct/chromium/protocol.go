@@ -70,7 +70,7 @@ const (
 var installAndCall = sync.OnceValue(func() string {
 	var source strings.Builder
 	source.WriteString("function (method, ...args) {\n")
-	for _, name := range []string{"tree", "observer", "serialise", "controls", "find", "actions", "feedback", "layout"} {
+	for _, name := range []string{"tree", "observer", "drawn", "serialise", "controls", "find", "actions", "feedback", "layout"} {
 		text, _ := scripts.ReadFile("js/" + name + ".js") // They are embedded.
 		source.Write(text)
 	}

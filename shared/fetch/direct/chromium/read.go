@@ -18,9 +18,8 @@ type serialiseOptions struct {
 	// Marker starts the comment that stands for a frame's content. It is random, so that no page can forge one.
 	Marker string `json:"marker"`
 	// Embedded asks for the body alone, fit to stand inside another document.
-	Embedded bool `json:"embedded"`
-	// MarkUndrawn gives the hidden attribute to what a style sheet hides.
-	MarkUndrawn bool `json:"markUndrawn"`
+	Embedded  bool `json:"embedded"`
+	MarkLooks bool `json:"markLooks"`
 }
 
 type domSnapshot struct {
@@ -36,8 +35,7 @@ func (v *visit) read(ctx context.Context, w *window, doc document) (*Page, error
 	if err != nil {
 		return nil, err
 	}
-	// After steps, a message that is in the page but not on show would mislead.
-	options := serialiseOptions{MaxBytes: v.maxBytes, Marker: rand.Text(), MarkUndrawn: v.req.Interactive}
+	options := serialiseOptions{MaxBytes: v.maxBytes, Marker: rand.Text(), MarkLooks: v.req.MarkLooks}
 	snapshots := map[*frame]*domSnapshot{}
 	for _, f := range frames {
 		options.Embedded = f.parent != nil

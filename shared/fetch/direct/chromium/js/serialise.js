@@ -11,9 +11,6 @@ function shallowCopy(inert, element, options) {
 
   const copy = name === element.localName ? inert.importNode(element, name === "template") : inert.createElement(name);
   if (name === "iframe" && element.src) copy.setAttribute("src", element.src);
-  if (options.markUndrawn && !matches(element, `${wordless}, head *, option, optgroup, svg *, math *`) && getComputedStyle(element).display === "none") {
-    copy.setAttribute("hidden", "");
-  }
   if (matches(element, "input:is([type=checkbox], [type=radio])")) copy.toggleAttribute("checked", element.checked);
   if (name === "option") copy.toggleAttribute("selected", element.selected);
   if (options.embedded) {
@@ -31,9 +28,9 @@ function shallowCopy(inert, element, options) {
 function flatCopy(root, options) {
   const inert = read("implementation").createHTMLDocument("");
   const holder = inert.createElement("div");
-  const stack = [[root, holder]];
+  const stack = [[root, holder, options.markLooks && pageLook()]];
   while (stack.length > 0) {
-    const [node, parent] = stack.pop();
+    let [node, parent, look] = stack.pop();
     if (!isElement(node)) {
       parent.appendChild(inert.importNode(node));
       continue;
@@ -41,12 +38,22 @@ function flatCopy(root, options) {
     // These styles and scripts belong to a scope that the copy does not have.
     const isScoped = options.embedded || node.getRootNode() !== document;
     if (isScoped && matches(node, "style, link, script:not([type*=json], [type*=math])")) continue;
+    // A browser that runs scripts has only text in there.
+    if (options.markLooks && matches(node, "noscript")) continue;
 
     const copy = node instanceof HTMLSlotElement ? parent : parent.appendChild(shallowCopy(inert, node, options));
+    if (copy !== parent && options.markLooks) {
+      let words = "";
+      if (look && !matches(node, `${wordless}, option, optgroup`)) [words, look] = lookOf(node, look);
+      // The root's attribute says that the page was drawn, and the page's own would be a forgery.
+      if (words || node === root) Element.prototype.setAttribute.call(copy, "data-drawn", words);
+      else Element.prototype.removeAttribute.call(copy, "data-drawn");
+      if (matches(node, "head, svg, math")) look = null;
+    }
     const frame = state.frames.indexOf(node);
     if (frame >= 0) parent.appendChild(inert.createComment(options.marker + frame));
     const children = flatChildren(node);
-    for (let i = children.length - 1; i >= 0; i--) stack.push([children[i], copy]);
+    for (let i = children.length - 1; i >= 0; i--) stack.push([children[i], copy, look]);
   }
   return holder.innerHTML;
 }
@@ -55,7 +62,7 @@ function documentHTML(options) {
   const root = read("documentElement");
   if (!root) return "";
   const doctype = read("doctype") ? new XMLSerializer().serializeToString(read("doctype")) : "";
-  const isFlat = state.frames.length === 0 && !options.markUndrawn && !elements(root).some(shadowOf);
+  const isFlat = state.frames.length === 0 && !options.markLooks && !elements(root).some(shadowOf);
   return doctype + (isFlat ? root.outerHTML : flatCopy(root, options));
 }
 

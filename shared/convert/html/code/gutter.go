@@ -1,4 +1,4 @@
-package markdown
+package code
 
 import (
 	"slices"
@@ -40,8 +40,8 @@ func holdsOnlyNumbers(n *dom.Node) bool {
 	}) == nil
 }
 
-// isGutter reports whether a block is the column of line numbers that stands beside a block of code.
-func isGutter(n *dom.Node, class string) bool {
+// IsGutter reports whether a block is the column of line numbers that stands beside a block of code.
+func IsGutter(n *dom.Node, class string) bool {
 	if n.Chars == 0 || n.Is(dom.TableCell) || !strings.Contains(class, "ine") && !strings.Contains(class, "gutter") || !namesLineNumbers(class) {
 		return false
 	}
@@ -58,53 +58,29 @@ func isGutter(n *dom.Node, class string) bool {
 	return hasCode && holdsOnlyNumbers(n)
 }
 
-// numberedCode gives the code of a table that has line numbers in one column and code in the other,
-// either all in one row or a row for each line.
-func (r *renderer) numberedCode(rows []*dom.Node) (code, language string, found bool) {
-	var text strings.Builder
-	for i, row := range rows {
-		numbers := dom.FirstElement(row)
-		if numbers == nil || numbers.Tag != atom.Td {
-			return "", "", false
-		}
-		cell := numbers.Next
-		if cell != nil && cell.IsBlank() {
-			cell = cell.Next
-		}
-		if cell == nil || cell.Tag != atom.Td || nextWithText(cell) != nil || !holdsOnlyNumbers(numbers) {
-			return "", "", false
-		}
-		pre := cell.Find(r.omit, dom.Tagged(atom.Pre))
-		isNamed := namesLineNumbers(dom.ClassOf(numbers)) || numbers.Has("data-line-number")
-		if !isNamed && (len(rows) > 1 || pre == nil || !countsUp(numbers.RawText(dom.Unreadable))) || isNamed && pre == nil && !namesCode(cell) {
-			return "", "", false
-		}
-		if pre != nil && pre.Chars == cell.Chars {
-			cell = pre
-		}
-		if i == 0 {
-			language = codeLanguage(cell)
-		}
-		text.WriteString(strings.TrimSuffix(r.codeText(cell), "\n"))
-		text.WriteByte('\n')
-	}
-	return text.String(), language, len(rows) > 0
-}
-
-func namesCode(cell *dom.Node) bool {
+// namesGutter reports whether a cell is called a place for a line's number.
+func namesGutter(cell *dom.Node) bool {
 	class := dom.ClassOf(cell)
-	return strings.Contains(class, "code") || strings.Contains(class, "line") || cell.Find(0, dom.Tagged(atom.Code)) != nil
+	return namesLineNumbers(class) || strings.Contains(class, "lines-num") || cell.Has("data-line-number")
 }
 
-// countsUp reports whether a text is a run of consecutive numbers.
-func countsUp(text string) bool {
-	previous := -1
-	for field := range strings.FieldsSeq(text) {
-		number, err := strconv.Atoi(field)
-		if err != nil || previous >= 0 && number != previous+1 {
-			return false
-		}
-		previous = number
+const firstLineAttribute = "data-first-line"
+
+// FirstLine is the number of the first line in a block of code, or 0 if the page does not number them.
+func FirstLine(block *dom.Node) int {
+	number := max(dom.LeadingNumber(block.Attr(firstLineAttribute), 0), 0)
+	for n := dom.FirstElement(block); n != nil && number == 0 && n.Parent.First.Chars <= n.Chars; n = dom.FirstElement(n) {
+		number = numberInID(n)
 	}
-	return previous >= 0
+	return number
+}
+
+// numberInID reads the ids that forges give to lines, such as "L12" and "LC12".
+func numberInID(n *dom.Node) int {
+	digits, isLine := strings.CutPrefix(n.Attr("id"), "L")
+	if !isLine {
+		return 0
+	}
+	number, _ := strconv.Atoi(strings.TrimPrefix(digits, "C"))
+	return max(number, 0)
 }

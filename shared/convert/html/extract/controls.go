@@ -1,0 +1,138 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/convert/html/dom"
+)
+
+// isControl reports whether a click on an element does something on the page.
+func isControl(n *dom.Node) bool {
+	return n.Tag == atom.Button || n.Keys != 0 && (n.Has("aria-expanded") || n.Has("aria-controls") || n.Has("onclick") ||
+		n.Attr("role") == "button" || n.Tag == atom.Label && n.Has("for") ||
+		n.Tag == atom.A && (!dom.LeavesPage(n) || dom.HasScheme(n.Attr("href"), "javascript:")))
+}
+
+// panelOf returns what a heading or a control opens, or nil.
+func panelOf(opener *dom.Node, byID map[string]*dom.Node, hasScripts bool) *dom.Node {
+	target := opener.Attr("href")
+	if opener.Has("data-toggle") || opener.Has("data-bs-toggle") {
+		target = cmp.Or(opener.Attr("data-target"), opener.Attr("data-bs-target"), target)
+	}
+	if named := byID[opener.Attr("aria-controls")]; named != nil {
+		return named
+	}
+	// A script names its panel in quotes.
+	for id := range strings.FieldsFuncSeq(target+" "+opener.Attr("onclick"), func(c rune) bool { return strings.ContainsRune(` #'"()`, c) }) {
+		if named := byID[id]; named != nil && named.Marked(dom.Hidden) && !dom.LeavesPage(opener) {
+			return named
+		}
+	}
+	next := dom.NextReadable(opener)
+	if next == nil && opener.Parent.Chars == opener.Chars && !opener.Parent.Is(dom.Heading) {
+		if beside := dom.NextReadable(opener.Parent); beside != nil && beside.Marked(dom.Hidden) {
+			next = beside
+		}
+	}
+	switch {
+	case next == nil, opener.Has("aria-expanded"):
+		return next
+	case !next.Marked(dom.Hidden | disclosure):
+		return nil
+	}
+	// That hidden text follows a heading is not enough.
+	isToggle := dom.IsCalled(opener, toggleWords...) || dom.IsCalled(opener.Parent, toggleWords...) ||
+		(opener.Is(dom.Heading) || opener.Tag == atom.Dt) && (opener.Marked(dom.HoldsButton) || isControl(opener)) ||
+		(hasScripts || isControl(opener)) && looksLikeTitle(opener)
+	if isToggle || next.Marked(disclosure) {
+		return next
+	}
+	return nil
+}
+
+// isForReading reports whether what a control opens is text to read, rather than a menu, a form or a message.
+func isForReading(panel *dom.Node) bool {
+	hasText := panel.Prose > 0 || panel.Marked(dom.HoldsSentence|dom.HoldsVerbatim|dom.HoldsReference)
+	return hasText && panel.Tag != atom.Noscript && !isMostlyLinks(panel) && !panel.Marked(dom.HoldsField) && !isPopup(panel)
+}
+
+// showsMore reports whether a control is called or labelled "show more", or the like.
+func showsMore(control *dom.Node) bool {
+	const longestLabel = 40
+	if control.Chars > longestLabel || control.Has("aria-haspopup") || dom.IsCalled(control, popupWords...) {
+		return false
+	}
+	label := strings.ToLower(control.RawText(dom.Unreadable))
+	return dom.IsCalled(control, "more", "expand", "expander", "ellipsis") || slices.ContainsFunc(moreWords, func(word string) bool {
+		return strings.Contains(label, word) && (word[0] >= utf8.RuneSelf || word == "..." || slices.Contains(strings.Fields(label), word))
+	})
+}
+
+// openRest shows what is hidden just before or after a control that shows more.
+func (x *extraction) openRest(control *dom.Node) {
+	const mostLevels, farthest = 2, 200
+	for level := 0; level < mostLevels && control.Parent != x.body && control.Parent.Chars == control.Chars; level++ {
+		control = control.Parent
+	}
+	// The hidden siblings on either side count, and so does what the last one that is shown has hidden.
+	var near []*dom.Node
+	n := control.Parent.First
+	for count := 0; n != control && count < farthest; n, count = n.Next, count+1 {
+		if n.Chars > 0 && !n.Marked(dom.Hidden) {
+			near = near[:0]
+		}
+		near = append(near, n)
+	}
+	if n != control {
+		return
+	}
+	for n = dom.NextReadable(control); n != nil && n.Marked(dom.Hidden); n = dom.NextReadable(n) {
+		near = append(near, n)
+	}
+	for _, part := range near {
+		x.openBelow(part, mostLevels)
+	}
+}
+
+func (x *extraction) openBelow(n *dom.Node, levels int) {
+	switch {
+	case n.Chars == 0:
+	case n.Marked(dom.Hidden):
+		if n.HiddenBy() <= dom.BySize && n.Tag != atom.Noscript && !n.Marked(dom.HoldsField) && !isMostlyLinks(n) && !isPopup(n) {
+			x.keep(n, showMore)
+		}
+	case levels > 0:
+		for child := range n.Children(dom.Unreadable) {
+			x.openBelow(child, levels-1)
+		}
+	}
+}
+
+// waitsItsTurn reports whether a hidden element is one of a set of cards, slides or steps, of which a script shows some.
+// Another of the set is shown, and it is more than a bare sentence.
+func waitsItsTurn(n *dom.Node) bool {
+	const farthest = 30
+	if !n.Marked(dom.HoldsHeading|dom.HoldsPicture) || n.HiddenBy() > dom.BySize || firstClass(n) == "" || n.Marked(dom.HoldsField) {
+		return false
+	}
+	twin := n.Parent.First
+	for count := 0; twin != nil && count < farthest; twin, count = twin.Next, count+1 {
+		if twin.Tag == n.Tag && twin.Chars > 0 && !twin.Marked(dom.Hidden) && firstClass(twin) == firstClass(n) {
+			// Classes for the sizes of screen make a copy instead.
+			return !strings.Contains(dom.ClassOf(n), ":hidden") && !dom.HasWord(dom.ClassOf(n), "mobile", "phone", "tablet", "none")
+		}
+	}
+	return false
+}
+
+// looksLikeTitle reports whether an element is a question, or a few words with the arrow that opens a panel.
+func looksLikeTitle(n *dom.Node) bool {
+	const longestTitle = 200
+	return n.Chars <= longestTitle && (strings.HasSuffix(strings.TrimSpace(n.RawText(unseen)), "?") ||
+		n.Find(0, func(part *dom.Node) bool { return !part.IsText && dom.IsCalled(part, toggleSigns...) }) != nil)
+}
