@@ -74,6 +74,7 @@ func Convert(ctx context.Context, source *document.Source, options document.Opti
 }
 
 // MemoryNeeded is the most memory, in bytes, that converting a source may take. Callers reserve it first.
+// A PDF, whose needs show only as it is read, reserves more by itself.
 func MemoryNeeded(source *document.Source) int {
 	format, found := converterFor(source.Type)
 	switch {
@@ -111,7 +112,7 @@ func fromPDF(ctx context.Context, source *document.Source, options document.Opti
 	return pdf.Read(ctx, source.Bytes, options)
 }
 
-func pdfMemory(source *document.Source) int { return pdf.MemoryNeeded(len(source.Bytes)) }
+func pdfMemory(*document.Source) int { return pdf.StartingMemory }
 
 // refusal says why a binary body gives no text. It sends the caller to fetch again only if that can help.
 func refusal(source *document.Source, hasConverter bool) *toolerr.Error {

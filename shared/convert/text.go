@@ -131,11 +131,14 @@ var linkPattern = sync.OnceValue(func() *regexp.Regexp {
 
 func writeLinks(ctx context.Context, body *document.Builder, text []byte) {
 	for line := range bytes.Lines(text) {
+		if ctx.Err() != nil {
+			return
+		}
 		if !bytes.Contains(line, []byte("://")) && !bytes.Contains(line, []byte("]")) {
 			continue
 		}
 		for !body.Full() && ctx.Err() == nil {
-			match := linkPattern().FindSubmatchIndex(line)
+			match := findLink(ctx, line)
 			if match == nil {
 				break
 			}
@@ -145,6 +148,27 @@ func writeLinks(ctx context.Context, body *document.Builder, text []byte) {
 			line = line[match[1]:]
 		}
 	}
+}
+
+// findLink matches a long line through a reader, which is slower but ends with ctx.
+func findLink(ctx context.Context, line []byte) []int {
+	const longLine = 64 << 10
+	if len(line) < longLine {
+		return linkPattern().FindSubmatchIndex(line)
+	}
+	return linkPattern().FindReaderSubmatchIndex(runesUntil{ctx, bytes.NewReader(line)})
+}
+
+type runesUntil struct {
+	ctx  context.Context
+	text *bytes.Reader
+}
+
+func (r runesUntil) ReadRune() (rune, int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, 0, err
+	}
+	return r.text.ReadRune()
 }
 
 // writeLink writes whichever kind of link matched. Each has four offsets: of its label, and of its address.

@@ -26,11 +26,8 @@ var (
 	errUnmapped = errors.New("the PDF's fonts do not say which characters they draw")
 )
 
-// MemoryNeeded is the most memory, in bytes, that reading a file of this size takes.
-func MemoryNeeded(fileSize int) int {
-	// The collector lets the heap grow to twice what is in use.
-	return 2 * object.MemoryLimit(fileSize)
-}
+// StartingMemory is what to reserve before Read, which reserves the rest from ctx's memory.Arena as it goes.
+const StartingMemory = object.StartingMemory
 
 // Read converts the pages that options.PageRange picks. Its errors are ctx's own, or wrap one of
 // document.ErrUnreadable, ErrTooLarge and ErrPageRange.

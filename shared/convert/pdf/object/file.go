@@ -52,7 +52,7 @@ func Open(ctx context.Context, source []byte) (*File, error) {
 		return nil, ErrNotPDF
 	}
 	f := &File{
-		Budget:  Budget{ctx: ctx, maxWork: workLimit(len(source)), memoryLeft: MemoryLimit(len(source))},
+		Budget:  newBudget(ctx, len(source)),
 		Trailer: &Dict{entries: map[Name]Value{}},
 		objects: map[int]*indirect{},
 	}

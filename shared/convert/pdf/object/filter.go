@@ -57,13 +57,17 @@ func (f *File) streamLimit() int {
 }
 
 func (f *File) applyFilter(filter Name, settings *Dict, data []byte) ([]byte, error) {
+	// longestRun is the most bytes that one byte of the older compressions stands for.
+	const longestRun = 4096
 	var err error
 	switch filter {
 	case "FlateDecode", "Fl":
 		data, err = f.inflate(data)
 	case "LZWDecode", "LZW":
+		f.Expect(min(longestRun*len(data), f.streamLimit()))
 		data, err = decodeLZW(data, f.Resolve(settings.Get("EarlyChange")) != Value(0.0), f.streamLimit())
 	case "RunLengthDecode", "RL":
+		f.Expect(min(longestRun*len(data), f.streamLimit()))
 		return decodeRunLength(data, f.streamLimit()), nil
 	case "ASCII85Decode", "A85":
 		data, _, _ = bytes.Cut(bytes.TrimPrefix(data, []byte("<~")), []byte("~"))
@@ -93,11 +97,26 @@ func (f *File) inflate(data []byte) ([]byte, error) {
 }
 
 func (f *File) drain(decoder io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(decoder, int64(f.streamLimit())+1))
+	data, err := io.ReadAll(io.LimitReader(&expecting{Reader: decoder, budget: &f.Budget}, int64(f.streamLimit())+1))
 	if err != nil {
 		return data, ErrDamaged
 	}
 	return data, nil
+}
+
+// expecting has a Budget expect what is read, since a stream's size shows only as it is unpacked.
+type expecting struct {
+	io.Reader
+	budget *Budget
+	size   int
+}
+
+func (e *expecting) Read(p []byte) (int, error) {
+	n, err := e.Reader.Read(p)
+	if e.size += n; !e.budget.Expect(e.size) {
+		return n, e.budget.Err()
+	}
+	return n, err
 }
 
 // decodeRunLength stops once it has more than limit bytes.
