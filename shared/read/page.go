@@ -126,13 +126,15 @@ func (p *Page) Part(ctx context.Context, offset, limit int) (part []byte, total 
 }
 
 // Structure works out the text's sections and passages, once there is memory for that. It needs the whole text.
+// Work on the Document stops when ctx ends, so check its Err afterwards.
 func (p *Page) Structure(ctx context.Context) (*passage.Document, error) {
 	// A Page that was not read by Read has no Arena of its own.
 	arena := cmp.Or(p.arena, memory.From(ctx))
 	if err := arena.Reserve(ctx, structureFactor*len(p.Text)); err != nil {
 		return nil, err
 	}
-	return passage.Parse(p.Result), nil
+	structure := passage.Parse(ctx, p.Result)
+	return structure, structure.Err()
 }
 
 // Store keeps the text with its source, or the source alone if it gave no text. Nothing is stored twice.

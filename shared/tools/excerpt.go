@@ -83,6 +83,9 @@ func (e excerpt) take(ctx context.Context, page *read.Page, limit int) (taken se
 	if e.fragment != "" {
 		taken.notes = append(taken.notes, "This covers the whole page, not only the URL's #fragment.")
 	}
+	if err := structure.Err(); err != nil {
+		return selection{}, page, err
+	}
 	return taken, page, nil
 }
 
@@ -120,7 +123,7 @@ func takeMatches(page *read.Page, structure *passage.Document, phrase string, of
 // takeAnswer looks in the whole page if nothing in its main content fits. It returns the page that it used.
 func takeAnswer(ctx context.Context, page *read.Page, structure *passage.Document, query string, limit int) (selection, *read.Page) {
 	taken := bestPassages(page, structure, query, limit)
-	if len(taken.text) > 0 {
+	if len(taken.text) > 0 || structure.Err() != nil {
 		return taken, page
 	}
 	searched := page

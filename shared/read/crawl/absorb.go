@@ -37,7 +37,7 @@ func (c *crawl) absorb(ctx context.Context, r *record, d *passage.Document) {
 	}
 	if r.isPage() {
 		if d == nil {
-			d = r.parse()
+			d = r.parse(ctx)
 		}
 		c.absorbText(ctx, r, d, from, base)
 	}
@@ -66,11 +66,15 @@ func (c *crawl) absorbText(ctx context.Context, r *record, d *passage.Document, 
 	t.setTitle(d.Title())
 	t.series.addPage(r.Text)
 	c.pages++
-	if len(r.Notes) > 0 {
-		c.warnings[t.url] = r.Notes
-	}
+	notes := r.Notes
 	if c.ranking != nil {
 		c.ranking.Add(d, t.url)
+		if d.Err() != nil {
+			notes = append(slices.Clip(notes), "The time ran out before all of it was searched.")
+		}
+	}
+	if len(notes) > 0 {
+		c.warnings[t.url] = notes
 	}
 	for link := range d.Links() {
 		if ctx.Err() != nil {

@@ -2,16 +2,19 @@ package crawl
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"iter"
 	"net/url"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 
 	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/fetch/ladder"
@@ -47,7 +50,7 @@ type record struct {
 
 	Title     string             `json:"title,omitempty"`
 	Type      media.Type         `json:"type,omitempty"`
-	Text      string             `json:"text,omitempty"`
+	Text      text               `json:"text,omitempty"`
 	Unchanged bool               `json:"unchanged,omitempty"`
 	Headings  []document.Heading `json:"headings,omitempty"`
 	Anchors   []document.Anchor  `json:"anchors,omitempty"`
@@ -58,11 +61,19 @@ type record struct {
 	sitemaps []string
 }
 
+// A text is a record's. That of a page is the page's own memory, until the record is archived.
+type text []byte
+
+func (t *text) UnmarshalText(unquoted []byte) error {
+	*t = bytes.Clone(unquoted)
+	return nil
+}
+
 func (r *record) isPage() bool { return r.Type != "" }
 
-func (r *record) parse() *passage.Document {
-	return passage.Parse(document.Result{
-		Text: []byte(r.Text), Type: r.Type, Unchanged: r.Unchanged, Title: r.Title, Headings: r.Headings, Anchors: r.Anchors,
+func (r *record) parse(ctx context.Context) *passage.Document {
+	return passage.Parse(ctx, document.Result{
+		Text: r.Text, Type: r.Type, Unchanged: r.Unchanged, Title: r.Title, Headings: r.Headings, Anchors: r.Anchors,
 	})
 }
 
@@ -77,7 +88,21 @@ func (a *archive) add(r *record) {
 	if a.writer == nil {
 		a.writer, _ = gzip.NewWriterLevel(&a.Buffer, gzip.BestSpeed) // The level is valid.
 	}
-	_ = json.NewEncoder(a.writer).Encode(r) // A Buffer takes everything.
+	// The text is escaped piece by piece, since a whole copy of a large page would take several times its size.
+	const piece = 64 << 10
+	rest := *r
+	rest.Text = nil
+	line, _ := json.Marshal(rest) // A record has nothing that JSON cannot hold, and a Buffer takes everything.
+	line = append(line[:len(line)-len("}")], `,"text":"`...)
+	for left := r.Text; len(left) > 0; line = line[:0] {
+		end := min(piece, len(left))
+		for end < len(left) && !utf8.RuneStart(left[end]) {
+			end++
+		}
+		line, left = rawjson.AppendEscaped(line, left[:end]), left[end:]
+		_, _ = a.writer.Write(line)
+	}
+	_, _ = a.writer.Write(append(line, "\"}\n"...))
 }
 
 func (a *archive) finish() []byte {
@@ -87,14 +112,32 @@ func (a *archive) finish() []byte {
 	return a.Bytes()
 }
 
-func records(stored []byte) iter.Seq2[*record, error] {
+// replayFactor is the memory that decoding a record and ranking its text take, in multiples of its JSON.
+const replayFactor = 10
+
+// A reservingReader reserves memory for the record that is being read.
+type reservingReader struct {
+	io.Reader
+	ctx  context.Context
+	size int
+}
+
+func (r *reservingReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	r.size += n
+	return n, cmp.Or(memory.From(r.ctx).Reserve(r.ctx, replayFactor*r.size), r.ctx.Err(), err)
+}
+
+// records yields an archive's records. ctx's Arena is left with a reservation for the largest.
+func records(ctx context.Context, stored []byte) iter.Seq2[*record, error] {
 	return func(yield func(*record, error) bool) {
 		lines, err := gzip.NewReader(bytes.NewReader(stored))
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		for decoder := json.NewDecoder(lines); ; {
+		reserving := &reservingReader{Reader: lines, ctx: ctx}
+		for decoder := json.NewDecoder(reserving); ; reserving.size = 0 {
 			r := new(record)
 			err := decoder.Decode(r)
 			if errors.Is(err, io.EOF) || !yield(r, err) || err != nil {
@@ -135,12 +178,15 @@ func (c *crawl) resume(ctx context.Context) error {
 		return read.StoreError(err, c.URL)
 	}
 	c.archive.Write(stored)
-	return c.replay(ctx)
+	return c.replay(ctx, loading)
 }
 
-func (c *crawl) replay(ctx context.Context) error {
-	for r, err := range records(c.archive.Bytes()) {
+// replay takes in the archive's records, each in the memory of loading's Arena.
+func (c *crawl) replay(ctx, loading context.Context) error {
+	for r, err := range records(loading, c.archive.Bytes()) {
 		switch {
+		case err != nil && ctx.Err() != nil:
+			return err
 		case err != nil:
 			return toolerr.New(toolerr.ServiceUnavailable, toolerr.FromServer, "The stored crawl is damaged: %v", err).Then("Crawl the site's URL again.")
 		case r.Kind == siteRecord:
@@ -168,7 +214,7 @@ func (c *crawl) reopen(site *record) error {
 	if c.Filter.Include == nil && c.Filter.Exclude == nil {
 		c.Filter = site.Filter
 	}
-	c.obey(parseRobots(originOf(start), site.Text))
+	c.obey(parseRobots(originOf(start), string(site.Text)))
 	c.route.step = site.Step
 	c.open(start)
 	return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/parallel"
 	"foura-mcp/shared/base/weburl"
 	"foura-mcp/shared/convert/document"
@@ -146,18 +147,23 @@ func (c *crawl) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Reading robots.txt again may wait for memory, so the page lets go of its own.
-	v.page.Close()
 	if c.robots.origin != originOf(start) || c.robots.wasRefused && c.route.step.Service != fetch.Single {
+		// Reading robots.txt again may wait for memory, so the page lets go of its own until then.
+		v.record.Text, v.document = slices.Clone(v.record.Text), nil
+		v.page.Close()
 		if err := c.loadRobots(ctx, start); err != nil {
+			return err
+		}
+		if err := memory.From(v.page.In(ctx)).Reserve(ctx, replayFactor*len(v.record.Text)); err != nil {
 			return err
 		}
 	}
 
 	c.open(start)
-	c.archive.add(&record{Kind: siteRecord, URL: c.start, Text: c.robots.text, Step: c.route.step, Filter: c.Filter})
+	c.archive.add(&record{Kind: siteRecord, URL: c.start, Text: text(c.robots.text), Step: c.route.step, Filter: c.Filter})
 	c.asked, c.pagesRead = 1, 1
-	c.keep(ctx, v.record, nil)
+	c.keep(ctx, v.record, v.document)
+	v.page.Close()
 	c.report(ctx, c.start)
 	if c.MaxPages > 1 || c.ranking == nil {
 		c.readLists(ctx)

@@ -145,7 +145,10 @@ func (c *crawl) readList(ctx context.Context, r *record) {
 	case arena.Reserve(ctx, convert.MemoryNeeded(source)) != nil:
 		r.Code = toolerr.AtCapacity
 	case strings.HasSuffix(r.URL, llmsFile) && source.IsText:
-		r.Links = slices.Collect(passage.Parse(document.Result{Text: source.Text()}).Links())
+		r.Links = slices.Collect(passage.Parse(ctx, document.Result{Text: source.Text()}).Links())
+		if ctx.Err() != nil {
+			r.Code = toolerr.UpstreamError
+		}
 	default:
 		sitemap, err := feed.ParseSitemap(ctx, source)
 		if err != nil && len(sitemap.Pages) > 0 {

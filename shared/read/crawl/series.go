@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"bytes"
 	"hash/maphash"
 	"net/url"
 	"strings"
@@ -43,7 +44,7 @@ func shapeOf(address *url.URL) (shape string, mayBeEndless bool) {
 }
 
 // addPage takes in the text of one of the series' pages.
-func (s *series) addPage(text string) {
+func (s *series) addPage(text []byte) {
 	if !s.mayBeEndless {
 		return
 	}
@@ -51,8 +52,8 @@ func (s *series) addPage(text string) {
 		s.words = map[uint64]bool{}
 	}
 	before := len(s.words)
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		s.words[maphash.String(hashSeed, word)] = true
+	for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		s.words[maphash.Bytes(hashSeed, word)] = true
 		if len(s.words) >= before+wordsCompared {
 			break
 		}

@@ -93,7 +93,7 @@ func (c *crawl) read(ctx context.Context, v *visit, by route, request read.Reque
 		v.document, err = page.Structure(ctx)
 		page.Err = toolerr.Of(err)
 		v.record = &record{
-			Kind: pageRecord, URL: page.URL, Asked: request.URL, Step: page.Step, Title: page.Title, Type: page.Type, Text: string(page.Text),
+			Kind: pageRecord, URL: page.URL, Asked: request.URL, Step: page.Step, Title: page.Title, Type: page.Type, Text: page.Text,
 			Unchanged: page.Unchanged, Headings: page.Headings, Anchors: page.Anchors, Notes: page.AllNotes(), Links: links,
 		}
 	}
@@ -113,7 +113,8 @@ func (c *crawl) finish(ctx context.Context, v *visit) {
 	t, page := v.target, v.page
 	stop, _ := c.gate.stopped()
 	switch {
-	case page.Err != nil && (c.isOutOfTime(ctx) || stop != "" && page.Err.Source != toolerr.FromTarget):
+	case page.Err != nil && (c.isOutOfTime(ctx) || stop != "" && page.Err.Source != toolerr.FromTarget),
+		len(page.Text) > largePage && (ctx.Err() != nil || c.archive.Len() >= largestArchive):
 		// The crawl's own limits cut it short, so it is still to be read.
 		t.isTaken = false
 		c.asked--

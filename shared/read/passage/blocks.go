@@ -57,7 +57,7 @@ type blockReader struct {
 func (d *Document) readBlocks(given []document.Heading) {
 	r := blockReader{Document: d, given: given, findHeadings: len(given) == 0 && d.isMarkdown}
 	var previous line
-	for at := 0; at < len(d.text); at = previous.next {
+	for at := 0; at < len(d.text) && d.Err() == nil; at = previous.next {
 		l := readLine(d.text, at)
 		if l.isBlank() {
 			d.hide(l.span)
@@ -69,7 +69,7 @@ func (d *Document) readBlocks(given []document.Heading) {
 	}
 	if d.isMarkdown {
 		for _, b := range d.blocks {
-			if b.kind != code && b.kind != heading {
+			if b.kind != code && b.kind != heading && d.Err() == nil {
 				d.hideInline(b.span, b.kind == tableHeader || b.kind == tableRow)
 			}
 		}
@@ -186,7 +186,8 @@ func (r *blockReader) readHeading(l line) (last line, ok bool) {
 		r.hide(span{l.end, last.end})
 		r.hideInline(words, false)
 	}
-	text := r.plain(words)
+	const longestLine = 16 << 10
+	text := r.plain(span{words.start, runeStart(r.text, min(words.end, words.start+longestLine))})
 	// A box such as a note ends by itself, so its title must not stand over the rest of the section.
 	if level >= boxLevel && isBoxTitle(text) {
 		for len(r.given) > 0 && r.given[0].Offset < l.next {
@@ -247,8 +248,11 @@ func (r *blockReader) followsTitle(l line) bool {
 	return 2*countValues(above[bytes.LastIndexAny(above, "\r\n")+1:]) <= countValues(r.text[l.start:l.end]) || countValues(r.text[l.start:l.end]) == 0
 }
 
-func countValues(record []byte) int {
-	return len(bytes.FieldsFunc(record, func(r rune) bool { return r == ',' || r == ';' || r == '\t' }))
+func countValues(record []byte) (n int) {
+	for range bytes.FieldsFuncSeq(record, func(r rune) bool { return r == ',' || r == ';' || r == '\t' }) {
+		n++
+	}
+	return n
 }
 
 // nestBlocks gives each block its parent: the nearest block above that is indented less, or its table's header.

@@ -3,6 +3,7 @@
 package passage
 
 import (
+	"context"
 	"slices"
 	"sort"
 	"strings"
@@ -14,6 +15,8 @@ import (
 // A Document is a text with its structure worked out. It shares the text's memory and takes about as much again.
 // It is safe for concurrent use.
 type Document struct {
+	// ctx ends all work on the Document.
+	ctx  context.Context
 	text []byte
 	// visible is text, byte for byte, with its markup replaced by hidden.
 	visible  []byte
@@ -33,9 +36,11 @@ type Document struct {
 type span struct{ start, end int }
 
 // Parse works out the structure of a text. If the converter gave no headings, it reads them from Markdown syntax.
-func Parse(result document.Result) *Document {
+// Once ctx ends, this and all later work on the Document stops short: check Err before using what it gave.
+func Parse(ctx context.Context, result document.Result) *Document {
 	mediaType := string(result.Type)
 	d := &Document{
+		ctx:     ctx,
 		text:    result.Text,
 		visible: append([]byte(nil), result.Text...),
 		title:   result.Title,
@@ -53,6 +58,9 @@ func Parse(result document.Result) *Document {
 	d.nestBlocks()
 	return d
 }
+
+// Err returns the error of the context that the Document was parsed under. If there is one, results may be partial.
+func (d *Document) Err() error { return d.ctx.Err() }
 
 // Title is the converter's title, or else the first heading.
 func (d *Document) Title() string {

@@ -71,17 +71,16 @@ func (d *Document) Find(phrase string, offset, maxChars int) Found {
 // searchesFor looks in the visible text. It looks in the text as written too if the phrase may hold markup,
 // or is nowhere to be seen: it may be part of an address.
 func (d *Document) searchesFor(phrase string) []*search {
-	visible := fold(d.visible)
-	seen := newSearch(visible, []byte(phrase))
+	seen := newSearch(d.ctx, d.visible, []byte(phrase))
 	_, isSeen := seen.next(0)
 	if !d.isMarkdown || isSeen && !strings.ContainsAny(phrase, "*_~`[]\\|") && !strings.Contains(phrase, "://") {
 		return []*search{seen}
 	}
-	written := newSearch(fold(d.text), []byte(phrase))
+	written := newSearch(d.ctx, d.text, []byte(phrase))
 	if _, isWritten := written.next(0); isSeen || isWritten {
 		return []*search{seen, written}
 	}
-	return []*search{newSearch(visible, Parse(document.Result{Text: []byte(phrase)}).visible)}
+	return []*search{newSearch(d.ctx, d.visible, Parse(d.ctx, document.Result{Text: []byte(phrase)}).visible)}
 }
 
 func (d *Document) firstMatch(searches []*search, from int) (first span, found bool) {

@@ -2,39 +2,57 @@ package passage
 
 import (
 	"bytes"
+	"context"
+	"slices"
 	"sort"
 	"unicode"
 	"unicode/utf8"
 )
 
-// A folded text has its case, spaces, quotes and dashes evened out, and remembers where each byte came from.
+// foldWindow is how many bytes of a text are folded at a time, so that a search takes little memory however long that is.
+const foldWindow = 32 << 10
+
+// A folded text is a window on a source, with its case, spaces, quotes and dashes evened out.
+// It remembers where each byte came from.
 type folded struct {
+	source []byte
+	// read is how much of the source has been folded.
+	read int
 	text []byte
-	// shifts has an entry wherever the distance between the two texts changes.
-	shifts []shift
+	// shifts has an entry at the start, and wherever the distance between the two texts changes.
+	shifts   []shift
+	wasSpace bool
 }
 
-type shift struct{ folded, source int32 }
+type shift struct{ folded, source int }
 
-func fold(source []byte) *folded {
-	f := &folded{text: make([]byte, 0, len(source)), shifts: []shift{{}}}
-	for at := 0; at < len(source); {
-		r, size := utf8.DecodeRune(source[at:])
+// extend folds about that many more bytes of the source.
+func (f *folded) extend(bytes int) {
+	for end := min(f.read+bytes, len(f.source)); f.read < end; {
+		r, size := utf8.DecodeRune(f.source[f.read:])
 		r = foldRune(r)
-		isRepeatedSpace := r == ' ' && len(f.text) > 0 && f.text[len(f.text)-1] == ' '
-		if r != hidden && !isRepeatedSpace {
-			last := f.shifts[len(f.shifts)-1]
-			if at-len(f.text) != int(last.source-last.folded) {
-				f.shifts = append(f.shifts, shift{int32(len(f.text)), int32(at)})
+		if r != hidden && (r != ' ' || !f.wasSpace) {
+			if n := len(f.shifts); n == 0 || f.read-len(f.text) != f.shifts[n-1].source-f.shifts[n-1].folded {
+				f.shifts = append(f.shifts, shift{len(f.text), f.read})
 			}
-			f.text = utf8.AppendRune(f.text, r)
+			f.text, f.wasSpace = utf8.AppendRune(f.text, r), r == ' '
 			if r == '.' && size > 1 {
 				f.text = append(f.text, ".."...)
 			}
 		}
-		at += size
+		f.read += size
 	}
-	return f
+}
+
+// drop forgets the first n folded bytes.
+func (f *folded) drop(n int) {
+	if n == 0 {
+		return
+	}
+	f.text, f.shifts = slices.Delete(f.text, 0, n), slices.Delete(f.shifts, 0, f.shiftAt(n))
+	for i := range f.shifts {
+		f.shifts[i].folded -= n
+	}
 }
 
 func foldRune(r rune) rune {
@@ -64,38 +82,50 @@ func foldRune(r rune) rune {
 	return unicode.ToLower(unicode.ToUpper(r))
 }
 
-// sourceOffset maps an offset of the folded text back.
-func (f *folded) sourceOffset(offset int) int {
-	s := f.shifts[sort.Search(len(f.shifts), func(i int) bool { return int(f.shifts[i].folded) > offset })-1]
-	return offset + int(s.source-s.folded)
+// shiftAt returns the index of the shift that holds at an offset of the folded text.
+func (f *folded) shiftAt(offset int) int {
+	return sort.Search(len(f.shifts), func(i int) bool { return f.shifts[i].folded > offset }) - 1
 }
 
-// A search walks through the places where a phrase is in a folded text.
+// sourceOffset maps an offset of the folded text back.
+func (f *folded) sourceOffset(offset int) int {
+	s := f.shifts[f.shiftAt(offset)]
+	return offset + s.source - s.folded
+}
+
+// A search walks through the places where a phrase is in a text, once both are folded. It ends with ctx.
 type search struct {
-	*folded
+	folded
+	ctx    context.Context
 	phrase []byte
-	// found is the latest match, in offsets of the source, and from is where the search goes on.
+	// found is the latest match, in offsets of the source, and from is where the search goes on in the window.
 	found  span
 	from   int
 	isOver bool
 }
 
-func newSearch(text *folded, phrase []byte) *search {
-	phrase = bytes.TrimSpace(fold(phrase).text)
-	return &search{folded: text, phrase: phrase, found: span{-1, -1}, isOver: len(phrase) == 0}
+func newSearch(ctx context.Context, text, phrase []byte) *search {
+	wanted := folded{source: phrase}
+	wanted.extend(len(phrase))
+	phrase = bytes.TrimSpace(wanted.text)
+	return &search{folded: folded{source: text}, ctx: ctx, phrase: phrase, found: span{-1, -1}, isOver: len(phrase) == 0}
 }
 
 // next returns the first match that starts at or after an offset of the source. Offsets must not decrease.
 // The match's end may fall inside a character.
 func (s *search) next(offset int) (span, bool) {
 	for !s.isOver && s.found.start < offset {
-		i := bytes.Index(s.text[s.from:], s.phrase)
-		s.isOver = i < 0
-		if !s.isOver {
+		if i := bytes.Index(s.text[s.from:], s.phrase); i >= 0 {
 			start := s.from + i
 			s.from = start + len(s.phrase)
 			s.found = span{s.sourceOffset(start), s.sourceOffset(s.from-1) + 1}
+			continue
 		}
+		s.isOver = s.read == len(s.source) || s.ctx.Err() != nil
+		// The end of the window may be the start of a match.
+		s.drop(max(s.from, len(s.text)-len(s.phrase)+1))
+		s.from = 0
+		s.extend(foldWindow)
 	}
 	return s.found, !s.isOver
 }

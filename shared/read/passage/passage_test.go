@@ -1,6 +1,7 @@
 package passage
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -13,7 +14,7 @@ import (
 )
 
 func markdown(text string) *Document {
-	return Parse(document.Result{Text: []byte(text), Type: "text/markdown"})
+	return Parse(context.Background(), document.Result{Text: []byte(text), Type: "text/markdown"})
 }
 
 var filler = strings.Repeat("The keeper weighs each sack before it goes up the hoist. ", 15) + "\n\n"
@@ -65,7 +66,7 @@ func TestNothingFits(t *testing.T) {
 func TestAPassageIsNotRepeated(t *testing.T) {
 	ranking := NewRanking(NewQuery("refund"))
 	for _, url := range []string{"https://a.test/1", "https://a.test/2"} {
-		ranking.Add(Parse(document.Result{Text: []byte("Shop\n\n# Terms\n\nA **refund** takes a week."), Anchors: []document.Anchor{{ID: "id-7", Offset: 6}, {ID: "a b", Offset: 6}}}), url)
+		ranking.Add(Parse(context.Background(), document.Result{Text: []byte("Shop\n\n# Terms\n\nA **refund** takes a week."), Anchors: []document.Anchor{{ID: "id-7", Offset: 6}, {ID: "a b", Offset: 6}}}), url)
 	}
 	if got := string(ranking.Best(6000).Text); got != "[https://a.test/1#a%20b] Terms\nA **refund** takes a week." {
 		t.Errorf("got %q", got)
@@ -104,7 +105,7 @@ func TestDataIsSplitByRecord(t *testing.T) {
 		"text/csv":         {"name,weight\n" + rows("sack%d,\"%d\nkg\"\n"), "name,weight\n[…]\nsack57,\"399\nkg\""},
 		"application/json": {"[" + rows(`{"name":"sack%d","weight":%d},`) + "{}]", `{"name":"sack57","weight":399}`},
 	} {
-		got := string(Parse(document.Result{Text: []byte(c.text), Type: mediaType, Unchanged: true}).Best("sack57", 6000).Text)
+		got := string(Parse(context.Background(), document.Result{Text: []byte(c.text), Type: mediaType, Unchanged: true}).Best("sack57", 6000).Text)
 		if !strings.Contains(got, c.want) || len(got) > 1000 {
 			t.Errorf("%s gave %q", mediaType, got)
 		}
@@ -113,7 +114,7 @@ func TestDataIsSplitByRecord(t *testing.T) {
 
 func TestOutlineAndSections(t *testing.T) {
 	text := "Été\n===\n\none\n\n## Set-up & use\n\n```\n# no\n```\n\n### Deep\n\nterm\n: meaning\n\nafter\n\n## Deep\n\nend"
-	d := Parse(document.Result{Text: []byte(text), Anchors: []document.Anchor{{ID: "t", Offset: strings.Index(text, "term")}}})
+	d := Parse(context.Background(), document.Result{Text: []byte(text), Anchors: []document.Anchor{{ID: "t", Offset: strings.Index(text, "term")}}})
 	outline, omitted := d.Outline(math.MaxInt)
 	want := "# Été [offset 0, 90 chars]\n## Set-up & use [offset 14, 64 chars]\n### Deep [offset 45, 33 chars]\n## Deep [offset 78, 12 chars]"
 	if string(outline) != want || omitted != 0 {
@@ -189,7 +190,7 @@ func TestAnyTextKeepsWithinItsLimits(t *testing.T) {
 
 func checkLimits(t *testing.T, result document.Result, limit int) {
 	t.Helper()
-	d, total := Parse(result), utf8.RuneCount(result.Text)
+	d, total := Parse(context.Background(), result), utf8.RuneCount(result.Text)
 	ranking := NewRanking(NewQuery("ebb tide words"))
 	ranking.NoAddresses = limit%2 == 0
 	ranking.Add(d, "")
@@ -224,7 +225,7 @@ func BenchmarkLargeText(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				d := Parse(result)
+				d := Parse(context.Background(), result)
 				d.Best("ebb tide stones", 6000)
 				d.Find("ebb", 0, 20000)
 			}
@@ -281,7 +282,7 @@ func TestTheFirstAmountOfMoneyAnswersForAPrice(t *testing.T) {
 func TestAPassageOfAPDFNamesItsPage(t *testing.T) {
 	first := "[Page 1]\n\n" + filler + "[Page 2]\n\nThe sluice opens at six.\n\n"
 	anchors := []document.Anchor{{ID: "page=1"}, {ID: "page=2", Offset: strings.Index(first, "[Page 2]")}, {ID: "page=3", Offset: len(first)}}
-	answer := Parse(document.Result{Text: []byte(first + "[Page 3]\n\n" + filler), Anchors: anchors}).Best("sluice", 6000)
+	answer := Parse(context.Background(), document.Result{Text: []byte(first + "[Page 3]\n\n" + filler), Anchors: anchors}).Best("sluice", 6000)
 	if got := string(answer.Text); answer.Passages[0].Page != 2 || !strings.Contains(got, "(page 2)\n") || !strings.HasSuffix(got, "six.") {
 		t.Errorf("got %q", got)
 	}
@@ -291,7 +292,7 @@ func TestARecordComesUnderTheRealHeaderWithAnyLineEnd(t *testing.T) {
 	for _, end := range []string{"\n", "\r\n", "\r"} {
 		for _, title := range []string{"", "Stock report,,\n,,\n", "sep=,\n", "# Exported on Monday\n\n"} {
 			text := strings.ReplaceAll(title+"bin,sacks,grain\n"+rows("bin%d,%d,wheat\n"), "\n", end)
-			got := string(Parse(document.Result{Text: []byte(text), Type: "text/csv"}).Best("bin57", 6000).Text)
+			got := string(Parse(context.Background(), document.Result{Text: []byte(text), Type: "text/csv"}).Best("bin57", 6000).Text)
 			if !strings.Contains(got, "bin,sacks,grain\n[…]\nbin57,399,wheat\n") {
 				t.Errorf("title %q, line end %q: got %q", title, end, got)
 			}

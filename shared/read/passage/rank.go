@@ -102,6 +102,9 @@ func (r *Ranking) Add(d *Document, url string) {
 	isIndex := d.linkedShare(span{0, len(d.text)}) > indexShare
 	counts, isFirst := make([]float32, 2*terms), true
 	for p := range d.pieces() {
+		if d.Err() != nil {
+			break
+		}
 		clear(counts)
 		c := candidate{piece: p, document: r.documents, heading: d.headingAt(p.start), body: counts[:terms], context: counts[terms:]}
 		state.countBody(&c)
