@@ -167,8 +167,8 @@ func TestUsageOfALocalServer(t *testing.T) {
 	server.wait().passes()
 
 	today := time.Now().UTC().Format(time.DateOnly)
-	sh.run("usage", "--local").passes(today+"  bo     3      1       0\n", "Total              4      1       0\n")
-	sh.run("usage", "--local", "--csv").passes("date,token,calls,errors,credits\n" + today + ",'=ana,1,0,0\n" + today + ",bo,3,1,0\n")
+	sh.run("usage", "--local").passes(today+"  bo     3      1       0        0\n", "Total              4      1       0        0\n")
+	sh.run("usage", "--local", "--csv").passes("date,token,calls,errors,credits,searches\n" + today + ",'=ana,1,0,0,0\n" + today + ",bo,3,1,0,0\n")
 	sh.run("usage", "--local", "--json", "--token", "BO", "--from", "1999-01-01").passes(`"calls": 3`).omits("ana")
 	sh.run("usage", "--local", "--json", "--to", "1999-01-01").passes("[]\n")
 	sh.run("usage", "--local", "bo").fails("--token")

@@ -23,7 +23,7 @@ func newUsage(env getenv) *cobra.Command {
 	var asJSON, asCSV bool
 	command := &cobra.Command{
 		Use:     "usage",
-		Short:   "Print calls, errors and credits by token and day",
+		Short:   "Print calls, errors, credits and searches by token and day",
 		Example: "  foura-mcp usage --stage prod\n  foura-mcp usage --local --from 2030-01-01 --to 2030-01-31 --csv",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
@@ -110,26 +110,27 @@ func parseDay(flag, text string, fallback time.Time) (time.Time, error) {
 
 func printUsageTable(w io.Writer, rows []roster.Row) error {
 	table := newTable(w)
-	fmt.Fprintln(table, "DATE\tTOKEN\tCALLS\tERRORS\tCREDITS")
+	fmt.Fprintln(table, "DATE\tTOKEN\tCALLS\tERRORS\tCREDITS\tSEARCHES")
 	var total meter.Day
 	for _, row := range rows {
 		credits := policy.CreditsOf(row.Credits)
-		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%s\n", row.Date, cell(row.Token), row.Calls, row.Errors, credits)
-		total = total.Plus(meter.Day{Calls: row.Calls, Errors: row.Errors, Credits: credits})
+		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%s\t%d\n", row.Date, cell(row.Token), row.Calls, row.Errors, credits, row.Searches)
+		total = total.Plus(meter.Day{Calls: row.Calls, Errors: row.Errors, Credits: credits, Searches: row.Searches})
 	}
-	fmt.Fprintf(table, "Total\t\t%d\t%d\t%s\n", total.Calls, total.Errors, total.Credits)
+	fmt.Fprintf(table, "Total\t\t%d\t%d\t%s\t%d\n", total.Calls, total.Errors, total.Credits, total.Searches)
 	return table.Flush()
 }
 
 func printUsageCSV(w io.Writer, rows []roster.Row) error {
-	records := [][]string{{"date", "token", "calls", "errors", "credits"}}
+	records := [][]string{{"date", "token", "calls", "errors", "credits", "searches"}}
 	for _, row := range rows {
 		name := cell(row.Token)
 		// A spreadsheet would run such a name as a formula.
 		if strings.IndexAny(name, "=+-@") == 0 {
 			name = "'" + name
 		}
-		records = append(records, []string{row.Date, name, strconv.FormatInt(row.Calls, 10), strconv.FormatInt(row.Errors, 10), policy.CreditsOf(row.Credits).String()})
+		records = append(records, []string{row.Date, name, strconv.FormatInt(row.Calls, 10), strconv.FormatInt(row.Errors, 10),
+			policy.CreditsOf(row.Credits).String(), strconv.FormatInt(row.Searches, 10)})
 	}
 	return csv.NewWriter(w).WriteAll(records)
 }

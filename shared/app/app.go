@@ -13,6 +13,7 @@ import (
 	"foura-mcp/shared/auth/meter"
 	"foura-mcp/shared/auth/oauth"
 	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/base/fair"
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/config/awsclient"
@@ -93,7 +94,7 @@ func New(c Config) (*App, error) {
 	}
 	a.Tools = &toolkit.Registry{Config: toolkit.Config{
 		Tools: tools.List(tools.Config{HasBrowser: a.engine != nil && a.engine.HasBrowser(), Search: search.New(search.Config{BraveBase: env.SearchBase, Dial: c.Network.Dial})}), Instructions: tools.Instructions,
-		FetcherFor: a.fetcherFor, Meter: newMeter(c, env, store), Payloads: payloads, Log: c.Log, MaxConcurrency: env.MaxConcurrency,
+		FetcherFor: a.fetcherFor, Meter: newMeter(c, env, store), Payloads: payloads, Log: c.Log, Slots: fair.NewSlots(env.MaxConcurrency),
 	}}
 	signIn, err := a.newSignIn(c)
 	if err != nil {
@@ -147,7 +148,7 @@ func newStore(c Config, env *config.Env) (state.Store, error) {
 func newMeter(c Config, env *config.Env, store state.Store) *meter.Meter {
 	holds := env.Holds
 	if env.Backend == config.Direct {
-		holds = nil // The built-in engine costs no credits.
+		holds = holds.WithoutFourA() // The built-in engine costs no credits.
 	}
 	return meter.New(meter.Config{Store: store, Log: c.Log.Logger, Total: env.TotalBudget, Holds: holds, Freezes: c.Freezes})
 }

@@ -39,7 +39,7 @@ func TestACallWaitsForMemoryUntilItsOwnDeadline(t *testing.T) {
 		s.API.Script(harness.Page(200, "application/json", `{"status":200,"data":"`+text+`"}`))
 		// One call fills the budget, and another overdraws it.
 		var releases []func()
-		for _, bytes := range []int{28 << 20, 1 << 30} {
+		for _, bytes := range []int{24 << 20, 1 << 30} {
 			ctx, arena := s.App.Budget.NewArena(t.Context())
 			_ = arena.Reserve(ctx, bytes)
 			releases = append(releases, arena.Release)

@@ -127,17 +127,16 @@ func (u *unsent) spool() {
 	if u.left == 0 || spooled.Load()+int64(u.left) > mostSpooled {
 		return
 	}
-	file, err := os.CreateTemp("", "foura-mcp-reply-")
+	file, err := memory.TempFile()
 	if err != nil {
 		return
 	}
-	_ = os.Remove(file.Name()) // Where an open file can be removed, not even a crash leaves it behind.
 	_, err = u.parts.WriteTo(file)
 	if err == nil {
 		_, err = file.Seek(0, io.SeekStart)
 	}
 	if err != nil {
-		discard(file)
+		memory.Discard(file)
 		return
 	}
 	u.file, u.fileSize = file, int64(u.left)
@@ -150,12 +149,7 @@ func (u *unsent) close() {
 	defer u.mu.Unlock()
 	u.left = 0
 	if u.file != nil {
-		discard(u.file)
+		memory.Discard(u.file)
 		spooled.Add(-u.fileSize)
 	}
-}
-
-func discard(file *os.File) {
-	_ = file.Close()
-	_ = os.Remove(file.Name()) // It is already gone, except on Windows.
 }

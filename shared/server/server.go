@@ -181,7 +181,8 @@ var tooLarge = fmt.Sprintf("The request is over the limit of %d bytes (256 KiB)"
 
 // serveMCP answers POST /mcp for a known principal.
 func (s *Server) serveMCP(ctx context.Context, r *request) reply {
-	text, err := memory.ReadAll(ctx, r.Body, r.ContentLength, MaxRequestBytes)
+	ctx = memory.For(ctx, r.principal.ID)
+	text, err := memory.Download(ctx, r.Body, r.ContentLength, MaxRequestBytes)
 	body := parseBody(text, err)
 	if refusal, isRefused := s.checkMessage(ctx, r, validID(body.members), errors.Is(err, memory.ErrTooLarge)); isRefused {
 		return refusal

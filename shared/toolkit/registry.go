@@ -3,12 +3,12 @@ package toolkit
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"foura-mcp/shared/auth"
@@ -16,6 +16,7 @@ import (
 	"foura-mcp/shared/auth/policy"
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/fair"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/fetch"
@@ -36,15 +37,12 @@ type Config struct {
 	Meter      *meter.Meter
 	Payloads   payload.Blobs
 	Log        *calllog.Log
-	// MaxConcurrency is the number of calls that may run at once.
-	MaxConcurrency int
+	// Slots are for the calls that run at once.
+	Slots *fair.Slots
 }
 
 // A Registry holds a server's tools and runs them. It is safe for concurrent use.
-type Registry struct {
-	Config
-	running atomic.Int64
-}
+type Registry struct{ Config }
 
 // Find returns the tool of that name, or nil.
 func (r *Registry) Find(name string) *Tool {
@@ -81,19 +79,21 @@ func (r *Registry) Call(ctx context.Context, session Session, tool *Tool, argume
 			result = call.Present(ctx, out)
 		}
 		line := fetched.logLine(call.Principal.Name, tool, out, time.Since(start))
-		line.TotalBudgetUsed = receipt.TotalUsed
+		line.TotalBudgetUsed, line.Credits = receipt.TotalUsed, line.Credits+call.Meter.Bought().Float()
 		r.Log.Call(ctx, &line)
 	}()
-	running := r.running.Add(1)
-	defer r.running.Add(-1)
+	release, hasSlot := r.Slots.TryTake(ctx)
+	if hasSlot {
+		defer release()
+	}
 
 	err := call.readArguments(tool, arguments)
 	callCtx, cancel := context.WithTimeout(ctx, call.Timeout+fetch.Margin(call.Timeout)+fetch.FinishingTime)
 	defer cancel()
 	switch {
 	case err != nil:
-	case running > int64(r.MaxConcurrency):
-		out = atCapacity(r.MaxConcurrency)
+	case !hasSlot:
+		out = r.atCapacity(ctx)
 	default:
 		out, err = tool.Run(callCtx, call)
 	}
@@ -127,11 +127,16 @@ func (c *Call) readArguments(tool *Tool, given rawjson.Value) (err error) {
 	return err
 }
 
-func atCapacity(limit int) *present.Output {
+func (r *Registry) atCapacity(ctx context.Context) *present.Output {
+	limit := r.Slots.Size()
+	own, others := r.Slots.Taken(ctx)
 	err := toolerr.New(toolerr.AtCapacity, toolerr.FromServer, "The server is already running its limit of %d calls", limit)
+	if own+others < limit {
+		err.Message = fmt.Sprintf("This token is already running %d calls, which is its share of the server's %d", own, limit)
+	}
 	err.RetryAfter = new(1.0)
 	out := &present.Output{Err: toolerr.Of(err)}
-	out.Set("current", map[string]int{"concurrency": limit})
+	out.Set("current", map[string]int{"concurrency": own + others})
 	out.Set("limits", map[string]int{"maxConcurrency": limit})
 	return out
 }

@@ -89,7 +89,7 @@ func (r result) appendText(text []byte, number int) []byte {
 
 // showResults adds the results that list makes of the entries, with the credits that they cost and how many failed.
 func showResults(call *toolkit.Call, out *present.Output, entries []entry, list func([]entry) []result) (failures int) {
-	credits, isAnyStored := 0.0, false
+	credits, isAnyStored := call.Meter.Bought().Float(), false
 	for _, e := range entries {
 		credits, isAnyStored = credits+e.credits, isAnyStored || e.uri != ""
 		if e.err != nil {
@@ -98,6 +98,8 @@ func showResults(call *toolkit.Call, out *present.Output, entries []entry, list 
 	}
 	if len(entries) > 0 {
 		out.Facts.Add("pages read: ", strconv.Itoa(len(entries)-failures))
+	}
+	if len(entries) > 0 || credits > 0 {
 		showCredits(out, credits)
 	}
 	if failures > 0 {

@@ -27,8 +27,10 @@ func TestSearchListsResultsAndQuotesTheTopOnes(t *testing.T) {
 			if calls := s.API.Requests(); len(calls) > 0 {
 				t.Errorf("a plain search cost %d fetches", len(calls))
 			}
+			credits := map[string]string{"searxng": "4", "brave": "5"}[name]
 			got := s.Call("foura_search", `{"query":"weight of a sack","read":3}`).
-				OK("results.1.code", "not_found", "results.2.code", "ssrf_blocked", "results.3.title", "Unread", "credits", "4").Says("127 kilograms", "2 of 3 pages", "Fourth of four")
+				OK("results.1.code", "not_found", "results.2.code", "ssrf_blocked", "results.3.title", "Unread", "credits", credits).
+				Says("127 kilograms", "2 of 3 pages", "Fourth of four")
 			s.Call("foura_read", `{"url":%q,"query":"wheel turns"}`, got.Get("results.0.offloaded_resource_uri")).OK().Says("eleven")
 			if log := s.Log.String(); strings.Contains(log, "sack") || !strings.Contains(s.Request("tools/list", "{}").Body, `"foura_search"`) {
 				t.Errorf("the tool is not listed, or the log has the query: %s", log)

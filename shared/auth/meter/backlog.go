@@ -55,6 +55,9 @@ func (e entry) change() state.Change {
 	change := spending(usageKey(e.id, e.last), e.last, e.Credits)
 	change.Data, change.Set[lastUse] = e.name, e.last.Unix()
 	change.Add[onDay(callsOnDay, e.last)], change.Add[onDay(errorsOnDay, e.last)] = e.Calls, e.Errors
+	if e.Searches > 0 {
+		change.Add[onDay(searchesOnDay, e.last)] = e.Searches
+	}
 	return change
 }
 

@@ -27,6 +27,9 @@ type Call struct {
 	mu sync.Mutex
 	// owed is what finished requests cost, plus the holds of those that are running.
 	owed policy.Credits
+	// bought is the part of owed that went on fixed prices.
+	bought   policy.Credits
+	searches int64
 	// needsRate is true until the call has been counted against the caller's rate, or refused.
 	needsRate bool
 	// overBudget is true if a budget refused the last request.
@@ -98,12 +101,39 @@ func (c *Call) Costs() map[fetch.Service]float64 {
 	return costs
 }
 
-// CheckRate is for a tool that is about to make a request without the Fetcher.
-func (c *Call) CheckRate(ctx context.Context) error {
-	if refusal := c.reserve(ctx, 0); refusal != nil {
-		return refusal
+// Buy comes before the use of a service that has a fixed price in the Holds, and charges that price.
+// A service that has none is free, and meets only the caller's rate. Call refund if the service billed nothing.
+func (c *Call) Buy(ctx context.Context, service string) (refund func(), err error) {
+	price := c.meter.config.Holds[service]
+	if c.isExempt() && price > 0 {
+		return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromServer,
+			"The operator pays for this, so it is only for this server's own tokens")
 	}
-	return nil
+	if refusal := c.reserve(ctx, price); refusal != nil {
+		return nil, refusal
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.bought += price
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.owed, c.bought = c.owed-price, c.bought-price
+	}, nil
+}
+
+// Bought returns what Buy has charged.
+func (c *Call) Bought() policy.Credits {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.bought
+}
+
+// CountSearch adds a search, paid or free, to the caller's usage.
+func (c *Call) CountSearch() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.searches++
 }
 
 // cost is what FourA reported. If it may have done the work without saying so, the hold stands.

@@ -30,7 +30,7 @@ func (c *Call) Finish(ctx context.Context, failed bool) Receipt {
 	}
 	c.finished = true
 	if len(c.accounts) == 0 {
-		call := entry{id: c.caller.ID, name: c.caller.Name, last: c.began, Day: Day{Calls: 1, Credits: c.owed}}
+		call := entry{id: c.caller.ID, name: c.caller.Name, last: c.began, Day: Day{Calls: 1, Searches: c.searches, Credits: c.owed}}
 		if failed {
 			call.Errors = 1
 		}
@@ -65,6 +65,9 @@ func (c *Call) Finish(ctx context.Context, failed bool) Receipt {
 func (c *Call) countCall(change *state.Change, failed bool) {
 	c.label(change)
 	change.Add[onDay(callsOnDay, c.began)] = 1
+	if c.searches > 0 {
+		change.Add[onDay(searchesOnDay, c.began)] = c.searches
+	}
 	if failed {
 		change.Add[onDay(errorsOnDay, c.began)] = 1
 	}

@@ -19,9 +19,10 @@ const (
 	spentInMonth = "spent"
 	lastUse      = "last"
 	// These are followed by the day of the month.
-	spentOnDay  = "s"
-	callsOnDay  = "c"
-	errorsOnDay = "e"
+	spentOnDay    = "s"
+	callsOnDay    = "c"
+	errorsOnDay   = "e"
+	searchesOnDay = "q"
 	// These are followed by a Unix minute, and are removed once that is long past.
 	callsInMinute = "m"
 	callMark      = "h"
@@ -118,18 +119,20 @@ type Usage struct {
 
 // A Day is what one person did on one day. Credits include the holds of calls that are running or that crashed.
 type Day struct {
-	Calls, Errors int64
-	Credits       policy.Credits
+	Calls, Errors, Searches int64
+	Credits                 policy.Credits
 }
 
 // Plus returns the sum of two days.
 func (d Day) Plus(other Day) Day {
-	return Day{Calls: d.Calls + other.Calls, Errors: d.Errors + other.Errors, Credits: d.Credits + other.Credits}
+	return Day{Calls: d.Calls + other.Calls, Errors: d.Errors + other.Errors,
+		Searches: d.Searches + other.Searches, Credits: d.Credits + other.Credits}
 }
 
 // On returns the figures for a day of the month.
 func (u Usage) On(day time.Time) Day {
-	return Day{Calls: u.counters[onDay(callsOnDay, day)], Errors: u.counters[onDay(errorsOnDay, day)], Credits: u.Spent(policy.Day, day)}
+	return Day{Calls: u.counters[onDay(callsOnDay, day)], Errors: u.counters[onDay(errorsOnDay, day)],
+		Searches: u.counters[onDay(searchesOnDay, day)], Credits: u.Spent(policy.Day, day)}
 }
 
 // Spent returns the credits of the month, or of one day in it.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -111,11 +112,32 @@ func (b *Budget) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// Holds are the credits that a request reserves before FourA says what it cost, by FourA's endpoint.
+// Holds are credits by service. For an endpoint of FourA's, they are what a request reserves before FourA says
+// what it cost. For anything else that the operator pays for, they are its fixed price.
 type Holds map[string]Credits
 
-// DefaultHolds are the most that each endpoint was seen to cost in FourA's published benchmarks of late 2026.
-var DefaultHolds = Holds{"single": 2 * Credit, "proxy": 4 * Credit, "browser": 10 * Credit, "auto": 160 * Credit}
+// Search is a search on a paid provider.
+const Search = "search"
+
+// fixedPrices are the defaults for what is not FourA's. They hold on either backend, and may be set to zero.
+var fixedPrices = Holds{Search: Credit}
+
+// DefaultHolds has the fixed prices, and the most that each endpoint was seen to cost in FourA's published
+// benchmarks of late 2026.
+var DefaultHolds = func() Holds {
+	holds := Holds{"single": 2 * Credit, "proxy": 4 * Credit, "browser": 10 * Credit, "auto": 160 * Credit}
+	maps.Copy(holds, fixedPrices)
+	return holds
+}()
+
+// WithoutFourA returns only the fixed prices.
+func (h Holds) WithoutFourA() Holds {
+	prices := Holds{}
+	for service := range fixedPrices {
+		prices[service] = h[service]
+	}
+	return prices
+}
 
 // ParseHolds reads entries such as browser:30, each of which replaces a default.
 func ParseHolds(entries []string) (Holds, error) {
@@ -124,8 +146,9 @@ func ParseHolds(entries []string) (Holds, error) {
 		service, amount, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(entry), "=", ":"), ":")
 		service = strings.TrimSpace(service)
 		credits, err := ParseCredits(amount)
-		if err != nil || credits == 0 || holds[service] == 0 {
-			return nil, fmt.Errorf("%q is not a hold: write single, proxy, browser or auto and 1 credit or more, as in browser:30", entry)
+		if err != nil || DefaultHolds[service] == 0 || credits == 0 && fixedPrices[service] == 0 {
+			return nil, fmt.Errorf("%q is not a hold: write single, proxy, browser or auto and 1 credit or more, "+
+				"as in browser:30, or a price for %s", entry, strings.Join(slices.Sorted(maps.Keys(fixedPrices)), " or "))
 		}
 		holds[service] = credits
 	}

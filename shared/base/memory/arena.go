@@ -7,12 +7,15 @@ import (
 	"sync"
 	"sync/atomic"
 	"weak"
+
+	"foura-mcp/shared/base/fair"
 )
 
 // An Arena is the memory of one request or one page. It is safe for concurrent use.
 // A nil Arena has no limit, and just allocates.
 type Arena struct {
 	budget *Budget
+	caller fair.Caller
 	parent *Arena
 	forks  []*Arena
 	lent   []*[]byte
@@ -22,10 +25,16 @@ type Arena struct {
 
 type arenaKey struct{}
 
-// NewArena gives ctx an Arena, which the caller releases once the reply is written.
+// NewArena gives ctx an Arena in the share of ctx's fair.Caller. Release it once the reply is written.
 func (b *Budget) NewArena(ctx context.Context) (context.Context, *Arena) {
-	arena := &Arena{budget: b}
+	arena := &Arena{budget: b, caller: fair.CallerOf(ctx)}
 	return arena.In(ctx), arena
+}
+
+// For is fair.WithCaller for a ctx whose Arena was made before its caller was known, and holds nothing yet.
+func For(ctx context.Context, caller fair.Caller) context.Context {
+	From(ctx).caller = caller
+	return fair.WithCaller(ctx, caller)
 }
 
 // In returns ctx with this Arena as its own.
@@ -68,6 +77,20 @@ func (a *Arena) Reserve(ctx context.Context, bytes int) error {
 		return nil
 	}
 	return a.budget.reserve(ctx, a, bytes-a.reserved)
+}
+
+// reserveIfFree is Reserve for a download. It neither waits nor overdraws.
+func (a *Arena) reserveIfFree(bytes int) bool {
+	if a == nil {
+		return true
+	}
+	share := forDownloads
+	if bytes <= firstRead {
+		share = forSmallArenas
+	}
+	a.budget.mu.Lock()
+	defer a.budget.mu.Unlock()
+	return bytes <= a.reserved || a.budget.grantWithin(a, bytes-a.reserved, share)
 }
 
 // Settle ends a reservation. The Arena stays charged for kept bytes, which the caller allocated and still uses.

@@ -3,7 +3,8 @@
 // The process has one Budget. Each request, and each page that a call reads, has an Arena that draws on it.
 // A call learns what it needs step by step, so calls that each hold a part could wait for one another
 // for ever. To prevent that, one Arena at a time may overdraw the Budget. The peak is therefore the
-// Budget's limit plus what the largest call needs.
+// Budget's limit plus what the largest call needs. Callers share the limit by the rule of package fair,
+// and take turns at the overdraft, which a Download never asks for while it waits for the network.
 package memory
 
 import (
@@ -15,28 +16,36 @@ import (
 	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"foura-mcp/shared/base/fair"
 )
 
 // ErrExhausted reports that a call's time ran out while it waited for memory.
 var ErrExhausted = errors.New("no memory became free in time")
 
+// An Arena is small while it holds at most 1/smallShare of the limit.
+const smallShare = 32
+
+// These are the eighths, of what other callers leave, up to which a caller is given memory for each purpose.
+// Each leaves room for the next, so that not even one caller's small calls queue behind their large ones.
 const (
-	// An Arena is small while it holds at most 1/smallShare of the limit. Small ones do not queue behind large ones.
-	smallShare = 32
-	// Large Arenas leave 1/spareShare of the limit to the small ones.
-	spareShare = 8
+	forDownloads   = 4
+	forLargeArenas = 6
+	forSmallArenas = 7
 )
 
 // A Budget is a number of bytes to share. It is safe for concurrent use.
 type Budget struct {
-	limit int
+	limit  int
+	spools *fair.Slots
 
 	// mu also guards the fields of every Arena of this Budget.
 	mu sync.Mutex
 	// used leaves out what the overdrawn Arena holds.
-	used      int
+	used      fair.Tally
 	overdrawn *Arena
 	queue     []*claim
+	peak      int
 }
 
 // A claim is a request for bytes that has to wait.
@@ -47,21 +56,34 @@ type claim struct {
 }
 
 // NewBudget returns a Budget of limit bytes.
-func NewBudget(limit int) *Budget { return &Budget{limit: limit} }
+func NewBudget(limit int) *Budget { return &Budget{limit: limit, spools: fair.NewSlots(mostSpools)} }
 
 // Held returns the bytes that all Arenas hold now.
 func (b *Budget) Held() int {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	return b.held()
+}
+
+// Peak returns the most that was held since Peak was last called.
+func (b *Budget) Peak() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	peak := b.peak
+	b.peak = b.held()
+	return peak
+}
+
+func (b *Budget) held() int {
 	if b.overdrawn != nil {
-		return b.used + b.overdrawn.held
+		return b.used.Total() + b.overdrawn.held
 	}
-	return b.used
+	return b.used.Total()
 }
 
 // reserve waits until the Arena has been given that many more bytes, or ctx ends. It is called with mu held.
 func (b *Budget) reserve(ctx context.Context, arena *Arena, bytes int) error {
-	if b.grant(arena, bytes, len(b.queue) == 0) {
+	if b.grant(arena, bytes) {
 		return nil
 	}
 	waiting := &claim{arena: arena, bytes: bytes, granted: make(chan struct{})}
@@ -78,24 +100,42 @@ func (b *Budget) reserve(ctx context.Context, arena *Arena, bytes int) error {
 		return nil
 	}
 	b.queue = slices.Delete(b.queue, place, place+1)
-	b.serveQueue()
+	return whyNotGranted(ctx)
+}
+
+func whyNotGranted(ctx context.Context) error {
 	if errors.Is(context.Cause(ctx), context.Canceled) {
 		return context.Canceled
 	}
 	return ErrExhausted
 }
 
-// grant gives the Arena more bytes if it may have them now. Large claims are served in order.
-func (b *Budget) grant(arena *Arena, bytes int, isFirst bool) bool {
-	isSmall := arena.held+bytes <= b.limit/smallShare
-	switch {
-	case b.overdrawn == arena:
-	case isSmall && b.used+bytes <= b.limit:
-	case isFirst && b.used+bytes <= b.largeLimit():
-	case isFirst && b.overdrawn == nil:
-		b.overdrawn = arena
-		b.used -= arena.held
-	default:
+// hasRoom reports whether a caller may have more bytes within some eighths of what the others leave.
+func (b *Budget) hasRoom(caller fair.Caller, bytes, eighths int) bool {
+	own, others := b.used.Of(caller)
+	return own+bytes <= (b.limit-others)/8*eighths
+}
+
+// grant gives the Arena more bytes if it may have them now, by an overdraft if need be.
+func (b *Budget) grant(arena *Arena, bytes int) bool {
+	share := forLargeArenas
+	if arena.held+bytes <= b.limit/smallShare {
+		share = forSmallArenas
+	}
+	if b.grantWithin(arena, bytes, share) {
+		return true
+	}
+	if b.overdrawn != nil {
+		return false
+	}
+	b.overdrawn = arena
+	b.used.Add(arena.caller, -arena.held)
+	return b.grantWithin(arena, bytes, share)
+}
+
+// grantWithin is grant without a new overdraft.
+func (b *Budget) grantWithin(arena *Arena, bytes, eighths int) bool {
+	if b.overdrawn != arena && !b.hasRoom(arena.caller, bytes, eighths) {
 		return false
 	}
 	b.charge(arena, bytes)
@@ -103,38 +143,38 @@ func (b *Budget) grant(arena *Arena, bytes int, isFirst bool) bool {
 	return true
 }
 
-func (b *Budget) largeLimit() int { return b.limit - b.limit/spareShare }
-
 func (b *Budget) charge(arena *Arena, bytes int) {
 	arena.held += bytes
 	if b.overdrawn != arena {
-		b.used += bytes
+		b.used.Add(arena.caller, bytes)
 	}
+	b.peak = max(b.peak, b.held())
 }
 
 // refund takes bytes back from an Arena, and passes them on to those that wait.
 func (b *Budget) refund(arena *Arena, bytes int) {
 	b.charge(arena, -bytes)
-	if b.overdrawn == arena && (arena.held == 0 || b.used+arena.held <= b.largeLimit()) {
+	if b.overdrawn == arena && (arena.held == 0 || b.hasRoom(arena.caller, arena.held, forLargeArenas)) {
 		b.endOverdraft()
 	}
 	b.serveQueue()
 }
 
 func (b *Budget) endOverdraft() {
-	b.used += b.overdrawn.held
+	caller := b.overdrawn.caller
+	b.used.Add(caller, b.overdrawn.held)
 	b.overdrawn = nil
+	fair.SendToBack(b.queue, func(waiting *claim) bool { return waiting.arena.caller == caller })
 }
 
+// serveQueue grants each claim that fits. The first that does not gets the overdraft, so none waits for ever.
 func (b *Budget) serveQueue() {
-	isFirst := true
 	b.queue = slices.DeleteFunc(b.queue, func(waiting *claim) bool {
-		if !b.grant(waiting.arena, waiting.bytes, isFirst) {
-			isFirst = false
-			return false
+		isGranted := b.grant(waiting.arena, waiting.bytes)
+		if isGranted {
+			close(waiting.granted)
 		}
-		close(waiting.granted)
-		return true
+		return isGranted
 	})
 }
 

@@ -85,7 +85,7 @@ func TestALargeCallWaitsUntilItsDeadlineAndASmallOneDoesNotWait(t *testing.T) {
 			err := arena.Reserve(ctx, bytes)
 			return arena, time.Since(start), err
 		}
-		first, _, _ := reserve(100 * mib)
+		first, _, _ := reserve(90 * mib)
 		_, _, _ = reserve(500 * mib)
 
 		var waiter sync.WaitGroup

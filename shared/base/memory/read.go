@@ -6,7 +6,7 @@ import (
 	"io"
 )
 
-// ErrTooLarge reports input past the limit given to ReadAll.
+// ErrTooLarge reports input past the limit given to ReadAll or Download.
 var ErrTooLarge = errors.New("over the size limit")
 
 const (
@@ -20,18 +20,37 @@ const (
 
 // ReadAll reads at most limit bytes into a buffer of ctx's Arena, waiting for memory as it needs more.
 // size is the expected length, or negative if it is unknown. When r fails, the result is what had arrived.
+// A body that comes from a caller or a target takes Download instead.
 func ReadAll(ctx context.Context, r io.Reader, size int64, limit int) ([]byte, error) {
 	if size > int64(limit) {
 		return nil, ErrTooLarge
 	}
+	return readOn(ctx, nil, r, int(size), limit)
+}
+
+// readOn is ReadAll after the start that is in a buffer of the Arena's.
+func readOn(ctx context.Context, start []byte, r io.Reader, size, limit int) ([]byte, error) {
 	arena := From(ctx)
-	var buffer []byte
+	var refusal error
+	buffer, err := fill(arena, start, r, limit, func(filled int) (int, error) {
+		capacity := nextCapacity(filled, size, limit)
+		refusal = arena.Reserve(ctx, bufferSize(capacity))
+		return capacity, refusal
+	})
+	if refusal != nil {
+		arena.Free(buffer)
+		return nil, refusal
+	}
+	return buffer, err
+}
+
+// fill appends all of r to a buffer. Whenever that is full, grow reserves a larger one and returns its capacity.
+func fill(arena *Arena, buffer []byte, r io.Reader, limit int, grow func(filled int) (int, error)) ([]byte, error) {
 	for {
 		if len(buffer) == cap(buffer) {
-			capacity := nextCapacity(len(buffer), int(size), limit)
-			if err := arena.Reserve(ctx, bufferSize(capacity)); err != nil {
-				arena.Free(buffer)
-				return nil, err
+			capacity, err := grow(len(buffer))
+			if err != nil {
+				return buffer, err
 			}
 			outgrown := buffer
 			buffer = append(arena.Buffer(capacity), outgrown...)

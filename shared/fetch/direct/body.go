@@ -34,7 +34,7 @@ func (r *response) readBody(ctx context.Context, clock *clock, answer *http.Resp
 	if answer.Request.Method == http.MethodHead || answer.StatusCode == http.StatusSwitchingProtocols {
 		return nil
 	}
-	r.body, err = memory.ReadAll(clock.ctx, answer.Body, answer.ContentLength, MaxPageBytes)
+	r.body, err = memory.Download(clock.ctx, answer.Body, answer.ContentLength, MaxPageBytes)
 	r.unfinished = err != nil && len(r.body) > 0 && clock.expiry() != nil && media.Declared(answer.Header.Get("Content-Type")).IsHTML()
 	if r.unfinished {
 		err = nil

@@ -178,11 +178,12 @@ func (r Roster) Revoke(ctx context.Context, name string) (stored string, wasRevo
 
 // A Row is what the tokens of one name did on one day in UTC.
 type Row struct {
-	Date    string  `json:"date"`
-	Token   string  `json:"token"`
-	Calls   int64   `json:"calls"`
-	Errors  int64   `json:"errors"`
-	Credits float64 `json:"credits"`
+	Date     string  `json:"date"`
+	Token    string  `json:"token"`
+	Calls    int64   `json:"calls"`
+	Errors   int64   `json:"errors"`
+	Credits  float64 `json:"credits"`
+	Searches int64   `json:"searches"`
 }
 
 // Usage returns a row for each day from first to last and each name that was active on it.
@@ -213,7 +214,8 @@ func rowsOn(day time.Time, month []meter.Usage) []Row {
 	var rows []Row
 	for _, name := range slices.SortedFunc(maps.Keys(byName), compareNames) {
 		sum := byName[name]
-		rows = append(rows, Row{Date: day.Format(time.DateOnly), Token: name, Calls: sum.Calls, Errors: sum.Errors, Credits: sum.Credits.Float()})
+		rows = append(rows, Row{Date: day.Format(time.DateOnly), Token: name, Calls: sum.Calls, Errors: sum.Errors,
+			Credits: sum.Credits.Float(), Searches: sum.Searches})
 	}
 	return rows
 }

@@ -17,9 +17,14 @@ func TestPastTheBoundIsAtCapacity(t *testing.T) {
 		server := transport.Start(t, launch.Env(t, startAPI(t, upstream.ServeHTTP), "FOURA_MCP_MAX_CONCURRENCY="+strconv.Itoa(bound)))
 		var held []func() []byte
 		for id := range bound {
-			if message := patientCall(100+id, launch.Site); server.Pipe == nil {
+			switch message := patientCall(100+id, launch.Site); {
+			case server.Pipe == nil && id < bound-1:
 				held = append(held, begin(t.Context(), t, server, message))
-			} else {
+			case server.Pipe == nil:
+				// The last slot is kept for another token.
+				server.Call("foura_single", page).Fails("at_capacity", "current.concurrency", "3").Says("its share")
+				held = append(held, begin(t.Context(), t, server, message, "Authorization", "Bearer "+harness.OtherToken))
+			default:
 				write(t, server, message)
 				held = append(held, func() []byte { return read(t, server) })
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"foura-mcp/shared/base/fair"
 	"foura-mcp/shared/fetch/direct/launcher"
 )
 
@@ -20,7 +21,7 @@ type Browser struct {
 	maxBytes  int
 	maxMemory int64
 	options   []chromedp.ExecAllocatorOption
-	slots     chan struct{}
+	slots     *fair.Slots
 
 	ctx        context.Context // ends at Close
 	cancel     context.CancelFunc
@@ -47,7 +48,7 @@ func New(cfg Config) *Browser {
 		maxBytes:  cmp.Or(cfg.MaxBytes, 32<<20),
 		maxMemory: cmp.Or(cfg.MaxMemory, DefaultMaxMemory),
 		options:   []chromedp.ExecAllocatorOption{chromedp.WindowSize(viewportWidth, viewportHeight)},
-		slots:     make(chan struct{}, cmp.Or(cfg.MaxPages, 4)),
+		slots:     fair.NewSlots(cmp.Or(cfg.MaxPages, 5)),
 	}
 	b.ctx, b.cancel = context.WithCancel(context.Background())
 	return b
@@ -99,16 +100,15 @@ func (b *Browser) attempt(ctx context.Context, v *visit) (*Page, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	select {
-	case b.slots <- struct{}{}:
-	case <-ctx.Done():
-		return nil, fmt.Errorf("%w: %w", ErrBusy, ctx.Err())
+	release, err := b.slots.Take(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrBusy, err)
 	}
 	finished := make(chan struct{})
 	defer close(finished)
-	pending, err := b.borrowTab(finished)
+	pending, err := b.borrowTab(finished, release)
 	if err != nil {
-		<-b.slots
+		release()
 		return nil, err
 	}
 	select {
@@ -124,7 +124,7 @@ func (b *Browser) attempt(ctx context.Context, v *visit) (*Page, error) {
 
 // borrowTab hands out the spare tab or a new one. Once finished is closed, the tab is
 // destroyed, the caller's slot is freed and the next spare is opened, all in the background.
-func (b *Browser) borrowTab(finished <-chan struct{}) (*pendingTab, error) {
+func (b *Browser) borrowTab(finished <-chan struct{}, release func()) (*pendingTab, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.ctx.Err() != nil {
@@ -136,7 +136,7 @@ func (b *Browser) borrowTab(finished <-chan struct{}) (*pendingTab, error) {
 		pending = b.startTab()
 	}
 	b.background.Go(func() {
-		defer func() { <-b.slots }()
+		defer release()
 		<-finished
 		<-pending.ready
 		if pending.err == nil {
@@ -179,7 +179,7 @@ func (b *Browser) runningProcess() (*launcher.Process, error) {
 	if program == "" {
 		return nil, ErrNotInstalled
 	}
-	limit := launcher.MemoryLimit{PerPage: b.maxMemory, InAll: b.maxMemory * int64(cap(b.slots))}
+	limit := launcher.MemoryLimit{PerPage: b.maxMemory, InAll: b.maxMemory * int64(b.slots.Size())}
 	p, err := launcher.Start(b.ctx, limit, append(slices.Clip(b.options), chromedp.ExecPath(program))...)
 	if err != nil {
 		return nil, err

@@ -43,7 +43,7 @@ func (e certificateError) Is(target error) bool { return target == ErrCertificat
 // Config sets up a Browser.
 type Config struct {
 	Path      string // zero: search PATH and the usual install places
-	MaxPages  int    // pages open at once; zero: 4
+	MaxPages  int    // pages open at once; zero: 5, of which one caller gets 4
 	MaxBytes  int    // limit on the document, as received and as rendered; zero: 32 MiB
 	MaxMemory int64  // limit on a page's memory, in bytes; zero: DefaultMaxMemory
 }
