@@ -29,7 +29,7 @@ func newCrawl(env getenv) *cobra.Command {
 		defer local.Close()
 		arguments := flags.arguments()
 		arguments.SetText("url", clientconfig.WithScheme(args[0]))
-		if arguments.Get("query") == nil && arguments.Get("max_chars") == nil {
+		if arguments.Get("query") == nil && arguments.Get("keywords") == nil && arguments.Get("max_chars") == nil {
 			arguments.Set("max_chars", rawjson.Int(tools.MostChars))
 		}
 		ctx, endProgress := showProgress(cmd)

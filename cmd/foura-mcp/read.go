@@ -47,7 +47,7 @@ func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object, imageFo
 	defer local.Close()
 	wantsAll := arguments.Get("max_chars") == nil
 	isSection := read.SectionFragment(arguments.Get("url").Text()) != "" && arguments.Get("find") == nil && arguments.Get("offset") == nil
-	if wantsAll && arguments.Get("query") == nil {
+	if wantsAll && arguments.Get("query") == nil && arguments.Get("keywords") == nil {
 		arguments.Set("max_chars", rawjson.Int(tools.MostChars))
 	}
 

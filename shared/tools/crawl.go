@@ -33,7 +33,8 @@ var Crawl = &toolkit.Tool{
 	ReadOnly: true,
 	Input: schema.ObjectOf(
 		schema.Field{Name: "url", Type: schema.Word, Required: true, Doc: "Start page, or an earlier crawl's offloaded_resource_uri to reuse its pages."},
-		schema.Field{Name: "query", Type: phrase, Doc: "A question or keywords, in the site's language."},
+		schema.Field{Name: "query", Type: phrase, Doc: "The question, in the site's language."},
+		keywordsField,
 		schema.Field{Name: "max_pages", Type: schema.Integer(0, mostCrawlPages), Doc: "New pages to fetch. Default 20."},
 		schema.Field{Name: "max_chars", Type: maxChars, Doc: "Default 6000 with query, else 20000."},
 		schema.Field{Name: "max_credits", Type: schema.UnpublishedRange(1, 1_000_000), Doc: "Default 100."},
@@ -62,6 +63,7 @@ var Crawl = &toolkit.Tool{
 type crawlArguments struct {
 	URL        string            `json:"url"`
 	Query      string            `json:"query"`
+	Keywords   string            `json:"keywords"`
 	MaxPages   *int              `json:"max_pages"`
 	MaxChars   int               `json:"max_chars"`
 	MaxCredits float64           `json:"max_credits"`
@@ -74,13 +76,15 @@ func runCrawl(ctx context.Context, call *toolkit.Call, arguments crawlArguments)
 	if len(arguments.Include)+len(arguments.Exclude) > mostPatterns {
 		return nil, toolerr.Invalid("include and exclude have more than the limit of %d patterns", mostPatterns)
 	}
+	arguments.Query = cmp.Or(arguments.Query, arguments.Keywords)
 	limit := defaultAnswerChars
 	if arguments.Query == "" {
 		limit = defaultChars
 	}
 	result, err := crawl.Run(ctx, crawl.Plan{
 		Fetcher: call.Fetcher, Costs: call.Meter.Costs(), Allows: call.Principal.Rules.AllowsURL, Payloads: call.Payloads,
-		URL: arguments.URL, Query: arguments.Query, Filter: arguments.Filter, KeepURLs: arguments.KeepURLs,
+		URL: arguments.URL, Query: arguments.Query, Keywords: arguments.Keywords,
+		Filter: arguments.Filter, KeepURLs: arguments.KeepURLs,
 		MaxPages:   *cmp.Or(arguments.MaxPages, new(defaultCrawlPages)),
 		MaxChars:   call.Limit.Chars(cmp.Or(arguments.MaxChars, limit)),
 		MaxCredits: cmp.Or(arguments.MaxCredits, defaultCrawlCredits),
@@ -93,6 +97,9 @@ func runCrawl(ctx context.Context, call *toolkit.Call, arguments crawlArguments)
 	}
 	out := &present.Output{Body: fetch.TextBody(result.Text), IsConverted: true, Keep: result.Store}
 	out.SetFields(result)
+	if result.Passages != nil {
+		out.Set("passages", result.Passages)
+	}
 	describeCrawl(out, result)
 	out.AddNote(result.Notes...)
 	uri := ""

@@ -26,6 +26,7 @@ const (
 // An excerpt says which part of a page's text to show. At most one of Query, Find and outline is set.
 type excerpt struct {
 	Query    string `json:"query"`
+	Keywords string `json:"keywords"`
 	Find     string `json:"find"`
 	MaxChars int    `json:"max_chars"`
 	Offset   int    `json:"offset"`
@@ -71,7 +72,7 @@ func (e excerpt) take(ctx context.Context, page *read.Page, limit int) (taken se
 	case err != nil:
 		return taken, page, err
 	case e.Query != "":
-		taken, page = takeAnswer(ctx, page, structure, e.Query, limit)
+		taken, page = takeAnswer(ctx, page, structure, e, limit)
 	case e.Find != "":
 		taken = takeMatches(page, structure, e.Find, e.Offset, limit)
 	case e.outline:
@@ -121,7 +122,7 @@ func takeMatches(page *read.Page, structure *passage.Document, phrase string, of
 }
 
 // takeAnswer looks in the whole page if nothing in its main content fits. It returns the page that it used.
-func takeAnswer(ctx context.Context, page *read.Page, structure *passage.Document, query string, limit int) (selection, *read.Page) {
+func takeAnswer(ctx context.Context, page *read.Page, structure *passage.Document, query excerpt, limit int) (selection, *read.Page) {
 	taken := bestPassages(page, structure, query, limit)
 	if len(taken.text) > 0 || structure.Err() != nil {
 		return taken, page
@@ -141,11 +142,12 @@ func takeAnswer(ctx context.Context, page *read.Page, structure *passage.Documen
 	if instead.notes == nil {
 		instead.notes = []string{"This is the page's outline instead."}
 	}
+	instead.notes = append(instead.notes, taken.notes...)
 	return instead.withNote("Nothing fits the query" + whereSearched(searched)), page
 }
 
-func bestPassages(page *read.Page, structure *passage.Document, query string, limit int) selection {
-	ranking := passage.NewRanking(passage.NewQuery(query))
+func bestPassages(page *read.Page, structure *passage.Document, e excerpt, limit int) selection {
+	ranking := passage.NewRanking(passage.NewQuery(e.Query).AddKeywords(e.Keywords))
 	ranking.Add(structure, "")
 	total := chars.Count(page.Text)
 	var best func(limit int) selection

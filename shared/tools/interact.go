@@ -29,6 +29,7 @@ func NewInteract(hasBrowser bool) *toolkit.Tool {
 			schema.Field{Name: "cookies", Type: wholeCookies},
 			schema.Field{Name: "format", Type: readFormat},
 			schema.Field{Name: "query", Type: phrase},
+			schema.Field{Name: "keywords", Type: keywords},
 			schema.Field{Name: "find", Type: phrase},
 			schema.Field{Name: "full_page", Type: schema.Boolean},
 			schema.Field{Name: "selector", Type: selector},

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 	"math"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/document"
 	css "foura-mcp/shared/convert/html/selector"
 	"foura-mcp/shared/fetch"
@@ -31,7 +33,8 @@ var Read = &toolkit.Tool{
 	Input: schema.ObjectOf(
 		schema.Field{Name: "url", Type: schema.Word, Doc: "http(s) URL, or a foura-mcp://payload/ URI. A #fragment gives that section."},
 		schema.Field{Name: "urls", Type: schema.ListOf(schema.Word), Doc: "Up to 20, in place of url. Read at once; they share max_chars."},
-		schema.Field{Name: "query", Type: phrase, Doc: "A question or keywords: return the best passages."},
+		schema.Field{Name: "query", Type: phrase, Doc: "A question: return the best passages."},
+		keywordsField,
 		schema.Field{Name: "find", Type: phrase, Doc: "Return every passage with this exact phrase."},
 		schema.Field{Name: "format", Type: readFormat,
 			Doc: "Default markdown. metadata has author, date and JSON-LD; outline has headings with offsets; explain lists what was left out; " +
@@ -62,6 +65,18 @@ var Read = &toolkit.Tool{
 var pageFormats = []string{string(document.Markdown), string(document.Text), string(document.HTML), string(document.Links), string(document.Metadata)}
 
 var readFormat = schema.Enum(slices.Concat(pageFormats, []string{formatOutline, formatScreenshot, string(document.Explain)})...)
+
+var keywordsField = schema.Field{Name: "keywords", Type: keywords,
+	Doc: "Always give with query: words, synonyms and option names that the answer probably uses. Guess freely."}
+
+// keywords is a phrase. Models often send a list all the same.
+var keywords = schema.Type{Schema: phrase.Schema, Read: func(path string, value rawjson.Value) (rawjson.Value, error) {
+	var list []string
+	if json.Unmarshal(value, &list) == nil {
+		value = rawjson.String(strings.Join(list, ", "))
+	}
+	return phrase.Read(path, value)
+}}
 
 var keepURLsField = schema.Field{Name: "keep_urls", Type: schema.Enum(string(document.LinkURLs), string(document.AllURLs), string(document.NoURLs)),
 	Doc: "Addresses to keep. Default links; all adds images; none is shortest."}
@@ -105,6 +120,9 @@ type shapeArguments struct {
 
 // resolve turns format: outline into an excerpt of the Markdown, and refuses what does not go together.
 func (s *shapeArguments) resolve() error {
+	if s.Query == "" && s.Find == "" && s.Format != formatOutline {
+		s.Query = s.Keywords
+	}
 	if s.Format == formatOutline {
 		s.Format, s.outline = document.Markdown, true
 	}

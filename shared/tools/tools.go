@@ -8,6 +8,8 @@ import (
 
 // Instructions tell a model how the tools fit together.
 const Instructions = "With a URL, call foura_read, and pass your question as query to get only the passages that answer it. " +
+	"Passages are matched by words, not meaning, so with every query also pass keywords: your guess at the answer's own terms. " +
+	"For \"stop it asking for my password\", they might be \"credential helper cache store authentication\". " +
 	"Give it urls to read up to 20 pages in one call. If you know the site but not the page, call foura_crawl with query. " +
 	"With no site in mind, call foura_search, if it is listed. The other tools are for API calls, raw responses or a particular route. " +
 	"Read note: it says what a result lacks. A failure has a code, a hint and retryable. " +

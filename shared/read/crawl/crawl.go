@@ -31,7 +31,7 @@ type Plan struct {
 	// URL is where to start, or the URI of a stored crawl.
 	URL string
 	// Query is empty for a map of the site.
-	Query string
+	Query, Keywords string
 	// Filter is the earlier crawl's if it is zero.
 	Filter   Filter
 	KeepURLs document.KeepURLs
@@ -64,7 +64,8 @@ type crawl struct {
 
 	start    string
 	frontier *frontier
-	// ranking is nil for a map.
+	// query is shared by the frontier and the ranking, which is nil for a map.
+	query      *passage.Query
 	ranking    *passage.Ranking
 	archive    archive
 	navigation map[uint64]bool
@@ -86,8 +87,9 @@ func Run(ctx context.Context, plan Plan) (Result, error) {
 	c := &crawl{Plan: plan, navigation: map[uint64]bool{}, warnings: map[string][]string{}}
 	c.deadline = deadlineOf(ctx, plan.Timeout)
 	c.gate = newGate(plan, c.deadline)
+	c.query = passage.NewQuery(plan.Query).AddKeywords(plan.Keywords)
 	if plan.Query != "" {
-		c.ranking = passage.NewRanking(passage.NewQuery(plan.Query))
+		c.ranking = passage.NewRanking(c.query)
 		c.ranking.NoAddresses = plan.KeepURLs == document.NoURLs
 	}
 	var err error
@@ -188,7 +190,7 @@ func (c *crawl) checkRobots(ctx context.Context, address *url.URL) error {
 func (c *crawl) open(start *url.URL) {
 	passes := c.Filter.compile()
 	c.start = start.String()
-	c.frontier = newFrontier(newScope(start), c.Query, func(address *url.URL) refusal {
+	c.frontier = newFrontier(newScope(start), c.query, func(address *url.URL) refusal {
 		switch {
 		case c.Allows != nil && !c.Allows(address.String()):
 			return bySiteRules

@@ -81,7 +81,7 @@ type frontier struct {
 	overflow int
 }
 
-func newFrontier(s scope, query string, refuse func(*url.URL) refusal) *frontier {
+func newFrontier(s scope, query *passage.Query, refuse func(*url.URL) refusal) *frontier {
 	return &frontier{scope: s, scorer: newLinkScorer(query), refuse: refuse, byKey: map[string]*target{}, series: map[string]*series{}}
 }
 

@@ -64,8 +64,7 @@ type linkScorer struct {
 	counts, strengths []float32
 }
 
-func newLinkScorer(query string) *linkScorer {
-	q := passage.NewQuery(query)
+func newLinkScorer(q *passage.Query) *linkScorer {
 	s := &linkScorer{query: q, targetsWith: make([]int, q.Terms()), weights: make([]float64, q.Terms()), initials: q.Initials()}
 	s.counts, s.strengths = make([]float32, q.Terms()), make([]float32, q.Terms())
 	s.reweigh(0)

@@ -46,7 +46,7 @@ type Result struct {
 	Stopped     Stop      `json:"stopped"`
 	Credits     float64   `json:"credits"`
 	// Passages is nil for a map.
-	Passages []passage.Passage `json:"passages,omitzero"`
+	Passages []passage.Passage `json:"-"`
 
 	// NextOffset is where the stored map goes on, if Text is a part of it.
 	NextOffset int `json:"next_offset,omitempty"`
@@ -77,7 +77,7 @@ func (c *crawl) result(stop Stop) Result {
 	room := c.MaxChars
 	if c.ranking != nil {
 		answer := c.ranking.Best(c.MaxChars)
-		r.Text, r.Passages, r.Notes = answer.Text, answer.Passages, append(r.Notes, answer.Notes...)
+		r.Text, r.Passages, r.Notes = answer.Text, answer.Passages, slices.Concat(r.Notes, answer.Notes, c.unreadLead(answer))
 		room = min(room, mapForNoAnswer)
 	}
 	if len(r.Text) == 0 {
@@ -86,7 +86,7 @@ func (c *crawl) result(stop Stop) Result {
 			r.NextOffset = chars.Count(r.Text)
 		}
 		if c.ranking != nil {
-			r.Notes = append(r.Notes, "Nothing on the pages read fits the query, so here are the site's pages instead. Try other words.")
+			r.Notes = slices.Insert(r.Notes, 0, "Nothing on the pages read fits the query, so here are the site's pages instead.")
 		}
 	}
 	r.Notes = slices.Concat(r.Notes, c.leftOut(refused), c.warningsFor(r.Passages))

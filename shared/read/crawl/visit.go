@@ -88,7 +88,7 @@ func (c *crawl) read(ctx context.Context, v *visit, by route, request read.Reque
 		var err error
 		var links []passage.Link
 		for _, link := range page.Links {
-			links = append(links, passage.Link{Address: link.Address, Label: passage.PlainLabel(link.Label)})
+			links = append(links, passage.Link{Address: link.Address, Label: link.Label})
 		}
 		v.document, err = page.Structure(ctx)
 		page.Err = toolerr.Of(err)

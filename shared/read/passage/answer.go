@@ -11,12 +11,8 @@ import (
 	"foura-mcp/shared/base/chars"
 )
 
-const (
-	// goodCoverage is the share below which an answer is marked as weak.
-	goodCoverage = 0.5
-	// gap stands where text is left out of a passage.
-	gap = "[…]"
-)
+// gap stands where text is left out of a passage.
+const gap = "[…]"
 
 // An Answer is the passages that best fit a query.
 type Answer struct {
@@ -26,6 +22,10 @@ type Answer struct {
 	Passages []Passage
 	// Notes are whole sentences on how the passages fall short.
 	Notes []string
+	// IsWeak is set if nothing fits, or if the notes say that the passages may be about something else.
+	IsWeak bool
+	// subject has the query's words that head the best passage.
+	subject wordSet
 }
 
 // A Passage says where a part of an Answer is from.
@@ -45,6 +45,7 @@ type excerpt struct {
 	Passage
 	text      []byte
 	leadTexts [][]byte
+	footnotes []footnote
 	// key is the same for passages that read the same.
 	key string
 }
@@ -58,11 +59,17 @@ func (r *Ranking) copyExcerpts(d *Document, address string) {
 		copyOf = d.withoutAddresses
 	}
 	count, pathOf, leadTexts := charCounter{text: d.text}, d.paths(), map[span][]byte{}
+	footnotes := d.footnotes()
 	for _, c := range fresh {
 		e := &excerpt{text: copyOf(c.span), key: lettersAndDigits(string(d.visible[c.start:c.end]))}
 		e.Passage = Passage{URL: address, Heading: pathOf(c.heading), Offset: count.at(c.start), Length: chars.Count(d.text[c.start:c.end]), Page: d.pageAt(c.start)}
+		e.footnotes = d.footnotesOf(c.span, footnotes)
 		if address != "" {
-			e.URL, e.Heading = address+(&url.URL{Fragment: d.anchorFor(c)}).String(), d.withTitle(e.Heading)
+			e.Heading = d.withTitle(e.Heading)
+		}
+		// A #/route has taken the fragment already.
+		if address != "" && !strings.Contains(address, "#") {
+			e.URL += (&url.URL{Fragment: d.anchorFor(c)}).String()
 		}
 		for _, lead := range c.leads {
 			if leadTexts[lead] == nil {
@@ -86,6 +93,7 @@ func (r *Ranking) Best(maxChars int) Answer {
 	answer := Answer{Passages: []Passage{}}
 	ranked := r.ranked()
 	if len(ranked) == 0 {
+		answer.IsWeak, answer.Notes = true, r.hint()
 		return answer
 	}
 	chosen := r.choose(ranked, maxChars)
@@ -103,25 +111,19 @@ func (r *Ranking) Best(maxChars int) Answer {
 	if chosen.leftOut > 0 {
 		answer.Notes = append(answer.Notes, fmt.Sprintf("Passages that fit as well but had no room: %d. Raise max_chars to see them.", chosen.leftOut))
 	}
-	if missing := r.missingNames(); len(missing) > 0 {
-		answer.Notes = append(answer.Notes, fmt.Sprintf("Nothing that was read mentions %s.", strings.Join(missing, " or ")))
-	} else if !slices.ContainsFunc(ranked, func(c *candidate) bool { return c.coverage >= goodCoverage }) {
-		answer.Notes = append(answer.Notes, "These passages have only some of the query's words, so they may not answer it.")
+	best := chosen.groups[0][0]
+	answer.subject = best.titled | best.named | wordsIn(best.context, r.query.Words())
+	if doubt := r.doubt(chosen); doubt != "" {
+		answer.IsWeak, answer.Notes = true, append(append(answer.Notes, doubt), r.hint()...)
 	}
 	return answer
 }
 
-// missingNames returns the query's names that no passage has. The others' words may then be about something else.
-func (r *Ranking) missingNames() []string {
-	return slices.DeleteFunc(slices.Clone(r.query.names), func(name string) bool {
-		words := r.query.named([]byte(name))
-		for word := range r.query.Words() {
-			if words&(1<<word) != 0 && r.found&(1<<word) == 0 {
-				return false
-			}
-		}
-		return true
-	})
+func (r *Ranking) hint() []string {
+	if r.query.hasKeywords {
+		return nil
+	}
+	return []string{"Ask again with keywords: the words, synonyms and option names that the answer probably uses."}
 }
 
 // shorten cuts a passage that is too long down to the stretch that has the most of the query.

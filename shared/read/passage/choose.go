@@ -11,10 +11,12 @@ const (
 	// leastCoverage is the share of the query that some passage must have, or else nothing fits.
 	leastCoverage = 0.25
 	// A passage must have leastScore of the best two's mean score. The bar rises by risingBar as the room fills up.
-	leastScore = 0.5
-	risingBar  = 0.1
+	leastScore = 0.25
+	risingBar  = 0.3
 	// equalScore is the share of that mean from which a passage is as good as the best.
 	equalScore = 0.95
+	// rivalScore is the share of the best score from which a passage may well be the one with the answer.
+	rivalScore = 0.6
 	// keyWordShare is the share of the query from which a word must be in the answer, if any passage has it.
 	keyWordShare = 0.3
 )
@@ -22,15 +24,15 @@ const (
 // ranked returns the candidates, best first, or nothing if none fits.
 func (r *Ranking) ranked() []*candidate {
 	r.sort()
-	if !slices.ContainsFunc(r.candidates, func(c *candidate) bool { return c.coverage >= leastCoverage }) {
+	if !slices.ContainsFunc(r.candidates, func(c *candidate) bool { return r.coverage(c, r.query.asked) >= leastCoverage }) {
 		return nil
 	}
 	ranked := slices.Clone(r.candidates)
 	// A page starts with what it is about, as a shop's does with the price. Later amounts are for delivery and extras.
 	// So the first summary that has every word comes first.
-	summary := -1
+	summary, needed := -1, r.query.asked&^r.query.ignored
 	for i, c := range ranked {
-		if c.isSummary && !slices.Contains(c.body[:r.query.Words()], 0) && (summary < 0 || c.start < ranked[summary].start) {
+		if c.isSummary && needed&^wordsIn(c.body, r.query.Words()) == 0 && (summary < 0 || c.start < ranked[summary].start) {
 			summary = i
 		}
 	}
@@ -45,8 +47,8 @@ func (r *Ranking) ranked() []*candidate {
 // A choice is the passages that go into an answer.
 type choice struct {
 	groups []group
-	// leftOut counts the passages that are as good as the best, and had no room.
-	leftOut int
+	// Of the passages that had no room, leftOut counts those that are as good as the best, and rivals those near it.
+	leftOut, rivals int
 
 	room  int
 	seen  map[string]bool
@@ -66,8 +68,13 @@ func (r *Ranking) choose(ranked []*candidate, maxChars int) choice {
 		}
 		if chosen.add(c) {
 			chosen.words |= r.wordsOf(c)
-		} else if c.score >= top*equalScore {
+			continue
+		}
+		if c.score >= top*equalScore {
 			chosen.leftOut++
+		}
+		if c.score >= ranked[0].score*rivalScore {
+			chosen.rivals++
 		}
 	}
 	return chosen

@@ -23,10 +23,11 @@ func (g group) takes(c *candidate) bool {
 	})
 }
 
-// shows reports whether a passage is a part of one in the group.
+// shows reports whether a passage is a part of one in the group, or of its footnotes.
 func (g group) shows(c *candidate) bool {
 	return slices.ContainsFunc(g, func(member *candidate) bool {
-		return member.document == c.document && member.start <= c.start && c.end <= member.end
+		isFootnote := slices.ContainsFunc(member.excerpt.footnotes, func(f footnote) bool { return f.holds(c.span) })
+		return member.document == c.document && (member.holds(c.span) || isFootnote)
 	})
 }
 
@@ -86,5 +87,20 @@ func (g group) render() []byte {
 	case last.goesOn:
 		text = append(text, "\n"+gap...)
 	}
+	return g.appendFootnotes(text)
+}
+
+// appendFootnotes adds those that the passages refer to and do not have, each once.
+func (g group) appendFootnotes(text []byte) []byte {
+	written := map[span]bool{}
+	for _, c := range g {
+		for _, f := range c.excerpt.footnotes {
+			if !written[f.span] && !slices.ContainsFunc(g, func(member *candidate) bool { return member.holds(f.span) }) {
+				text, written[f.span] = fmt.Appendf(text, "\n\n%s", f.text), true
+			}
+		}
+	}
 	return text
 }
+
+func (s span) holds(inner span) bool { return s.start <= inner.start && inner.end <= s.end }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"iter"
 	"sort"
-	"strings"
 )
 
 // A link is "[label](address)" in the text, or an image if it starts with "!".
@@ -41,21 +40,6 @@ func (d *Document) Links() iter.Seq[Link] {
 			}
 		}
 	}
-}
-
-// PlainLabel makes a label like those that Links gives: short, and without what Markdown takes for emphasis.
-func PlainLabel(label string) string {
-	if len(label) < longestLead && !strings.ContainsAny(label, "*_~") {
-		return label
-	}
-	text := []byte("[" + label + "]")
-	s := inlineScanner{Document: &Document{text: text, visible: bytes.Clone(text)}, span: span{0, len(text)}}
-	for at := 0; at < len(text); at++ {
-		if strings.IndexByte("*_~", text[at]) >= 0 {
-			at = s.emphasis(at) - 1
-		}
-	}
-	return s.plain(span{1, runeStart(text, min(len(text)-1, longestLead))})
 }
 
 func (d *Document) headingOver(offset int) string {

@@ -29,17 +29,23 @@ const (
 	prefixStrength  = 0.4
 )
 
-// A Query is a question, or some keywords, as terms to look for. It is not safe for concurrent use.
+// A Query is a question and its keywords, as terms to look for. It is not safe for concurrent use.
 type Query struct {
 	// words come first among the terms, then pairs.
 	words []queryWord
 	pairs []pair
+	// asked has the words of the question, and the others are keywords. ignored has the documents' stop words.
+	asked, ignored wordSet
+	hasKeywords    bool
 	// asCode has the words that the query writes as code: "--link", "round()" or in backticks.
 	asCode wordSet
 	// forPrice has the words that ask for an amount of money.
 	forPrice wordSet
-	// names are the query's proper names, identifiers and numbers, as it writes them.
-	names []string
+	names    []name
+
+	// askedIn is the question's language, and language the latest document's, which the stems are in.
+	askedIn, language language
+	bytesIn           [len(languages)]int
 
 	scanner wordScanner
 	// initials has the first bytes of the words that may match, so that no other is stemmed.
@@ -49,9 +55,15 @@ type Query struct {
 }
 
 type queryWord struct {
+	// text is in lower case, and joined has it written together with its neighbours.
+	text   string
+	joined []string
+	weight float64
+	// mayBeStopWord is set if only a document's language can show that it is one.
+	mayBeStopWord bool
+
 	stem     string
 	synonyms []string
-	weight   float64
 }
 
 // A pair is two words that are neighbours in the query.
@@ -64,86 +76,6 @@ type pair struct {
 type hit struct {
 	word     int
 	strength float32
-}
-
-// NewQuery reads a query. Stop words count only if it has nothing else, or has them in capitals or as code.
-func NewQuery(text string) *Query {
-	q := &Query{cache: map[string][]hit{}}
-	q.addWords(text, func(word string) bool {
-		isStressed := len(word) > 1 && text != strings.ToUpper(text) && slices.Contains(strings.Fields(text), strings.ToUpper(word))
-		isCode := strings.Contains(text, "`"+word) || strings.Contains(text, word+"()") || strings.Contains(text, "--"+word)
-		return !isStopWord(word) || isStressed || isCode
-	})
-	if len(q.words) == 0 {
-		q.addWords(text, func(string) bool { return true })
-	}
-	for _, w := range q.words {
-		for _, form := range append([]string{w.stem}, w.synonyms...) {
-			q.initials[form[0]] = true
-		}
-	}
-	q.lastSeen = make([]int, len(q.words))
-	for field := range strings.FieldsSeq(text) {
-		if strings.HasPrefix(field, "-") || strings.HasPrefix(field, "`") || strings.Contains(field, "()") {
-			q.asCode |= q.named([]byte(field))
-		}
-	}
-	q.forPrice, q.names = q.named([]byte("price"))|q.named([]byte("cost")), namesIn(text)
-	return q
-}
-
-// namesIn returns the words that no other word can stand for. A capital that only starts a sentence makes none.
-func namesIn(text string) (names []string) {
-	isMixedCase := slices.ContainsFunc(strings.Fields(text), func(field string) bool { return field == strings.ToLower(field) })
-	for i, word := range strings.FieldsFunc(text, func(r rune) bool { return !isWordRune(r) && r != '_' }) {
-		isCapitalised := i > 0 && isMixedCase && word != strings.ToLower(word) && !isStopWord(strings.ToLower(word))
-		if isCapitalised || strings.ContainsAny(word, digits+"_") {
-			names = append(names, word)
-		}
-	}
-	return names
-}
-
-func (q *Query) addWords(text string, counts func(word string) bool) {
-	previous, previousKind, previousWord := -1, plainWord, ""
-	q.scanner.scan([]byte(text), func(word []byte, kind wordKind) {
-		if kind == plainWord && !counts(string(word)) {
-			return
-		}
-		index := q.addWord(stem(string(word)), kind)
-		if kind == compound || index < 0 {
-			return
-		}
-		p := pair{previous, index, pairWeight}
-		if kind == character && previousKind == character {
-			p.weight = 1
-		}
-		if previous >= 0 && previous != index && len(q.pairs) < mostWords && !slices.Contains(q.pairs, p) {
-			q.pairs = append(q.pairs, p)
-		}
-		// What one writes as "time zone", another writes as "timezone".
-		if previous >= 0 && kind == plainWord && previousKind == plainWord && len(q.pairs) < mostWords {
-			joined := stem(previousWord + string(word))
-			q.words[previous].synonyms = append(q.words[previous].synonyms, joined)
-			q.words[index].synonyms = append(q.words[index].synonyms, joined)
-		}
-		previous, previousKind, previousWord = index, kind, string(word)
-	})
-}
-
-// addWord returns the index of a word, or -1 if there is no room for it.
-func (q *Query) addWord(wordStem string, kind wordKind) int {
-	weight := [...]float64{plainWord: 1, compound: 1, part: partWeight, character: characterWeight}[kind]
-	index := slices.IndexFunc(q.words, func(w queryWord) bool { return w.stem == wordStem })
-	if index >= 0 {
-		q.words[index].weight = max(q.words[index].weight, weight)
-		return index
-	}
-	if len(q.words) == mostWords || wordStem == "" {
-		return -1
-	}
-	q.words = append(q.words, queryWord{wordStem, synonymsOf(wordStem), weight})
-	return len(q.words) - 1
 }
 
 // Terms returns how many terms the query has: its words, and the pairs of them that are neighbours.
@@ -163,10 +95,18 @@ func (q *Query) Initials() string {
 
 // Weight says how much a term matters, before its rarity is known.
 func (q *Query) Weight(term int) float64 {
+	var words wordSet
+	var weight float64
 	if term < len(q.words) {
-		return q.words[term].weight
+		words, weight = 1<<term, q.words[term].weight
+	} else {
+		p := q.pairs[term-len(q.words)]
+		words, weight = 1<<p.first|1<<p.second, p.weight
 	}
-	return q.pairs[term-len(q.words)].weight
+	if words&q.ignored != 0 {
+		return 0
+	}
+	return weight
 }
 
 // Count adds to counts, which has a place for each term, how often a text has it. It returns the number of words.
@@ -207,14 +147,15 @@ func (q *Query) countPairs(h hit, kind wordKind, position int, counts []float32)
 }
 
 func (q *Query) hits(word []byte) []hit {
-	if word[0] < utf8.RuneSelf && !q.initials[word[0]] {
+	// Irish inflects the start of a word too.
+	if word[0] < utf8.RuneSelf && !q.initials[word[0]] && !q.language.is("ga") {
 		return nil
 	}
 	hits, ok := q.cache[string(word)]
 	if ok {
 		return hits
 	}
-	wordStem := stem(string(word))
+	wordStem := q.language.stem(string(word))
 	for i, w := range q.words {
 		switch {
 		case wordStem == w.stem:
@@ -232,7 +173,7 @@ func (q *Query) hits(word []byte) []hit {
 	return hits
 }
 
-// sharePrefix reports whether two stems differ only in their endings. It stands in for the stemmers of other languages.
+// sharePrefix reports whether two stems differ only in their endings. It makes up for what a stemmer misses.
 func sharePrefix(a, b string) bool {
 	const shortestPrefix, longestEnding = 5, 4
 	n := 0
@@ -259,7 +200,7 @@ func (q *Query) named(term []byte) wordSet {
 			case i >= 0:
 				words |= 1 << hits[i].word
 			case kind != compound && word[0] > '9' && !hasOthers:
-				hasOthers = !isStopWord(string(word))
+				hasOthers = !q.language.isStopWord(string(word))
 			}
 		})
 		if !hasOthers && words != 0 {

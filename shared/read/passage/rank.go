@@ -2,7 +2,9 @@ package passage
 
 import (
 	"cmp"
+	"iter"
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -44,6 +46,15 @@ type Ranking struct {
 // A wordSet has a bit for each of the query's words.
 type wordSet uint64
 
+// all yields the indexes of the words.
+func (s wordSet) all() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for rest := s; rest != 0 && yield(bits.TrailingZeros64(uint64(rest))); {
+			rest &= rest - 1
+		}
+	}
+}
+
 func wordsIn(counts []float32, words int) wordSet {
 	var set wordSet
 	for word, n := range counts[:words] {
@@ -68,8 +79,6 @@ type candidate struct {
 	isSummary bool
 
 	score float64
-	// coverage is the share of the query's words that the passage has, by weight.
-	coverage float64
 	// excerpt is filled in once the candidate has outlasted the rest of its document.
 	excerpt *excerpt
 }
@@ -95,6 +104,7 @@ type lead struct {
 
 // Add ranks the passages of a document, and keeps none of its memory. The url is what to cite, and may be empty.
 func (r *Ranking) Add(d *Document, url string) {
+	r.query.readIn(d)
 	terms := r.query.Terms()
 	state := termCounter{Ranking: r, Document: d, leads: map[span]lead{}, inBlock: make([]float32, terms)}
 	paths := newPathCounter(d, r.query, url)
@@ -256,16 +266,16 @@ func (r *Ranking) sort() {
 	})
 }
 
-// share is the part of the query that some of its words make up, by weight.
-func (r *Ranking) share(set wordSet) float64 {
-	var part, whole float64
-	for word, weight := range r.weights[:r.query.Words()] {
-		whole += weight
-		if set&(1<<word) != 0 {
-			part += weight
-		}
+func (r *Ranking) weight(set wordSet) (sum float64) {
+	for word := range set.all() {
+		sum += r.weights[word]
 	}
-	return part / whole
+	return sum
+}
+
+// share is the part of the query that some of its words make up, by weight. A keyword that is nowhere is no part of it.
+func (r *Ranking) share(set wordSet) float64 {
+	return r.weight(set) / r.weight(r.query.asked|r.found)
 }
 
 // wordsOf returns the query's words that a passage has, or that stand above it.
@@ -285,10 +295,9 @@ func (r *Ranking) score(c *candidate) {
 	for term := range r.weights {
 		c.score += r.match(c, term)
 	}
-	c.coverage = r.share(r.wordsOf(c))
 	// A name or title is rarely more than half of a question.
 	named, titled := min(1, 2*r.share(c.named)), min(1, 2*r.share(c.titled))
-	c.score *= (1 + coverageBonus*c.coverage) * (1 + namedBonus*named) * (1 + titleBonus*titled)
+	c.score *= (1 + coverageBonus*r.share(r.wordsOf(c))) * (1 + namedBonus*named) * (1 + titleBonus*titled)
 	if c.named&r.query.asCode != 0 {
 		c.score *= 1 + codeBonus
 	}

@@ -3,16 +3,9 @@ package passage
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"foura-mcp/shared/base/money"
 )
-
-// stopWords frame a question without saying what it is about. In other languages, being common is what discounts them.
-const stopWords = `a about am an and any are as at be been being but by can could did do does doing for from get had has have
-how i if in into is it its me much many must my need of on one or our s shall should so some t tell than that the their them then
-there these they this those to us use used using want was way we were what when where whether which while who why will with would
-you your happen happens mean means please possible after also before don just now through too`
 
 // synonyms has a line for each set of everyday words that questions and answers use for one another.
 const synonyms = `price cost fee
@@ -40,16 +33,12 @@ func isBoxTitle(text string) bool {
 	return len(text) <= longest && slices.Contains([]string{"note", "tip", "caution", "warning", "important"}, strings.ToLower(text))
 }
 
-func isStopWord(word string) bool { return slices.Contains(stopList(), word) }
-
-var stopList = sync.OnceValue(func() []string { return strings.Fields(stopWords) })
-
 // synonymsOf returns the stems that can stand for a stem.
 func synonymsOf(wanted string) []string {
 	for line := range strings.Lines(synonyms) {
 		stems := strings.Fields(line)
 		for i, word := range stems {
-			stems[i] = stem(word)
+			stems[i] = inEnglish.stem(word)
 		}
 		if i := slices.Index(stems, wanted); i >= 0 {
 			return slices.Delete(stems, i, i+1)

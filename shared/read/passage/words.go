@@ -2,14 +2,8 @@ package passage
 
 import (
 	"bytes"
-	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/blevesearch/snowballstem"
-	"github.com/blevesearch/snowballstem/english"
-	"github.com/blevesearch/snowballstem/russian"
-	"golang.org/x/text/unicode/norm"
 )
 
 // longestWord is in bytes. Anything longer is a hash or encoded data.
@@ -108,28 +102,4 @@ func (s *wordScanner) flush(emit func([]byte, wordKind)) {
 		}
 	}
 	s.word, s.cuts = s.word[:0], s.cuts[:0]
-}
-
-// stem reduces a word in lower case to what its forms share. Latin letters lose their accents.
-func stem(word string) string {
-	first, _ := utf8.DecodeRuneInString(word)
-	stemmer := english.Stem
-	if unicode.Is(unicode.Cyrillic, first) {
-		stemmer = russian.Stem
-	} else {
-		word = withoutAccents(word)
-	}
-	env := snowballstem.NewEnv(word)
-	stemmer(env)
-	return env.Current()
-}
-
-func withoutAccents(word string) string {
-	const firstAccent, lastAccent = 0x300, 0x36F
-	return strings.Map(func(r rune) rune {
-		if firstAccent <= r && r <= lastAccent {
-			return -1
-		}
-		return r
-	}, norm.NFKD.String(word))
 }
