@@ -12,9 +12,11 @@ import (
 )
 
 // A Question is about the manual in a Debian package. Expected is a sentence of that manual which answers it.
+// Keywords are a model's guess at its words, made from the question alone.
 type Question struct {
 	Package  string `json:"package"`
 	Text     string `json:"question"`
+	Keywords string `json:"keywords"`
 	Expected string `json:"answer"`
 }
 
@@ -27,19 +29,30 @@ type Answer struct {
 	Rank int
 	// WasFetched is set if the crawl read a page that has the answer.
 	WasFetched bool
+	// IsWarned is set if the note says that the result may not answer the question.
+	IsWarned bool
 	// Returned and PageChars count the characters of the result's data, and of the page that it quotes the answer from.
 	Returned, PageChars int
 }
 
-// Ask puts the questions that contain match, from a file that has one a line in JSON, to the manuals under root.
-// Each manual is served on loopback, and crawled by the built-in engine with the tool's defaults.
-func Ask(ctx context.Context, path, root, match string) ([]Answer, error) {
+// Options say which questions to ask, and how.
+type Options struct {
+	// Root is the folder that the packages are installed or unpacked in, and Match a text that a question must contain.
+	Root, Match string
+	Keywords    bool
+	// MaxChars is the tool's default when zero.
+	MaxChars int
+}
+
+// Ask puts the questions of a file that has one a line in JSON to their manuals.
+// Each manual is served on loopback, and crawled by the built-in engine.
+func Ask(ctx context.Context, path string, options Options) ([]Answer, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	r, err := newRunner(ctx, root)
+	r, err := newRunner(ctx, options.Root)
 	if err != nil {
 		return nil, err
 	}
@@ -50,10 +63,13 @@ func Ask(ctx context.Context, path, root, match string) ([]Answer, error) {
 		if err := decoder.Decode(&q); err != nil {
 			return nil, err
 		}
-		if !strings.Contains(q.Text, match) {
+		if !strings.Contains(q.Text, options.Match) {
 			continue
 		}
-		a, err := r.ask(ctx, q)
+		if !options.Keywords {
+			q.Keywords = ""
+		}
+		a, err := r.ask(ctx, q, options.MaxChars)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", q.Text, err)
 		}
@@ -64,6 +80,7 @@ func Ask(ctx context.Context, path, root, match string) ([]Answer, error) {
 
 var (
 	linkAddress = regexp.MustCompile(`\]\([^)\s]*\)`)
+	warning     = regexp.MustCompile(`may not answer|Nothing that was read|Nothing on the pages`)
 	citation    = regexp.MustCompile(`(?m)^\[(http://[^\]#]*)[^\]]*\]`)
 )
 
@@ -93,7 +110,9 @@ func judge(q Question, data string) (a Answer, cited string) {
 // A Tally sums up answers. Its sizes are means over the questions that were answered, since only they have a page to compare with.
 type Tally struct {
 	Answered, First, Fetched int
-	Returned, PageChars      int
+	// Warned counts the right answers that carry a warning, and MissesWarned the others that do.
+	Warned, MissesWarned int
+	Returned, PageChars  int
 }
 
 // TallyOf returns the tally of some answers.
@@ -102,6 +121,11 @@ func TallyOf(answers []Answer) Tally {
 	for _, a := range answers {
 		if a.WasFetched || a.Rank > 0 {
 			t.Fetched++
+		}
+		if a.IsWarned && a.Rank > 0 {
+			t.Warned++
+		} else if a.IsWarned {
+			t.MissesWarned++
 		}
 		if a.Rank == 1 {
 			t.First++

@@ -2,6 +2,7 @@ package score
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"net/http"
 	"os"
@@ -11,7 +12,7 @@ import (
 	"time"
 )
 
-// startPages says where each package puts the first page of its manual.
+// startPages says where a package puts the first page of its manual, if not in its own html folder.
 var startPages = map[string]string{
 	"apache2-doc":         "usr/share/doc/apache2-doc/manual/en/index.html",
 	"debian-reference-en": "usr/share/debian-reference/index.en.html",
@@ -22,10 +23,8 @@ var startPages = map[string]string{
 	"zsh-doc":             "usr/share/doc/zsh-common/html/index.html",
 	"git-doc":             "usr/share/doc/git-doc/index.html",
 	"mkdocs-doc":          "usr/share/doc/mkdocs/html/index.html",
-	"postgresql-doc-15":   "usr/share/doc/postgresql-doc-15/html/index.html",
 	"python3.11-doc":      "usr/share/doc/python3.11/html/index.html",
 	"sqlite3-doc":         "usr/share/doc/sqlite3/index.html",
-	"valgrind":            "usr/share/doc/valgrind/html/index.html",
 }
 
 // A Manual is the folder of a Debian package's HTML manual.
@@ -33,7 +32,7 @@ type Manual string
 
 // OpenManual finds a package's manual under root, and returns the name of its first page too.
 func OpenManual(root, packageName string) (_ Manual, start string, _ error) {
-	start = filepath.Join(root, startPages[packageName])
+	start = filepath.Join(root, cmp.Or(startPages[packageName], path.Join("usr/share/doc", packageName, "html/index.html")))
 	if info, err := os.Stat(start); err != nil || info.IsDir() {
 		return "", "", fmt.Errorf("the manual of the package %s is not known or not installed", packageName)
 	}

@@ -51,13 +51,16 @@ func (r *runner) close() {
 }
 
 type arguments struct {
-	URL   string `json:"url"`
-	Query string `json:"query,omitempty"`
+	URL      string `json:"url"`
+	Query    string `json:"query,omitempty"`
+	Keywords string `json:"keywords,omitempty"`
+	MaxChars int    `json:"max_chars,omitempty"`
 }
 
 type result struct {
 	Data       string `json:"data"`
 	TotalChars int    `json:"total_chars"`
+	Note       string `json:"note"`
 	Error      string `json:"error"`
 	// text is what a client that shows only the content would show.
 	text string
@@ -78,7 +81,7 @@ func (r *runner) call(ctx context.Context, t *toolkit.Tool, given arguments) (re
 }
 
 // ask crawls a question's manual.
-func (r *runner) ask(ctx context.Context, q Question) (Answer, error) {
+func (r *runner) ask(ctx context.Context, q Question, maxChars int) (Answer, error) {
 	site, start, err := OpenManual(r.root, q.Package)
 	if err != nil {
 		return Answer{}, err
@@ -86,11 +89,12 @@ func (r *runner) ask(ctx context.Context, q Question) (Answer, error) {
 	watched := &watchedSite{Handler: site}
 	listener := httptest.NewServer(watched)
 	defer listener.Close()
-	crawled, err := r.call(ctx, tools.Crawl, arguments{listener.URL + "/" + start, q.Text})
+	crawled, err := r.call(ctx, tools.Crawl, arguments{listener.URL + "/" + start, q.Text, q.Keywords, maxChars})
 	if err != nil {
 		return Answer{}, err
 	}
 	a, cited := judge(q, crawled.Data)
+	a.IsWarned = warning.MatchString(crawled.Note)
 	if a.Result = crawled.text; cited == "" {
 		a.WasFetched = watched.hasServed(q.Expected)
 		return a, nil

@@ -20,7 +20,7 @@ func (b *bench) answerTable(t *table) error {
 	if err := b.needManuals(); err != nil {
 		return err
 	}
-	answers, err := score.Ask(context.Background(), filepath.Join(testenv.Root(), "test", "cmd", "score", "questions", "questions.jsonl"), "/", "")
+	answers, err := score.Ask(context.Background(), filepath.Join(testenv.Root(), "test", "cmd", "score", "questions", "questions.jsonl"), score.Options{Root: "/"})
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"foura-mcp/test/score"
 )
 
 func TestScoreTellsAnsweredFromNotQuotedAndNotFetched(t *testing.T) {
@@ -26,10 +28,10 @@ func TestScoreTellsAnsweredFromNotQuotedAndNotFetched(t *testing.T) {
 		}
 	}
 	var out strings.Builder
-	if err := scoreAnswers(t.Context(), &out, filepath.Join(folder, "q.jsonl"), root, ""); err != nil {
+	if err := scoreAnswers(t.Context(), &out, filepath.Join(folder, "q.jsonl"), score.Options{Root: root}); err != nil {
 		t.Fatal(err)
 	}
-	if !regexp.MustCompile(`(?s)all +3 +1 +1 +2 +[1-9]\d+ +[1-9]\d+ .*not quoted:  hoist\nnot fetched: wheel`).MatchString(out.String()) {
+	if !regexp.MustCompile(`(?s)all +3 +1 +1 +2 +[1-9]\d+ +[1-9]\d+ +[\d.]+ +0 +1\n.*not quoted:  hoist\nnot fetched: wheel`).MatchString(out.String()) {
 		t.Errorf("got:\n%s", out.String())
 	}
 }

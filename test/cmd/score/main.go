@@ -12,7 +12,7 @@ import (
 const usage = `usage:
   score pages [-without RULE] FILE.jsonl.gz...              main content, against each page's known text
   score pdfs [-save FOLDER] [-words] PDF-OR-FOLDER...       words and CPU time, against pdftotext
-  score answers [-root FOLDER] [-match TEXT] FILE.jsonl...  questions that one crawl of a manual answers
+  score answers [-keywords] [-root FOLDER] FILE.jsonl...    questions that one crawl of a manual answers
 `
 
 // A scorer writes its report on the files at some paths.
