@@ -94,6 +94,7 @@ func New(c Config) (*App, error) {
 	}
 	a.Tools = &toolkit.Registry{Config: toolkit.Config{
 		Tools: tools.List(tools.Config{HasBrowser: a.engine != nil && a.engine.HasBrowser(), Search: search.New(search.Config{BraveBase: env.SearchBase, Dial: c.Network.Dial})}), Instructions: tools.Instructions,
+		Access:     fmt.Sprint(env.Backend, env.AllowedNetworks),
 		FetcherFor: a.fetcherFor, Meter: newMeter(c, env, store), Payloads: payloads, Log: c.Log, Slots: fair.NewSlots(env.MaxConcurrency),
 	}}
 	signIn, err := a.newSignIn(c)

@@ -20,6 +20,7 @@ import (
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/read/cache"
 	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/toolerr"
 	"foura-mcp/shared/toolkit/present"
@@ -37,6 +38,8 @@ type Config struct {
 	Meter      *meter.Meter
 	Payloads   payload.Blobs
 	Log        *calllog.Log
+	// Access names the backend and the networks that it may reach.
+	Access string
 	// Slots are for the calls that run at once.
 	Slots *fair.Slots
 }
@@ -90,6 +93,8 @@ func (r *Registry) Call(ctx context.Context, session Session, tool *Tool, argume
 	err := call.readArguments(tool, arguments)
 	callCtx, cancel := context.WithTimeout(ctx, call.Timeout+fetch.Margin(call.Timeout)+fetch.FinishingTime)
 	defer cancel()
+	call.Cache = r.cacheFor(callCtx, call)
+	defer call.Cache.Wait()
 	switch {
 	case err != nil:
 	case !hasSlot:
@@ -104,6 +109,16 @@ func (r *Registry) Call(ctx context.Context, session Session, tool *Tool, argume
 	out = withReceipt(out, receipt)
 	tool.Output.conform(out.Passed)
 	return call.Present(callCtx, out)
+}
+
+// cacheFor returns a call's Cache. A copy that was fetched under other rules is not in it.
+func (r *Registry) cacheFor(ctx context.Context, call *Call) *cache.Cache {
+	rules := &call.Principal.Rules
+	config := cache.Config{Store: call.Payloads, Access: []any{r.Access, rules.ServerSites, rules.OwnSites, rules.ReadOnly}}
+	if seconds, isGiven := call.Arguments.Get("max_age").Float(); isGiven {
+		config.MaxAge = new(time.Duration(seconds) * time.Second)
+	}
+	return cache.New(ctx, config)
 }
 
 // withReceipt returns the output with what the meter has to say.

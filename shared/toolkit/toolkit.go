@@ -14,6 +14,7 @@ import (
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/read/cache"
 	"foura-mcp/shared/toolkit/present"
 	"foura-mcp/shared/toolkit/schema"
 )
@@ -72,6 +73,8 @@ type Call struct {
 	Timeout time.Duration
 	// Fetcher is the only way out. It has the caller's key, and every check that applies to the caller.
 	Fetcher fetch.Fetcher
+	// Cache has the caller's copies of pages, and knows the max_age argument.
+	Cache *cache.Cache
 	// Meter is already a part of Fetcher. It also knows what requests cost.
 	Meter *meter.Call
 	// Presenter has the transport's Limit and the caller's Payloads.

@@ -23,18 +23,18 @@ import (
 	"foura-mcp/shared/toolerr"
 )
 
-func errTooLarge() error {
-	return toolerr.New(toolerr.OutputValidationFailed, toolerr.FromTarget, "The page is over the limit of %d MiB", MaxPageBytes>>20).
+func errTooLarge(limit int) error {
+	return toolerr.New(toolerr.OutputValidationFailed, toolerr.FromTarget, "The page is over the limit of %d MiB", limit>>20).
 		Because(toolerr.ReasonTooLarge)
 }
 
 // readBody reads a response and undoes its Content-Encoding. Of HTML that outlasts the clock, it keeps
 // what has arrived, as a browser would show that. ctx lasts a little longer than the clock, for decoding.
-func (r *response) readBody(ctx context.Context, clock *clock, answer *http.Response) (err error) {
+func (r *response) readBody(ctx context.Context, clock *clock, answer *http.Response, limit int) (err error) {
 	if answer.Request.Method == http.MethodHead || answer.StatusCode == http.StatusSwitchingProtocols {
 		return nil
 	}
-	r.body, err = memory.Download(clock.ctx, answer.Body, answer.ContentLength, MaxPageBytes)
+	r.body, err = memory.Download(clock.ctx, answer.Body, answer.ContentLength, limit)
 	r.unfinished = err != nil && len(r.body) > 0 && clock.expiry() != nil && media.Declared(answer.Header.Get("Content-Type")).IsHTML()
 	if r.unfinished {
 		err = nil
@@ -46,11 +46,11 @@ func (r *response) readBody(ctx context.Context, clock *clock, answer *http.Resp
 	}
 	for _, coding := range slices.Backward(codings) {
 		if err == nil && len(r.body) > 0 {
-			r.body, err = decompress(ctx, strings.TrimSpace(coding), r.body, r.unfinished)
+			r.body, err = decompress(ctx, strings.TrimSpace(coding), r.body, r.unfinished, limit)
 		}
 	}
 	if errors.Is(err, memory.ErrTooLarge) {
-		return errTooLarge()
+		return errTooLarge(limit)
 	}
 	if r.unfinished {
 		r.body = withoutHalfRune(r.body)
@@ -68,7 +68,7 @@ func withoutHalfRune(text []byte) []byte {
 	return text
 }
 
-func decompress(ctx context.Context, coding string, body []byte, unfinished bool) (plain []byte, err error) {
+func decompress(ctx context.Context, coding string, body []byte, unfinished bool, limit int) (plain []byte, err error) {
 	var decoded io.Reader
 	switch compressed := bytes.NewReader(body); coding {
 	case "gzip", "x-gzip":
@@ -86,7 +86,7 @@ func decompress(ctx context.Context, coding string, body []byte, unfinished bool
 	if err == nil {
 		const usualRatio = 6
 		defer memory.From(ctx).Free(body)
-		plain, err = memory.ReadAll(ctx, decoded, int64(min(usualRatio*len(body), MaxPageBytes/8)), MaxPageBytes)
+		plain, err = memory.ReadAll(ctx, decoded, int64(min(usualRatio*len(body), MaxPageBytes/8)), limit)
 	}
 	if unfinished && errors.Is(err, io.ErrUnexpectedEOF) && len(plain) > 0 {
 		return plain, nil

@@ -111,7 +111,7 @@ func renderFailure(ctx context.Context, call *fetch.Call, err error) (*fetch.Rep
 	case errors.Is(err, chromium.ErrBadCookie):
 		return nil, toolerr.Invalid("cookies has one that the browser refuses")
 	case errors.Is(err, chromium.ErrTooLarge):
-		return nil, errTooLarge()
+		return nil, errTooLarge(MaxPageBytes)
 	case errors.Is(err, chromium.ErrOutOfMemory):
 		return nil, toolerr.New(toolerr.OutputValidationFailed, toolerr.FromTarget, "The page used over %d MiB of memory, and was closed", chromium.DefaultMaxMemory>>20).
 			Because(toolerr.ReasonTooLarge).Then("Fetch it without a browser, with foura_single.")

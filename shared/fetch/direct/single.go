@@ -1,6 +1,7 @@
 package direct
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -98,7 +99,7 @@ func follow(ctx context.Context, clock *clock, visit *visit, request *fetch.Requ
 		visit.record(hop)
 		isLast := len(visit.hops) > hopLimit(request) || !hop.isRedirect()
 		if isLast {
-			err = hop.readBody(ctx, clock, answer)
+			err = hop.readBody(ctx, clock, answer, cmp.Or(request.MaxBytes, MaxPageBytes))
 		} else {
 			err = visit.redirect(hop)
 		}

@@ -74,6 +74,9 @@ func (o *Output) StatusLine() string {
 	line.Add("pages: ", field("total_pages").Scalar())
 	line.AddLong("next page: ", field("next_page").Text())
 	line.addList("via ", field("via"), ", ")
+	if age := field("age"); age != nil {
+		line.Add("cached, age ", age.Scalar()+" s")
+	}
 	line.addRoute(reply)
 	line = append(line, o.Facts...)
 	if credits := field("credits").Scalar(); credits != "0" {
