@@ -23,6 +23,14 @@ func TestAnotherTownsMayorComesWithAWarningAndALead(t *testing.T) {
 	s.Call("foura_crawl", call, got.Get("offloaded_resource_uri"), 1).OK("passages.0.heading", "Holt", "note", "").Says("Ada Brandt")
 }
 
+func TestALinkNamedAsTheSubjectIsALeadThoughAPassageHasEveryWord(t *testing.T) {
+	s := harness.Start(t, harness.Options{Site: harness.Page(200, "text/html",
+		`<h1>Eskby</h1><p>The mayor is Kim. The town lies near <a href="/holt">Holt</a>.`)})
+	const call = `{"url":%q,"query":"Who is the mayor of %s?","max_pages":1}`
+	s.Call("foura_crawl", call, harness.Site, "Holt").OK().Says(`An unread link says "Holt"`)
+	s.Call("foura_crawl", call, harness.Site, "Eskby").OK("note", "").Says("Kim")
+}
+
 func TestKeywordsChooseLinksAndPassages(t *testing.T) {
 	site := http.NewServeMux()
 	site.Handle("/{$}", harness.Page(200, "text/html",

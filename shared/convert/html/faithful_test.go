@@ -116,6 +116,7 @@ func TestMarksKeepTheirMeaning(t *testing.T) {
 		{"raised, but the same on the line", `1<sup>st</sup> Mill<sup>®</sup> a<sup>[2]</sup>`, "1st Mill® a[2]"},
 		{"raised by style", `m<span style="vertical-align: super">2</span>`, "m^2"},
 		{"footnote marks", `5<a href="#a"><sup>1</sup></a> 6<a href="#b">2</a> 7<sup><a href="#c">3</a>,<a href="#d">4</a></sup> 8<sup><a href="#e">[5]</a></sup>`, "5[1] 6[2] 7[3,4] 8[5]"},
+		{"footnote mark after a space", `UTF-8. <a class="footnote-reference brackets" href="#a">3</a>`, "UTF-8. [3]"},
 		{"way back from a footnote", `<ol><li>Note <a href="#r">↩︎</a></ol>`, "1. Note"},
 		{"struck", `<del>$9</del><ins>$5</ins> <span style="text-decoration: line-through">a</span> <span class="line-through">b</span> <span class="hover:line-through">c</span>`, "~~$9~~ $5 ~~a~~ ~~b~~ c"},
 		{"ruby", `<ruby>漢<rp>(</rp><rt>かん</rt><rp>)</rp>字<rt>じ</ruby>`, "漢(かん)字(じ)"},

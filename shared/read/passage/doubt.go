@@ -11,6 +11,8 @@ import (
 const (
 	// goodCoverage is the share of the question that some passage of an answer must have, or the answer is in doubt.
 	goodCoverage = 0.65
+	// Scripts without spaces have no stop words here, so less of such a question can be expected.
+	goodUnspacedCoverage = 0.5
 	// A name is rare if no more than one passage in rareName has it, or only a few do.
 	rareName, fewPassages = 20, 3
 	// From manyRivals left out, the answer is often among them.
@@ -65,15 +67,22 @@ func (r *Ranking) lack(shown []*candidate) string {
 	if len(missing) > 0 {
 		return fmt.Sprintf("Nothing that was read mentions %s.", strings.Join(missing, " or "))
 	}
+	good, hasCharacters := goodCoverage, slices.ContainsFunc(r.query.words, func(w queryWord) bool {
+		return strings.ContainsFunc(w.text, isUnspaced)
+	})
+	if hasCharacters {
+		good = goodUnspacedCoverage
+	}
 	// A passage without the name is about something else, and one with the name alone only mentions it.
 	if slices.ContainsFunc(shown, func(c *candidate) bool {
 		lacksName := slices.ContainsFunc(rare, func(n name) bool { return n.words&r.wordsOf(c) == 0 })
-		return !lacksName && r.coverage(c, r.query.asked&^names) >= goodCoverage
+		return !lacksName && r.coverage(c, r.query.asked&^names) >= good
 	}) {
 		return ""
 	}
 	words := r.wordsApart(shown)
 	switch last := len(words) - 1; {
+	case hasCharacters:
 	case last == 0:
 		return fmt.Sprintf("No passage here has %s, so they may not answer the query.", words[0])
 	case last < mostRareWords:
@@ -97,8 +106,10 @@ func (r *Ranking) wordsApart(shown []*candidate) (quoted []string) {
 	}
 	for word := range apart.all() {
 		text := r.query.words[word].text
-		if i := slices.IndexFunc(r.query.names, func(n name) bool { return strings.EqualFold(n.text, text) }); i >= 0 {
-			text = r.query.names[i].text
+		for _, n := range r.query.names {
+			if lettersAndDigits(n.text) == text {
+				text = n.text
+			}
 		}
 		quoted = append(quoted, strconv.Quote(text))
 	}

@@ -208,5 +208,7 @@ func (r *renderer) isFootnoteMark(n *dom.Node) bool {
 	}
 	text, only := dom.OneLine(n.RawText(r.omit)), dom.OnlyChild(n)
 	isRaised := only != nil && only.Tag == atom.Sup && needsScriptSign(text, "^")
-	return isRaised || isDigits(text) && r.touchesWord() && !strings.ContainsRune("[(", rune(r.out[len(r.out)-1]))
+	// Sphinx sets its marks off with a space, and leaves their brackets to the style sheet.
+	isNamed := n.HasClass(func(class string) bool { return class == "footnote-reference" })
+	return isRaised || isDigits(text) && (isNamed || r.touchesWord() && !strings.ContainsRune("[(", rune(r.out[len(r.out)-1])))
 }
