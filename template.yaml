@@ -185,6 +185,14 @@ Resources:
       Type: String
       Value: !Join [",", [!Select [2, !Split ["/", !GetAtt McpFunctionUrl.FunctionUrl]], !Ref AllowedHosts]]
 
+  # The token commands read this, to print the right URL and to refuse what the mode cannot use.
+  SignInParameter:
+    Type: AWS::SSM::Parameter
+    Properties:
+      Name: !Sub /foura-mcp/${Stage}/sign-in
+      Type: String
+      Value: !Sub ${SignIn},${SignInIssuer}
+
   OriginsParameter:
     Type: AWS::SSM::Parameter
     Condition: HasOrigins

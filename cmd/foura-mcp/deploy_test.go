@@ -147,7 +147,9 @@ func TestTemplateAgreesWithTheCommands(t *testing.T) {
 			t.Errorf("the template has no output %s", name)
 		}
 	}
-	for _, text := range []string{stack.StagePattern, "/foura-mcp/${Stage}/allowed-hosts", "TableName: !Sub foura-mcp-${Stage}\n", "FOURA_MCP_SSM_PREFIX: !Sub /foura-mcp/${Stage}\n"} {
+	for _, text := range []string{stack.StagePattern, "/foura-mcp/${Stage}/allowed-hosts",
+		"/foura-mcp/${Stage}/sign-in\n      Type: String\n      Value: !Sub ${SignIn},${SignInIssuer}\n",
+		"TableName: !Sub foura-mcp-${Stage}\n", "FOURA_MCP_SSM_PREFIX: !Sub /foura-mcp/${Stage}\n"} {
 		if !strings.Contains(string(template), text) {
 			t.Errorf("the template lacks %q", text)
 		}

@@ -40,7 +40,7 @@ func TestCompletion(t *testing.T) {
 func TestMistypedCommands(t *testing.T) {
 	sh := newShell(t)
 	sh.run("docter").fails("Did you mean", "doctor")
-	sh.run("token", "remove", "ci").fails("add NAME, invite NAME, set NAME, list, revoke NAME")
+	sh.run("token", "remove", "ci").fails("add NAME, invite NAME, set NAME, list, sign-out NAME, revoke NAME")
 	sh.run("serve", "--prot", "1").fails("unknown flag: --prot", "foura-mcp serve --help")
 	sh.run("read").fails("give the page's URL")
 	sh.run("token", "revoke", " ").fails("give the token's NAME")

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"foura-mcp/shared/auth"
+	"foura-mcp/shared/auth/oauth"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/config/awsclient"
 	"foura-mcp/shared/ops/roster"
@@ -42,6 +43,9 @@ type team struct {
 	stored secrets.List
 	// where names the state for the operator, who may have picked the wrong stage or region.
 	where string
+	// isStack is true of a server that the template set up. For any other, variables is what this shell's say of it.
+	isStack   bool
+	variables roster.Endpoint
 }
 
 // takesEffect says how soon a server sees a change to the tokens.
@@ -68,7 +72,8 @@ func (t *rosterTarget) openRoster(ctx context.Context) (*team, error) {
 	local := t.local || table == "" && env(config.StateDirVariable) != "" && !t.command.Flag("prefix").Changed
 	isStack := !local && table == ""
 
-	opened := new(team)
+	opened := &team{isStack: isStack, variables: roster.Endpoint{
+		URL: env("FOURA_MCP_SIGN_IN_ISSUER"), SignIn: oauth.Mode(strings.ToLower(env("FOURA_MCP_SIGN_IN")))}}
 	var clients *awsclient.Clients
 	if !local || t.Prefix != "" {
 		parameters, aws, err := t.Connect(ctx)
@@ -136,14 +141,27 @@ func (t *team) listParameter(ctx context.Context) (err error) {
 	return err
 }
 
-// address returns where the server is, as far as its settings tell.
-func (t *rosterTarget) address(ctx context.Context, opened *team) (string, error) {
+// findEndpoint returns what the server says of itself: a stack through its template, and serve through its state.
+// Where serve has said nothing, this shell's variables stand in.
+func (t *team) findEndpoint(ctx context.Context) (roster.Endpoint, error) {
+	if t.isStack {
+		mode, issuer, err := t.parameters.SignIn(ctx)
+		return roster.Endpoint{URL: issuer, SignIn: oauth.Mode(mode)}, err
+	}
+	found, err := t.Endpoint(ctx)
+	found.URL = cmp.Or(found.URL, t.variables.URL)
+	found.SignIn = cmp.Or(found.SignIn, t.variables.SignIn)
+	return found, err
+}
+
+// defaultAddress is for a server that has not said where it is. Only SSM's is more than a guess.
+func (t *rosterTarget) defaultAddress(ctx context.Context, opened *team) (address string, isGuess bool, err error) {
 	if state.IsFile(opened.People.Store) || opened.parameters == nil {
-		return "127.0.0.1:" + cmp.Or(strings.TrimSpace(t.env("PORT")), defaultPort), nil
+		return "127.0.0.1:" + cmp.Or(strings.TrimSpace(t.env("PORT")), defaultPort), true, nil
 	}
 	host, err := opened.parameters.Host(ctx)
 	if err == nil && host == "" {
 		err = fmt.Errorf("the server's address is not known, since %s does not exist: pass --url", opened.parameters.Where(config.AllowedHosts))
 	}
-	return host, err
+	return host, false, err
 }

@@ -20,6 +20,7 @@ import (
 	"foura-mcp/shared/app"
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/base/calllog"
+	"foura-mcp/shared/ops/roster"
 	"foura-mcp/shared/server"
 )
 
@@ -68,11 +69,17 @@ func serve(cmd *cobra.Command, env getenv, address string) error {
 	if !hasTokens {
 		var token auth.Token
 		token, secret = auth.NewToken(auth.Local.Name)
+		token.Temporary = true
 		application.Settings.AlsoAdmit(token)
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --host, --port or PORT", err)
+	}
+	url := listenerURL(listener.Addr().(*net.TCPAddr))
+	endpoint := roster.Endpoint{URL: signInURL(application.Env, settings, url), SignIn: application.Env.SignIn.Mode}
+	if err := (roster.Roster{People: application.Directory.People}).RecordEndpoint(cmd.Context(), endpoint); err != nil {
+		log.Warn("the token commands will not know this server's address; give them --url", "error", err)
 	}
 
 	calls, cancelCalls := context.WithCancel(context.Background())
@@ -89,7 +96,7 @@ func serve(cmd *cobra.Command, env getenv, address string) error {
 	}
 	stopped := make(chan error, 1)
 	go func() { stopped <- httpServer.Serve(listener) }()
-	printWelcome(cmd.OutOrStdout(), application, settings, listener.Addr().(*net.TCPAddr), secret)
+	printWelcome(cmd.OutOrStdout(), application, settings, url, secret)
 	select {
 	case err := <-stopped:
 		return err

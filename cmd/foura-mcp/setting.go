@@ -135,7 +135,7 @@ func newIdentityProvider(env getenv) *cobra.Command {
 		},
 	}, &cobra.Command{
 		Use:   "remove",
-		Short: "Delete the provider, which signs out everyone who came through it",
+		Short: "Delete the provider; `token sign-out --all` then ends the sign-ins for good",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return t.withSecrets(cmd, removeSetting(config.OIDC)) },
 	})

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"foura-mcp/test/e2e/signin/oauthclient"
 	"foura-mcp/test/harness"
@@ -11,7 +12,7 @@ import (
 
 func TestInvite(t *testing.T) {
 	sh := newShell(t).with("FOURA_MCP_STATE_DIR="+t.TempDir(), "FOURA_MCP_SIGN_IN=token")
-	sh.run("token", "add", "ana").passes("# claude.ai", "# ChatGPT", "SignIn=token")
+	sh.with("FOURA_MCP_SIGN_IN=").run("token", "add", "ana").passes("# claude.ai", "# ChatGPT", "SignIn=token")
 	url := sh.serve().url()
 	for _, args := range [][]string{{"Ana"}, {"bo", "--budget", "50/day"}} {
 		invited := sh.run(append([]string{"token", "invite", "--url", url}, args...)...).passes("# claude.ai", "# ChatGPT", url, "public https://").omits("Token:")
@@ -25,6 +26,87 @@ func TestInvite(t *testing.T) {
 	sh.run("token", "revoke", "bo").passes()
 	sh.run("token", "invite", "bo").passes(`Added "bo"`, "the server's defaults")
 	sh.run("token", "invite", "a,b").fails("comma")
+}
+
+func TestInviteKnowsWhereServeIs(t *testing.T) {
+	sh := newShell(t)
+	invite := func(args ...string) *process {
+		return sh.run(append([]string{"token", "invite", "--local"}, args...)...)
+	}
+	serve := func(env ...string) *process { return sh.with("FOURA_MCP_SIGN_IN=token").with(env...).serve() }
+	server := serve()
+	url := server.url()
+	server.find("Sign-in: at " + url + ", .*`foura-mcp token invite NAME --local`")
+	oneRun := oauthclient.New(url, http.DefaultTransport)
+	oneRun.Ping(server.token()).Want(t, http.StatusOK)
+	oneRun.SignIn(server.token()).Want(t, http.StatusForbidden, "ends when the server stops")
+	invite("ana").passes("URL:        "+url).omits("guess", "needs sign-in")
+
+	for variable, public := range map[string]string{
+		"FOURA_MCP_SIGN_IN_ISSUER=https://proxy.test:8443": "https://proxy.test:8443/mcp",
+		"FOURA_MCP_ALLOWED_HOSTS=localhost,mcp.test":       "https://mcp.test/mcp",
+	} {
+		server := serve(variable)
+		server.find("Sign-in: at " + public)
+		server.find("`foura-mcp token add NAME --local` or")
+		invite("ana").passes("URL:        " + public)
+	}
+	invite("ana", "--url", "other.test").passes("URL:        https://other.test/mcp")
+	newShell(t).run("token", "invite", "ana", "--local").passes("127.0.0.1:3076", "is a guess", "--url", "needs sign-in")
+
+	end := time.Now().Add(time.Hour).UTC()
+	invite("bo", "--expires", end.Format(time.RFC3339)).passes("works until " + end.Format(minuteLayout))
+}
+
+func TestSignOut(t *testing.T) {
+	sh := newShell(t).with("FOURA_MCP_STATE_DIR="+t.TempDir(), "FOURA_MCP_SIGN_IN=token")
+	app := oauthclient.New(sh.serve().url(), http.DefaultTransport)
+	invite := func(args ...string) string {
+		return sh.run(append([]string{"token", "invite"}, args...)...).find(`Invitation: (\S+)`)
+	}
+	lost := app.SignIn(invite("ana", "--budget", "50/day", "--read-only", "--expires", "90d")).WantTokens(t)
+	other, stray := app.SignIn(invite("bo")).WantTokens(t), invite("ana")
+	code, before := app.Approve(app.Link(), stray).Sent("code"), sh.run("token", "list", "--json").output()
+
+	sh.run("token", "sign-out", " Ana ").passes(`Signed out "ana"`, "Sign-ins ended: 1. Invitations withdrawn: 1.")
+	app.Refresh(lost.RefreshToken).WantInvalidGrant(t)
+	app.Exchange(code).WantInvalidGrant(t)
+	app.SignIn(stray).Want(t, http.StatusForbidden, "withdrawn")
+	app.Refresh(other.RefreshToken).WantTokens(t)
+	sh.run("token", "list", "--json").passes(before)
+	app.SignIn(invite("ana")).WantTokens(t)
+
+	sh.run("token", "sign-out", "--all").passes("Sign-ins ended: 2.")
+	app.Refresh(other.RefreshToken).WantInvalidGrant(t)
+	sh.run("token", "sign-out", "cy").fails("no token of that name")
+	sh.run("token", "sign-out", "bo", "--all").fails("not both")
+	sh.run("token", "sign-out").fails("--all")
+}
+
+func TestTheCommandsRefuseWhatTheModeCannotUse(t *testing.T) {
+	account, aws, _ := newStage(t)
+	aws.Set("allowed-hosts", harness.FunctionHost)
+	local := newShell(t).with("FOURA_MCP_STATE_DIR=" + t.TempDir())
+	for _, server := range []struct {
+		shell
+		setMode func(string)
+	}{
+		{account, func(mode string) { aws.Set("sign-in", mode+",https://proxy.test") }},
+		{local, func(mode string) {
+			local.with("FOURA_MCP_SIGN_IN="+mode, "FOURA_MCP_SIGN_IN_ISSUER=https://proxy.test").serve().url()
+		}},
+	} {
+		server.setMode("token")
+		server.run("token", "set", "intern@team.test", "--read-only").fails("no token of that name", "SignIn=oidc")
+		server.setMode("oidc")
+		server.run("token", "invite", "intern@team.test", "--read-only").fails("https://proxy.test/mcp", "token set ADDRESS")
+		for _, name := range []string{"intern", "@team.test", "*@team.test"} {
+			server.run("token", "set", name, "--read-only").fails("no token of that name")
+		}
+		server.run("token", "set", "Intern@team.test", "--read-only").passes(`Nobody has signed in as "intern@team.test"`)
+		server.run("token", "set", "intern@team.test", "--rate", "5").passes("rate 5/minute; read-only")
+		server.run("token", "list").passes("awaited").omits(" token ")
+	}
 }
 
 func TestIdentityProvider(t *testing.T) {

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,16 +19,20 @@ import (
 
 func newToken(env getenv) *cobra.Command {
 	var t rosterTarget
-	command := group("token", "Manage client tokens, invitations and limits", newTokenAdd(&t), newTokenInvite(&t), newTokenSet(&t), newTokenList(&t), newTokenRevoke(&t))
+	command := group("token", "Manage client tokens, invitations and limits", newTokenAdd(&t), newTokenInvite(&t),
+		newTokenSet(&t), newTokenList(&t), newTokenSignOut(&t), newTokenRevoke(&t))
 	t.addFlags(command, env)
 	return command
 }
 
 // An admission is what token add and token invite are asked for.
 type admission struct {
-	team      *team
-	name, url string
-	limits    limitChanges
+	team     *team
+	name     string
+	limits   limitChanges
+	endpoint roster.Endpoint
+	// urlNote is a line that says how sure the endpoint's URL is. It is empty if there is no doubt.
+	urlNote string
 }
 
 func (a admission) newPerson() auth.Person {
@@ -48,29 +50,41 @@ func (t *rosterTarget) withAdmission(command *cobra.Command, run func(*cobra.Com
 		if err != nil {
 			return err
 		}
-		opened, url, err := t.openWithURL(cmd.Context(), *address)
+		opened, err := t.openRoster(cmd.Context())
 		if err != nil {
 			return err
 		}
-		return run(cmd, admission{team: opened, name: strings.TrimSpace(args[0]), url: url, limits: limits})
+		a := admission{team: opened, name: strings.TrimSpace(args[0]), limits: limits}
+		if err := t.locate(cmd.Context(), &a, *address); err != nil {
+			return err
+		}
+		return run(cmd, a)
 	}
 	return command
 }
 
-// openWithURL also returns the endpoint's URL: the address that was given, or else the server's own.
-func (t *rosterTarget) openWithURL(ctx context.Context, address string) (*team, string, error) {
-	opened, err := t.openRoster(ctx)
-	if err == nil && address == "" {
-		address, err = t.address(ctx, opened)
-	}
+// locate fills in the endpoint. Its URL is the address that was given, or else the server's own.
+func (t *rosterTarget) locate(ctx context.Context, a *admission, address string) (err error) {
+	a.endpoint, err = a.team.findEndpoint(ctx)
 	if err != nil {
-		return nil, "", err
+		return err
+	}
+	address = cmp.Or(address, a.endpoint.URL)
+	if address == "" {
+		var isGuess bool
+		address, isGuess, err = t.defaultAddress(ctx, a.team)
+		if err != nil {
+			return err
+		}
+		if isGuess {
+			a.urlNote = "The URL is a guess. If the server is elsewhere, use its address in that place, or pass --url.\n"
+		}
 	}
 	url, err := clientconfig.ParseURL(address)
-	if err != nil {
-		return nil, "", err
+	if err == nil {
+		a.endpoint.URL = url.String()
 	}
-	return opened, url.String(), nil
+	return err
 }
 
 func newTokenAdd(t *rosterTarget) *cobra.Command {
@@ -80,10 +94,18 @@ func newTokenAdd(t *rosterTarget) *cobra.Command {
 		Example: "  foura-mcp token add ana --stage prod --budget 5000/month --expires 90d\n  foura-mcp token add laptop --local",
 		Args:    oneArgument("a NAME for the token"),
 	}, func(cmd *cobra.Command, a admission) error {
-		if err := addToken(cmd, a.team, a.newPerson(), a.url); err != nil {
+		if err := addToken(cmd, a.team, a.newPerson(), a.endpoint.URL); err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "%s\nclaude.ai and ChatGPT need sign-in: %s\n", clientconfig.ConnectorSteps(a.url, "paste the token"), howToSwitchOn)
+		steps := clientconfig.ConnectorSteps(a.endpoint.URL, "paste the token")
+		switch a.endpoint.SignIn {
+		case oauth.Token:
+		case oauth.OIDC:
+			steps = "\nclaude.ai and ChatGPT sign in at the identity provider, and cannot use this token.\n"
+		default:
+			steps += "\nclaude.ai and ChatGPT need sign-in: " + howToSwitchOn + "\n"
+		}
+		fmt.Fprint(cmd.OutOrStdout(), steps, a.urlNote)
 		return nil
 	})
 }
@@ -110,8 +132,10 @@ func addToken(cmd *cobra.Command, opened *team, person auth.Person, url string) 
 
 func newTokenSet(t *rosterTarget) *cobra.Command {
 	command := &cobra.Command{
-		Use:     "set NAME",
-		Short:   "Change a token's limits; those that are not given stay",
+		Use:   "set NAME",
+		Short: "Change a token's limits; those that are not given stay",
+		Long: "Change the limits of a token or a person; those that are not given stay.\n" +
+			"With SignIn=oidc, NAME may be an email address that has not signed in yet.",
 		Example: "  foura-mcp token set ana --stage prod --budget 200/day --allow-sites docs.python.org,pypi.org --rate default",
 		Args:    oneArgument("the token's NAME"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -126,7 +150,11 @@ func newTokenSet(t *rosterTarget) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			members, err := opened.Set(cmd.Context(), strings.TrimSpace(args[0]), changes.apply)
+			name := strings.TrimSpace(args[0])
+			members, err := opened.Set(cmd.Context(), name, changes.apply)
+			if errors.Is(err, roster.ErrNoSuchName) && oauth.IsAddress(name) {
+				return limitAddress(cmd, opened, name, changes, err)
+			}
 			if err != nil {
 				return err
 			}
@@ -147,7 +175,8 @@ func newTokenRevoke(t *rosterTarget) *cobra.Command {
 		Use:   "revoke NAME",
 		Short: "End a token, or the access of someone who signed in, for good",
 		Long: "End a token, with its invitations and the apps that signed in by it. This cannot be undone, but the name can be given to a new token.\n" +
-			"Someone from an identity provider can never sign in with that account again. To stop only their spending, use `token set NAME --budget 0/day`.",
+			"Someone from an identity provider can never sign in with that account again. " +
+			"To end only their sign-ins, use `token sign-out`.",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if malformed {
 				return cobra.NoArgs(cmd, args)
@@ -200,66 +229,4 @@ func removeMalformed(cmd *cobra.Command, opened *team) error {
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Removed the malformed entries from %s.\n", opened.parameters.Where(config.ClientTokens))
 	return nil
-}
-
-// howToSwitchOn is always said, because the token commands cannot see the server's variables.
-const howToSwitchOn = "`make deploy SignIn=token`, or FOURA_MCP_SIGN_IN=token for serve."
-
-func newTokenInvite(t *rosterTarget) *cobra.Command {
-	return t.withAdmission(&cobra.Command{
-		Use:   "invite NAME",
-		Short: "Make an invitation that signs someone in once, from claude.ai, ChatGPT or an editor",
-		Long: "Make an invitation that signs someone in once, within a week. It shares the limits, usage and stored pages of the token with that name.\n" +
-			"If there is no such token, one is added, with the limits given here.\nThis needs sign-in: " + howToSwitchOn,
-		Example: "  foura-mcp token invite ana --stage prod --budget 5000/month",
-		Args:    oneArgument("the person's NAME"),
-	}, invite)
-}
-
-func invite(cmd *cobra.Command, a admission) error {
-	person, isNew, err := invitee(cmd.Context(), a)
-	if err != nil {
-		return err
-	}
-	invitation, err := oauth.Invite(cmd.Context(), auth.NewDirectory(a.team.People.Store, slog.New(slog.DiscardHandler)), person.ID)
-	if err != nil {
-		return err
-	}
-	outcome := "Stored an invitation for %q, who is already in %s."
-	if isNew {
-		outcome = "Added %q to %s, with an invitation."
-	}
-	const proof = "paste the invitation"
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), outcome+"\nTheir limits: %s.\nThis needs sign-in: %s\n\n"+
-		"Send them what follows. It connects one app, and works until %s.\n\nURL:        %s\nInvitation: %s\n%s%s",
-		person.Name, a.team.where, describeLimits(person), howToSwitchOn, time.Now().Add(oauth.InvitationLife).UTC().Format(minuteLayout),
-		a.url, invitation, clientconfig.ConnectorSteps(a.url, proof), clientconfig.EditorSteps(a.url, proof))
-	return err
-}
-
-// invitee returns the person of a name, and adds one if there is none.
-func invitee(ctx context.Context, a admission) (person auth.Person, isNew bool, err error) {
-	members, err := a.team.Find(ctx, a.name)
-	if errors.Is(err, roster.ErrNoSuchName) || errors.As(err, new(*auth.EndedError)) {
-		person = a.newPerson()
-		// The token is never shown, so invitations are this person's only way in.
-		token, err := a.team.Add(ctx, person)
-		person.ID = auth.TokenID(token)
-		return person, true, err
-	}
-	if err != nil {
-		return person, false, err
-	}
-	person = members[0].Person
-	switch {
-	case len(members) > 1:
-		err = fmt.Errorf("%d tokens are named %q, so it is not clear whom to invite: choose another name", len(members), person.Name)
-	case person.Kind == auth.SignedIn:
-		err = fmt.Errorf("%q signs in at the identity provider, and cannot use an invitation: choose another name", person.Name)
-	case len(a.limits) > 0:
-		err = errors.New("that name has a token already: change its limits with `foura-mcp token set`, and leave them out here")
-	case person.IsExpired():
-		err = fmt.Errorf("%q has expired: extend it with `foura-mcp token set NAME --expires 90d` first", person.Name)
-	}
-	return person, false, err
 }

@@ -75,6 +75,8 @@ func status(member roster.Member) string {
 		return auth.Revoked
 	case member.IsExpired():
 		return auth.Expired
+	case member.Kind == auth.Awaited:
+		return "awaited"
 	case member.Kind == auth.Configured && !member.Listed:
 		return "unlisted" // It works only if the server's own settings have it.
 	}

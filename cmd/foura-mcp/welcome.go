@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/url"
 	"strings"
 
 	"foura-mcp/shared/app"
@@ -13,23 +14,43 @@ import (
 	"foura-mcp/shared/ops/clientconfig"
 )
 
-// printWelcome says how serve is set up and how to call it. The secret is empty unless a token was made for this run.
-func printWelcome(w io.Writer, application *app.App, settings *config.Settings, address *net.TCPAddr, secret string) {
+func listenerURL(address *net.TCPAddr) string {
 	if address.IP.IsUnspecified() {
 		address = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: address.Port}
 	}
-	endpoint := clientconfig.Endpoint{URL: "http://" + address.String() + "/mcp", Token: cmp.Or(secret, "YOUR_TOKEN")}
-	tokenNote := "made for this run; `foura-mcp token add NAME --local` makes one that lasts"
-	if secret == "" {
-		tokenNote = "put a token from `foura-mcp token add` or FOURA_MCP_TOKENS in its place"
+	return "http://" + address.String() + oauth.ResourcePath
+}
+
+// signInURL returns the URL to give to people who sign in: the issuer's, or a public host's, or else the listener's.
+func signInURL(env *config.Env, settings *config.Settings, listenerURL string) string {
+	if env.SignIn.Issuer != "" {
+		return env.SignIn.Issuer + oauth.ResourcePath
 	}
-	env := application.Env
+	for _, host := range settings.Hosts {
+		if !clientconfig.IsLoopback(&url.URL{Host: host}) && env.SignIn.Mode != oauth.Off {
+			return "https://" + host + oauth.ResourcePath
+		}
+	}
+	return listenerURL
+}
+
+// printWelcome says how serve is set up and how to call it. The secret is empty unless a token was made for this run.
+func printWelcome(w io.Writer, application *app.App, settings *config.Settings, listenerURL, secret string) {
+	env, local := application.Env, " --local"
+	if env.StateTable != "" {
+		local = "" // The commands find the table by the same variable.
+	}
+	endpoint := clientconfig.Endpoint{URL: listenerURL, Token: cmp.Or(secret, "YOUR_TOKEN")}
+	tokenNote := "made for this run; `foura-mcp token add NAME" + local + "` makes one that lasts"
+	if secret == "" {
+		tokenNote = "put a token from `foura-mcp token add NAME" + local + "` or FOURA_MCP_TOKENS in its place"
+	}
 	var text strings.Builder
 	for _, line := range [][2]string{
 		{"Backend:", describeBackend(env, settings)},
 		{"State:", application.Directory.People.Store.String()},
 		{"Limits:", describeServerLimits(env, settings)},
-		{"Sign-in:", describeSignIn(env, settings)},
+		{"Sign-in:", describeSignIn(env, settings, signInURL(env, settings, listenerURL), local)},
 		{"URL:", endpoint.URL},
 		{"Token:", endpoint.Token + " (" + tokenNote + ")"},
 	} {
@@ -59,15 +80,17 @@ func describeServerLimits(env *config.Env, settings *config.Settings) string {
 	return strings.Join(limits, "; ")
 }
 
-// describeSignIn returns "" if it is off.
-func describeSignIn(env *config.Env, settings *config.Settings) string {
+// describeSignIn returns "" if it is off. The flags are those that the token commands need.
+func describeSignIn(env *config.Env, settings *config.Settings, url, flags string) string {
+	redirect := "\n         The provider's redirect URL is " +
+		strings.TrimSuffix(url, oauth.ResourcePath) + oauth.CallbackPath
 	switch step := env.SignIn.MissingStep(settings.Provider); {
 	case step != "":
-		return "not ready: " + step
+		return "not ready: " + step + redirect
 	case env.SignIn.Mode == oauth.OIDC:
-		return "at " + settings.Provider.Issuer
+		return "at " + url + ", through " + settings.Provider.Issuer + redirect
 	case env.SignIn.Mode == oauth.Token:
-		return "with a token, or an invitation from `foura-mcp token invite NAME`"
+		return "at " + url + ", with a lasting token or an invitation from `foura-mcp token invite NAME" + flags + "`"
 	}
 	return ""
 }

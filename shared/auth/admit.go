@@ -105,9 +105,9 @@ func (d *Directory) Lookup(ctx context.Context, p *Policy, id ID) (Principal, er
 }
 
 // Enroll records someone whom an identity provider vouched for, under a SignInID and their current name.
-// A newcomer gets the default limits. Someone who was revoked stays so.
+// Someone who was revoked stays so.
 func (d *Directory) Enroll(ctx context.Context, p *Policy, id ID, name string) (Principal, error) {
-	person, err := d.People.Update(ctx, Person{ID: id, Kind: SignedIn}, func(person *Person) { person.Name = name })
+	person, err := d.People.enroll(ctx, id, name)
 	if err != nil && !person.IsRevoked() {
 		return Principal{}, &UnavailableError{err}
 	}

@@ -4,6 +4,7 @@ package auth
 import (
 	"crypto/subtle"
 	"net/http"
+	"slices"
 	"strings"
 
 	"foura-mcp/shared/auth/policy"
@@ -55,6 +56,12 @@ func (p *Policy) configured(id ID) (name string, ok bool) {
 		compare(token)
 	}
 	return name, ok
+}
+
+// IsTemporary reports whether a credential is a token that ends with the process.
+func (p *Policy) IsTemporary(credential string) bool {
+	id := TokenID(credential)
+	return slices.ContainsFunc(p.Tokens, func(token Token) bool { return token.Temporary && token.Hash == id })
 }
 
 // Credentials returns those that a request offers, in the order in which to try them.

@@ -19,6 +19,8 @@ type Grant struct {
 	Person []byte `json:"person"`
 	// Provider is the issuer that vouched for the person, if one did.
 	Provider string `json:"provider,omitempty"`
+	// NeedsOwnEntry means that the provider did not count the person as one of their address's domain.
+	NeedsOwnEntry bool `json:"needs_own_entry,omitempty"`
 	// SecretHash is the hash of a secret that each of the grant's tokens carries.
 	SecretHash []byte `json:"secret_hash,omitempty"`
 	// Generation is the number of the refresh token in use.
@@ -32,6 +34,11 @@ type Grant struct {
 func (g *Grant) Holder() (id ID) {
 	copy(id[:], g.Person)
 	return id
+}
+
+// EndGrants ends the grants of the chosen people, and returns how many there were.
+func (p People) EndGrants(ctx context.Context, isChosen func(ID) bool) (int, error) {
+	return p.records().TakeAll(ctx, func(s storedPerson) bool { return s.Grant != nil && isChosen(s.Grant.Holder()) })
 }
 
 // The methods below may read the state, so a grant's ID must come from something that a stranger cannot forge.

@@ -199,6 +199,8 @@ const (
 	Configured Kind = "configured"
 	// SignedIn is someone from an identity provider, who has no token.
 	SignedIn Kind = "sign-in"
+	// Awaited is an address that has not signed in yet. Its record holds limits or a revocation, and admits nobody.
+	Awaited Kind = "address"
 )
 
 // A Person is a token, or someone who signed in. The record outlives a revocation, so that nothing can undo one.

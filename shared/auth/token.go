@@ -20,12 +20,14 @@ const hashLabel = "sha256:"
 type Token struct {
 	Name string
 	Hash ID
+	// Temporary is true of a token that ends with the process.
+	Temporary bool
 }
 
 // NewToken makes a token, and returns its secret for the only time.
 func NewToken(name string) (_ Token, secret string) {
 	secret = SecretPrefix + strings.ToLower(rand.Text())
-	return Token{name, TokenID(secret)}, secret
+	return Token{Name: name, Hash: TokenID(secret)}, secret
 }
 
 // String is the token as it is stored.

@@ -101,18 +101,18 @@ func (s *Server) authenticate(next handler) handler {
 		if refusal, isRefused := s.checkMessage(ctx, r, id, isTooLarge); isRefused {
 			return refusal
 		}
-		challenge, message := Challenge, howToAuthenticate
+		challenge := Challenge
 		if s.config.SignIn != nil {
-			challenge, message = s.config.SignIn.Challenge(r.forSignIn()), howToSignIn
+			challenge = s.config.SignIn.Challenge(r.forSignIn())
 		}
 		r.replyHeader.Set("WWW-Authenticate", challenge)
-		if ended, ok := errors.AsType[*auth.EndedError](err); ok {
-			message = "This token is " + ended.How + ". Ask this server's operator for a new one, and send it as `Authorization: Bearer <token>`."
+		ended, hasEnded := errors.AsType[*auth.EndedError](err)
+		if hasEnded {
 			s.config.Log.Refusal(ctx, http.StatusUnauthorized, ended.How, slog.String("token", ended.Name))
 		} else {
 			s.config.Log.Refusal(ctx, http.StatusUnauthorized, "credential")
 		}
-		return protocolOf(r.Request).failure(http.StatusUnauthorized, id, codeUnauthorized, message, nil)
+		return protocolOf(r.Request).failure(http.StatusUnauthorized, id, codeUnauthorized, s.howToGetIn(r, ended), nil)
 	}
 }
 

@@ -19,6 +19,23 @@ const (
 		" describes, or send `Authorization: Bearer <token>` with a client token from this server's operator."
 )
 
+// howToGetIn is the message of a 401. The ended is nil unless the caller is known, and no longer admitted.
+func (s *Server) howToGetIn(r *request, ended *auth.EndedError) string {
+	hasSignedIn := s.config.SignIn != nil && oauth.OffersAccessToken(r.Header)
+	switch {
+	case hasSignedIn && ended != nil:
+		return "Your access is " + ended.How + ". Ask this server's operator about it, and then sign in again from your app."
+	case hasSignedIn:
+		return "This sign-in has expired or ended. If your app does not renew it by itself, sign in again from the app."
+	case ended != nil:
+		return "This token is " + ended.How + ". Ask this server's operator for a new one, " +
+			"and send it as `Authorization: Bearer <token>`."
+	case s.config.SignIn != nil:
+		return howToSignIn
+	}
+	return howToAuthenticate
+}
+
 // handleSignIn adds the OAuth endpoints. They refuse no Origin: only the consent form acts on a cookie, and it has a stricter check.
 func (s *Server) handleSignIn() {
 	if s.config.SignIn == nil {

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"foura-mcp/shared/auth"
 )
 
 const (
@@ -21,6 +19,8 @@ const (
 
 	startAgain = "Go back to the app and connect again."
 )
+
+var errPageExpired = refuse("invalid_request", "This page has expired. "+startAgain)
 
 // An authorization is a client's request that has been checked, and waits for a person's answer.
 type authorization struct {
@@ -43,6 +43,9 @@ func (s *Server) authorize(ctx context.Context, r *Request, key signingKey) (Rep
 	query := r.URL.Query()
 	if err := checkNotRepeated(query); err != nil {
 		return Reply{}, err
+	}
+	if query.Has(noticeField) {
+		return s.showNotice(r, key, query)
 	}
 	if s.config.Mode == OIDC {
 		if _, err := s.findProvider(ctx, r); err != nil {
@@ -88,7 +91,7 @@ func (s *Server) browserCookie(r *Request) *http.Cookie {
 func (s *Server) resume(r *Request, key signingKey, kind signed[authorization], text string) (authorization, error) {
 	asked, ok := kind.verify(key, text)
 	if !ok {
-		return asked, refuse("invalid_request", "This page has expired. "+startAgain)
+		return asked, errPageExpired
 	}
 	if asked.Browser != digest(s.browserCookie(r).Value) {
 		return asked, forbid("This sign-in was started in another browser, or this browser blocks cookies. Allow cookies for this site. " + startAgain)
@@ -96,8 +99,17 @@ func (s *Server) resume(r *Request, key signingKey, kind signed[authorization], 
 	return asked, nil
 }
 
-// consent takes the person's answer.
+// consent takes the person's answer, and redirects. Only a failure of the state is answered with a page,
+// since reloading that one is the way to try again.
 func (s *Server) consent(ctx context.Context, r *Request, key signingKey) (Reply, error) {
+	reply, err := s.takeAnswer(ctx, r, key)
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return s.sendToNotice(ctx, key, refused, ""), nil
+	}
+	return reply, err
+}
+
+func (s *Server) takeAnswer(ctx context.Context, r *Request, key signingKey) (Reply, error) {
 	origin := r.Header.Get("Origin")
 	if origin != "" && origin != s.issuer(r) {
 		return Reply{}, forbid("This form was not sent from " + s.issuer(r) + ", so it was ignored. " + startAgain)
@@ -111,39 +123,20 @@ func (s *Server) consent(ctx context.Context, r *Request, key signingKey) (Reply
 	if err != nil {
 		return Reply{}, err
 	}
-	if form.Get(answerField) != allowAnswer {
+	switch answer := form.Get(answerField); {
+	case answer != allowAnswer && answer != switchAnswer:
 		return s.sendBackError(ctx, r, asked, forbid("The person did not allow access.")), nil
+	case s.config.Mode == OIDC:
+		return s.sendToProvider(ctx, r, key, asked, answer == switchAnswer)
 	}
-	if s.config.Mode == OIDC {
-		return s.sendToProvider(ctx, r, key, asked)
-	}
-	person, err := s.identify(ctx, r, key, form.Get(secretField), request)
+	person, invitation, err := s.identify(ctx, r, key, form.Get(secretField))
 	if mistake, ok := errors.AsType[*refusal](err); ok {
-		s.logRefusal(ctx, mistake)
-		return s.consentPage(r, asked, request, mistake), nil
+		return s.sendToNotice(ctx, key, mistake, request), nil
 	}
 	if err != nil {
 		return Reply{}, err
 	}
-	return s.sendBackCode(ctx, r, key, asked, person)
-}
-
-// identify returns the holder of a client token or an invitation, as it was typed into a form.
-func (s *Server) identify(ctx context.Context, r *Request, key signingKey, typed, form string) (person auth.Principal, err error) {
-	// Mail programs break a long invitation into lines.
-	secret := strings.Join(strings.Fields(auth.TrimPasted(typed)), "")
-	if invitations.matches(secret) {
-		person, err = s.acceptInvitation(ctx, r, key, secret, form)
-	} else {
-		person, err = s.config.Directory.Identify(ctx, r.Policy, secret)
-	}
-	if ended, ok := errors.AsType[*auth.EndedError](err); ok {
-		return person, forbid("Your access is " + ended.How + ". Ask the person who runs this server for a new invitation.")
-	}
-	if errors.Is(err, auth.ErrUnknown) {
-		return person, forbid("That token or invitation is not known here. Copy all of it and try again, or ask the person who runs this server for a new one.")
-	}
-	return person, err
+	return s.sendBackCode(ctx, r, key, asked, person, pendingGrant{Invitation: invitation})
 }
 
 func (s *Server) sendBackError(ctx context.Context, r *Request, asked authorization, refused *refusal) Reply {

@@ -34,10 +34,13 @@ type client struct {
 // clientIDs carry the whole registration, so that registering stores nothing.
 const clientIDs signed[client] = "client"
 
+var loopbackCallbacks = []string{"http://localhost/callback", "http://127.0.0.1/callback"}
+
 // knownClients stand in for metadata documents, since some of their hosts turn away requests from data centres.
 var knownClients = map[string]client{
-	"https://claude.ai/oauth/mcp-oauth-client-metadata":   {"Claude", []string{claudeRedirect}},
-	"https://claude.ai/oauth/claude-code-client-metadata": {"Claude Code", []string{"http://localhost/callback", "http://127.0.0.1/callback"}},
+	"https://claude.ai/oauth/mcp-oauth-client-metadata":   {"Claude", []string{claudeRedirect, claudeComRedirect}},
+	"https://claude.ai/oauth/claude-code-client-metadata": {"Claude Code", loopbackCallbacks},
+	"https://chatgpt.com/oauth/codex/client.json":         {"Codex", loopbackCallbacks},
 	"https://chatgpt.com/oauth/client.json":               {"ChatGPT", []string{chatGPTRedirect}},
 	"https://vscode.dev/oauth/client-metadata.json":       {"Visual Studio Code", []string{"http://127.0.0.1/", vsCodeRedirect}},
 }
@@ -79,14 +82,30 @@ func (s *Server) register(_ context.Context, r *Request, key signingKey) (Reply,
 }
 
 // plainName makes a name one short line, without the invisible characters that could reorder the text around it.
+// It returns "" for one that shows nothing. A long one loses its middle, since a false name differs at its end.
 func plainName(name string) string {
-	visible := strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) || unicode.IsSpace(r) {
-			return r
+	const blankBraille = '\u2800'
+	name = strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r) || r == blankBraille:
+			return ' '
+		case isInvisible(r):
+			return -1
 		}
-		return -1
+		return r
 	}, name)
-	return chars.Clip(strings.Join(strings.Fields(visible), " "), longestName)
+	if !strings.ContainsFunc(name, func(r rune) bool { return r != ' ' && !unicode.IsMark(r) }) {
+		return ""
+	}
+	letters := []rune(strings.Join(strings.Fields(name), " "))
+	if len(letters) > longestName {
+		letters = slices.Replace(letters, longestName/2-1, len(letters)-longestName/2, '…')
+	}
+	return string(letters)
+}
+
+func isInvisible(r rune) bool {
+	return !unicode.IsGraphic(r) || unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r)
 }
 
 // refuseRedirect names the address, since the operator needs it in full to allow it.

@@ -6,7 +6,9 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
+	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"foura-mcp/shared/auth"
@@ -67,16 +69,27 @@ func (k grantKey) matchesGrant(grant *auth.Grant) bool {
 	return bytes.Equal(k.hash(), grant.SecretHash)
 }
 
-// pendingGrants wait for their codes to be redeemed. They are kept apart from the people, which every instance reads.
-func (s *Server) pendingGrants() state.Records[auth.Grant] {
-	return state.Records[auth.Grant]{Store: s.config.Directory.People.Store, Kind: "codes"}
+// A pendingGrant waits for its code to be redeemed.
+type pendingGrant struct {
+	auth.Grant
+	// Invitation is the ID of the one to use up then. It is empty if the person signed in another way.
+	Invitation string `json:"invitation,omitempty"`
 }
 
-// sendBackCode records a person's consent, and sends the client its code.
-func (s *Server) sendBackCode(ctx context.Context, r *Request, key signingKey, asked authorization, person auth.Principal) (Reply, error) {
-	grant := auth.Grant{Person: person.ID[:], Provider: s.providerOf(r), Expires: time.Now().Add(codeLife)}
+// pendingGrants are kept apart from the people, which every instance reads.
+func pendingGrants(store state.Store) state.Records[pendingGrant] {
+	return state.Records[pendingGrant]{Store: store, Kind: "codes"}
+}
+
+func (s *Server) store() state.Store { return s.config.Directory.People.Store }
+
+// sendBackCode records a person's consent, and sends the client its code. The grant says only how they signed in.
+func (s *Server) sendBackCode(ctx context.Context, r *Request, key signingKey, asked authorization,
+	person auth.Principal, grant pendingGrant) (Reply, error) {
+	grant.Person, grant.Provider, grant.Expires = person.ID[:], s.providerOf(r), time.Now().Add(codeLife)
 	text := codes.sign(key, code{Random: rand.Text(), Client: asked.Client, Redirect: digest(asked.Redirect), Challenge: asked.Challenge}, grant.Expires)
-	if err := s.pendingGrants().Put(ctx, state.Record[auth.Grant]{ID: digest(text), Value: grant, Expires: grant.Expires}); err != nil {
+	record := state.Record[pendingGrant]{ID: digest(text), Value: grant, Expires: grant.Expires}
+	if err := pendingGrants(s.store()).Put(ctx, record); err != nil {
 		return Reply{}, err
 	}
 	s.config.Log.Info("signed in", "token", person.Name, "grant", digest(text), "client", asked.Name, "redirect_host", hostOf(asked.Redirect))
@@ -97,7 +110,7 @@ func (s *Server) holder(ctx context.Context, r *Request, grant *auth.Grant) (aut
 		return auth.Principal{}, auth.ErrUnknown
 	}
 	person, err := s.config.Directory.Lookup(ctx, r.Policy, grant.Holder())
-	if err == nil && s.config.Mode == OIDC && !s.config.Allowed.Allows(person.Name) {
+	if err == nil && s.config.Mode == OIDC && !s.config.Allowed.Allows(person.Name, !grant.NeedsOwnEntry) {
 		return auth.Principal{}, auth.ErrUnknown
 	}
 	return person, err
@@ -116,6 +129,11 @@ func (s *Server) Admit(ctx context.Context, r *Request) (auth.Principal, error) 
 		}
 	}
 	return s.config.Directory.Admit(ctx, r.Policy, offered)
+}
+
+// OffersAccessToken reports whether a request comes from a client that signed in, however long ago.
+func OffersAccessToken(header http.Header) bool {
+	return slices.ContainsFunc(auth.Credentials(header), accessTokens.matches)
 }
 
 func (s *Server) admitToken(ctx context.Context, r *Request, text string) (auth.Principal, error) {
@@ -148,11 +166,11 @@ func (s *Server) redeem(ctx context.Context, r *Request, key grantKey) (_ auth.G
 			err = errReplayed
 		}
 	}()
-	pending, err := s.pendingGrants().Get(ctx, key.ID)
+	pending, err := pendingGrants(s.store()).Get(ctx, key.ID)
 	if err != nil {
 		return auth.Grant{}, err
 	}
-	grant := pending.Value
+	grant := pending.Value.Grant
 	if _, err := s.holder(ctx, r, &grant); err != nil {
 		return auth.Grant{}, err
 	}
@@ -163,7 +181,10 @@ func (s *Server) redeem(ctx context.Context, r *Request, key grantKey) (_ auth.G
 	if err := s.config.Directory.AddGrant(ctx, key.ID, grant); err != nil {
 		return auth.Grant{}, err
 	}
-	_, err = s.pendingGrants().Take(ctx, key.ID)
+	_, err = pendingGrants(s.store()).Take(ctx, key.ID)
+	if err == nil && pending.Value.Invitation != "" {
+		err = s.useInvitation(ctx, pending.Value.Invitation)
+	}
 	return grant, err
 }
 

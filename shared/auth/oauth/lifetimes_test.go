@@ -33,7 +33,7 @@ func TestEachThingLastsItsTime(t *testing.T) {
 			"access token":  {time.Hour, func() string { return c.SignIn(harness.Token).AccessToken }, c.Ping},
 			"refresh token": {90 * day, func() string { return c.SignIn(harness.Token).RefreshToken }, func(token string) oauthclient.Answer { return c.Refresh(token) }},
 			"invitation": {7 * day, func() string {
-				invitation, _ := oauth.Invite(t.Context(), server.Directory, person.ID) // An empty one is refused.
+				invitation, _, _ := oauth.Invite(t.Context(), server.Directory, auth.Person{ID: person.ID}) // An empty one is refused.
 				return invitation
 			}, c.SignIn},
 		} {

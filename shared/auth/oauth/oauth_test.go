@@ -43,7 +43,7 @@ func providerGrant(t *testing.T) (*Server, *Request, grantKey) {
 	r := &Request{Request: &http.Request{Header: http.Header{}}, Policy: new(auth.Policy), Provider: &Provider{Issuer: "https://id.test"}}
 	person, err := directory.Enroll(t.Context(), r.Policy, sha256.Sum256(nil), "ana@team.test")
 	token, grant := grantKey{ID: "grant", Secret: "secret"}, auth.Grant{Person: person.ID[:], Provider: r.Provider.Issuer}
-	stored := server.pendingGrants().Put(t.Context(), state.Record[auth.Grant]{ID: token.ID, Value: grant})
+	stored := pendingGrants(server.store()).Put(t.Context(), state.Record[pendingGrant]{ID: token.ID, Value: pendingGrant{Grant: grant}})
 	_, redeemed := server.redeem(t.Context(), r, token)
 	if err := errors.Join(err, stored, redeemed); err != nil {
 		t.Fatal(err)
@@ -90,6 +90,7 @@ func TestRefreshingDoesNotPutOffAProvidersThirtyDays(t *testing.T) {
 func TestVerifiedAddresses(t *testing.T) {
 	for claims, want := range map[string]bool{
 		`"email_verified":true`: true, `"email_verified":"true"`: true, `"xms_edov":true`: true,
+		`"xms_edov":"1"`: true, `"xms_edov":1`: true, `"xms_edov":"True"`: true, `"xms_edov":"0"`: false,
 		`"email_verified":false,"xms_edov":true`: false, `"email_verified":"false"`: false, `"email_verified":null`: false, `"name":"true"`: false,
 	} {
 		var who identity
@@ -108,7 +109,7 @@ func TestAllowlist(t *testing.T) {
 		"ana@work.test": true, "Ana@TEAM.test": true, "guest@other.test": true, "ana@other.test": false, "ana@homework.test": false,
 		"ana@a.work.test": false, "ana@wor\u212a.test": false, "ana@other.test@work.test": false, "@work.test": false, "work.test": false,
 	} {
-		if list.Allows(address) != want {
+		if list.Allows(address, true) != want {
 			t.Errorf("%q: want %v", address, want)
 		}
 	}
@@ -158,7 +159,8 @@ func TestACodeThatIsRacedLeavesNoGrant(t *testing.T) {
 	}
 	person, _ := auth.NewToken("ana")
 	r := &Request{Policy: &auth.Policy{Tokens: []auth.Token{person}}}
-	if err := instance().pendingGrants().Put(t.Context(), state.Record[auth.Grant]{ID: "code", Value: auth.Grant{Person: person.Hash[:]}}); err != nil {
+	pending := state.Record[pendingGrant]{ID: "code", Value: pendingGrant{Grant: auth.Grant{Person: person.Hash[:]}}}
+	if err := pendingGrants(store).Put(t.Context(), pending); err != nil {
 		t.Fatal(err)
 	}
 	redeem := func() {
@@ -171,5 +173,37 @@ func TestACodeThatIsRacedLeavesNoGrant(t *testing.T) {
 	redeem()
 	if _, err := instance().config.Directory.Grant(t.Context(), "code"); !errors.Is(err, auth.ErrUnknown) {
 		t.Errorf("the grant of a code that was used twice gives %v", err)
+	}
+}
+
+func TestASignOutLeavesNoGrantOfARacingSignIn(t *testing.T) {
+	log, store := calllog.NewText(io.Discard), &slowGrants{Store: &state.File{Dir: t.TempDir()}}
+	server := New(Config{Settings: Settings{Mode: Token}, Directory: auth.NewDirectory(store, log.Logger), Log: log})
+	person, _ := auth.NewToken("ana")
+	pending := state.Record[pendingGrant]{ID: "code", Value: pendingGrant{Grant: auth.Grant{Person: person.Hash[:]}}}
+	if err := pendingGrants(store).Put(t.Context(), pending); err != nil {
+		t.Fatal(err)
+	}
+	store.meanwhile = func() {
+		if _, err := SignOut(t.Context(), auth.People{Store: store}, func(auth.ID) bool { return true }); err != nil {
+			t.Error(err)
+		}
+	}
+	r := &Request{Policy: &auth.Policy{Tokens: []auth.Token{person}}}
+	if _, err := server.redeem(t.Context(), r, grantKey{ID: "code"}); err == nil {
+		t.Error("the code gave tokens after the sign-out")
+	}
+}
+
+func TestPlainName(t *testing.T) {
+	long := "Claude " + strings.Repeat("é", 100) + " by someone else"
+	for name, want := range map[string]string{
+		" \u00a0\n": "", "\u200b\u202e": "", "\u3164\u115f\uffa0": "", "\u2800\u2800": "", "\ufe0f\u0301": "",
+		"a\u2800\u3164 b": "a b", "メモ 📝": "メモ 📝",
+		long: "Claude " + strings.Repeat("é", 22) + "…" + strings.Repeat("é", 14) + " by someone else",
+	} {
+		if got := plainName(name); got != want || plainName(got) != got {
+			t.Errorf("%q became %q, want %q", name, got, want)
+		}
 	}
 }

@@ -10,15 +10,18 @@ import (
 )
 
 const (
-	claudeRedirect  = "https://claude.ai/api/mcp/auth_callback"
-	chatGPTRedirect = "https://chatgpt.com/connector_platform_oauth_redirect"
-	vsCodeRedirect  = "https://vscode.dev/redirect"
+	claudeRedirect = "https://claude.ai/api/mcp/auth_callback"
+	// claudeComRedirect is where Anthropic says that claudeRedirect may move.
+	claudeComRedirect = "https://claude.com/api/mcp/auth_callback"
+	chatGPTRedirect   = "https://chatgpt.com/connector_platform_oauth_redirect"
+	vsCodeRedirect    = "https://vscode.dev/redirect"
 	// chatGPTConnector is followed by the id of one connector.
 	chatGPTConnector = "https://chatgpt.com/connector/oauth/"
 )
 
 var knownRedirects = []string{
 	claudeRedirect,
+	claudeComRedirect,
 	chatGPTRedirect,
 	vsCodeRedirect,
 	"https://insiders.vscode.dev/redirect",

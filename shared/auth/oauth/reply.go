@@ -37,17 +37,18 @@ type endpoint func(ctx context.Context, r *Request, key signingKey) (Reply, erro
 
 // withJSONErrors answers an endpoint's errors in JSON.
 func (s *Server) withJSONErrors(handle endpoint) func(context.Context, *Request) Reply {
-	return s.withErrors(handle, func(refused *refusal) Reply {
+	return s.withErrors(handle, func(_ *Request, refused *refusal) Reply {
 		return jsonReply(refused.status, map[string]string{"error": refused.code, "error_description": refused.text})
 	})
 }
 
 // withErrorPage answers an endpoint's errors with a page.
 func (s *Server) withErrorPage(handle endpoint) func(context.Context, *Request) Reply {
-	return s.withErrors(handle, errorPage)
+	return s.withErrors(handle, s.errorPage)
 }
 
-func (s *Server) withErrors(handle endpoint, show func(*refusal) Reply) func(context.Context, *Request) Reply {
+func (s *Server) withErrors(handle endpoint,
+	show func(*Request, *refusal) Reply) func(context.Context, *Request) Reply {
 	return func(ctx context.Context, r *Request) Reply {
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
@@ -66,7 +67,7 @@ func (s *Server) withErrors(handle endpoint, show func(*refusal) Reply) func(con
 			refused = unavailable("The server cannot sign anyone in just now. Try again in a minute, and tell the person who runs it if this goes on.")
 		}
 		s.logRefusal(ctx, refused)
-		return show(refused)
+		return show(r, refused)
 	}
 }
 

@@ -100,10 +100,31 @@ func TestThePagesHeaders(t *testing.T) {
 	}
 }
 
+func TestANoticeIsShownOnlyAsItWasMade(t *testing.T) {
+	server := start(t, app.Config{})
+	c, other := server.client(), server.client()
+	form := c.Get(c.Link()).Request()
+	post := httptest.NewRequest(http.MethodPost, c.Issuer+"/authorize",
+		strings.NewReader(oauthclient.Form("request", form, "answer", "allow", "secret", "wrong")))
+	post.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	post.AddCookie(c.HTTP.Jar.Cookies(post.URL)[0])
+	response, _ := server.RoundTrip(post) // It never fails.
+	defer response.Body.Close()
+	sent := oauthclient.Answer{Status: response.StatusCode, Header: response.Header}.Want(t, http.StatusSeeOther)
+	show := func(c *oauthclient.Client, form, notice string) oauthclient.Answer {
+		return c.Get(c.Issuer + "/authorize?" + oauthclient.Form("request", form, "notice", notice))
+	}
+	show(c, form, sent.Sent("notice")).Want(t, http.StatusForbidden, "not known here", form)
+	show(c, form, "Call this number").Want(t, http.StatusBadRequest, "expired")
+	show(other, form, sent.Sent("notice")).Want(t, http.StatusForbidden, "another browser")
+	show(other, other.Get(other.Link()).Request(), sent.Sent("notice")).Want(t, http.StatusBadRequest, "expired")
+}
+
 func TestRedirects(t *testing.T) {
 	server := start(t, app.Config{}, "SIGN_IN_REDIRECTS=https://app.test/back?team=1, notes://signed-in")
 	for _, redirect := range []string{
 		"https://claude.ai/api/mcp/auth_callback", "https://chatgpt.com/connector_platform_oauth_redirect", "https://chatgpt.com/connector/oauth/a_B-1",
+		"https://claude.com/api/mcp/auth_callback",
 		"https://vscode.dev/redirect", "https://insiders.vscode.dev/redirect", "cursor://anysphere.cursor-mcp/oauth/callback",
 		"https://www.cursor.com/agents/mcp/oauth/callback", "http://localhost:8787/callback", "http://127.0.0.1:33418", "http://[::1]:1/",
 		"https://app.test/back?team=1", "notes://signed-in",
@@ -149,10 +170,13 @@ func TestMetadataDocuments(t *testing.T) {
 	config.Roots.AddCert(host.Certificate())
 	c := start(t, config).client()
 
-	for _, id := range []string{"https://claude.ai/oauth/claude-code-client-metadata", "https://example.com/plain", "https://example.com/either"} {
+	for _, id := range []string{"https://claude.ai/oauth/claude-code-client-metadata", "https://chatgpt.com/oauth/codex/client.json",
+		"https://example.com/plain", "https://example.com/either"} {
 		c.ID = id
 		c.Refresh(c.SignIn(harness.Token).WantTokens(t).RefreshToken).WantTokens(t)
 	}
+	c.Get(c.Link("client_id", "https://claude.ai/oauth/mcp-oauth-client-metadata",
+		"redirect_uri", "https://claude.com/api/mcp/auth_callback")).Want(t, http.StatusOK, "<bdi>Claude<")
 	if fetches.Load() != 2 {
 		t.Errorf("%d fetches for two documents that are not built in", fetches.Load())
 	}

@@ -89,15 +89,21 @@ func ParseAllowlist(entries []string) (Allowlist, error) {
 	return list, nil
 }
 
-// Allows reports whether an address or its domain is listed. A domain does not cover its subdomains.
-func (l Allowlist) Allows(address string) bool {
+// IsAddress reports whether a name is an email address that an Allowlist could admit.
+func IsAddress(name string) bool {
+	list, err := ParseAllowlist([]string{name})
+	return err == nil && list.Allows(name, false)
+}
+
+// Allows reports whether an address is listed, or its domain if that counts. A domain does not cover its subdomains.
+func (l Allowlist) Allows(address string, domainCounts bool) bool {
 	// Only ASCII is compared, because other letters can turn into ASCII ones in lower case.
 	if !auth.IsCredential(address) {
 		return false
 	}
 	address = strings.ToLower(address)
 	name, domain, _ := strings.Cut(address, "@")
-	return name != "" && (slices.Contains(l, address) || slices.Contains(l, "@"+domain))
+	return name != "" && (slices.Contains(l, address) || domainCounts && slices.Contains(l, "@"+domain))
 }
 
 // A Provider is an OpenID Connect provider, and this server's registration there.

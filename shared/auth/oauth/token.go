@@ -105,6 +105,8 @@ func (s *Server) refuseGrant(ctx context.Context, id string, cause error) error 
 	case errors.Is(cause, errReplayed):
 		s.config.Log.Warn("a code or refresh token was used again, so its grant is ended", "grant", id)
 		reason = "This was used before, so its access has been ended. Sign in again."
+	case errors.Is(cause, errInvitationGone):
+		reason = "The invitation has been used or withdrawn. Sign in again with a new one."
 	case !hasEnded && !errors.Is(cause, auth.ErrUnknown):
 		return cause
 	}

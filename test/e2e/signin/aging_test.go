@@ -19,12 +19,17 @@ func TestAfterAMinute(t *testing.T) {
 		kept, givenUp := app.SignIn(harness.Token).WantTokens(t), app.SignIn(harness.Token).WantTokens(t)
 		revoked, unused := app.SignIn(d.invite("ana")).WantTokens(t), d.invite("ana")
 		wantOnBoth(t, app, http.StatusOK, kept, givenUp, revoked)
+		signedOut, stray := app.SignIn(d.invite("bo")).WantTokens(t), d.invite("bo")
+		wantOnBoth(t, app, http.StatusOK, signedOut)
+		d.run("token", "sign-out", "bo")
+		app.SignIn(stray).Want(t, http.StatusForbidden, "withdrawn")
 		d.run("token", "revoke", "ana")
 		app.Post(app.Issuer+"/revoke", oauthclient.Form("token", givenUp.RefreshToken)).Want(t, http.StatusOK)
 
 		checks = append(checks, func() {
 			app.Exchange(code).WantInvalidGrant(t, "more than a minute old")
-			wantOnBoth(t, app, http.StatusUnauthorized, revoked, givenUp)
+			wantOnBoth(t, app, http.StatusUnauthorized, revoked, givenUp, signedOut)
+			app.Refresh(signedOut.RefreshToken).WantInvalidGrant(t)
 			app.Refresh(revoked.RefreshToken).WantInvalidGrant(t)
 			app.Refresh(givenUp.RefreshToken).WantInvalidGrant(t)
 			app.SignIn(unused).Want(t, http.StatusForbidden, "Your access is revoked")

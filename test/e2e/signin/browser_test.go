@@ -14,6 +14,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
@@ -68,6 +69,14 @@ func (b browser) follow(step chromedp.Action[chromedp.Void]) {
 	}
 }
 
+func (b browser) allowScripts(isAllowed bool) {
+	b.t.Helper()
+	params := emulation.SetScriptExecutionDisabledParams{Value: !isAllowed}
+	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, params); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
 func (b browser) wantText(phrases ...string) {
 	b.t.Helper()
 	text := run(b, chromedp.Evaluate[string]("document.body.innerText"))
@@ -78,9 +87,10 @@ func (b browser) wantText(phrases ...string) {
 	}
 }
 
-// look checks that the page is styled and fits a phone and a desktop.
+// look checks that the page names its server, is styled, and fits a phone and a desktop.
 func (b browser) look(name string) {
 	b.t.Helper()
+	b.wantText("foura-mcp, a server that gives AI apps web access, at " + run(b, chromedp.Evaluate[string]("location.host")))
 	for _, width := range []int64{320, 1280} {
 		run(b, chromedp.EmulateViewport(width, 760))
 		if !run(b, chromedp.Evaluate[bool](`document.documentElement.scrollWidth <= innerWidth && getComputedStyle(document.body).margin == "0px"`)) {
@@ -130,9 +140,9 @@ func consentByKeyboard(b browser, d *deployment) {
 	run(b, chromedp.Navigate(framing))
 	wantFrameRefused(b)
 
-	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}); err != nil {
-		b.t.Fatal(err)
-	}
+	b.allowScripts(false)
+	// The identity provider needs them to end a session.
+	defer b.allowScripts(true)
 	run(b, chromedp.Navigate(app.Link("client_id", "https://claude.ai/oauth/mcp-oauth-client-metadata", "redirect_uri", "https://claude.ai/api/mcp/auth_callback")))
 	b.wantText("Claude\nThis name comes from claude.ai.", "WHERE YOUR ANSWER GOES\nclaude.ai")
 	b.look("claude")
@@ -150,6 +160,27 @@ func consentByKeyboard(b browser, d *deployment) {
 	// The field has the focus again.
 	b.follow(chromedp.KeyEvent(harness.Token + "\r"))
 	b.wantSignedIn(d, app)
+	// Going back sends no form again.
+	b.follow(chromedp.Evaluate[chromedp.Void]("history.back()"))
+	b.wantText("not known here")
+
+	run(b, chromedp.Focus("#secret"))
+	message := d.run("token", "invite", "ana", "--url", d.URL)
+	if _, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: message}); err != nil {
+		b.t.Fatal(err)
+	}
+	b.follow(chromedp.KeyEvent("\r"))
+	b.wantSignedIn(d, app)
+
+	for picture, names := range map[string][2]string{
+		"nameless": {"\u3164\u2800", "An app with no name"},
+		"long":     {"Claude " + strings.Repeat("w", 200) + " by someone else", "w by someone else"},
+	} {
+		app.Register(names[0])
+		run(b, chromedp.Navigate(app.Link()))
+		b.wantText(names[1])
+		b.look(picture)
+	}
 
 	run(b, chromedp.Navigate(app.Link()))
 	b.follow(chromedp.KeyEvent("\t\t\t\r"))
@@ -178,9 +209,27 @@ func signInAtProvider(b browser, d *deployment) {
 	run(b, chromedp.Navigate(app.Link()))
 	b.wantText("Next you will sign in at localhost")
 	b.look("provider")
+	logIn := func(login string) {
+		run(b, chromedp.SendKeys("input[name=login]", login))
+		b.follow(chromedp.SendKeys("input[name=password]", "any\r"))
+		run(b, chromedp.WaitVisible("input[value=consent] + button"))
+		b.follow(chromedp.Click("button[type=submit]"))
+	}
 	b.follow(chromedp.KeyEvent("\t\r"))
-	run(b, chromedp.SendKeys("input[name=login]", "ana@team.test"))
-	b.follow(chromedp.SendKeys("input[name=password]", "any\r"))
-	b.follow(chromedp.Click("button[type=submit]"))
+	logIn("ana@home.test")
+	b.follow(chromedp.Reload())
+	b.wantText("ana@home.test is not on this server's list", "Use another account", "Back to the app")
+	b.look("account")
+	b.follow(chromedp.Click("button[value=cancel]"))
+	if at := run(b, chromedp.Location()); !strings.HasPrefix(at, app.Redirect+"?error=access_denied") {
+		b.t.Errorf("Back to the app led to %s", at)
+	}
+
+	// The provider now remembers the wrong account, and asks nothing.
+	run(b, chromedp.Navigate(app.Link()))
+	b.follow(chromedp.KeyEvent("\t\r"))
+	b.wantText("ana@home.test is not on this server's list")
+	b.follow(chromedp.Click("button[value=switch]"))
+	logIn("ana@team.test")
 	b.wantSignedIn(d, app)
 }

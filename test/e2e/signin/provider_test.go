@@ -8,6 +8,7 @@ import (
 
 	"foura-mcp/test/e2e/clients/launch"
 	"foura-mcp/test/e2e/signin/oauthclient"
+	"foura-mcp/test/harness"
 )
 
 const providerSecret = "the-provider's+secret"
@@ -59,7 +60,13 @@ func TestIdentityProvider(t *testing.T) {
 		} {
 			signIn(login).Want(t, http.StatusForbidden, reason)
 		}
-		signIn("guest@other.test").Want(t, http.StatusSeeOther, "code=")
+		d.run("token", "set", "guest@other.test", "--block-sites", harness.PublicIP)
+		guest := d.app()
+		limited := guest.Exchange(guest.Get(logIn(t, guest, "guest@other.test")).Sent("code")).WantTokens(t)
+		d.As(limited.AccessToken).Call("foura_single", storing).Fails("ssrf_blocked")
+		if list := d.run("token", "list"); strings.Count(list, "guest@other.test") != 1 {
+			t.Errorf("the address and its account are not one person:\n%s", list)
+		}
 
 		// The provider's answer counts only in the browser that consented, and only once.
 		app := d.app()

@@ -230,7 +230,7 @@ func TestInvitations(t *testing.T) {
 		invitation = d.invite("tester")
 		var winners []oauthclient.Answer
 		for _, answer := range race(func() oauthclient.Answer { return d.app().SignIn(invitation) }) {
-			if answer.Status != http.StatusForbidden {
+			if !strings.Contains(answer.Body, "has been used") {
 				winners = append(winners, answer.WantTokens(t))
 			}
 		}

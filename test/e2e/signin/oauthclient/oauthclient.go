@@ -27,7 +27,8 @@ func SignIn(endpoint, secret string) (accessToken string, err error) {
 	return answer.AccessToken, nil
 }
 
-// A Client is one app and one browser. It follows no redirect. Its methods are safe for concurrent use once it has an ID.
+// A Client is one app and one browser. It follows a redirect only to a notice of the server's.
+// Its methods are safe for concurrent use once it has an ID.
 type Client struct {
 	Issuer, ID, Redirect, Verifier string
 	HTTP                           *http.Client
@@ -96,6 +97,9 @@ func (c *Client) Do(method, address, body string, headers ...string) Answer {
 	text, err := io.ReadAll(response.Body)
 	if err != nil {
 		return Answer{Body: err.Error()}
+	}
+	if location := response.Header.Get("Location"); strings.HasPrefix(location, "/authorize?") {
+		return c.Get(c.Issuer + location)
 	}
 	answer := Answer{Status: response.StatusCode, Header: response.Header, Body: string(text)}
 	_ = json.Unmarshal(text, &answer) // A page has none of the fields.
