@@ -1,8 +1,11 @@
 package meter
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -25,11 +28,14 @@ const (
 // It is safe for concurrent use.
 type backlog struct {
 	config Config
+	ledger *ledger
 	// flushing is held during a flush, so that close can wait for one.
 	flushing sync.Mutex
 
-	mu          sync.Mutex
-	entries     map[entryKey]entry
+	mu      sync.Mutex
+	entries map[entryKey]entry
+	// unconfirmed entries were sent, and may or may not have landed. They are sent again as they are.
+	unconfirmed []entry
 	timer       *time.Timer
 	pausedUntil time.Time
 	closed      bool
@@ -42,6 +48,8 @@ type entry struct {
 	// last is when the latest of the calls began.
 	last time.Time
 	Day
+	// mark is set once the entry has been sent.
+	mark string
 }
 
 type entryKey struct {
@@ -61,8 +69,8 @@ func (e entry) change() state.Change {
 	return change
 }
 
-func newBacklog(config Config) *backlog {
-	return &backlog{config: config, entries: map[entryKey]entry{}}
+func newBacklog(config Config, l *ledger) *backlog {
+	return &backlog{config: config, ledger: l, entries: map[entryKey]entry{}}
 }
 
 // add records a call. In a process that freezes, it is written before add returns.
@@ -87,6 +95,11 @@ func (b *backlog) merge(e entry) {
 		e.last = earlier.last
 	}
 	b.entries[key] = e
+	b.schedule()
+}
+
+// schedule needs b.mu.
+func (b *backlog) schedule() {
 	if b.timer == nil && !b.config.Freezes && !b.closed {
 		b.timer = time.AfterFunc(max(flushDelay, time.Until(b.pausedUntil)), b.flushAll)
 	}
@@ -103,30 +116,46 @@ func (b *backlog) flushAll() {
 
 func (b *backlog) flush(ctx context.Context) {
 	b.mu.Lock()
-	entries := b.entries
-	b.entries, b.timer = map[entryKey]entry{}, nil
+	queues := map[entryKey][]entry{}
+	for _, e := range slices.AppendSeq(b.unconfirmed, maps.Values(b.entries)) {
+		queues[e.key()] = append(queues[e.key()], e)
+	}
+	b.entries, b.unconfirmed, b.timer = map[entryKey]entry{}, nil, nil
 	b.mu.Unlock()
 
 	var writes sync.WaitGroup
-	for _, e := range entries {
-		writes.Go(func() { b.write(ctx, e) })
+	for _, queue := range queues {
+		writes.Go(func() { b.write(ctx, queue) })
 	}
 	writes.Wait()
 }
 
-func (b *backlog) write(ctx context.Context, e entry) {
-	_, err := b.config.Store.Count(ctx, e.change())
-	if err == nil || errors.Is(err, state.ErrNoFolder) {
-		return
+// write sends one person's entries in order. It stops at a failure, so that an outage leaves only one unconfirmed.
+func (b *backlog) write(ctx context.Context, queue []entry) {
+	for i := range queue {
+		e := &queue[i]
+		e.mark = cmp.Or(e.mark, newMark(writeMark, time.Now()))
+		_, err := b.ledger.countOnce(ctx, e.change(), e.mark)
+		if err != nil && !errors.Is(err, state.ErrNoFolder) {
+			b.config.Log.Warn("usage cannot be recorded", "token", e.name, "error", err)
+			b.putBack(queue[i:])
+			return
+		}
 	}
-	b.config.Log.Warn("usage cannot be recorded", "token", e.name, "error", err)
+}
+
+func (b *backlog) putBack(entries []entry) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.pausedUntil = refresh.WallClock().Add(pauseAfterFailure)
-	// A write that timed out may still land, and would then be counted twice.
-	if ctx.Err() == nil {
-		b.merge(e)
+	for _, e := range entries {
+		if e.mark == "" {
+			b.merge(e)
+		} else {
+			b.unconfirmed = append(b.unconfirmed, e)
+		}
 	}
+	b.schedule()
 }
 
 func (b *backlog) close() {

@@ -59,7 +59,7 @@ func (m *Meter) Begin(caller *auth.Principal) *Call {
 	if c.isExempt() || !c.needsRate && !c.hasBudget() {
 		return c
 	}
-	c.mark = newMark(c.began)
+	c.mark = newMark(callMark, c.began)
 	c.accounts = []*account{{key: usageKey(caller.ID, c.began), budget: caller.Rules.Budget}}
 	if m.config.Total.Applies() {
 		c.accounts = append(c.accounts, &account{key: totalKey(c.began), budget: m.config.Total})

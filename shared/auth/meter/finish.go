@@ -90,7 +90,14 @@ func (c *Call) settle(ctx context.Context, a *account, failed bool) (state.Count
 			// A call that made no request has not met the rate yet.
 			c.countRate(&change, now)
 		}
-		counters, err := c.meter.count(ctx, change)
+		var counters state.Counters
+		var err error
+		if a.marked == 0 {
+			// With no mark to remove, a repeat would look like the first attempt.
+			counters, err = c.meter.countOnce(ctx, change, newMark(writeMark, now))
+		} else {
+			counters, err = c.meter.count(ctx, change)
+		}
 		refused, wasRefused := errors.AsType[*state.RefusedError](err)
 		if !wasRefused {
 			return counters, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,6 +27,7 @@ const (
 	// These are followed by a Unix minute, and are removed once that is long past.
 	callsInMinute = "m"
 	callMark      = "h"
+	writeMark     = "w"
 )
 
 const (
@@ -34,8 +36,10 @@ const (
 	// longestCall is beyond any call's deadline, counted from the start of its minute.
 	longestCall = 5 * time.Minute
 	// markLife is when a mark is taken for a crash's, and removed.
-	markLife    = time.Hour
-	monthLayout = "2006-01"
+	markLife = time.Hour
+	// writeMarkLife is how long a write can be repeated without counting twice, if its own process does not tidy up.
+	writeMarkLife = 15 * time.Minute
+	monthLayout   = "2006-01"
 )
 
 func usageKind(at time.Time) string { return "usage " + at.UTC().Format(monthLayout) }
@@ -50,10 +54,11 @@ func inMinute(counter string, at time.Time) string {
 	return counter + strconv.FormatInt(at.Unix()/60, 10)
 }
 
-// newMark names the counter in which one call notes what it has been charged so far.
-func newMark(at time.Time) string {
+// newMark names a counter of its own: a callMark, in which a call notes what it has been charged so far,
+// or a writeMark, which shows that a write has landed.
+func newMark(kind string, at time.Time) string {
 	const randomLength = 10
-	return inMinute(callMark, at) + "_" + strings.ToLower(rand.Text()[:randomLength])
+	return inMinute(kind, at) + "_" + strings.ToLower(rand.Text()[:randomLength])
 }
 
 // markFor returns what a mark holds: one more than the charge, because a counter at zero cannot be told from a missing one.
@@ -79,7 +84,7 @@ func spending(key state.Key, at time.Time, amount policy.Credits) state.Change {
 func parseTemporary(name string) (kind string, minute time.Time) {
 	digits, _, _ := strings.Cut(name[1:], "_")
 	number, err := strconv.ParseInt(digits, 10, 64)
-	if err != nil || name[:1] != callsInMinute && name[:1] != callMark {
+	if err != nil || !slices.Contains([]string{callsInMinute, callMark, writeMark}, name[:1]) {
 		return "", time.Time{}
 	}
 	return name[:1], time.Unix(number*60, 0)
@@ -87,13 +92,13 @@ func parseTemporary(name string) (kind string, minute time.Time) {
 
 // staleCounters returns some of the minutes that have passed and the marks that crashes left.
 func staleCounters(counters state.Counters, now time.Time) []string {
-	const most = 20 // DynamoDB limits the length of an update.
 	var stale []string
 	for name := range counters {
 		kind, minute := parseTemporary(name)
 		age := now.Sub(minute)
-		isStale := kind == callsInMinute && age > 2*time.Minute || kind == callMark && age > markLife
-		if isStale && len(stale) < most {
+		isStale := kind == callsInMinute && age > 2*time.Minute || kind == callMark && age > markLife ||
+			kind == writeMark && age > writeMarkLife
+		if isStale && len(stale) < mostRemoved {
 			stale = append(stale, name)
 		}
 	}

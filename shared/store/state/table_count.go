@@ -13,14 +13,17 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 )
 
-// The bounds of the random wait after a collision with a transaction.
+// The bounds of the random wait before a write is tried again.
 const (
-	firstCollisionWait   = 10 * time.Millisecond
-	longestCollisionWait = 200 * time.Millisecond
+	firstBusyWait   = 10 * time.Millisecond
+	longestBusyWait = 200 * time.Millisecond
 )
 
-// errCollision means that nothing was written, because a transaction was using the item. The SDK does not retry that.
-var errCollision = errors.New("a transaction is using the item")
+// errBusy means that nothing was written, for a reason that passes and that the SDK does not retry.
+var errBusy = errors.New("a transaction is using the item, or was throttled")
+
+// passingReasons are those for which a cancelled transaction is tried again.
+var passingReasons = []string{"TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"}
 
 // Count implements Store.
 func (t Table) Count(ctx context.Context, changes ...Change) (Counters, error) {
@@ -28,14 +31,14 @@ func (t Table) Count(ctx context.Context, changes ...Change) (Counters, error) {
 	if err != nil {
 		return nil, t.failed(err)
 	}
-	for wait := firstCollisionWait; ; wait = min(2*wait, longestCollisionWait) {
+	for wait := firstBusyWait; ; wait = min(2*wait, longestBusyWait) {
 		var counters Counters
 		if len(changes) == 1 {
 			counters, err = t.countOne(ctx, client, changes[0])
 		} else {
 			err = t.countTogether(ctx, client, changes)
 		}
-		if !errors.Is(err, errCollision) {
+		if !errors.Is(err, errBusy) {
 			return counters, err
 		}
 		select {
@@ -53,7 +56,7 @@ func (t Table) countOne(ctx context.Context, client *dynamodb.Client, change Cha
 		ExpressionAttributeNames: u.ExpressionAttributeNames, ExpressionAttributeValues: u.ExpressionAttributeValues,
 		ReturnValues: types.ReturnValueAllNew, ReturnValuesOnConditionCheckFailure: u.ReturnValuesOnConditionCheckFailure})
 	if _, collided := errors.AsType[*types.TransactionConflictException](err); collided {
-		return nil, errCollision
+		return nil, errBusy
 	}
 	if refusal, refused := errors.AsType[*types.ConditionalCheckFailedException](err); refused {
 		found, err := t.found(ctx, change.Key, refusal.Item)
@@ -70,7 +73,7 @@ func (t Table) countOne(ctx context.Context, client *dynamodb.Client, change Cha
 }
 
 func (t Table) countTogether(ctx context.Context, client *dynamodb.Client, changes []Change) error {
-	const conditionFailed, collided = "ConditionalCheckFailed", "TransactionConflict"
+	const conditionFailed = "ConditionalCheckFailed"
 	var input dynamodb.TransactWriteItemsInput
 	for _, change := range changes {
 		input.TransactItems = append(input.TransactItems, types.TransactWriteItem{Update: t.update(change)})
@@ -96,8 +99,8 @@ func (t Table) countTogether(ctx context.Context, client *dynamodb.Client, chang
 	switch {
 	case slices.Contains(codes, conditionFailed):
 		return refusal
-	case slices.Contains(codes, collided):
-		return errCollision
+	case slices.ContainsFunc(codes, func(code string) bool { return slices.Contains(passingReasons, code) }):
+		return errBusy
 	}
 	return t.failed(err)
 }

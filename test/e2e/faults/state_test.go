@@ -198,9 +198,6 @@ func TestTimingOfTheTableForATokenWithoutLimits(t *testing.T) {
 			call()
 			time.Sleep(2 * time.Second)
 			usages, err := meter.ReadMonth(s.t.Context(), table, time.Now())
-			if outage.name == "hanging" {
-				calls-- // A write that timed out may have landed, so it is not repeated.
-			}
 			if err != nil || len(usages) != 1 || usages[0].On(time.Now()).Calls != calls {
 				s.t.Errorf("with the table back from %s, want %d calls in %+v, %v", outage.name, calls, usages, err)
 			}
