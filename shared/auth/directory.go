@@ -39,7 +39,8 @@ func NewDirectory(store state.Store, log *slog.Logger) *Directory {
 	if d.isFile {
 		maxAge = fileMaxAge
 	}
-	d.schedule = refresh.New(refresh.Config{What: "tokens", MaxAge: maxAge, Read: d.load, Log: log})
+	d.schedule = refresh.New(refresh.Config{What: "tokens", MaxAge: maxAge, Read: d.load, Log: log,
+		Discredits: func(failure error) bool { return errors.Is(failure, state.ErrDamaged) }})
 	return d
 }
 

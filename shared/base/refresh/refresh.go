@@ -33,6 +33,8 @@ type Config struct {
 	Read func(ctx context.Context, hasFallback bool) error
 	// RetryAfter takes the place of RetryGap, unless it is nil.
 	RetryAfter func(failure error) time.Duration
+	// Discredits reports whether a failure shows that the copy cannot be trusted either. Nil means that none does.
+	Discredits func(failure error) bool
 	Log        *slog.Logger
 }
 
@@ -90,6 +92,9 @@ func (s *Schedule) reload(ctx context.Context) {
 	started := WallClock()
 	s.failure = s.read(ctx)
 	s.triedAt = WallClock()
+	if s.failure != nil && s.config.Discredits != nil && s.config.Discredits(s.failure) {
+		s.loadedAt = time.Time{}
+	}
 	switch {
 	case s.failure == nil:
 		s.loadedAt, s.dueAt = started, started.Add(s.config.MaxAge)

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
 	"go.etcd.io/bbolt"
@@ -18,7 +20,7 @@ import (
 var ErrNoFolder = errors.New("there is no home folder to keep it in: set FOURA_MCP_STATE_DIR or FOURA_MCP_STATE_TABLE")
 
 // A File is a Store in a bbolt file. The file is open only during a transaction, so that processes
-// can share it. Nothing is created before the first write.
+// can share it. Nothing is created before the first write, and a file that was there once is never made anew.
 type File struct {
 	// Dir is the file's folder. If it is empty, the state is empty and cannot be written.
 	Dir string
@@ -26,6 +28,8 @@ type File struct {
 	mu      sync.Mutex
 	queue   []*operation
 	running bool
+	// seen is the identity of the file that this process has used, or nil if it has used none.
+	seen atomic.Pointer[string]
 }
 
 // An operation waits for its turn at the file. Those that wait together share one commit.
@@ -44,6 +48,9 @@ func IsFile(store Store) bool {
 }
 
 func (f *File) path() string { return filepath.Join(f.Dir, "state.db") }
+
+// markerPath is an empty file that tells a state that was lost from one that was never made.
+func (f *File) markerPath() string { return filepath.Join(f.Dir, "state.made") }
 
 func (f *File) String() string {
 	if f.Dir == "" {
@@ -85,9 +92,14 @@ func (f *File) Count(ctx context.Context, changes ...Change) (Counters, error) {
 	return transact(ctx, f, func(tx *transaction) (Counters, error) { return tx.count(changes) })
 }
 
+// isEmpty reports whether there has never been a file.
 func (f *File) isEmpty() bool {
-	_, err := os.Stat(f.path())
-	return f.Dir == "" || errors.Is(err, fs.ErrNotExist)
+	return f.Dir == "" || f.seen.Load() == nil && isMissing(f.path()) && isMissing(f.markerPath())
+}
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // transact queues apply and waits for it. Another goroutine does the work, because a wait for a file lock cannot be cancelled.
@@ -125,21 +137,23 @@ func (f *File) drain() {
 		}
 		err := f.commit(batch)
 		for _, op := range batch {
-			if err != nil {
-				op.err = fmt.Errorf("%s cannot be used: %w", f, err)
+			if err != nil || errors.Is(op.err, ErrDamaged) {
+				op.err = f.failed(cmp.Or(err, op.err))
 			}
 			close(op.done)
 		}
 	}
 }
 
-func (f *File) commit(batch []*operation) (err error) {
-	defer func() {
-		// bbolt panics at a damaged page.
-		if problem := recover(); problem != nil {
-			err = fmt.Errorf("it is damaged: %v", problem)
-		}
-	}()
+func (f *File) failed(err error) error {
+	if !errors.Is(err, ErrDamaged) {
+		return fmt.Errorf("%s cannot be used: %w", f, err)
+	}
+	return fmt.Errorf("%s cannot be used: %w. Restore it from a backup. Or, to start again without its tokens, "+
+		"revocations and usage, stop the server and delete both it and %s", f, err, f.markerPath())
+}
+
+func (f *File) commit(batch []*operation) error {
 	if f.Dir == "" {
 		return ErrNoFolder
 	}
@@ -152,18 +166,39 @@ func (f *File) commit(batch []*operation) (err error) {
 		return err
 	}
 	defer lock.Close()
-	db, err := bbolt.Open(f.path(), 0o600, nil)
-	if err != nil {
-		return err
+	if f.isEmpty() {
+		if err := create(f.path()); err != nil {
+			return err
+		}
 	}
-	defer db.Close()
-	begun, err := db.Begin(true)
-	if err != nil {
-		return err
+	err := update(f.path(), func(tx *bbolt.Tx) error { return f.apply(&transaction{Tx: tx}, batch) })
+	if errors.Is(err, fs.ErrNotExist) {
+		return damaged("the file is gone")
 	}
-	defer func() { _ = begun.Rollback() }() // It fails only after a commit.
+	return err
+}
 
-	tx := &transaction{Tx: begun}
+// recognise checks that the file is the one that this process has used before, or a backup of it.
+func (f *File) recognise(tx *transaction) error {
+	item, err := tx.getOrEmpty(identity)
+	switch seen := f.seen.Load(); {
+	case err != nil:
+		return err
+	case seen == nil:
+		f.seen.Store(&item.Data)
+	case *seen != item.Data:
+		return damaged("another state has taken its place")
+	}
+	if isMissing(f.markerPath()) {
+		_ = os.WriteFile(f.markerPath(), nil, 0o600) // On a full disk, the state can still be read.
+	}
+	return nil
+}
+
+func (f *File) apply(tx *transaction, batch []*operation) error {
+	if err := f.recognise(tx); err != nil {
+		return err
+	}
 	for _, op := range batch {
 		op.err = op.ctx.Err()
 		if op.err == nil {

@@ -39,7 +39,7 @@ type Store interface {
 	String() string
 }
 
-// A Key names an item. Neither part may be empty.
+// A Key names an item. Neither part may be empty or end in a zero byte.
 type Key struct{ Kind, ID string }
 
 // An Item is a record, which has Data and a Revision, or a set of Counters.

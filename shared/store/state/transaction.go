@@ -1,10 +1,10 @@
 package state
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"time"
 
@@ -33,7 +33,7 @@ func decodeFileItem(key Key, text []byte) (Item, error) {
 	}
 	var stored fileItem
 	if err := json.Unmarshal(text, &stored); err != nil {
-		return Item{}, fmt.Errorf("a record of kind %s is damaged: %w", key.Kind, err)
+		return Item{}, damaged("a record of kind %s cannot be read: %v", key.Kind, err)
 	}
 	item := Item{Key: key, Data: stored.Data, Revision: stored.Revision, Counters: stored.Counters, Expires: fromUnix(stored.Expires)}
 	if item.expired() {
@@ -47,7 +47,21 @@ func (tx *transaction) get(key Key) (Item, error) {
 	if bucket == nil {
 		return Item{}, ErrNotFound
 	}
-	return decodeFileItem(key, bucket.Get([]byte(key.ID)))
+	text := bucket.Get([]byte(key.ID))
+	if text == nil {
+		// A page that continues another has no header, so bbolt would just not find the keys that were wiped there.
+		if err := bucket.ForEach(func(id, _ []byte) error { return checkID(key.Kind, id) }); err != nil {
+			return Item{}, err
+		}
+	}
+	return decodeFileItem(key, text)
+}
+
+func checkID(kind string, id []byte) error {
+	if bytes.HasSuffix(id, []byte{0}) {
+		return damaged("a record of kind %s has lost its id", kind)
+	}
+	return nil
 }
 
 // getOrEmpty returns an item without a revision or counters in place of ErrNotFound.
