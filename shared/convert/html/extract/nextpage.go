@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -21,7 +22,7 @@ const (
 
 // NextPageOf returns the address of the page that continues this one, or "".
 func NextPageOf(doc *dom.Page, base *url.URL, pageURL string, genre Genre) string {
-	var declared, guessed []*dom.Node
+	var declared, worded []*dom.Node
 	// A manual's next chapter continues it.
 	isInManual := genre != article && doc.Body.Marked(dom.HoldsVerbatim)
 	for _, n := range doc.Declarations {
@@ -34,25 +35,45 @@ func NextPageOf(doc *dom.Page, base *url.URL, pageURL string, genre Genre) strin
 	if dom.IsCalled(doc.Body, "postid") {
 		genre, isInManual = article, false
 	}
+	var numbered, arrows []*dom.Node
 	doc.Body.Walk(dom.Unreadable, func(n *dom.Node) bool {
 		switch {
 		case n.Tag == atom.A && dom.HasWord(n.Attr("rel"), "next"):
 			declared = append(declared, n)
-		case n.Tag == atom.A && saysNext(n):
-			guessed = append(guessed, n)
+		case n.Tag == atom.A && signOf(n) >= nextWord:
+			worded = append(worded, n)
+		case n.Tag == atom.A && signOf(n) == arrow:
+			arrows = append(arrows, n)
 		case isCurrentPageNumber(n):
-			guessed = append(guessed, followingNumber(n)...)
+			numbered = append(numbered, followingNumber(n)...)
 		}
 		return n.Tag != atom.A
 	})
-	candidates := slices.Concat(declared, guessed)
-	for i, link := range candidates[:min(len(candidates), mostPagerLinks)] {
-		target := otherPage(base, pageURL, link.Attr("href"))
-		if target == "" {
-			continue
-		}
-		if isNumberedAfter(target, pageURL) || i < len(declared) && (isInManual || endsInPageCount(target) || !isNextPost(link, genre)) {
-			return target
+	// The kinds of link come in the order in which they can be trusted.
+	for _, kind := range []struct {
+		links     []*dom.Node
+		continues func(link *dom.Node, target string) bool
+	}{
+		{declared, func(link *dom.Node, target string) bool {
+			return isNumberedAfter(target, pageURL) || isInManual || endsInPageCount(target) || !isNextPost(link, genre)
+		}},
+		{worded, func(link *dom.Node, target string) bool {
+			isOfPages := signOf(link) == nextPageWords || isAmongPageNumbers(link) || genre != article && endsInPageCount(target)
+			return isNumberedAfter(target, pageURL) || movesCursor(target, pageURL) || isOfPages && hostOf(target) == hostOf(pageURL)
+		}},
+		{numbered, func(link *dom.Node, target string) bool {
+			return isNumberedAfter(target, pageURL) ||
+				hostOf(target) == hostOf(pageURL) && isInPager(link) && slices.Contains(addressParts(target), labelOf(link))
+		}},
+		// An arrow may as well lead to the last page.
+		{arrows, func(_ *dom.Node, target string) bool {
+			return isNumberedAfter(target, pageURL) && !skipsPages(target, pageURL)
+		}},
+	} {
+		for _, link := range kind.links[:min(len(kind.links), mostPagerLinks)] {
+			if target := otherPage(base, pageURL, link.Attr("href")); target != "" && kind.continues(link, target) {
+				return target
+			}
 		}
 	}
 	return ""
@@ -67,27 +88,82 @@ func isNextPost(link *dom.Node, genre Genre) bool {
 		strings.Count(slug, "-") >= fewestTitleWords && !strings.ContainsAny(slug, "?0123456789")
 }
 
-func endsInPageCount(address string) bool {
-	parts := addressParts(strings.TrimSuffix(withoutFragment(address), ".html"))
-	const longestCount = 2
-	last := parts[len(parts)-1]
-	return isPageCount(last) && len(strings.TrimLeft(last, "page")) <= longestCount && strings.Contains(strings.ToLower(address), "page")
-}
+// A sign is how plainly a link says that it leads to the next page.
+type sign int
 
-// addressParts splits an address into its words and numbers.
-func addressParts(address string) []string {
-	return strings.FieldsFunc(strings.ToLower(withoutFragment(address)), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
-}
+const (
+	noSign sign = iota
+	arrow
+	// A nextWord may as well lead to the next post, product or slide.
+	nextWord
+	nextPageWords
+)
 
-// saysNext reports whether a link's label, name or arrow says that it leads onward.
-func saysNext(link *dom.Node) bool {
-	if link.Chars > longestPagerLabel || !strings.ContainsAny(link.Attr("href"), "0123456789") {
-		return false
+// These are whole labels in lower case, without their arrows.
+var (
+	nextPageLabels = []string{"next page", "older posts", "older entries", "nächste seite", "page suivante",
+		"página siguiente", "siguiente página", "próxima página", "pagina successiva", "volgende pagina", "następna strona",
+		"следующая страница", "下一页", "下一頁", "下页", "后页", "次のページ", "次のページへ", "次ページ", "다음 페이지"}
+	nextLabels = []string{"weiter", "nächste", "suivant", "suivante", "siguiente",
+		"próxima", "próximo", "seguinte", "successiva", "successivo", "avanti", "volgende", "nästa", "następna", "další",
+		"sonraki", "далее", "дальше", "вперед", "вперёд", "следующая", "次へ", "次", "다음", "التالي"}
+)
+
+func signOf(link *dom.Node) sign {
+	if link.Chars > longestPagerLabel || !strings.ContainsAny(link.Attr("href"), "0123456789?") {
+		return noSign
 	}
-	label := strings.TrimSpace(link.RawText(dom.Unreadable))
-	return label == "›" || label == ">" || label == "→" || dom.HasWord(label, "next", "older") ||
-		strings.ContainsFunc(label, unicode.IsLetter) && strings.ContainsAny(label, "›»→") ||
-		dom.HasWord(link.Attr("aria-label"), "next") || dom.IsCalled(link, "next") || link.Parent.Chars == link.Chars && dom.IsCalled(link.Parent, "next")
+	label := labelOf(link)
+	if !strings.ContainsFunc(label, unicode.IsLetter) {
+		label += " " + cmp.Or(link.Attr("aria-label"), link.Attr("title"), pictureLabel(link))
+	}
+	words := strings.ToLower(strings.TrimFunc(label, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }))
+	switch {
+	case slices.Contains(nextPageLabels, words):
+		return nextPageWords
+	case slices.Contains(nextLabels, words), len(words) <= longestPagerLabel && dom.HasWord(words, "next", "older"),
+		dom.HasWord(link.Attr("aria-label"), "next"):
+		return nextWord
+	case dom.HasWord(words, "last") || dom.HasWord(link.Attr("class"), "last"):
+		return noSign
+	case dom.IsCalled(link, "next"), link.Parent.Chars == link.Chars && dom.IsCalled(link.Parent, "next"):
+		return nextWord
+	case strings.ContainsAny(label, "›»→>❯〉＞"), words == "more", words == "load more", words == "show more":
+		return arrow
+	}
+	return noSign
+}
+
+func labelOf(link *dom.Node) string {
+	return strings.Join(strings.Fields(link.RawText(dom.Unreadable)), " ")
+}
+
+func pictureLabel(link *dom.Node) string {
+	if picture := link.Find(dom.Unreadable, dom.Tagged(atom.Img)); picture != nil {
+		return cmp.Or(picture.Attr("alt"), picture.Attr("title"))
+	}
+	return ""
+}
+
+// pagerDepth is how far a pager's links may lie below it, and longestPager bounds its text.
+const pagerDepth, longestPager = 3, 200
+
+// isAmongPageNumbers reports whether a link stands in a short row with two numbers that follow each other.
+func isAmongPageNumbers(link *dom.Node) bool {
+	row := link
+	for depth := 0; depth < pagerDepth && row.Parent != nil && row.Parent.Chars <= longestPager; depth++ {
+		row = row.Parent
+	}
+	return row.Find(dom.Unreadable, func(n *dom.Node) bool { return pageNumber(n) > 0 && followingNumber(n) != nil }) != nil
+}
+
+func isInPager(link *dom.Node) bool {
+	for n, depth := link.Parent, 0; n != nil && depth < pagerDepth && n.Chars <= longestPager; n, depth = n.Parent, depth+1 {
+		if dom.IsCalled(n, "pagination", "pager", "paging", "pages", "pagelist", "pagenav", "pagenavi") {
+			return true
+		}
+	}
+	return false
 }
 
 // pageNumber returns the number that is all of an element's text, or 0.
@@ -116,38 +192,4 @@ func followingNumber(current *dom.Node) []*dom.Node {
 		return []*dom.Node{link}
 	}
 	return nil
-}
-
-// isNumberedAfter reports whether target is the page's own address with a page number added or changed.
-func isNumberedAfter(target, pageURL string) bool {
-	const longestAddress, mostAdded = 2000, 4
-	if len(target) > longestAddress || len(pageURL) > longestAddress {
-		return false
-	}
-	dropped, added := addressParts(pageURL), []string(nil)
-	for _, part := range addressParts(target) {
-		if i := slices.Index(dropped, part); i >= 0 {
-			dropped = slices.Delete(dropped, i, i+1)
-		} else {
-			added = append(added, part)
-		}
-	}
-	if len(added) > mostAdded || !slices.ContainsFunc(added, isPageCount) || slices.ContainsFunc(dropped, isAddressWord) {
-		return false
-	}
-	// With no word for it, a number is a page's only if it is new or takes the place of a small one.
-	isNamed := strings.Contains(strings.ToLower(target), "page") || strings.Contains(target, "?")
-	return isNamed || len(added) == 1 && (len(dropped) == 0 || len(dropped) == 1 && len(dropped[0]) <= 2)
-}
-
-// isPageCount knows parts of an address such as "2", "p2" and "page2". A longer number is an id.
-func isPageCount(part string) bool {
-	const mostDigits = 4
-	digits := strings.TrimLeft(part, "page")
-	return digits != "" && len(digits) <= mostDigits && strings.Trim(digits, "0123456789") == ""
-}
-
-// isAddressWord reports whether a part of an address says which page it is, so that the next must have it too.
-func isAddressWord(part string) bool {
-	return !isPageCount(part) && !slices.Contains([]string{"http", "www", "index", "html", "htm", "php"}, part)
 }
