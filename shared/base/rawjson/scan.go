@@ -73,6 +73,8 @@ const failed = -1
 type scanner struct {
 	text      []byte
 	pastLimit error
+	// isReadOnly keeps the text's line breaks.
+	isReadOnly bool
 }
 
 func (s *scanner) at(i int) byte {
@@ -86,7 +88,9 @@ func (s *scanner) skipSpace(i int) int {
 	for ; s.at(i) <= ' '; i++ {
 		switch s.at(i) {
 		case '\n', '\r':
-			s.text[i] = ' '
+			if !s.isReadOnly {
+				s.text[i] = ' '
+			}
 		case ' ', '\t':
 		default:
 			return i

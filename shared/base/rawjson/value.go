@@ -93,7 +93,7 @@ func ParseFloat(text string) (float64, bool) {
 
 // visit shows a visitor the children of a value of that kind, and reports whether it saw them all.
 func (v Value) visit(kind Kind, visit visitor) bool {
-	s := scanner{text: v}
+	s := scanner{text: v, isReadOnly: true}
 	return v.Kind() == kind && s.value(0, 0, visit) != failed
 }
 
