@@ -20,6 +20,7 @@ func newRead(env getenv) *cobra.Command {
 		Long: "Print a page as Markdown, as the foura_read tool gives it, but whole unless --max-chars is set.\n" +
 			"With no FOURA_API_KEY, FOURA_MCP_SSM_PREFIX or FOURA_MCP_BACKEND, it uses the built-in engine and says so.",
 		Example: "  foura-mcp read https://example.com\n  foura-mcp read --query 'How long is the refund period?' https://example.com/terms\n" +
+			"  foura-mcp read --max-pages 10 --jq '.[] | [.number, .title] | @tsv' https://example.com/api/issues\n" +
 			"  foura-mcp read --format links --full-page https://example.com\n  foura-mcp read --format screenshot https://example.com > page.jpg",
 		Args: oneArgument("the page's URL"),
 	}
@@ -62,6 +63,9 @@ func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object, imageFo
 		if note := fields.Get("note").Text(); note != "" {
 			cmd.PrintErrln(printable(note))
 		}
+		if next := fields.Get("next_page"); next != nil && arguments.Get("offset") == nil {
+			cmd.PrintErrln("Next page:", printable(next.Text()))
+		}
 		if err := deliverPictures(cmd, fields, pictures, imageFolder); err != nil {
 			return err
 		}
@@ -80,6 +84,10 @@ func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object, imageFo
 		}
 		if arguments.Get("find") != nil {
 			out.endLine()
+		}
+		// The stored text is the outcome of these.
+		for _, applied := range []string{"jq", "max_pages", "max_credits"} {
+			arguments.Set(applied, nil)
 		}
 		arguments.Set("url", uri)
 		arguments.Set("offset", next)

@@ -136,7 +136,7 @@ func (r Reader) failed(ctx, fetchCtx context.Context, request Request, got ladde
 		page.Source = nil
 	} else {
 		options := request.Options
-		options.Selector, options.PageRange = "", ""
+		options.Selector, options.PageRange, options.JQ, options.Pointer = "", "", "", ""
 		page = r.Convert(ctx, fetchCtx, reply, request.URL, options)
 		page.Notes, page.NextPage = nil, ""
 	}

@@ -48,6 +48,8 @@ type Page struct {
 	// HasText reports that the conversion worked. With Request.PartsOnly, the text may be reachable only by Part.
 	HasText bool
 	document.Result
+	// Input is the page that jq or a pointer was applied to, whether that worked or not. It shares this Page's memory.
+	Input *Page
 
 	arena    *memory.Arena
 	payloads payload.Store
@@ -55,6 +57,10 @@ type Page struct {
 	origin, stored *payload.Payload
 	// partsOnly is set if the text was left in the store.
 	partsOnly bool
+	// isRefined is set once the View's pointer and jq have been applied, and isJoined for the Page of a Join.
+	isRefined, isJoined bool
+	// linkedNext is the next page by the Link header, and cursor is what Cursor returns.
+	linkedNext, cursor string
 }
 
 // structureFactor is the memory that searching and ranking a text take, in multiples of its size.
@@ -71,11 +77,13 @@ func (p *Page) AllNotes() []string { return slices.Concat(p.FetchNotes, p.Notes.
 
 // convert fills in the text. It waits for memory until fetchCtx ends.
 func (p *Page) convert(ctx, fetchCtx context.Context, withLinks bool) (err error) {
+	format := p.formatToConvert()
 	p.Result, err = convert.InTurn(ctx, fetchCtx, p.Source, document.Options{
-		Format: document.Format(p.View.Format), FullPage: p.View.FullPage, Selector: p.View.Selector,
+		Format: format, FullPage: p.View.FullPage, Selector: p.View.Selector,
 		KeepURLs: document.KeepURLs(p.View.KeepURLs), PageRange: p.View.PageRange, URL: p.URL, WithLinks: withLinks,
 	})
 	p.HasText = err == nil
+	p.findNextPage()
 	return err
 }
 
@@ -88,7 +96,7 @@ func (p *Page) MarkRendered() {
 
 // IsMainContent reports whether the text is that of a web page without its navigation, sidebars and footers.
 func (p *Page) IsMainContent() bool {
-	if p.View.FullPage || p.View.Selector != "" {
+	if p.View.FullPage || p.View.Selector != "" || p.View.JQ != "" {
 		return false
 	}
 	if p.Source != nil {
@@ -142,11 +150,15 @@ func (p *Page) Store(ctx context.Context) (*payload.Payload, error) {
 	if p.stored != nil {
 		return p.stored, nil
 	}
+	if p.Input != nil && !p.HasText {
+		return p.Input.Store(ctx)
+	}
 	about := payload.About{URL: p.URL, Status: p.Status, Title: p.Title, FetchNotes: p.FetchNotes}
+	about.NextPage = cmp.Or(p.NextPage, p.linkedNext)
 	source := payload.Content{Type: string(p.Source.Type), Undecoded: p.Source.Undecoded, ContentType: p.Source.ContentType}
 	if p.HasText {
 		about.Body, about.View = payload.Content{Type: string(p.Type)}, &p.View
-		about.ViewNotes, about.NextPage = p.Notes.Texts(), p.NextPage
+		about.ViewNotes = p.Notes.Texts()
 		about.TotalPages, about.HasImages = p.TotalPages, len(p.Images) > 0
 	}
 	if p.HasText && !p.Unchanged {

@@ -44,6 +44,8 @@ type Request struct {
 	Browse *fetch.Browse
 	// PartsOnly promises that only Page.Part will be used, so that a stored text need not be read whole.
 	PartsOnly bool
+	// DefersJQ leaves running jq to Page.Refine, so that pages can be joined first.
+	DefersJQ bool
 }
 
 // Read gets a page. A failure is in the Page too. The Page has a memory.Arena of its own, forked from ctx's.
@@ -64,6 +66,11 @@ func (r Reader) Read(ctx context.Context, request Request) *Page {
 		page = r.reopen(ctx, fetchCtx, request)
 	}
 	page.arena = arena
+	if request.DefersJQ {
+		page.refine(ctx, "")
+	} else {
+		page.Refine(ctx)
+	}
 	return page
 }
 
@@ -75,6 +82,7 @@ func (r Reader) Describe(reply *fetch.Reply, address string) *Page {
 		RequestID: reply.API.RequestID, FetchNotes: reply.Notes, Screenshots: reply.Browsed.Screenshots, payloads: r.Payloads,
 	}
 	page.Source = reply.Body.Document(page.ContentType)
+	page.linkedNext = otherAddress(page.URL, linkedNext(reply.Final()))
 	return page
 }
 
@@ -95,6 +103,11 @@ type Options struct {
 	Selector  string            `json:"selector"`
 	KeepURLs  document.KeepURLs `json:"keep_urls"`
 	PageRange string            `json:"page_range"`
+	JQ        string            `json:"jq"`
+	// Pointer is the URL's fragment, if that starts with a slash.
+	Pointer string `json:"-"`
+	// Restarts is set if the caller names a format, and is not reading on. A stored text's jq then no longer applies.
+	Restarts bool `json:"-"`
 	// LinksBelow is no argument. A web page of fewer bytes than this comes with its Links.
 	LinksBelow int `json:"-"`
 }
@@ -109,6 +122,11 @@ func (o Options) over(earlier payload.View) payload.View {
 	view.KeepURLs = cmp.Or(string(o.KeepURLs), view.KeepURLs)
 	if view.KeepURLs == string(document.LinkURLs) {
 		view.KeepURLs = ""
+	}
+	// Anything new starts from the source, and not from what an earlier program or pointer gave.
+	dropsJQ := o.JQ == "" && earlier.JQ != "" && (o.Restarts || o.Pointer != "")
+	if view != earlier || dropsJQ || cmp.Or(o.JQ, earlier.JQ) != earlier.JQ || cmp.Or(o.Pointer, earlier.Pointer) != earlier.Pointer {
+		view.JQ, view.Pointer = o.JQ, o.Pointer
 	}
 	// A raw body has no parts to choose from, so choosing one asks for a conversion.
 	if view != earlier && view.Format == string(document.Raw) {
@@ -127,6 +145,14 @@ func SectionFragment(address string) string {
 		return ""
 	}
 	return fragment
+}
+
+// Pointer returns the fragment of an address, without its "#", if it may be a JSON pointer.
+func Pointer(address string) string {
+	if _, fragment, _ := strings.Cut(address, "#"); strings.HasPrefix(fragment, "/") {
+		return fragment
+	}
+	return ""
 }
 
 // SameOrigin reports whether headers that were given for one address may go to another.

@@ -37,6 +37,7 @@ func (r Reader) reopen(ctx, fetchCtx context.Context, request Request) *Page {
 	page := &Page{
 		URL: origin.URL, Status: origin.Status, ContentType: cmp.Or(content.ContentType, content.Type),
 		Via: []string{viaPayload}, FetchNotes: origin.FetchNotes, payloads: r.Payloads, origin: origin,
+		linkedNext: origin.NextPage,
 	}
 	page.View = request.over(*cmp.Or(origin.View, new(payload.View)))
 	page.Err = toolerr.Of(StoreError(page.load(ctx, fetchCtx, request.PartsOnly), request.URL))
@@ -52,7 +53,7 @@ func (p *Page) load(ctx, fetchCtx context.Context, partsOnly bool) error {
 			NextPage: text.NextPage, TotalPages: text.TotalPages,
 		}
 		if partsOnly || text.StructureSize > 0 && p.readWhole(fetchCtx, text) == nil {
-			p.stored, p.HasText, p.partsOnly = text, true, partsOnly
+			p.stored, p.HasText, p.partsOnly, p.isRefined = text, true, partsOnly, true
 			return nil
 		}
 	}

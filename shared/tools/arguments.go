@@ -147,6 +147,7 @@ var requestFields = slices.Clip([]schema.Field{
 // presentationFields shape the result, and never go to the backend.
 var presentationFields = []schema.Field{
 	{Name: "format", Type: schema.Enum(append([]string{string(document.Raw)}, pageFormats...)...), Doc: "Convert the body as foura_read does. Default raw."},
+	{Name: jqField.Name, Type: jqField.Type, Doc: "As in foura_read."},
 	{Name: "max_chars", Type: maxChars, Doc: "Return this much of the body, and store the rest."},
 	{Name: "offload_large", Type: schema.Boolean, Doc: "Store a body of 50 KB or more and return a link."},
 }

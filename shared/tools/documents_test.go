@@ -102,7 +102,7 @@ func TestSingleNeverShowsADamagedDocument(t *testing.T) {
 func TestOptionsThatCannotApplyAreNoted(t *testing.T) {
 	data := `{"sacks":[` + sacks("%q,") + `0]}`
 	onEachBackend(t, harness.Page(200, "application/json", data), func(_ *testing.T, s *harness.Server) {
-		stored := s.Call("foura_read", `{"url":"http://site.test/","max_chars":100}`).OK("note", "").Get("offloaded_resource_uri")
+		stored := s.Call("foura_read", `{"url":"http://site.test/","max_chars":100}`).OK().Lacks("applying").Get("offloaded_resource_uri")
 		for _, from := range []string{harness.Site, stored} {
 			s.Call("foura_read", `{"url":%q,"selector":"p"}`, from).OK("data", data).Says("without applying selector")
 			s.Call("foura_read", `{"url":%q,"format":"links"}`, from).OK("data", data).Says("without applying format: links")

@@ -67,6 +67,9 @@ func (e excerpt) take(ctx context.Context, page *read.Page, limit int) (taken se
 		taken, err = takePart(ctx, page, e.Offset, limit)
 		return taken, page, err
 	}
+	if taken, isData := e.takeFromData(ctx, page, limit); isData {
+		return taken, page, nil
+	}
 	structure, err := page.Structure(ctx)
 	switch {
 	case err != nil:

@@ -9,6 +9,7 @@ import (
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
 	"foura-mcp/shared/store/payload"
@@ -24,6 +25,7 @@ const offloadThreshold = 50_000
 type forwardedArguments struct {
 	fetch.Request
 	Format       document.Format `json:"format"`
+	JQ           string          `json:"jq"`
 	MaxChars     int             `json:"max_chars"`
 	OffloadLarge bool            `json:"offload_large"`
 }
@@ -31,7 +33,10 @@ type forwardedArguments struct {
 // forwardTo is the handler of a tool that is one request to the backend, with the caller's arguments as they were written.
 func forwardTo(service fetch.Service) toolkit.Handler {
 	return toolkit.Typed(func(ctx context.Context, call *toolkit.Call, arguments forwardedArguments) (*present.Output, error) {
-		arguments.WillConvert = arguments.Format != "" && arguments.Format != document.Raw
+		arguments.WillConvert = arguments.JQ != "" || arguments.Format != "" && arguments.Format != document.Raw
+		if err := checkJQ(arguments.JQ, arguments.Format); err != nil {
+			return nil, err
+		}
 		upstream := &fetch.Call{Service: service, Request: &arguments.Request, Wire: withoutPresentation(call.Arguments)}
 		fetchCtx, cancel := fetch.Within(ctx, call.Timeout)
 		defer cancel()
@@ -42,6 +47,9 @@ func forwardTo(service fetch.Service) toolkit.Handler {
 			return out, nil
 		}
 		passReply(out, reply)
+		if out.Text == nil {
+			describeHeaders(out, reply)
+		}
 		if reply.Body != nil {
 			if err := showBody(ctx, fetchCtx, call, out, reply, &arguments); err != nil && out.Err == nil {
 				out.Err = toolerr.Classify(upstream, nil, err)
@@ -84,6 +92,8 @@ func showBody(ctx, fetchCtx context.Context, call *toolkit.Call, out *present.Ou
 	isRaw, isBytes := format == document.Raw, reply.Body.IsBuffer()
 
 	switch {
+	case arguments.JQ != "" && out.Err == nil:
+		return showFiltered(ctx, call, out, reader.Convert(ctx, fetchCtx, reply, address, read.Options{Format: format, JQ: arguments.JQ}), limit)
 	case isBytes && (showImage(call, out, reply.Document()) || isRaw):
 		// Bytes cannot be cut by character.
 		if limit != 0 && reply.Body.Size() > limit {
@@ -108,6 +118,9 @@ func showBody(ctx, fetchCtx context.Context, call *toolkit.Call, out *present.Ou
 		}
 	}
 
+	if out.Err == nil && reply.Body.Size() > call.Limit.TextRoom() && strings.HasSuffix(string(media.Declared(out.ContentType)), "json") {
+		out.Facts.Add("", "jq would give only the parts that you need")
+	}
 	if out.Body != nil && arguments.OffloadLarge && out.Err == nil && len(out.Body.Bytes()) >= offloadThreshold {
 		call.Offload(ctx, out)
 	}
@@ -119,6 +132,23 @@ func showBody(ctx, fetchCtx context.Context, call *toolkit.Call, out *present.Ou
 		call.Withhold(ctx, out)
 	}
 	return err
+}
+
+// showFiltered adds what jq makes of a page, in parts as foura_read gives them.
+func showFiltered(ctx context.Context, call *toolkit.Call, out *present.Output, page *read.Page, maxChars int) error {
+	if out.IsRendered {
+		page.MarkRendered()
+	}
+	page.Refine(ctx)
+	describeDocument(out, page)
+	if page.HasText {
+		return showStart(ctx, call, out, page, cmp.Or(maxChars, defaultChars))
+	}
+	out.Keep = page.Store
+	call.Withhold(ctx, out)
+	// The request went through, so sending it again may do harm.
+	page.Err.Sent = true
+	return page.Err
 }
 
 // listHeaders gives the last response's headers, which are all there is to see when it has no body.

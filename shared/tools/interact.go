@@ -33,6 +33,7 @@ func NewInteract(hasBrowser bool) *toolkit.Tool {
 			schema.Field{Name: "find", Type: phrase},
 			schema.Field{Name: "full_page", Type: schema.Boolean},
 			schema.Field{Name: "selector", Type: selector},
+			schema.Field{Name: jqField.Name, Type: jqField.Type},
 			schema.Field{Name: "keep_urls", Type: keepURLsField.Type},
 			schema.Field{Name: "max_chars", Type: maxChars},
 			schema.Field{Name: "timeout_ms", Type: milliseconds, Doc: "Default 50000."},
@@ -92,11 +93,12 @@ func runInteract(ctx context.Context, call *toolkit.Call, arguments interactArgu
 
 	if failure != nil {
 		// They were meant for the page that the steps did not reach.
-		arguments.Selector, arguments.Query, arguments.Find = "", "", ""
+		arguments.Selector, arguments.Query, arguments.Find, arguments.JQ = "", "", "", ""
 	}
 	page := readerFor(call).Convert(ctx, fetchCtx, reply, arguments.URL, arguments.Options)
 	page.Via = []string{string(fetch.Browser)}
 	page.MarkRendered()
+	page.Refine(ctx)
 	if failure != nil {
 		page.Err = failure
 	}

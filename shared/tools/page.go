@@ -84,6 +84,9 @@ func describeDocument(out *present.Output, page *read.Page) {
 	out.Fields.SetIf(page.TotalPages > 0, "total_pages", page.TotalPages)
 	out.Fields.SetText("next_page", page.NextPage)
 	out.AddNote(page.Notes.Texts()...)
+	if page.IsPartOfList() {
+		out.AddNote("This is one page of a longer list: foura_read with max_pages reads on.")
+	}
 }
 
 func showCredits(out *present.Output, credits float64) {

@@ -26,32 +26,32 @@ var Read = &toolkit.Tool{
 	Name:  "foura_read",
 	Title: "Read a web page",
 	Description: "Read web pages, PDFs, office files, feeds and images as Markdown. Start here when you have a URL. " +
-		"With a question, pass query and get only the passages that answer it. " +
-		"It follows redirects, retries, and turns to a proxy or a browser only if the site needs one. " +
+		"With a question, pass query. For a list or an API, use jq and max_pages. " +
+		"It retries, and uses a proxy or a browser if the site needs one. " +
 		"A long page comes in parts: call again with offloaded_resource_uri as url and next_offset as offset, which fetches nothing.",
 	ReadOnly: true,
 	Input: schema.ObjectOf(
-		schema.Field{Name: "url", Type: schema.Word, Doc: "http(s) URL, or a foura-mcp://payload/ URI. A #fragment gives that section."},
-		schema.Field{Name: "urls", Type: schema.ListOf(schema.Word), Doc: "Up to 20, in place of url. Read at once; they share max_chars."},
+		schema.Field{Name: "url", Type: schema.Word, Doc: "http(s) URL, or a foura-mcp://payload/ URI. A #fragment or #/json/pointer gives that part."},
+		schema.Field{Name: "urls", Type: schema.ListOf(schema.Word), Doc: "Up to 20, in place of url. They share max_chars."},
 		schema.Field{Name: "query", Type: phrase, Doc: "A question: return the best passages."},
 		keywordsField,
 		schema.Field{Name: "find", Type: phrase, Doc: "Return every passage with this exact phrase."},
 		schema.Field{Name: "format", Type: readFormat,
-			Doc: "Default markdown. metadata has author, date and JSON-LD; outline has headings with offsets; explain lists what was left out; " +
+			Doc: "Default markdown. metadata has author, date and JSON-LD; outline has headings, or JSON's shape; explain lists what was left out; " +
 				"screenshot pictures the viewport, full_page or selector."},
 		schema.Field{Name: "wait_for", Type: target, Doc: "Render until these words or this CSS selector appear. It and screenshot need the built-in browser."},
 		schema.Field{Name: "full_page", Type: schema.Boolean, Doc: "Keep navigation, sidebars and footers too."},
 		schema.Field{Name: "selector", Type: selector, Doc: "CSS selector: return only what it matches."},
+		jqField, maxPagesField, maxCreditsField,
 		keepURLsField,
 		schema.Field{Name: "page_range", Type: pageRange, Doc: "Pages of a PDF, such as 3 or 1,4-6."},
 		schema.Field{Name: "max_chars", Type: maxChars, Doc: "Default 20000, or 6000 with query."},
 		schema.Field{Name: "offset", Type: schema.UnpublishedRange(0, math.MaxInt32), Doc: "Character to start from."},
 		schema.Field{Name: "headers", Type: headerPairs, Doc: "For a page behind a login. Sent to its origin only."},
-		schema.Field{Name: "timeout_ms", Type: readTimeout, Doc: "For all steps together. Default 50000."},
+		schema.Field{Name: "timeout_ms", Type: readTimeout, Doc: "Default 50000."},
 	),
 	Output: toolkit.OutputSchema{
-		Doc: "Also has via (the steps taken), content_type, next_page, total_pages, passages or matches (their offsets), " +
-			"and with urls, results (url and data, or code and error, for each).",
+		Doc: "Also has via, content_type, next_page, pages_read, stopped, total_pages, passages or matches, and with urls, results.",
 		Fields: slices.Concat([]schema.Field{
 			{Name: "data", Type: toolkit.String},
 			{Name: "title", Type: toolkit.String},
@@ -123,6 +123,10 @@ func (s *shapeArguments) resolve() error {
 	if s.Query == "" && s.Find == "" && s.Format != formatOutline {
 		s.Query = s.Keywords
 	}
+	if err := checkJQ(s.JQ, s.Format); err != nil {
+		return err
+	}
+	s.Restarts = s.Format != "" && s.Offset == 0
 	if s.Format == formatOutline {
 		s.Format, s.outline = document.Markdown, true
 	}
@@ -138,24 +142,31 @@ type readArguments struct {
 	Headers fetch.Headers `json:"headers"`
 	WaitFor string        `json:"wait_for"`
 	shapeArguments
+	pagingArguments
 }
 
 func (a readArguments) requestFor(address string, timeout time.Duration) pageRequest {
 	wanted := a.excerpt
-	wanted.fragment = read.SectionFragment(address)
+	wanted.fragment, a.Pointer = read.SectionFragment(address), read.Pointer(address)
 	return pageRequest{read.Request{URL: address, Options: a.Options, Headers: a.Headers, Timeout: timeout, PartsOnly: wanted.isPart(), Browse: a.browse()}, wanted}
 }
 
 func runRead(ctx context.Context, call *toolkit.Call, arguments readArguments) (*present.Output, error) {
+	isList := arguments.MaxPages > 1 || arguments.MaxCredits > 0
 	switch err := arguments.resolve(); {
 	case err != nil:
 		return nil, err
 	case arguments.URL == "" && len(arguments.URLs) == 0:
 		return nil, toolerr.Invalid("url is required, or urls for several pages")
+	case isList && (len(arguments.URLs) > 0 || arguments.screenshot != nil):
+		return nil, toolerr.Invalid("max_pages and max_credits are for the text of one url, and not for urls or a screenshot")
 	case len(arguments.URLs) > 0:
 		return readMany(ctx, call, arguments)
 	}
 	asked := arguments.requestFor(arguments.URL, call.Timeout)
+	if isList {
+		return readList(ctx, call, asked, arguments.pagingArguments), nil
+	}
 	return showBrowsed(ctx, call, readerFor(call).Read(ctx, asked.Request), asked.wanted), nil
 }
 

@@ -74,7 +74,9 @@ func (s selection) nextOffset() int {
 func (s selection) leavesMore() bool { return s.end != s.total || s.kind != stretch && s.total > 0 }
 
 // hasOtherViews reports whether a page's notes or range point to another way to read it, which should not cost another fetch.
-func hasOtherViews(page *read.Page) bool { return len(page.Notes) > 0 || page.View.PageRange != "" }
+func hasOtherViews(page *read.Page) bool {
+	return len(page.Notes) > 0 || page.View.PageRange != "" || page.Input != nil
+}
 
 func (s selection) check() error {
 	if s.start > s.total {
@@ -110,7 +112,14 @@ func showSelection(ctx context.Context, call *toolkit.Call, out *present.Output,
 	// Clients that show only the text get less of a long part than the others.
 	_, textHasAll := out.Body.JSON(memory.From(ctx)).EscapedPrefix(call.Limit.TextRoom())
 	uri, takesOffset := "", call.Service == "read"
-	if taken.leavesMore() || !textHasAll && len(taken.text) > 0 || hasOtherViews(page) {
+	isCut := taken.leavesMore() || !textHasAll && len(taken.text) > 0
+	switch {
+	case !isCut && page.Input != nil:
+		out.Keep = page.Input.Store // Nothing is left of the result, but there is more to ask of its input.
+	case isCut && taken.kind == stretch && taken.start == 0 && page.IsData() && out.Err == nil:
+		out.AddNote(jqAdvice)
+	}
+	if isCut || hasOtherViews(page) {
 		if stored := call.Store(ctx, out); stored != nil {
 			uri = stored.URI
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
@@ -13,9 +14,11 @@ import (
 )
 
 const (
-	// A value is given if it scores at least fairShare of the best, and its loss is told if it scores goodShare.
-	fairShare, goodShare = 0.75, 0.9
-	mostValues           = 50
+	// A value is given if it scores at least this share of the best.
+	fairShare  = 0.85
+	mostValues = 50
+	// mostNamed is how many of the values that had no room are named.
+	mostNamed = 3
 )
 
 // Best returns the whole values that best fit a query, each on a line under its path, within limit characters.
@@ -27,7 +30,7 @@ func (d Document) Best(ctx context.Context, query *passage.Query, limit int) pas
 	}
 	ranked, holders := d.rank(ctx, query)
 	var shown []candidate
-	leftOut := 0
+	var leftOut []string
 	for _, c := range ranked {
 		if c.score < fairShare*ranked[0].score {
 			break
@@ -49,8 +52,8 @@ func (d Document) Best(ctx context.Context, query *passage.Query, limit int) pas
 				"The best value is longer than max_chars, so its largest members are left out. Pass its path as jq for them.")
 		}
 		if text == nil {
-			if c.score >= goodShare*ranked[0].score {
-				leftOut++
+			if leftOut = append(leftOut, chars.Clip(path, 150)); len(leftOut) == mostNamed {
+				break
 			}
 			continue
 		}
@@ -62,8 +65,9 @@ func (d Document) Best(ctx context.Context, query *passage.Query, limit int) pas
 		answer.Passages = append(answer.Passages, passage.Passage{Heading: path, Offset: offset, Length: chars.Count(c.value.Text)})
 		shown = append(shown, c)
 	}
-	if leftOut > 0 {
-		answer.Notes = append(answer.Notes, "More values fit as well but had no room. Raise max_chars, or select them all with jq.")
+	if leftOut != nil {
+		answer.Notes = append(answer.Notes,
+			"More values fit but had no room, such as "+strings.Join(leftOut, " and ")+". Raise max_chars, or select them with jq.")
 	}
 	if shown != nil && lacksWords(ranked[0].strengths[:query.Words()], holders) {
 		answer.Notes = append(answer.Notes, "These values have only some of the query's words, so they may not answer it.")

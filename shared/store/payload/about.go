@@ -60,6 +60,9 @@ type View struct {
 	// KeepURLs is empty for the default.
 	KeepURLs  string `json:"keep_urls,omitempty"`
 	PageRange string `json:"page_range,omitempty"`
+	// Pointer and JQ are applied to what the others give, in that order.
+	Pointer string `json:"pointer,omitempty"`
+	JQ      string `json:"jq,omitempty"`
 }
 
 // An Index finds characters in a stored text, so that paging through it reads each part about once.
