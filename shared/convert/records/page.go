@@ -22,20 +22,20 @@ const unseen = dom.Unreadable | dom.Hidden
 
 // A page is a web page, or a document that was restated as one, while its records are read.
 type page struct {
-	ctx        context.Context
-	doc        *dom.Page
-	base       *url.URL
-	options    document.Options
-	isDocument bool
-	plain      *markdown.Plain
-	out        *Writer
-	notes      []string
-	// headings has the heading that each table stands under.
+	ctx          context.Context
+	doc          *dom.Page
+	base         *url.URL
+	options      document.Options
+	isDocument   bool
+	plain        *markdown.Plain
+	out          *Writer
+	notes        []string
+	isIncomplete bool
+	// tables are those that hold data. headings has the heading that each stands under, and places where it stands.
+	tables   []*dom.Node
 	headings map[*dom.Node]string
+	places   map[*dom.Node]place
 }
-
-// An item is the siblings that make one record. Most records are one element.
-type item []*dom.Node
 
 // A list is a set of elements that could be the records, or of tables whose rows could.
 type list struct {
@@ -47,30 +47,44 @@ type list struct {
 	size    int
 	example string
 	score   float64
+	// canBeMain is set if the page may be about this list, and does not merely have it.
+	canBeMain bool
 }
 
 // FromPage gives a result the records of a surveyed page.
-func FromPage(ctx context.Context, doc *dom.Page, base *url.URL, options document.Options, result *document.Result) error {
+func FromPage(
+	ctx context.Context, doc *dom.Page, base *url.URL, options document.Options, result *document.Result,
+) error {
+	fields, err := parseFields(options.Fields)
+	if err != nil {
+		return err
+	}
 	dom.Measure(doc.Body, unseen)
 	p := &page{
 		ctx: ctx, doc: doc, base: base, options: options, isDocument: options.IsRestated,
-		plain: markdown.NewPlain(ctx, doc, base, unseen), out: NewWriter(doc.Size), headings: map[*dom.Node]string{},
+		plain: markdown.NewPlain(ctx, doc, base, unseen), out: NewWriter(doc.Size),
+		headings: map[*dom.Node]string{}, places: map[*dom.Node]place{},
 	}
-	tables := p.findTables()
-	result.Selector = options.Selector
-	if result.Selector == "" {
-		result.Selector = p.chooseList(p.tableLists(tables))
+	p.tables = p.findTables()
+	if result.Selector = options.Selector; result.Selector == "" {
+		result.Selector = p.chooseList()
 	}
 	if result.Selector != "" {
 		elements, err := p.matches(result.Selector)
+		if len(elements) == 1 && options.Selector != "" {
+			if inner := p.listInside(elements[0]); inner != "" {
+				result.Selector = inner
+				elements, err = p.matches(inner)
+			}
+		}
 		if err != nil {
 			return err
 		}
-		p.write(elements)
+		p.write(elements, fields)
 	}
 	result.Notes.Add(p.notes...)
 	result.Notes.Add(doc.Notes...)
-	result.IsIncomplete = doc.IsCut()
+	result.IsIncomplete = p.isIncomplete || doc.IsCut()
 	p.out.Finish(result)
 	return ctx.Err()
 }
@@ -130,43 +144,92 @@ func (p *page) holdsData(table *dom.Node) bool {
 		len(l.body) > 1 && 4*table.Linked < table.Chars && int(table.Chars) < longestValue*l.width*countRows(table)
 }
 
+// tableScore is on the scale of a group's.
 func (p *page) tableScore(table *dom.Node, rows int) float64 {
-	return math.Sqrt(float64(rows) * float64(table.Chars))
+	const weight = 1.5
+	score := weight * math.Sqrt(float64(rows)*float64(min(int(table.Chars), rows*fullRecord)))
+	if p.places[table] != inContent {
+		score *= besideWeight
+	}
+	return score
+}
+
+// findLists returns the lists in a part of the page, with the best first.
+func (p *page) findLists(root *dom.Node) (lists []list) {
+	if !p.isDocument {
+		lists = p.survey(root).lists()
+	}
+	tables := slices.DeleteFunc(slices.Clone(p.tables), func(table *dom.Node) bool { return !root.Holds(table) })
+	lists = append(lists, p.tableLists(tables)...)
+	slices.SortStableFunc(lists, func(a, b list) int { return cmp.Compare(b.score, a.score) })
+	return lists
 }
 
 // chooseList returns the selector of the main list, or "". It notes the others.
-func (p *page) chooseList(lists []list) string {
-	const mostOthers, longestExample = 4, 50
-	slices.SortStableFunc(lists, func(a, b list) int { return cmp.Compare(b.score, a.score) })
-	if len(lists) == 0 {
-		p.note("No table was found, so there are no records.")
-		return ""
+func (p *page) chooseList() (chosen string) {
+	const mostOthers, longestExample = 4, 40
+	lists := p.findLists(p.doc.Body)
+	// A small list must not pass for the main one because a far larger one was not sure enough.
+	main := slices.IndexFunc(lists, func(l list) bool { return l.canBeMain && 3*l.score >= lists[0].score })
+	if main >= 0 {
+		chosen = p.selectorFor(lists[main])
+		lists = slices.Delete(lists, main, main+1)
 	}
 	var others []string
-	for _, l := range lists[1:min(len(lists), 1+mostOthers)] {
-		others = append(others, fmt.Sprintf("`%s` (%d: %s)", p.selectorFor(l), l.size, chars.Clip(l.example, longestExample)))
+	for _, l := range lists[:min(len(lists), mostOthers)] {
+		example := cmp.Or(l.example, dom.OneLine(l.elements[0].RawText(unseen)))
+		others = append(others, fmt.Sprintf("`%s` (%d: %q)", p.selectorFor(l), l.size, chars.Clip(example, longestExample)))
 	}
-	if more := len(lists) - 1 - len(others); more > 0 {
-		others = append(others, fmt.Sprintf("and %d more", more))
+	if more := len(lists) - len(others); more > 0 {
+		others = append(others, "and more")
+	}
+	switch {
+	case main < 0 && p.isDocument:
+		p.note("The document has no table, so there are no records.")
+	case main < 0:
+		p.note("The page has no main list or table, so there are no records. If scripts add one, render it first.")
 	}
 	if others != nil {
-		p.note("Other lists, for selector: " + strings.Join(others, "; ") + ".")
+		p.note("Other lists, to pass as selector: " + strings.Join(others, "; ") + ".")
 	}
-	return p.selectorFor(lists[0])
+	return chosen
 }
 
-func (p *page) write(elements []*dom.Node) {
-	if fields, _ := parseFields(p.options.Fields); fields != nil {
-		var items []item
-		for _, n := range elements {
-			items = append(items, item{n})
+// listInside returns the selector of the list that fills an element, or "" if the element is itself a record.
+func (p *page) listInside(holder *dom.Node) string {
+	if isTable(holder) {
+		return ""
+	}
+	for _, l := range p.findLists(holder) {
+		var length int32
+		for _, n := range slices.Concat(itemsOf(l.elements)...) {
+			length += n.Chars
 		}
-		p.writeFields(items, fields)
-		return
+		if l.size > 2 && 3*length > 2*holder.Chars || l.isTables && 2*length > holder.Chars {
+			return p.selectorFor(l)
+		}
 	}
-	if slices.ContainsFunc(elements, func(n *dom.Node) bool { return !isTable(n) }) {
-		p.note("The selector matches more than tables, so there are no records.")
-		return
+	if holder.Is(dom.List) {
+		return p.pathTo(holder) + " > li"
 	}
-	p.writeTables(elements, nil)
+	return ""
+}
+
+// write gives the records of the elements that a selector picked.
+func (p *page) write(elements []*dom.Node, fields []field) {
+	areTables := !slices.ContainsFunc(elements, func(n *dom.Node) bool { return !isTable(n) })
+	switch tables := p.tablesAround(elements); {
+	case len(elements) == 0:
+		p.note("What the selector matches is hidden or empty, so there are no records.")
+	case areTables && fields == nil:
+		p.writeTables(elements, nil)
+	case areTables:
+		p.writeFields(p.bodyRows(elements), fields)
+	case fields != nil:
+		p.writeFields(itemsOf(elements), fields)
+	case tables != nil:
+		p.writeTables(tables, setOf(elements))
+	default:
+		p.writeItems(itemsOf(elements))
+	}
 }

@@ -96,6 +96,7 @@ func (p *page) tableLists(tables []*dom.Node) (lists []list) {
 		last.elements, lastNames = append(last.elements, table), names
 		rows := countRows(table) - len(l.header) - len(l.titles)
 		last.size += rows
+		last.canBeMain = last.canBeMain || p.places[table] == inContent
 		if heading, _, _ := strings.Cut(p.headings[table], ":"); !isSheet || !strings.HasSuffix(heading, "(hidden)") {
 			last.score += p.tableScore(table, rows)
 		}
@@ -114,6 +115,37 @@ func countRows(table *dom.Node) (rows int) {
 	return rows
 }
 
+// tablesAround returns the tables with a header whose rows these elements are, or nil if any is something else.
+func (p *page) tablesAround(elements []*dom.Node) (tables []*dom.Node) {
+	for _, n := range elements {
+		table := dom.Enclosing(n, isTable)
+		if _, holdsData := p.headings[table]; !holdsData || n.Tag != atom.Tr && !n.Is(dom.TableRowGroup) {
+			return nil
+		}
+		if len(tables) == 0 || tables[len(tables)-1] != table {
+			tables = append(tables, table)
+		}
+	}
+	return tables
+}
+
+// bodyRows returns the rows of tables, less their headers.
+func (p *page) bodyRows(tables []*dom.Node) (rows []item) {
+	for _, table := range tables {
+		l := p.layoutOfTable(table)
+		skipped := len(l.titles) + len(l.header)
+		p.eachRow(table, func(element *dom.Node, r row) bool {
+			if r.filled() > 0 {
+				if skipped--; skipped < 0 {
+					rows = append(rows, item{element})
+				}
+			}
+			return true
+		})
+	}
+	return rows
+}
+
 // writeTables writes the rows of tables, or only those in chosen if that is not nil.
 func (p *page) writeTables(tables []*dom.Node, chosen map[*dom.Node]bool) {
 	hasSections := slices.ContainsFunc(tables, func(t *dom.Node) bool { return p.headings[t] != p.headings[tables[0]] })
@@ -122,8 +154,16 @@ func (p *page) writeTables(tables []*dom.Node, chosen map[*dom.Node]bool) {
 		if hasSections {
 			s.section = p.headings[table]
 		}
+		heads := 0
+		if chosen != nil {
+			l := p.layoutOfTable(table)
+			heads = len(l.titles) + len(l.header)
+		}
 		p.eachRow(table, func(element *dom.Node, r row) bool {
-			return chosen != nil && !chosen[element] && !r.isHeader || s.add(r)
+			if r.filled() > 0 {
+				heads--
+			}
+			return chosen != nil && heads < 0 && !chosen[element] && !chosen[element.Parent] || s.add(r)
 		})
 		for _, remark := range s.finish().Texts() {
 			p.note(remark)

@@ -1,0 +1,241 @@
+package records
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/convert/html/dom"
+)
+
+const (
+	// leastScore is what any list must reach: about that of three headlines, or of ten short links.
+	leastScore = 14
+	// besideWeight is what a list beside the content counts for, against one in it.
+	besideWeight = 0.15
+	// leastLikeness is how much of the usual shape an element must have to count for its group, and not against it.
+	leastLikeness = 0.35
+	// fullRecord is the length of text past which a record counts for no more, so that rows lose to their cards.
+	fullRecord = 300
+)
+
+// A groupKey is one way in which elements can be alike: they match item, and stand in the same kind of place.
+type groupKey struct {
+	item string
+	// parent is set for siblings, and anchor for the children of like parents. With neither, they may be anywhere.
+	parent *dom.Node
+	anchor string
+	place  place
+}
+
+type group struct {
+	groupKey
+	members []*element
+}
+
+// groups returns every set of like elements, with the outer ones first.
+func (s *survey) groups() (groups []*group) {
+	byKey := map[groupKey]*group{}
+	join := func(key groupKey, e *element) {
+		g := byKey[key]
+		if g == nil {
+			g = &group{groupKey: key}
+			byKey[key], groups = g, append(groups, g)
+		}
+		// A selector gives only its outermost matches.
+		if len(g.members) == 0 || !g.members[len(g.members)-1].Holds(e.Node) {
+			g.members = append(g.members, e)
+		}
+	}
+	for i := range s.elements {
+		e := &s.elements[i]
+		if e.texts < 2 && e.links == 0 && e.Tag != atom.Dt {
+			continue
+		}
+		anchor := anchorOf(e.Parent, nil)
+		for _, item := range itemsFor(e.Node) {
+			join(groupKey{item: item, parent: e.Parent, place: e.place}, e)
+			join(groupKey{item: item, anchor: anchor, place: e.place}, e)
+			if item != e.Name() || e.Tag == atom.Article || e.Tag == 0 {
+				join(groupKey{item: item, place: e.place}, e)
+			}
+		}
+	}
+	return groups
+}
+
+// itemsFor returns the selectors by which an element may be like others.
+func itemsFor(n *dom.Node) (items []string) {
+	tag, classes := tagOf(n), classesOf(n)
+	for _, class := range classes {
+		items = append(items, tag+"."+class)
+	}
+	if len(classes) > 1 {
+		items = append(items, tag+"."+strings.Join(classes, "."))
+	}
+	if id := n.Attr("data-testid"); isLasting(id) {
+		items = append(items, tag+"[data-testid="+id+"]")
+	}
+	items = append(items, tag)
+	if n.Tag == atom.Tr && len(classes) == 0 {
+		cells := count(slices.Collect(n.Children(0)), func(cell *dom.Node) bool { return cell.Tag == atom.Td })
+		items = append(items, "tr:has(> td:nth-of-type("+strconv.Itoa(cells)+"):last-of-type)")
+	}
+	return items
+}
+
+// lists returns the groups that read as lists, with the best first. None is a part of another.
+func (s *survey) lists() (lists []list) {
+	type identity struct {
+		first, last *element
+		size        int
+	}
+	seen := map[identity]bool{}
+	for _, g := range s.groups() {
+		id := identity{g.members[0], g.members[len(g.members)-1], len(g.members)}
+		if id.size < 2 || seen[id] || s.ctx.Err() != nil {
+			continue
+		}
+		seen[id] = true
+		if l := s.weigh(g); l.score > 0 {
+			lists = append(lists, l)
+		}
+	}
+	slices.SortStableFunc(lists, func(a, b list) int { return cmp.Compare(b.score, a.score) })
+	return apart(lists)
+}
+
+// apart drops each list that shares text with a better one.
+func apart(lists []list) (kept []list) {
+	const mostLists = 12
+	taken, holdsTaken := map[*dom.Node]bool{}, map[*dom.Node]bool{}
+	overlaps := func(n *dom.Node) bool {
+		for outer := n; outer != nil; outer = outer.Parent {
+			if taken[outer] {
+				return true
+			}
+		}
+		return holdsTaken[n]
+	}
+	for _, l := range lists {
+		if len(kept) == mostLists {
+			break
+		}
+		if slices.ContainsFunc(l.elements, overlaps) {
+			continue
+		}
+		kept = append(kept, l)
+		for _, it := range itemsOf(l.elements) {
+			for _, n := range it {
+				taken[n] = true
+			}
+			for n := it[0]; n != nil && !holdsTaken[n]; n = n.Parent {
+				holdsTaken[n] = true
+			}
+		}
+	}
+	return kept
+}
+
+// weigh scores a group by how many its members are, how much each holds, and how alike they are.
+func (s *survey) weigh(g *group) list {
+	l := list{item: g.item, size: len(g.members)}
+	for _, e := range g.members {
+		l.elements = append(l.elements, e.Node)
+	}
+	records := make([]element, len(g.members))
+	lengths := make([]int32, len(g.members))
+	for i, it := range itemsOf(l.elements) {
+		records[i] = *g.members[i]
+		for j, n := range it {
+			lengths[i] += n.Chars
+			if rest := s.known[n]; j > 0 && rest != nil {
+				records[i].add(rest.traits)
+			}
+		}
+	}
+	usual, texts := usualShape(records), map[uint32]bool{}
+	var total int32
+	cards, likeness := 0, 0.0
+	for i, e := range records {
+		like := e.shape.likeness(usual)
+		likeness += like / float64(len(records))
+		if !texts[e.words] {
+			l.score += worth(e, lengths[i]) * (like - leastLikeness) / (1 - leastLikeness)
+			total += lengths[i]
+		}
+		texts[e.words] = true
+		if e.links > 0 && (e.amounts > 0 || e.Marked(dom.HoldsPicture|dom.HoldsTeaser) || e.hasDate) {
+			cards++
+		}
+	}
+	const leastOfTwo = 0.8
+	areCards := 2*cards > len(records)
+	if l.score < leastScore || len(texts) < 2 || len(texts) == 2 && (likeness < leastOfTwo || !areCards) {
+		return list{}
+	}
+	l.canBeMain = g.place == inContent && s.isMainEnough(float64(total)/float64(s.contentChars+1), len(texts), areCards)
+	if g.place == besideContent {
+		l.score *= besideWeight
+	}
+	return l
+}
+
+// isMainEnough reports whether a page is about a list that has this share of its content.
+// A shop or an index may put a long essay beside its cards.
+func (s *survey) isMainEnough(share float64, size int, areCards bool) bool {
+	const most, many = 0.4, 8
+	switch {
+	case areCards && size >= many:
+		return share > most/5
+	case areCards:
+		return share > most/2.5
+	}
+	return share > most
+}
+
+func usualShape(records []element) (usual shape) {
+	for bit := range 64 * len(usual) {
+		if 2*count(records, func(e element) bool { return e.shape[bit/64]>>(bit%64)&1 == 1 }) > len(records) {
+			usual[bit/64] |= 1 << (bit % 64)
+		}
+	}
+	return usual
+}
+
+// worth is how much one record counts. Paragraphs and the sections of a text count for nothing.
+func worth(e element, length int32) float64 {
+	const shortestHeadline, longestPlainRecord = 25, 400
+	isNamed := startsWithLink(e.Node) || e.Marked(dom.HoldsTeaser) || e.Tag == atom.A
+	isCard := e.amounts > 0 && length < longestPlainRecord || e.hasDate && e.Tag != atom.P && !e.Is(dom.Heading)
+	isProse := e.Tag == atom.P || length > longestPlainRecord && (e.headings > 0 || e.links == 0)
+	if !isNamed && !isCard && isProse {
+		return 0
+	}
+	weight := 1.0
+	switch {
+	case e.texts == 1 && length < shortestHeadline:
+		weight = 0.4
+	case e.texts == 1:
+		weight = 0.6
+	case e.links == 0 && e.amounts == 0:
+		weight = 0.5
+	}
+	for _, sign := range []struct {
+		isThere bool
+		factor  float64
+	}{
+		{e.headings > 0 && e.links > 0, 1.4}, {e.Marked(dom.HoldsPicture), 1.4}, {e.amounts > 0, 1.8}, {e.hasDate, 1.3},
+		// Several headings or many prices are the mark of a row of records.
+		{e.headings > 3 || e.amounts > 8, 0.4},
+	} {
+		if sign.isThere {
+			weight *= sign.factor
+		}
+	}
+	return weight * math.Sqrt(float64(min(length, fullRecord)))
+}

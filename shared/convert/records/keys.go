@@ -1,0 +1,325 @@
+package records
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/html/dom"
+)
+
+const (
+	// mostPieces bounds the memory that taking records apart needs.
+	mostPieces = 200_000
+	// dropped is the key of a piece that is not written.
+	dropped = "-"
+	// longText is the length from which unnamed words are a description.
+	longText = 70
+)
+
+// writeItems finds the fields of a list's records, and writes them.
+func (p *page) writeItems(items []item) {
+	var records [][]piece
+	roots, total := map[*dom.Node]bool{}, 0
+	for _, it := range items {
+		pieces := p.piecesOf(it)
+		if total += len(pieces); total > mostPieces || p.ctx.Err() != nil {
+			p.isIncomplete = true
+			p.note(fmt.Sprintf("The list is too long to take apart, so only its first %d records are given.", len(records)))
+			break
+		}
+		roots[it[0]], records = true, append(records, pieces)
+	}
+	slots := slotsOf(records)
+	nameSlots(slots, roots)
+	titles := titleSlots(slots)
+	for _, s := range slots {
+		if s.isFiller() && !slices.Contains(titles, s) {
+			for _, filler := range s.pieces {
+				filler.key = dropped
+			}
+		}
+	}
+	for _, pieces := range records {
+		markTitle(pieces, titles)
+		markPrices(pieces)
+		markAuthor(pieces)
+		dropEchoes(pieces)
+	}
+	keySlots(slots)
+	seen := map[string]bool{}
+	for i, pieces := range records {
+		hasAddress := p.writeItem(items[i], pieces)
+		// Pages repeat their cards for a carousel, or for another size of screen.
+		if line := string(p.out.out[p.out.start:]); hasAddress && seen[line] {
+			p.out.out = p.out.out[:p.out.start]
+		} else if hasAddress {
+			seen[line] = true
+		}
+		if !p.out.End() {
+			return
+		}
+	}
+}
+
+// titleSlots returns the slot that names the records, and then those that do so where it is absent.
+func titleSlots(slots []*slot) (titles []*slot) {
+	const leastMerit, mostTitles = 1.6, 8
+	merits := map[*slot]float64{}
+	for _, s := range slots {
+		if merits[s] = s.titleMerit(); merits[s] >= leastMerit {
+			titles = append(titles, s)
+		}
+	}
+	weight := func(s *slot) float64 { return merits[s] * math.Sqrt(float64(len(s.records))) }
+	slices.SortStableFunc(titles, func(a, b *slot) int { return cmp.Compare(weight(b), weight(a)) })
+	var kept []*slot
+	for _, s := range titles {
+		isBeside := func(better *slot) bool { return 5*s.shared(better) > len(s.records) }
+		if len(kept) < mostTitles && !slices.ContainsFunc(kept, isBeside) {
+			kept = append(kept, s)
+		}
+	}
+	return kept
+}
+
+func (s *slot) titleMerit() (merit float64) {
+	const usualTitle, longestTitle = 40, 200
+	p, length := s.first(), s.meanLength()
+	texts := map[string]bool{}
+	for _, each := range s.pieces {
+		texts[each.text] = true
+	}
+	if p.label != "" && s.name != "title" || p.kind != words || len(s.records) > 1 && s.isFiller() {
+		return 0
+	}
+	for _, sign := range []struct {
+		isThere bool
+		merit   float64
+	}{
+		{p.inHeading, 2.5}, {s.name == "title", 2.5}, {p.link != nil, 1.5}, {p.isFirst, 0.8},
+		{p.node.Tag == atom.B || p.node.Tag == atom.Strong, 0.8},
+		{s.name != "title" && isKnown(s.name), -2}, {length > longestTitle, -2}, {p.isControl, -0.5},
+		{p.node.Marked(dom.HoldsSentence) && !p.inHeading, -0.8}, {len(s.pieces) > len(s.records), -1},
+		{isFigure(cell{text: p.text}), -1.5},
+	} {
+		if sign.isThere {
+			merit += sign.merit
+		}
+	}
+	merit += 1.5 * float64(min(length, usualTitle)) / usualTitle
+	return merit * (0.4 + 0.6*float64(len(texts))/float64(len(s.pieces)))
+}
+
+func markTitle(pieces []piece, titles []*slot) {
+	for _, s := range titles {
+		found := false
+		for i := range pieces {
+			if pieces[i].slot == s {
+				pieces[i].key, found = "title", true
+			}
+		}
+		if found {
+			return
+		}
+	}
+}
+
+// markPrices tells the price from an old one in each record, since a sale changes the markup around both.
+func markPrices(pieces []piece) {
+	var current, old []*piece
+	for i := range pieces {
+		p := &pieces[i]
+		said := p.label + " " + p.text
+		if i > 0 && isPriceCaption(pieces[i-1]) && p.kind == amount {
+			pieces[i-1].key, said = dropped, pieces[i-1].text+" "+said
+		}
+		isOtherLabel := p.label != "" && !dom.HasWord(p.label, priceWords...) && !dom.HasWord(p.label, oldPriceWords...)
+		switch {
+		case p.kind != amount || p.key != "" || isOtherLabel || dom.HasWord(said, savingWords...) || p.slot.name == "salary":
+		case p.isStruck:
+			old = slices.Insert(old, 0, p)
+		case dom.HasWord(said, oldPriceWords...) && !dom.HasWord(said, "now", "sale"), isCalledOld(p.node):
+			old = append(old, p)
+		default:
+			current = append(current, p)
+		}
+	}
+	// A regular price with no other beside it is the price.
+	if i := slices.IndexFunc(old, func(p *piece) bool { return !p.isStruck }); len(current) == 0 && i >= 0 {
+		current = []*piece{old[i]}
+		old = slices.Delete(old, i, i+1)
+	}
+	// Of two forms of one price, the shorter is the one without a screen reader's words.
+	for key, prices := range map[string][]*piece{"price": current, "old_price": old} {
+		if len(prices) == 0 {
+			continue
+		}
+		best := prices[0]
+		for _, p := range prices {
+			if digitsOf(p.text) == digitsOf(best.text) && len(p.text) < len(best.text) {
+				best = p
+			}
+		}
+		best.key = key
+	}
+	for _, p := range slices.Concat(current, old) {
+		isSaid := func(other *piece) bool {
+			return other != p && other.key == "price" && digitsOf(other.text) == digitsOf(p.text) ||
+				p.key == "" && other.key == "old_price" && digitsOf(other.text) == digitsOf(p.text)
+		}
+		if slices.ContainsFunc(current, isSaid) || slices.ContainsFunc(old[:min(len(old), 4)], isSaid) {
+			p.key = dropped
+		}
+	}
+}
+
+func digitsOf(text string) string {
+	return strings.Map(func(c rune) rune {
+		if c < '0' || c > '9' {
+			return -1
+		}
+		return c
+	}, text)
+}
+
+func isPriceCaption(p piece) bool {
+	return p.kind == words && p.key != "title" && isLabel(p.text) && digitsOf(p.text) == "" &&
+		(dom.HasWord(p.text, "price") || slices.Contains(oldPriceWords, asKey(p.text)))
+}
+
+func isCalledOld(n *dom.Node) bool {
+	for length := n.Chars; n != nil && n.Chars <= length+longestAmount/2; n = n.Parent {
+		if n.HasClass(func(class string) bool {
+			return dom.HasWord(class, oldPriceWords...) && !dom.HasWord(class, negationWords...) && !isStyle(class)
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// markAuthor names the slot that follows "by".
+func markAuthor(pieces []piece) {
+	for i := 1; i < len(pieces); i++ {
+		before, p := pieces[i-1], pieces[i]
+		if before.isLoose && strings.HasSuffix(" "+strings.ToLower(before.text), " by") && p.kind == words && p.label == "" {
+			p.slot.name = "author"
+		}
+	}
+}
+
+// dropEchoes drops what repeats the title, or any longer text.
+func dropEchoes(pieces []piece) {
+	const shortestEcho = 16
+	said := map[string]bool{}
+	for _, p := range pieces {
+		said[p.text] = said[p.text] || p.key == "title"
+	}
+	for i := range pieces {
+		p := &pieces[i]
+		if p.key == "" && said[p.text] {
+			p.key = dropped
+		}
+		said[p.text] = said[p.text] || len(p.text) >= shortestEcho
+	}
+}
+
+// keySlots gives a key to the pieces that have none yet. Slots share a name unless a record fills both.
+func keySlots(slots []*slot) {
+	holders := map[string]*slot{}
+	for _, s := range slots {
+		s.pieces = slices.DeleteFunc(s.pieces, func(p *piece) bool { return p.key != "" })
+		if len(s.pieces) == 0 {
+			continue
+		}
+		key, p := s.name, s.first()
+		switch {
+		case p.label != "":
+		case p.kind == date && key != "updated":
+			key = "date"
+		case !isKnown(key) && (s.meanLength() >= longText && len(s.pieces) == len(s.records) || p.node.Marked(dom.HoldsSentence)):
+			key = "description"
+		}
+		holder := holders[key]
+		switch {
+		case key == "title":
+			key = "text_" + markOf(s.id)
+		case key == "" || slices.Contains(ownKeys, key) || holder != nil && s.shared(holder) > 0:
+			key = cmp.Or(key, "text") + "_" + markOf(s.id)
+		case holder == nil:
+			holders[key] = &slot{records: slices.Clone(s.records)}
+		default:
+			holder.absorb(&slot{records: s.records})
+		}
+		for _, p := range s.pieces {
+			p.key = key
+		}
+	}
+}
+
+// markOf tells a slot from others of its name. A number would depend on which of those a page happens to have.
+func markOf(id string) string {
+	const base, threeDigits = 36, 36 * 36
+	return strconv.FormatUint(threeDigits+uint64(hashOf(id))%(threeDigits*(base-1)), base)
+}
+
+// writeItem adds a record's fields, with its title and address first. It reports whether it has an address.
+func (p *page) writeItem(it item, pieces []piece) (hasAddress bool) {
+	keys, values, links := []string{"title", "url"}, map[string][]string{}, map[string]*dom.Node{}
+	for _, each := range pieces {
+		if each.key == dropped {
+			continue
+		}
+		if values[each.key] == nil && each.key != "title" {
+			keys = append(keys, each.key)
+		}
+		values[each.key], links[each.key] = append(values[each.key], each.text), cmp.Or(links[each.key], each.link)
+	}
+	address := p.address(cmp.Or(links["title"], mainLink(it)))
+	picture := it[0].Find(unseen, func(n *dom.Node) bool { return n.Tag == atom.Img && !dom.IsTiny(n) })
+	if len(pieces) == 0 && picture != nil {
+		p.out.Add("title", dom.OneLine(picture.Attr("alt")))
+	}
+	if p.options.KeepURLs != document.NoURLs {
+		values["url"] = []string{address}
+	}
+	keepsAll := p.options.KeepURLs == document.AllURLs
+	for _, key := range keys {
+		separator := ", "
+		if len(values[key]) > 1 && dom.EndsSentence(values[key][0]) {
+			separator = "\n"
+		}
+		p.out.Add(key, strings.Join(values[key], separator))
+		if link := p.address(links[key]); keepsAll && link != address {
+			p.out.Add(key+"_url", link)
+		}
+	}
+	if picture != nil && (keepsAll || len(pieces) == 0 && address == "") {
+		p.out.Add("image_url", p.plain.ImageAddress(picture))
+	}
+	return address != ""
+}
+
+// mainLink is the link that a record has most often, or else its first.
+func mainLink(it item) (main *dom.Node) {
+	main = dom.Enclosing(it[0], isLink)
+	uses, most := map[string]int{}, 0
+	for _, root := range it {
+		root.Walk(unseen, func(n *dom.Node) bool {
+			if href := n.Attr("href"); isLink(n) && !dom.HasScheme(href, "javascript:") {
+				if uses[href]++; uses[href] > most {
+					main, most = n, uses[href]
+				}
+			}
+			return true
+		})
+	}
+	return main
+}

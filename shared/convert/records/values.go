@@ -1,0 +1,128 @@
+package records
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/convert/html/dom"
+)
+
+// A kind is what a value plainly is.
+type kind int8
+
+const (
+	words kind = iota
+	amount
+	date
+)
+
+const (
+	// longestAmount is the most text that a price takes with its currency, or a range of two.
+	longestAmount = 24
+	// longestPhrase is the most that a price or a date takes with some words around it.
+	longestPhrase = 60
+	separators    = " \n\t\u00A0,;|·•-–—/"
+)
+
+func kindOf(text string) kind {
+	const mostLetters = 24
+	switch {
+	case len(text) > longestPhrase:
+	case isAmount(text) && count([]rune(text), unicode.IsLetter) <= mostLetters:
+		return amount
+	case isDate(text):
+		return date
+	}
+	return words
+}
+
+func isAmount(text string) bool {
+	return strings.ContainsAny(text, "$€£¥₹") && strings.ContainsFunc(text, unicode.IsDigit)
+}
+
+// datePattern is compiled on first use, to spare the start.
+var datePattern = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		month   = `\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?`
+		numeric = `\b\d{4}[-/.年]\d\d?[-/.月]\d\d?|\b\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d\b|\b\d\d?/\d\d?/\d\d\b`
+		spelled = month + ` \d{1,4}|\d(?:st|nd|rd|th)? ` + month + `|\b\d\d?\.? \pL{3,10}\.? (?:19|20)\d\d\b`
+	)
+	return regexp.MustCompile(`(?i)` + numeric + "|" + spelled + `|\d ?[a-z]{1,7} ago\b`)
+})
+
+// isDate is true of a text that is mostly a date, or a time since.
+func isDate(text string) bool {
+	const mostOtherBytes = 24
+	if text = strings.TrimSpace(text); len(text) > longestPhrase || !strings.ContainsAny(text, "0123456789") {
+		return false
+	}
+	match := datePattern().FindStringIndex(text)
+	return match != nil && len(text)-(match[1]-match[0]) <= mostOtherBytes
+}
+
+func isTime(n *dom.Node) bool {
+	return n.Tag == atom.Time || n.Has("datetime") && !isStruck(n) && n.Tag != atom.Ins
+}
+
+// isStruck is false for nil.
+func isStruck(n *dom.Node) bool {
+	return n != nil && (n.Tag == atom.Del || n.Tag == atom.S || n.Tag == atom.Strike ||
+		strings.Contains(n.Attr("style"), "line-through") || dom.IsCalled(n, "strike", "strikethrough", "through"))
+}
+
+// isRatingIcon is true of stars that say their number only to a screen reader.
+func isRatingIcon(n *dom.Node) bool {
+	label := n.Attr("aria-label")
+	return len(label) <= longestPhrase && strings.ContainsFunc(label, unicode.IsDigit) && dom.HasWord(label, "stars", "rated", "rating")
+}
+
+// withCents puts an amount on one line, and reads raised cents as cents.
+func withCents(text string) string {
+	text = dom.OneLine(text)
+	whole, cents, isRaised := strings.Cut(text, "^")
+	if isRaised && whole != "" && dom.IsDigit(whole[len(whole)-1]) && len(cents) == 2 && dom.IsDigit(cents[0]) {
+		return whole + "." + cents
+	}
+	return strings.ReplaceAll(text, "^", "")
+}
+
+// trimSeparators drops what only parts some words from their neighbours. A minus sign stays.
+func trimSeparators(text string) string {
+	trimmed := strings.Trim(text, separators)
+	switch opens, closes := strings.Count(trimmed, "("), strings.Count(trimmed, ")"); {
+	case opens > closes:
+		trimmed = strings.Trim(trimmed, separators+"(")
+	case closes > opens:
+		trimmed = strings.Trim(trimmed, separators+")")
+	}
+	if strings.HasPrefix(text, "-"+trimmed) && strings.ContainsFunc(trimmed, unicode.IsDigit) {
+		return "-" + trimmed
+	}
+	return strings.TrimLeft(trimmed, ": ")
+}
+
+func isLabel(text string) bool {
+	const longest, mostWords = 32, 4
+	return len(text) <= longest && len(strings.Fields(text)) <= mostWords && strings.ContainsFunc(text, unicode.IsLetter) &&
+		!strings.ContainsAny(text, ":,\n")
+}
+
+// asKey spells a name in lower case, with its words joined by underscores.
+func asKey(name string) string {
+	var parted strings.Builder
+	last := ' '
+	for _, c := range name {
+		if unicode.IsUpper(c) && unicode.IsLower(last) {
+			parted.WriteByte(' ')
+		}
+		parted.WriteRune(unicode.ToLower(c))
+		last = c
+	}
+	return strings.Join(strings.FieldsFunc(parted.String(), func(c rune) bool {
+		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !unicode.IsMark(c)
+	}), "_")
+}
