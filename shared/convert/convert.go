@@ -58,6 +58,8 @@ func converterFor(mediaType media.Type) (_ converter, found bool) {
 func Convert(ctx context.Context, source *document.Source, options document.Options) (document.Result, error) {
 	format, found := converterFor(source.Type)
 	switch {
+	case options.Format == document.Records && hasOwnRecords(source):
+		return ownRecords(ctx, source, options)
 	case options.Format == document.Raw && source.IsText, len(source.Bytes) == 0 && !source.Type.IsHTML():
 		return unchanged(source), nil
 	case !source.IsText && !found, source.Damaged():
@@ -96,7 +98,7 @@ func PassesThrough(mediaType media.Type) bool {
 // The result's text and links stay charged to ctx's Arena.
 func InTurn(ctx, waitCtx context.Context, source *document.Source, options document.Options) (document.Result, error) {
 	arena := memory.From(ctx)
-	if err := arena.Reserve(waitCtx, MemoryNeeded(source)); err != nil {
+	if err := arena.Reserve(waitCtx, min(MemoryNeeded(source)+recordsMemory(source, options), maxMemory)); err != nil {
 		return document.Result{}, err
 	}
 	result, err := Convert(ctx, source, options)
