@@ -53,14 +53,14 @@ func (s *survey) groups() (groups []*group) {
 	}
 	for i := range s.elements {
 		e := &s.elements[i]
-		if e.texts < 2 && e.links == 0 && e.Tag != atom.Dt {
+		if e.texts < 2 && e.links == 0 && e.Tag != atom.Dt && !e.Is(dom.Heading) {
 			continue
 		}
 		anchor := anchorOf(e.Parent, nil)
-		for _, item := range itemsFor(e.Node) {
+		for _, item := range itemsFor(e) {
 			join(groupKey{item: item, parent: e.Parent, place: e.place}, e)
 			join(groupKey{item: item, anchor: anchor, place: e.place}, e)
-			if item != e.Name() || e.Tag == atom.Article || e.Tag == 0 {
+			if strings.ContainsAny(item, ".[") || e.Tag == atom.Article || e.Tag == 0 {
 				join(groupKey{item: item, place: e.place}, e)
 			}
 		}
@@ -69,7 +69,8 @@ func (s *survey) groups() (groups []*group) {
 }
 
 // itemsFor returns the selectors by which an element may be like others.
-func itemsFor(n *dom.Node) (items []string) {
+func itemsFor(e *element) (items []string) {
+	n := e.Node
 	tag, classes := tagOf(n), classesOf(n)
 	for _, class := range classes {
 		items = append(items, tag+"."+class)
@@ -81,6 +82,10 @@ func itemsFor(n *dom.Node) (items []string) {
 		items = append(items, tag+"[data-testid="+id+"]")
 	}
 	items = append(items, tag)
+	// This leaves out a heading or a notice among plain items.
+	if len(classes) == 0 && e.links > 0 && n.Tag != atom.A {
+		items = append(items, tag+":has(a)")
+	}
 	if n.Tag == atom.Tr && len(classes) == 0 {
 		cells := count(slices.Collect(n.Children(0)), func(cell *dom.Node) bool { return cell.Tag == atom.Td })
 		items = append(items, "tr:has(> td:nth-of-type("+strconv.Itoa(cells)+"):last-of-type)")
@@ -94,15 +99,21 @@ func (s *survey) lists() (lists []list) {
 		first, last *element
 		size        int
 	}
-	seen := map[identity]bool{}
+	// seen has the place in lists, plus one, of each set of elements that is there.
+	seen := map[identity]int{}
 	for _, g := range s.groups() {
 		id := identity{g.members[0], g.members[len(g.members)-1], len(g.members)}
-		if id.size < 2 || seen[id] || s.ctx.Err() != nil {
+		at, isWeighed := seen[id]
+		if at > 0 && !slices.Contains(lists[at-1].items, g.item) {
+			lists[at-1].items = append(lists[at-1].items, g.item)
+		}
+		if id.size < 2 || isWeighed || s.ctx.Err() != nil {
 			continue
 		}
-		seen[id] = true
+		seen[id] = 0
 		if l := s.weigh(g); l.score > 0 {
 			lists = append(lists, l)
+			seen[id] = len(lists)
 		}
 	}
 	slices.SortStableFunc(lists, func(a, b list) int { return cmp.Compare(b.score, a.score) })
@@ -143,7 +154,7 @@ func apart(lists []list) (kept []list) {
 
 // weigh scores a group by how many its members are, how much each holds, and how alike they are.
 func (s *survey) weigh(g *group) list {
-	l := list{item: g.item, size: len(g.members)}
+	l := list{items: []string{g.item}, size: len(g.members)}
 	for _, e := range g.members {
 		l.elements = append(l.elements, e.Node)
 	}
@@ -173,12 +184,13 @@ func (s *survey) weigh(g *group) list {
 			cards++
 		}
 	}
-	const leastOfTwo = 0.8
+	const leastOfTwo, leastOfMain = 0.8, 0.6
 	areCards := 2*cards > len(records)
 	if l.score < leastScore || len(texts) < 2 || len(texts) == 2 && (likeness < leastOfTwo || !areCards) {
 		return list{}
 	}
-	l.canBeMain = g.place == inContent && s.isMainEnough(float64(total)/float64(s.contentChars+1), len(texts), areCards)
+	l.canBeMain = g.place == inContent && likeness >= leastOfMain &&
+		s.isMainEnough(float64(total)/float64(s.contentChars+1), len(texts), areCards)
 	if g.place == besideContent {
 		l.score *= besideWeight
 	}
@@ -211,9 +223,9 @@ func usualShape(records []element) (usual shape) {
 func worth(e element, length int32) float64 {
 	const shortestHeadline, longestPlainRecord = 25, 400
 	isNamed := startsWithLink(e.Node) || e.Marked(dom.HoldsTeaser) || e.Tag == atom.A
-	isCard := e.amounts > 0 && length < longestPlainRecord || e.hasDate && e.Tag != atom.P && !e.Is(dom.Heading)
-	isProse := e.Tag == atom.P || length > longestPlainRecord && (e.headings > 0 || e.links == 0)
-	if !isNamed && !isCard && isProse {
+	isCard := e.amounts > 0 && length < longestPlainRecord || e.hasDate && e.Tag != atom.P
+	isProse := e.Tag == atom.P || e.Is(dom.Heading) || length > longestPlainRecord && (e.headings > 0 || e.links == 0)
+	if !isNamed && !isCard && isProse || e.hasTable && length > longestPlainRecord {
 		return 0
 	}
 	weight := 1.0
@@ -232,6 +244,8 @@ func worth(e element, length int32) float64 {
 		{e.headings > 0 && e.links > 0, 1.4}, {e.Marked(dom.HoldsPicture), 1.4}, {e.amounts > 0, 1.8}, {e.hasDate, 1.3},
 		// Several headings or many prices are the mark of a row of records.
 		{e.headings > 3 || e.amounts > 8, 0.4},
+		// So is a heading over links and little else.
+		{e.Marked(dom.HoldsHeading) && e.links > 2 && 3*e.Linked > 2*e.Chars, 0.5},
 	} {
 		if sign.isThere {
 			weight *= sign.factor

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"foura-mcp/shared/base/money"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html/dom"
 )
@@ -156,6 +157,12 @@ func markPrices(pieces []piece) {
 		current = []*piece{old[i]}
 		old = slices.Delete(old, i, i+1)
 	}
+	// Of two bare prices, the higher is the one that a style sheet strikes out.
+	if len(current) == 2 && len(old) == 0 && isBare(current[0].text) && isBare(current[1].text) &&
+		!strings.ContainsAny(current[0].text+current[1].text, "-–+()") && current[0].node.Parent.Parent.Holds(current[1].node) {
+		slices.SortStableFunc(current, func(a, b *piece) int { return cmp.Compare(money.Value(a.text), money.Value(b.text)) })
+		current, old = current[:1], current[1:]
+	}
 	// Of two forms of one price, the shorter is the one without a screen reader's words.
 	for key, prices := range map[string][]*piece{"price": current, "old_price": old} {
 		if len(prices) == 0 {
@@ -191,7 +198,7 @@ func digitsOf(text string) string {
 
 func isPriceCaption(p piece) bool {
 	return p.kind == words && p.key != "title" && isLabel(p.text) && digitsOf(p.text) == "" &&
-		(dom.HasWord(p.text, "price") || slices.Contains(oldPriceWords, asKey(p.text)))
+		(dom.HasWord(p.text, "price") || dom.HasWord(p.text, oldPriceWords...) && !p.isControl)
 }
 
 func isCalledOld(n *dom.Node) bool {
@@ -215,7 +222,7 @@ func markAuthor(pieces []piece) {
 	}
 }
 
-// dropEchoes drops what repeats the title, or any longer text.
+// dropEchoes drops what repeats the title or any longer text, and the words on buttons.
 func dropEchoes(pieces []piece) {
 	const shortestEcho = 16
 	said := map[string]bool{}
@@ -224,7 +231,7 @@ func dropEchoes(pieces []piece) {
 	}
 	for i := range pieces {
 		p := &pieces[i]
-		if p.key == "" && said[p.text] {
+		if p.key == "" && (said[p.text] || isAction(*p)) {
 			p.key = dropped
 		}
 		said[p.text] = said[p.text] || len(p.text) >= shortestEcho
@@ -244,7 +251,7 @@ func keySlots(slots []*slot) {
 		case p.label != "":
 		case p.kind == date && key != "updated":
 			key = "date"
-		case !isKnown(key) && (s.meanLength() >= longText && len(s.pieces) == len(s.records) || p.node.Marked(dom.HoldsSentence)):
+		case !isKnown(key) && s.isProse():
 			key = "description"
 		}
 		holder := holders[key]
@@ -262,6 +269,13 @@ func keySlots(slots []*slot) {
 			p.key = key
 		}
 	}
+}
+
+// isProse is true of long texts, and of shorter ones that are sentences.
+func (s *slot) isProse() bool {
+	return 2*count(s.pieces, func(p *piece) bool {
+		return len(p.text) >= longText || len(p.text) >= longText/3 && dom.EndsSentence(p.text)
+	}) > len(s.pieces)
 }
 
 // markOf tells a slot from others of its name. A number would depend on which of those a page happens to have.

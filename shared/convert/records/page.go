@@ -41,8 +41,8 @@ type page struct {
 type list struct {
 	elements []*dom.Node
 	isTables bool
-	// item is a selector for an element by itself.
-	item string
+	// items are selectors for an element by itself.
+	items []string
 	// size counts the records, and example tells a reader what they are.
 	size    int
 	example string

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"golang.org/x/net/html/atom"
 
+	"foura-mcp/shared/base/money"
 	"foura-mcp/shared/convert/html/dom"
 )
 
@@ -31,9 +31,9 @@ type piece struct {
 type trail struct {
 	// route has the tag and first class of each element, and near has all the classes of the last that has any.
 	route, near string
-	// isStruck is set for a price that no longer holds, and isControl for a button's words.
-	inHeading, isStruck, isControl bool
-	inLink                         *dom.Node
+	// isStruck is set for a price that no longer holds, and isControl for a button or what looks like one.
+	inHeading, isStruck, isControl, inButton bool
+	inLink                                   *dom.Node
 }
 
 // A splitter takes one record apart.
@@ -90,7 +90,10 @@ func (t trail) into(n *dom.Node, earlier int) trail {
 	}
 	t.inHeading = t.inHeading || n.Is(dom.Heading) || n.Attr("role") == "heading"
 	t.isStruck = t.isStruck || isStruck(n)
-	t.isControl = t.isControl || n.Tag == atom.Button || n.Tag == atom.Label || dom.IsCalled(n, controlWords...)
+	if n.Chars <= longestPhrase {
+		t.inButton = t.inButton || n.Tag == atom.Button || n.Tag == atom.Label
+		t.isControl = t.isControl || t.inButton || dom.IsCalled(n, controlWords...)
+	}
 	return t
 }
 
@@ -134,7 +137,7 @@ func (s *splitter) element(n *dom.Node, t trail) {
 		if rating := n.Find(unseen, isRatingIcon); rating != nil {
 			s.add(piece{text: dom.OneLine(rating.Attr("aria-label")), node: rating, label: "rating", trail: t})
 		}
-	case n.IsCellRun:
+	case n.Look&dom.CellRun != 0:
 		for i, text := range strings.Split(n.First.Data, string(dom.CellSeparator)) {
 			s.add(piece{text: dom.OneLine(text), node: n, trail: t.into(n, i)})
 		}
@@ -190,7 +193,7 @@ func mixOf(n *dom.Node) (m mix) {
 func isRunning(n *dom.Node) bool {
 	switch n.Tag {
 	case atom.Em, atom.I, atom.Mark, atom.Sup, atom.Sub, atom.Code, atom.U, atom.Abbr:
-		return n.Linked == 0
+		return n.Linked == 0 && (!n.Has("class") || dom.FirstElement(n) == nil)
 	}
 	return n.IsText
 }
@@ -222,7 +225,8 @@ func isBadge(n *dom.Node) bool { return dom.IsCalled(n, seriesWords...) }
 // isProse is true of sentences with their links, and of paragraphs that have nothing else among them.
 func isProse(n *dom.Node, m mix) bool {
 	if m.blocks == 0 {
-		return m.loose >= dom.ShortestProse && 2*m.loose > n.Chars && !holds(n, isTime) && (n.Tag == atom.P || !startsWithLink(n))
+		isSentence := m.loose >= 2*dom.ShortestProse || m.loose >= dom.ShortestProse/2 && n.Marked(dom.HoldsSentence)
+		return isSentence && 2*m.loose > n.Chars && !holds(n, isTime) && (n.Tag == atom.P || !startsWithLink(n))
 	}
 	if 10*n.Prose < 8*n.Chars || n.Marked(dom.HoldsHeading|dom.HoldsTeaser) || startsWithLink(n) {
 		return false
@@ -242,15 +246,16 @@ func isOneAmount(n *dom.Node) bool {
 		return false
 	}
 	text := n.RawText(unseen)
-	if !isAmount(text) {
+	if !money.HasAmount(text) {
 		return false
 	}
-	isRange := strings.ContainsAny(strings.TrimLeft(text, "-– \n"), "-–") && !strings.Contains(text, "%")
-	signs := count([]rune(text), func(c rune) bool { return unicode.Is(unicode.Sc, c) })
-	letters := count([]rune(text), unicode.IsLetter)
-	numbers := len(strings.FieldsFunc(text, func(c rune) bool { return !unicode.IsDigit(c) && !strings.ContainsRune(".,", c) }))
-	const longestCode = 3
-	return letters <= longestCode && !strings.Contains(text, "%") && (signs <= 1 && numbers <= 2 || isRange && signs == 2)
+	numbers := slices.Collect(money.Numbers(text))
+	if !isBare(text) || len(numbers) > 2 {
+		return false
+	}
+	// The second number is the end of a range, or the cents.
+	isRange := strings.ContainsAny(text[strings.Index(text, numbers[0].Text):strings.LastIndex(text, numbers[len(numbers)-1].Text)], "-–")
+	return len(numbers) == 1 || isRange || len(numbers[1].Text) == 2 && count(numbers, money.Number.IsAmount) == 1
 }
 
 // children gives a piece for each element, and for each run of words between them.
@@ -316,7 +321,7 @@ func (s *splitter) isSeries(a, b *dom.Node) bool {
 		return false
 	}
 	areLinks := a.Linked == a.Chars && b.Linked == b.Chars && a.Chars > 0 && !a.Is(dom.Block) && a.Parent != s.root
-	return a.Tag == atom.Li || areLinks || isBadge(a)
+	return a.Tag == atom.Li || isBadge(a) || areLinks && a.Chars <= longestPhrase && !isFigure(cell{text: a.RawText(unseen)})
 }
 
 // withLabels makes each term, and each few words that end in a colon, the label of what follows.

@@ -26,13 +26,13 @@ func isShown(n *dom.Node) bool {
 	return n == nil
 }
 
-// selectorFor returns a selector for a list's elements, by names that the site's other pages are likely to share.
-// If none picks just those, it picks others like them too.
-func (p *page) selectorFor(l list) string {
+// selectorsFor returns selectors that may pick a list's elements, with the simplest first.
+func (p *page) selectorsFor(l list) (tries []string) {
+	const mostItems = 4
 	first, last := l.elements[0], l.elements[len(l.elements)-1]
-	item := l.item
-	if item == "" {
-		item = nameOf(first)
+	items := l.items[:min(len(l.items), mostItems)]
+	if l.isTables {
+		items = []string{nameOf(first), tagOf(first)}
 	}
 	holder := first.Parent
 	for _, n := range l.elements {
@@ -40,27 +40,39 @@ func (p *page) selectorFor(l list) string {
 			holder = holder.Parent
 		}
 	}
-	areSiblings := !slices.ContainsFunc(l.elements, func(n *dom.Node) bool { return n.Parent != holder })
-	var tries []string
-	if strings.Contains(item, ".") || l.isTables {
-		tries = append(tries, item)
+	try := func(prefix string) {
+		for _, item := range items {
+			if prefix != "" || l.isTables || strings.ContainsAny(item, ".[") {
+				tries = append(tries, prefix+item)
+			}
+		}
 	}
+	try("")
 	if names := namesFor(first.Parent); len(names) > 0 {
-		tries = append(tries, names[0]+" > "+item)
+		try(names[0] + " > ")
 	}
+	areSiblings := !slices.ContainsFunc(l.elements, func(n *dom.Node) bool { return n.Parent != holder })
 	switch path := p.pathTo(holder); {
 	case len(l.elements) == 1:
 		tries = append(tries, p.pathTo(first))
 	case areSiblings && l.isTables:
 		tries = append(tries, fmt.Sprintf("%s > %s:nth-of-type(n+%d):nth-of-type(-n+%d)",
-			path, first.Name(), placeOf(first), placeOf(last)))
+			path, tagOf(first), placeOf(first), placeOf(last)))
 	case areSiblings:
-		tries = append(tries, path+" > "+item)
-	case l.isTables:
-		tries = append(tries, path+" "+item)
+		try(anchorOf(holder, nil))
+		try(path + " > ")
 	default:
-		tries = append(tries, path+" "+item, path+" "+anchorOf(first.Parent, holder)+item)
+		try(anchorOf(first.Parent, nil))
+		try(path + " ")
+		try(path + " " + anchorOf(first.Parent, holder))
 	}
+	return slices.Compact(tries)
+}
+
+// selectorFor returns a selector for a list's elements, by names that the site's other pages are likely to share.
+// If none picks just those, it picks others like them too.
+func (p *page) selectorFor(l list) string {
+	tries := p.selectorsFor(l)
 	best, fewest := tries[len(tries)-1], -1
 	wanted := setOf(l.elements)
 	for _, try := range tries {

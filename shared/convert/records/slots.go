@@ -79,7 +79,8 @@ func splitInlineLabels(records [][]piece) {
 			for i := range pieces {
 				p := &pieces[i]
 				label, value, found := strings.Cut(p.text, ":")
-				isName := p.inHeading || i == 0 || p.link != nil && 2*p.node.Chars > p.link.Chars
+				isName := p.inHeading || i == 0 || found && knownName(p.node) == "title" ||
+					p.link != nil && 2*p.node.Chars > p.link.Chars
 				switch {
 				case !found || p.label != "" || isName || !isLabel(label) || strings.TrimLeft(value, " \n") == value:
 				case !isCounted:
@@ -144,8 +145,14 @@ func (s *slot) isFiller() bool {
 	if strings.ContainsFunc(p.text, unicode.IsDigit) {
 		return false
 	}
-	return p.isLoose && p.leadsOn || slices.Contains(fillers, asKey(p.text)) ||
-		len(s.records) > 1 && p.isControl && !dom.HasWord(p.text, stockWords...)
+	return p.isLoose && p.leadsOn || isAction(*p) || len(s.records) > 1 && p.isControl && !dom.HasWord(p.text, stockWords...)
+}
+
+// isAction is true of what a button does, unless that tells a number or that the item is sold out.
+func isAction(p piece) bool {
+	return len(p.text) <= longestPhrase && slices.Contains(fillers, asKey(p.text)) ||
+		p.inButton && p.label == "" && p.kind == words && !dom.HasWord(p.text, stockWords...) &&
+			(digitsOf(p.text) == "" || strings.HasPrefix(p.text, "Add "))
 }
 
 // nameSlots finds what the markup calls each slot. roots holds the records' elements.
@@ -222,6 +229,9 @@ func knownName(n *dom.Node) string {
 
 // unitOf names a count such as "12 comments".
 func unitOf(text string) string {
+	if rank, isRank := strings.CutSuffix(text, "."); isRank && rank == digitsOf(rank) {
+		return "rank"
+	}
 	number, unit, _ := strings.Cut(strings.Trim(strings.ReplaceAll(text, "\u00A0", " "), "()"), " ")
 	unit = strings.TrimSuffix(strings.ToLower(unit), "s")
 	if number != "" && dom.IsDigit(number[0]) && slices.Contains(units, unit) {

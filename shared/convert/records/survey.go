@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"foura-mcp/shared/base/money"
 	"foura-mcp/shared/convert/html/dom"
 )
 
@@ -37,7 +38,7 @@ type traits struct {
 	// words is a hash of the text.
 	words                           uint32
 	texts, links, headings, amounts int32
-	hasDate                         bool
+	hasDate, hasTable               bool
 }
 
 type shape [4]uint64
@@ -72,6 +73,7 @@ func (t *traits) add(inner traits) {
 	t.words = 31*t.words + inner.words
 	t.texts, t.links, t.headings = t.texts+inner.texts, t.links+inner.links, t.headings+inner.headings
 	t.amounts, t.hasDate = t.amounts+inner.amounts, t.hasDate || inner.hasDate
+	t.hasTable = t.hasTable || inner.hasTable
 }
 
 // A survey finds the elements of a page that could be records.
@@ -127,7 +129,7 @@ func (s *survey) visit(n *dom.Node, at place) (t traits) {
 	at = max(at, s.placeOf(n))
 	if _, isData := s.headings[n]; isData {
 		s.places[n] = at
-		return traits{texts: 2}
+		return traits{texts: 2, hasTable: true}
 	}
 	index := len(s.elements)
 	isCandidate := at != inFrame && n.Chars > 0 && n != s.root && mayBeRecord(n)
@@ -146,7 +148,7 @@ func (s *survey) visit(n *dom.Node, at place) (t traits) {
 		t.headings++
 	}
 	t.hasDate = t.hasDate || isTime(n)
-	if t.amounts == 0 && n.Chars > 0 && n.Chars <= longestAmount && isAmount(n.RawText(unseen)) {
+	if t.amounts == 0 && n.Chars > 0 && n.Chars <= longestAmount && money.HasAmount(n.RawText(unseen)) {
 		t.amounts = 1
 	}
 	if isCandidate {

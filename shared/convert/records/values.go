@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"foura-mcp/shared/base/money"
 	"foura-mcp/shared/convert/html/dom"
 )
 
@@ -32,7 +33,7 @@ func kindOf(text string) kind {
 	const mostLetters = 24
 	switch {
 	case len(text) > longestPhrase:
-	case isAmount(text) && count([]rune(text), unicode.IsLetter) <= mostLetters:
+	case money.HasAmount(text) && count([]rune(text), unicode.IsLetter) <= mostLetters:
 		return amount
 	case isDate(text):
 		return date
@@ -40,8 +41,10 @@ func kindOf(text string) kind {
 	return words
 }
 
-func isAmount(text string) bool {
-	return strings.ContainsAny(text, "$€£¥₹") && strings.ContainsFunc(text, unicode.IsDigit)
+// isBare reports whether an amount has no words but its currency.
+func isBare(text string) bool {
+	const longestCode = 3
+	return count([]rune(text), unicode.IsLetter) <= longestCode && !strings.ContainsAny(text, "%/")
 }
 
 // datePattern is compiled on first use, to spare the start.

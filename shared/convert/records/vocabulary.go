@@ -66,12 +66,13 @@ var (
 	seriesWords  = strings.Fields("tag tags label labels chip badge pill topic category")
 	controlWords = strings.Fields("btn button cta sr visually")
 	stockWords   = strings.Fields("out sold unavailable")
-	fillers      = strings.Fields("read_more learn_more more view_details quick_view shop_now add_to_cart compare by")
+	fillers      = strings.Fields(`read_more learn_more more more_info continue_reading view_details quick_view shop_now
+		add_to_cart add_to_basket add_to_bag add_to_wishlist buy_now compare share reply hide by`)
 )
 
 var (
 	priceWords    = strings.Fields("price from now sale only")
-	oldPriceWords = strings.Fields("was old original regular compare msrp rrp previous")
+	oldPriceWords = strings.Fields("was old original regular compare compared msrp rrp previous")
 	savingWords   = strings.Fields("save saving savings off shipping delivery discount")
 )
 
@@ -81,9 +82,11 @@ var (
 		rounded items justify align self gap space leading tracking line inline block relative absolute static
 		overflow truncate whitespace break uppercase capitalize lowercase italic underline no hover group transition
 		cursor opacity shadow min max order float pull tw ui css sc js jsx fw fs u sr visually muted small large
-		bold light dark left right center top bottom hidden visible mui chakra svelte astro ng has is fa icon btn`)
+		bold light dark left right center top bottom hidden visible mui chakra svelte astro ng has is fa icon btn
+		transform color size h1 h2 h3 h4 h5 h6`)
 	// emptyWords say nothing of what a field is.
 	emptyWords = strings.Fields(`text item items link value content wrapper wrap container inner outer body card list
 		element span box block field module root component label button product post entry main primary secondary
-		small large medium left right top bottom row col column mobile desktop typography paragraph`)
+		small large medium left right top bottom row col column mobile desktop typography paragraph
+		offscreen visuallyhidden base size icon`)
 )
