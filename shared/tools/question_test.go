@@ -20,7 +20,8 @@ func TestAnotherTownsMayorComesWithAWarningAndALead(t *testing.T) {
 	const call = `{"url":%q,"query":"Who is the mayor of Holt?","max_pages":%d}`
 	got := s.Call("foura_crawl", call, harness.Site+"/", 2).OK().
 		Says(`has "mayor" and "Holt" together`, `An unread link says "Holt" (`+harness.Site+"/holt.html)")
-	s.Call("foura_crawl", call, got.Get("offloaded_resource_uri"), 1).OK("passages.0.heading", "Holt", "note", "").Says("Ada Brandt")
+	s.Call("foura_crawl", call, got.Get("offloaded_resource_uri"), 1).
+		OK("passages.0.heading", "Holt", "note", "").Says("Ada Brandt")
 }
 
 func TestALinkNamedAsTheSubjectIsALeadThoughAPassageHasEveryWord(t *testing.T) {
@@ -34,7 +35,8 @@ func TestALinkNamedAsTheSubjectIsALeadThoughAPassageHasEveryWord(t *testing.T) {
 func TestKeywordsChooseLinksAndPassages(t *testing.T) {
 	site := http.NewServeMux()
 	site.Handle("/{$}", harness.Page(200, "text/html",
-		`<h1>Mill</h1><ul><li><a href="/a">History</a><li><a href="/b">Visits</a><li><a href="/manual">Millstones</a></ul>`))
+		`<h1>Mill</h1><ul><li><a href="/a">History</a>
+<li><a href="/b">Visits</a><li><a href="/manual">Millstones</a></ul>`))
 	site.Handle("/manual", harness.Page(200, "text/html", manual))
 	provider := mocksearch.SearXNG(t, hits[0])
 	s := harness.Start(t, harness.Options{Site: site, Env: provider.Env()})
@@ -43,7 +45,8 @@ func TestKeywordsChooseLinksAndPassages(t *testing.T) {
 	for _, keywords := range []string{`"millstones dressed whetstone"`, `["millstones","dressed"]`} {
 		s.Call("foura_read", `{"url":%q,%s,"keywords":%s}`, hits[0].URL, question, keywords).OK("note", "").Says("six")
 		s.Call("foura_read", `{"url":%q,"keywords":%s}`, hits[0].URL, keywords).OK().Says("six").Lacks("eleven")
-		s.Call("foura_crawl", `{"url":%q,%s,"keywords":%s,"max_pages":2}`, harness.Site, question, keywords).OK().Says("six")
+		s.Call("foura_crawl", `{"url":%q,%s,"keywords":%s,"max_pages":2}`, harness.Site, question, keywords).
+			OK().Says("six")
 		s.Call("foura_search", `{%s,"keywords":%s,"read":1}`, question, keywords).OK().Says("six")
 		if sent := provider.Queries()[0].Encode(); strings.Contains(sent, "millstones") {
 			t.Errorf("the provider got %s", sent)

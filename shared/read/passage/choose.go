@@ -24,7 +24,8 @@ const (
 // ranked returns the candidates, best first, or nothing if none fits.
 func (r *Ranking) ranked() []*candidate {
 	r.sort()
-	if !slices.ContainsFunc(r.candidates, func(c *candidate) bool { return r.coverage(c, r.query.asked) >= leastCoverage }) {
+	fits := func(c *candidate) bool { return r.coverage(c, r.query.asked) >= leastCoverage }
+	if !slices.ContainsFunc(r.candidates, fits) {
 		return nil
 	}
 	ranked := slices.Clone(r.candidates)
@@ -32,7 +33,8 @@ func (r *Ranking) ranked() []*candidate {
 	// So the first summary that has every word comes first.
 	summary, needed := -1, r.query.asked&^r.query.ignored
 	for i, c := range ranked {
-		if c.isSummary && needed&^wordsIn(c.body, r.query.Words()) == 0 && (summary < 0 || c.start < ranked[summary].start) {
+		hasAll := needed&^wordsIn(c.body, r.query.Words()) == 0
+		if c.isSummary && hasAll && (summary < 0 || c.start < ranked[summary].start) {
 			summary = i
 		}
 	}

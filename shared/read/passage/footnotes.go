@@ -20,7 +20,8 @@ var (
 	footnoteMark  = regexp.MustCompile(marks + `|[^\s*\\]\\?(\*)(?:[\s.,;)]|$)`)
 	footnoteStart = regexp.MustCompile(`^(?:` + marks + `|\\(\*))`)
 	// footnoteName matches the anchors and headings that tell a list of footnotes from a list of steps.
-	footnoteName = regexp.MustCompile(`(?i)(?:^|[-_])(?:fn|ftn)|cite.note|(?:foot|end)note|^note.?\d|^(?:notes|references)$`)
+	footnoteName = regexp.MustCompile(
+		`(?i)(?:^|[-_])(?:fn|ftn)|cite.note|(?:foot|end)note|^note.?\d|^(?:notes|references)$`)
 )
 
 // footnotes has the places of a document's footnotes by their labels, in order. Numbers may start again on each page.
@@ -47,7 +48,8 @@ func (d *Document) footnotes() footnotes {
 		for _, line := range slices.Backward(d.footnoteLines(b)) {
 			label := footnoteStart.FindSubmatch(d.text[line.start:line.end])
 			place := span{line.start, end}
-			if !bytes.ContainsFunc(d.visible[b.start+len(label[0]):b.end], unicode.IsLetter) && place == b.span && i+1 < len(d.blocks) {
+			if place == b.span && !bytes.ContainsFunc(d.visible[b.start+len(label[0]):b.end], unicode.IsLetter) &&
+				i+1 < len(d.blocks) {
 				place.end = d.blocks[i+1].end // The mark stands above its text, with only the ways back.
 			}
 			key := string(bytes.Join(label[1:], nil))
@@ -81,7 +83,8 @@ func (d *Document) footnoteNumber(b block) string {
 	switch {
 	case len(number) == 0:
 	case len(rest) == 0 && b.isParent,
-		b.kind == item && (footnoteName.MatchString(d.anchorAt(b.start)) || footnoteName.MatchString(d.headingOver(b.start))):
+		b.kind == item && footnoteName.MatchString(d.anchorAt(b.start)),
+		b.kind == item && footnoteName.MatchString(d.headingOver(b.start)):
 		return string(number)
 	}
 	return ""

@@ -95,7 +95,8 @@ func (g group) appendFootnotes(text []byte) []byte {
 	written := map[span]bool{}
 	for _, c := range g {
 		for _, f := range c.excerpt.footnotes {
-			if !written[f.span] && !slices.ContainsFunc(g, func(member *candidate) bool { return member.holds(f.span) }) {
+			isShown := slices.ContainsFunc(g, func(member *candidate) bool { return member.holds(f.span) })
+			if !isShown && !written[f.span] {
 				text, written[f.span] = fmt.Appendf(text, "\n\n%s", f.text), true
 			}
 		}

@@ -15,23 +15,26 @@ func ask(text, question, keywords string) Answer {
 
 func TestKeywordsFindWhatTheQuestionDoesNotName(t *testing.T) {
 	const question = "sharpen the grinders"
-	if got := ask(manual, question, ""); len(got.Text) > 0 || !strings.Contains(strings.Join(got.Notes, " "), "keywords") {
+	got := ask(manual, question, "")
+	if len(got.Text) > 0 || !strings.Contains(strings.Join(got.Notes, " "), "keywords") {
 		t.Errorf("without keywords, got %q and %q", got.Text, got.Notes)
 	}
-	got := ask(manual, question, "dress, furrows, --regrind, Whetstone, burr_depth, stones")
+	got = ask(manual, question, "dress, furrows, --regrind, Whetstone, burr_depth, stones")
 	if !strings.Contains(string(got.Text), "mill dress --furrows") || len(got.Notes) > 0 {
 		t.Errorf("with keywords, got %q and %q", got.Text, got.Notes)
 	}
 }
 
 func TestAKeywordThatIsNowhereChangesNothing(t *testing.T) {
-	random, words := rand.New(rand.NewPCG(5, 6)), strings.Fields("keeper sack hoist stones winter wheel bin57 Upton turbine")
+	random := rand.New(rand.NewPCG(5, 6))
+	words := strings.Fields("keeper sack hoist stones winter wheel bin57 Upton turbine")
 	for range 60 {
 		random.Shuffle(len(words), func(i, j int) { words[i], words[j] = words[j], words[i] })
 		question := strings.Join(words[:1+random.IntN(4)], " ")
 		plain, guessed := ask(manual, question, ""), ask(manual, question, "Zeppelin 737 quux_rate --xylem")
 		if string(plain.Text) != string(guessed.Text) || plain.IsWeak != guessed.IsWeak {
-			t.Fatalf("%q gave %q and %q, and then %q and %q", question, plain.Text, plain.Notes, guessed.Text, guessed.Notes)
+			t.Fatalf("%q gave %q and %q, and then %q and %q",
+				question, plain.Text, plain.Notes, guessed.Text, guessed.Notes)
 		}
 	}
 }
@@ -93,7 +96,7 @@ func TestWordsThatAreOnlyApartAreAWarning(t *testing.T) {
 }
 
 func TestAnAnswerAmongManyAsGoodIsAWarning(t *testing.T) {
-	text := rows("# Bin %d\n\nIt holds rye for %d days. "+filler)
+	text := rows("# Bin %d\n\nIt holds rye for %d days. " + filler)
 	if got := ask(text, "rye", ""); !strings.Contains(strings.Join(got.Notes, " "), "No passage stands out") {
 		t.Errorf("got %q", got.Notes)
 	}
@@ -107,7 +110,8 @@ func TestAMarkBringsItsFootnote(t *testing.T) {
 	for _, c := range [][2]string{
 		{"[1]", "[1] Members only."}, {"[1]", "[1]\n\nMembers only."}, {"[1]", "1\n: Members only."},
 		{"[^fee]", "[^a]: No.\n[^fee]: Members only.\n[^b]: No."}, {"^2", "^1 No.\n\n^2 Members only."},
-		{"[2,3]", "## Notes\n\n1. No.\n2. Or so.\n3. [Members](/m) only."}, {"†", "† Members only."}, {"*", `\* Members only.`},
+		{"[2,3]", "## Notes\n\n1. No.\n2. Or so.\n3. [Members](/m) only."},
+		{"†", "† Members only."}, {"*", `\* Members only.`},
 	} {
 		got := string(ask("# Fees\n\nGrinding is free"+c[0]+" all year."+other+c[1], "grinding", "").Text)
 		if strings.Count(got, "Members only.") != 1 || strings.Contains(got, "No.") || strings.Contains(got, "gate") {
@@ -115,7 +119,9 @@ func TestAMarkBringsItsFootnote(t *testing.T) {
 		}
 	}
 	notes := other + "[1] Members only.\n\n\\* Members only."
-	texts := []string{"Grinding takes `bins[1]`.", "Grinding is *free* now.", "Grinding is x^1.", "Grinding:\n\n```\nbins[1]\n```"}
+	texts := []string{
+		"Grinding takes `bins[1]`.", "Grinding is *free* now.", "Grinding is x^1.", "Grinding:\n\n```\nbins[1]\n```",
+	}
 	if i := slices.IndexFunc(texts, func(text string) bool {
 		return strings.Contains(string(ask("# Fees\n\n"+text+notes, "grinding", "").Text), "Members")
 	}); i >= 0 {

@@ -52,7 +52,7 @@ func SearXNGAnswer(pages []Page, unresponsive ...[2]string) http.HandlerFunc {
 		for _, page := range pages {
 			reply.Results = append(reply.Results, searxngResult{page.URL, page.Title, page.Snippet, page.timestamp()})
 		}
-		w.Header().Set("Server-Timing", "total;dur=310.5, render;dur=0, total_0_mojeek;dur=301.2, load_0_mojeek;dur=290.1")
+		w.Header().Set("Server-Timing", "total;dur=310.5, render;dur=0, total_0_mojeek;dur=301.2")
 		writeJSON(w, http.StatusOK, reply)
 	}
 }
@@ -60,7 +60,8 @@ func SearXNGAnswer(pages []Page, unresponsive ...[2]string) http.HandlerFunc {
 // SearXNGRateLimited is the answer when the only engine got a 429: a 200 with no results.
 func SearXNGRateLimited(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Server-Timing", "total;dur=2.5, render;dur=0")
-	writeJSON(w, http.StatusOK, searxngReply{r.FormValue("q"), []searxngResult{}, [][2]string{{"google", "Suspended: too many requests"}}})
+	failed := [][2]string{{"google", "Suspended: too many requests"}}
+	writeJSON(w, http.StatusOK, searxngReply{r.FormValue("q"), []searxngResult{}, failed})
 }
 
 // SearXNGLimiter is the answer of an instance with its limiter on, to any client that is no browser.
