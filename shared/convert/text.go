@@ -51,7 +51,7 @@ func unapplied(mediaType media.Type, options document.Options) []string {
 // decodingMemory allows for a charset in which one byte becomes three.
 func decodingMemory(source *document.Source) int {
 	const withGrowingBuffer = 8
-	if source.Undecoded {
+	if source.Undecoded && !media.IsDecoded(source.ContentType, source.Bytes) {
 		return withGrowingBuffer * len(source.Bytes)
 	}
 	return len(source.Bytes)

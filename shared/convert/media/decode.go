@@ -12,23 +12,9 @@ import (
 
 // Decode returns a text body as valid UTF-8, without copying one that already is.
 func Decode(contentType string, body []byte) []byte {
-	decoder, name, certain := charset.DetermineEncoding(body, contentType)
-	isUTF8 := utf8.Valid(body)
-	// A page's own word counts only if its server is silent. Other XML knows better than its server.
-	if !certain || !Declared(contentType).IsHTML() {
-		own, ownName := declaredCharset(body)
-		switch {
-		case own == nil:
-		case isUTF8 && ownName != "iso-2022-jp":
-			return body
-		case ownName != "utf-8" && !strings.HasPrefix(ownName, "utf-16"):
-			decoder, name, certain = own, ownName, true
-		}
-	}
-	// The library guesses windows-1252 after 1,024 bytes of ASCII.
-	isGuess := name == "windows-1252" && !certain
+	decoder, name, isGuess := charsetOf(contentType, body)
 	switch {
-	case isUTF8 && (name == "utf-8" || isGuess):
+	case decoder == nil:
 		return body
 	case isGuess:
 		decoder, name = lateCharset(body)
@@ -38,6 +24,35 @@ func Decode(contentType string, body []byte) []byte {
 	}
 	text, _ := decoder.NewDecoder().Bytes(body) // Decoders replace what they cannot read.
 	return text
+}
+
+// IsDecoded reports whether Decode would return the body itself.
+func IsDecoded(contentType string, body []byte) bool {
+	decoder, _, _ := charsetOf(contentType, body)
+	return decoder == nil
+}
+
+// charsetOf gives no decoder for a body that needs none.
+func charsetOf(contentType string, body []byte) (decoder encoding.Encoding, name string, isGuess bool) {
+	decoder, name, certain := charset.DetermineEncoding(body, contentType)
+	isUTF8 := utf8.Valid(body)
+	// A page's own word counts only if its server is silent. Other XML knows better than its server.
+	if !certain || !Declared(contentType).IsHTML() {
+		own, ownName := declaredCharset(body)
+		switch {
+		case own == nil:
+		case isUTF8 && ownName != "iso-2022-jp":
+			return nil, "", false
+		case ownName != "utf-8" && !strings.HasPrefix(ownName, "utf-16"):
+			decoder, name, certain = own, ownName, true
+		}
+	}
+	// The library guesses windows-1252 after 1,024 bytes of ASCII.
+	isGuess = name == "windows-1252" && !certain
+	if isUTF8 && (name == "utf-8" || isGuess) {
+		return nil, "", false
+	}
+	return decoder, name, isGuess
 }
 
 // declaredCharset returns the charset that an XML declaration names or implies, or nil.
