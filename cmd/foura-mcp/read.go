@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,26 +23,55 @@ func newRead(env getenv) *cobra.Command {
 			"With no FOURA_API_KEY, FOURA_MCP_SSM_PREFIX or FOURA_MCP_BACKEND, it uses the built-in engine and says so.",
 		Example: "  foura-mcp read https://example.com\n  foura-mcp read --query 'How long is the refund period?' https://example.com/terms\n" +
 			"  foura-mcp read --max-pages 10 --jq '.[] | [.number, .title] | @tsv' https://example.com/api/issues\n" +
+			"  foura-mcp read --csv --max-pages 10 https://example.com/shop > shop.csv\n" +
 			"  foura-mcp read --format links --full-page https://example.com\n  foura-mcp read --format screenshot https://example.com > page.jpg",
 		Args: oneArgument("the page's URL"),
 	}
-	flags := addToolFlags(command, tools.Read, "url", "urls")
+	flags := addToolFlags(command, tools.Read, "url", "urls", "fields")
 	command.Flag("max-chars").Usage = "Print at most this many characters."
 	folder := command.Flags().String("images", "", "Save screenshots, pictures and scanned pages in this `folder`, as image-1.jpeg and so on.")
 	explain := command.Flags().Bool("explain", false, "List each part that is left out, with its rule, in place of the page.")
+	fields := command.Flags().StringArray("fields", nil, "A part of each record, as `name=selector`, such as url=a@href. May be repeated.")
+	command.Flags().Bool("csv", false, "Print the records as CSV, for a spreadsheet.")
 	command.MarkFlagsMutuallyExclusive("explain", "format")
+	command.MarkFlagsMutuallyExclusive("explain", "csv")
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		arguments := flags.arguments()
 		arguments.SetText("url", clientconfig.WithScheme(args[0]))
 		if *explain {
 			arguments.SetText("format", string(document.Explain))
 		}
-		return printPage(cmd, env, arguments, *folder)
+		if len(*fields) > 0 {
+			object, err := fieldsArgument(*fields)
+			if err != nil {
+				return err
+			}
+			arguments.Set("fields", object)
+		}
+		out := newPageWriter(cmd)
+		if asCSV, _ := command.Flags().GetBool("csv"); !asCSV {
+			return printPage(cmd, env, arguments, out, *folder)
+		}
+		if format := arguments.Get("format"); format != nil && !strings.EqualFold(format.Text(), string(document.Records)) {
+			return errors.New("--csv prints records, so it takes no other --format")
+		}
+		arguments.SetText("format", string(document.Records))
+		table := &csvWriter{pageWriter: out}
+		if err := printPage(cmd, env, arguments, table, *folder); err != nil {
+			return err
+		}
+		return table.flush()
 	}
 	return command
 }
 
-func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object, imageFolder string) error {
+// A printer takes a page's text, part by part.
+type printer interface {
+	print(text string) error
+	endLine()
+}
+
+func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object, out printer, imageFolder string) error {
 	local, err := startLocal(cmd, env)
 	if err != nil {
 		return err
@@ -52,7 +83,6 @@ func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object, imageFo
 		arguments.Set("max_chars", rawjson.Int(tools.MostChars))
 	}
 
-	out := newPageWriter(cmd)
 	defer out.endLine()
 	for {
 		fields, pictures := local.call(cmd.Context(), tools.Read, arguments)
@@ -86,7 +116,7 @@ func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object, imageFo
 			out.endLine()
 		}
 		// The stored text is the outcome of these.
-		for _, applied := range []string{"jq", "max_pages", "max_credits"} {
+		for _, applied := range []string{"jq", "fields", "max_pages", "max_credits"} {
 			arguments.Set(applied, nil)
 		}
 		arguments.Set("url", uri)

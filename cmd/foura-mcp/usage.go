@@ -124,11 +124,7 @@ func printUsageTable(w io.Writer, rows []roster.Row) error {
 func printUsageCSV(w io.Writer, rows []roster.Row) error {
 	records := [][]string{{"date", "token", "calls", "errors", "credits", "searches"}}
 	for _, row := range rows {
-		name := cell(row.Token)
-		// A spreadsheet would run such a name as a formula.
-		if strings.IndexAny(name, "=+-@") == 0 {
-			name = "'" + name
-		}
+		name := spreadsheetCell(cell(row.Token))
 		records = append(records, []string{row.Date, name, strconv.FormatInt(row.Calls, 10), strconv.FormatInt(row.Errors, 10),
 			policy.CreditsOf(row.Credits).String(), strconv.FormatInt(row.Searches, 10)})
 	}

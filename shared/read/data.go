@@ -142,7 +142,7 @@ func (p *Page) refine(ctx context.Context, program string) {
 	p.Input, p.stored, p.isRefined = &input, nil, program == p.View.JQ
 	p.Result = document.Result{
 		Type: media.JSON, Title: p.Title, Notes: slices.Clone(p.Notes), NextPage: p.NextPage,
-		TotalPages: p.TotalPages, TotalRecords: p.TotalRecords,
+		TotalPages: p.TotalPages, TotalRecords: p.TotalRecords, Selector: p.Selector,
 	}
 
 	ctx = cmp.Or(p.arena, memory.From(ctx)).In(ctx)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"foura-mcp/shared/base/weburl"
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/ladder"
 	"foura-mcp/shared/toolerr"
@@ -137,6 +138,9 @@ func (r Reader) failed(ctx, fetchCtx context.Context, request Request, got ladde
 	} else {
 		options := request.Options
 		options.Selector, options.PageRange, options.JQ, options.Pointer = "", "", "", ""
+		if options.Format == document.Records || options.Fields != "" {
+			options.Format, options.Fields = document.Markdown, "" // A refusal is a text, and no list.
+		}
 		page = r.Convert(ctx, fetchCtx, reply, request.URL, options)
 		page.Notes, page.NextPage = nil, ""
 	}

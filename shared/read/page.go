@@ -80,6 +80,7 @@ func (p *Page) convert(ctx, fetchCtx context.Context, withLinks bool) (err error
 	format := p.formatToConvert()
 	p.Result, err = convert.InTurn(ctx, fetchCtx, p.Source, document.Options{
 		Format: format, FullPage: p.View.FullPage, Selector: p.View.Selector,
+		Fields:   p.View.Fields,
 		KeepURLs: document.KeepURLs(p.View.KeepURLs), PageRange: p.View.PageRange, URL: p.URL, WithLinks: withLinks,
 	})
 	p.HasText = err == nil
@@ -160,6 +161,7 @@ func (p *Page) Store(ctx context.Context) (*payload.Payload, error) {
 		about.Body, about.View = payload.Content{Type: string(p.Type)}, &p.View
 		about.ViewNotes = p.Notes.Texts()
 		about.TotalPages, about.HasImages = p.TotalPages, len(p.Images) > 0
+		about.TotalRecords, about.Selector, about.IsIncomplete = p.TotalRecords, p.Selector, p.IsIncomplete
 	}
 	if p.HasText && !p.Unchanged {
 		about.Structure = rawjson.Of(structure{p.Headings, p.Anchors})

@@ -101,6 +101,7 @@ type Options struct {
 	Format    document.Format   `json:"format"`
 	FullPage  *bool             `json:"full_page"`
 	Selector  string            `json:"selector"`
+	Fields    string            `json:"fields"`
 	KeepURLs  document.KeepURLs `json:"keep_urls"`
 	PageRange string            `json:"page_range"`
 	JQ        string            `json:"jq"`
@@ -123,6 +124,12 @@ func (o Options) over(earlier payload.View) payload.View {
 	if view.KeepURLs == string(document.LinkURLs) {
 		view.KeepURLs = ""
 	}
+	// Fields belong to the selector that they came with.
+	if o.Fields != "" {
+		view.Fields, o.Format = o.Fields, document.Records
+	} else if o.Selector != "" {
+		view.Fields = ""
+	}
 	// Anything new starts from the source, and not from what an earlier program or pointer gave.
 	dropsJQ := o.JQ == "" && earlier.JQ != "" && (o.Restarts || o.Pointer != "")
 	if view != earlier || dropsJQ || cmp.Or(o.JQ, earlier.JQ) != earlier.JQ || cmp.Or(o.Pointer, earlier.Pointer) != earlier.Pointer {
@@ -133,6 +140,9 @@ func (o Options) over(earlier payload.View) payload.View {
 		view.Format = ""
 	}
 	view.Format = cmp.Or(string(o.Format), view.Format, string(document.Markdown))
+	if view.Format != string(document.Records) {
+		view.Fields = ""
+	}
 	return view
 }
 

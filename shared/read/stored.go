@@ -51,6 +51,7 @@ func (p *Page) load(ctx, fetchCtx context.Context, partsOnly bool) error {
 		p.Result = document.Result{
 			Type: media.Type(text.Body.Type), Title: text.Title, Notes: note.Plain(text.ViewNotes...),
 			NextPage: text.NextPage, TotalPages: text.TotalPages,
+			TotalRecords: text.TotalRecords, Selector: text.Selector, IsIncomplete: text.IsIncomplete,
 		}
 		if partsOnly || text.StructureSize > 0 && p.readWhole(fetchCtx, text) == nil {
 			p.stored, p.HasText, p.partsOnly, p.isRefined = text, true, partsOnly, true

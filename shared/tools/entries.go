@@ -20,6 +20,9 @@ type entry struct {
 	err                  *toolerr.Error
 	notes                []string
 	taken                selection
+	// selector picked the page's records, and records counts them.
+	selector string
+	records  int
 	// uri is where the page is stored, if it is.
 	uri string
 }
@@ -48,6 +51,7 @@ func readEntry(ctx context.Context, call *toolkit.Call, asked pageRequest, limit
 	e := entry{
 		url: cmp.Or(page.URL, asked.URL), title: page.Title, nextPage: page.NextPage,
 		status: page.Status, credits: page.Credits, err: page.Err, notes: page.AllNotes(),
+		selector: page.Selector, records: page.TotalRecords,
 	}
 	if page.Refusal != nil || page.Source == nil && !page.HasText {
 		return e

@@ -9,6 +9,7 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/media"
 	"foura-mcp/shared/read"
 	"foura-mcp/shared/read/passage"
 	"foura-mcp/shared/toolerr"
@@ -94,6 +95,9 @@ func (e excerpt) take(ctx context.Context, page *read.Page, limit int) (taken se
 }
 
 func takePart(ctx context.Context, page *read.Page, offset, limit int) (selection, error) {
+	if page.Type == media.JSONLines {
+		return takeLines(ctx, page, offset, limit)
+	}
 	part, total, err := page.Part(ctx, offset, limit)
 	return selection{kind: stretch, text: bytes.Clone(part), start: offset, end: offset + chars.Count(part), total: total}, err
 }

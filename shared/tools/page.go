@@ -82,6 +82,7 @@ func describePage(page *read.Page) *present.Output {
 func describeDocument(out *present.Output, page *read.Page) {
 	out.Fields.SetText("title", page.Title)
 	out.Fields.SetIf(page.TotalPages > 0, "total_pages", page.TotalPages)
+	describeRecords(out, page)
 	out.Fields.SetText("next_page", page.NextPage)
 	out.AddNote(page.Notes.Texts()...)
 	if page.IsPartOfList() {

@@ -37,17 +37,19 @@ var Read = &toolkit.Tool{
 		keywordsField,
 		schema.Field{Name: "find", Type: phrase, Doc: "Return every passage with this exact phrase."},
 		schema.Field{Name: "format", Type: readFormat,
-			Doc: "Default markdown. metadata has author, date and JSON-LD; outline has headings, or JSON's shape; explain lists what was left out; " +
+			Doc: "Default markdown. records has the rows of a list or table; " +
+				"metadata has author, date and JSON-LD; outline has headings, or JSON's shape; explain lists what was left out; " +
 				"screenshot pictures the viewport, full_page or selector."},
 		schema.Field{Name: "wait_for", Type: target, Doc: "Render until these words or this CSS selector appear. It and screenshot need the built-in browser."},
-		schema.Field{Name: "full_page", Type: schema.Boolean, Doc: "Keep navigation, sidebars and footers too."},
-		schema.Field{Name: "selector", Type: selector, Doc: "CSS selector: return only what it matches."},
+		schema.Field{Name: "full_page", Type: schema.Boolean, Doc: "Keep menus and footers too."},
+		schema.Field{Name: "selector", Type: selector, Doc: "CSS: return only what it matches."},
 		jqField, maxPagesField, maxCreditsField,
+		fieldsField,
 		keepURLsField,
 		schema.Field{Name: "page_range", Type: pageRange, Doc: "Pages of a PDF, such as 3 or 1,4-6."},
 		schema.Field{Name: "max_chars", Type: maxChars, Doc: "Default 20000, or 6000 with query."},
 		schema.Field{Name: "offset", Type: schema.UnpublishedRange(0, math.MaxInt32), Doc: "Character to start from."},
-		schema.Field{Name: "headers", Type: headerPairs, Doc: "For a page behind a login. Sent to its origin only."},
+		schema.Field{Name: "headers", Type: headerPairs, Doc: "For a login. Sent to its origin only."},
 		schema.Field{Name: "timeout_ms", Type: readTimeout, Doc: "Default 50000."},
 	),
 	Output: toolkit.OutputSchema{
@@ -55,7 +57,7 @@ var Read = &toolkit.Tool{
 		Fields: slices.Concat([]schema.Field{
 			{Name: "data", Type: toolkit.String},
 			{Name: "title", Type: toolkit.String},
-			{Name: "url", Type: toolkit.String, Doc: "After redirects."},
+			{Name: "url", Type: toolkit.String},
 		}, toolkit.CommonOutput),
 	},
 	Timeout: read.DefaultTimeout,
@@ -64,7 +66,9 @@ var Read = &toolkit.Tool{
 
 var pageFormats = []string{string(document.Markdown), string(document.Text), string(document.HTML), string(document.Links), string(document.Metadata)}
 
-var readFormat = schema.Enum(slices.Concat(pageFormats, []string{formatOutline, formatScreenshot, string(document.Explain)})...)
+var readFormat = schema.Enum(slices.Concat(pageFormats, []string{
+	string(document.Records), formatOutline, formatScreenshot, string(document.Explain),
+})...)
 
 var keywordsField = schema.Field{Name: "keywords", Type: keywords,
 	Doc: "Always give with query: words, synonyms and option names that the answer probably uses. Guess freely."}
@@ -129,6 +133,9 @@ func (s *shapeArguments) resolve() error {
 	s.Restarts = s.Format != "" && s.Offset == 0
 	if s.Format == formatOutline {
 		s.Format, s.outline = document.Markdown, true
+	}
+	if s.Fields != "" && !slices.Contains([]document.Format{"", document.Markdown, document.Records}, s.Format) {
+		return toolerr.Invalid("fields names the parts of records, so it goes only with format: records")
 	}
 	if err := s.resolveScreenshot(); err != nil {
 		return err

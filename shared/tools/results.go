@@ -31,6 +31,8 @@ type result struct {
 	Hint       string       `json:"hint,omitempty"`
 	Note       string       `json:"note,omitempty"`
 	NextPage   string       `json:"next_page,omitempty"`
+	Selector   string       `json:"selector,omitempty"`
+	Records    int          `json:"total_records,omitempty"`
 	TotalChars int          `json:"total_chars,omitempty"`
 	NextOffset int          `json:"next_offset,omitempty"`
 	URI        string       `json:"offloaded_resource_uri,omitempty"`
@@ -45,6 +47,7 @@ func (e entry) result() result {
 		return r
 	}
 	r.Data, r.NextOffset = new(string(e.taken.text)), e.taken.nextOffset()
+	r.Selector, r.Records = e.selector, e.records
 	// Each passage of an answer is under its headings, which say what the page is.
 	if e.taken.kind != answer || len(e.taken.passages) == 0 {
 		r.Title, r.NextPage = e.title, e.nextPage
@@ -69,6 +72,10 @@ func (r result) appendText(text []byte, number int) []byte {
 	}
 	line.Add("next: ", r.Hint)
 	line.AddLong("note: ", r.Note)
+	if r.Records > 0 {
+		line.Add("records: ", strconv.Itoa(r.Records))
+	}
+	line.AddLong("selector: ", r.Selector)
 	line.AddLong("next page: ", r.NextPage)
 	line.Add("stored at ", r.URI)
 	if r.NextOffset != 0 {

@@ -34,9 +34,11 @@ type selection struct {
 	start, end, total int
 	// sectionEnd is set if a stretch is the section that a fragment leads to.
 	sectionEnd int
-	matches    []passage.Match
-	passages   []passage.Passage
-	notes      []string
+	// isLines is set if a stretch may be cut only between its lines.
+	isLines  bool
+	matches  []passage.Match
+	passages []passage.Passage
+	notes    []string
 	// retake ranks an answer's passages again for less room.
 	retake func(limit int) selection
 }
@@ -47,6 +49,9 @@ func (s selection) shortened(limit int) selection {
 	case chars.Count(s.text) <= limit:
 	case s.retake != nil:
 		return s.retake(limit)
+	case s.isLines:
+		s.text = wholeLines(s.text, limit)
+		s.end = s.start + chars.Count(s.text)
 	case s.kind == stretch:
 		s.text, s.end = chars.Slice(s.text, 0, limit), s.start+limit
 	}
@@ -97,6 +102,7 @@ func showStart(ctx context.Context, call *toolkit.Call, out *present.Output, pag
 // showSelection presents part of a page's text, and stores the whole if the caller may come back for more.
 func showSelection(ctx context.Context, call *toolkit.Call, out *present.Output, page *read.Page, taken selection) error {
 	out.Body, out.IsConverted, out.Keep = fetch.TextBody(taken.text), true, page.Store
+	out.IsLines = taken.isLines
 	out.AddNote(taken.notes...)
 	switch taken.kind {
 	case matchList:

@@ -36,6 +36,10 @@ type About struct {
 	ViewNotes  []string `json:"view_notes,omitempty"`
 	NextPage   string   `json:"next_page,omitempty"`
 	TotalPages int      `json:"total_pages,omitempty"`
+	// TotalRecords, Selector and IsIncomplete describe a body of records, as they do in a document.Result.
+	TotalRecords int    `json:"total_records,omitempty"`
+	Selector     string `json:"selector,omitempty"`
+	IsIncomplete bool   `json:"is_incomplete,omitempty"`
 	// HasImages is set if the conversion gives images too, which are not stored.
 	HasImages bool `json:"has_images,omitempty"`
 	// CrawlArchive is set if the body is a crawl's map, and is the URI of the payload that has its pages.
@@ -57,6 +61,7 @@ type View struct {
 	Format   string `json:"format"`
 	FullPage bool   `json:"full_page,omitempty"`
 	Selector string `json:"selector,omitempty"`
+	Fields   string `json:"fields,omitempty"`
 	// KeepURLs is empty for the default.
 	KeepURLs  string `json:"keep_urls,omitempty"`
 	PageRange string `json:"page_range,omitempty"`

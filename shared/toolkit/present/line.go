@@ -72,6 +72,8 @@ func (o *Output) StatusLine() string {
 	line.Add("", field("url").Text())
 	line.Add("title: ", field("title").Text())
 	line.Add("pages: ", field("total_pages").Scalar())
+	line.Add("records: ", field("total_records").Scalar())
+	line.AddLong("selector: ", field("selector").Text())
 	line.AddLong("next page: ", field("next_page").Text())
 	line.addList("via ", field("via"), ", ")
 	if age := field("age"); age != nil {

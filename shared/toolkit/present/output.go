@@ -40,6 +40,8 @@ type Output struct {
 	Text []byte
 	// IsConverted is set once the Body is text that we made, whatever ContentType says.
 	IsConverted bool
+	// IsLines is set if the Body may be cut only between its lines.
+	IsLines bool
 	// GoOn returns the text's closing remark, given how many characters of the Body the text has room for.
 	// It is set if the Body is a part of something longer.
 	GoOn func(shown int, isAll bool) string

@@ -26,6 +26,9 @@ func (p Presenter) text(ctx context.Context, out *Output) splice.Parts {
 		// The text is a prefix of the string that the structured result holds, so it is never escaped again.
 		shown, allShown = body.EscapedPrefix(max(0, p.Limit.text()-len(head)-roomForRemark-len(remark)))
 		allShown = allShown && isWhole
+		if !allShown && out.IsLines {
+			shown = toLastLineEnd(shown)
+		}
 		parts = append(parts, []byte(`\n\n`), shown)
 	}
 	switch {
@@ -40,6 +43,19 @@ func (p Presenter) text(ctx context.Context, out *Output) splice.Parts {
 		parts = append(parts, rawjson.AppendEscaped(nil, []byte("\n\n["+remark+"]")))
 	}
 	return append(parts, []byte{'"'})
+}
+
+// toLastLineEnd cuts the inside of a JSON string after its last line break, if it has one.
+func toLastLineEnd(escaped []byte) []byte {
+	end := len(escaped)
+	for i := 0; i+1 < len(escaped); i++ {
+		if escaped[i] == '\\' {
+			if i++; escaped[i] == 'n' {
+				end = i + 1
+			}
+		}
+	}
+	return escaped[:end]
 }
 
 // readableBody returns as a JSON string at least as much of the body as the text can hold, or a remark about it.

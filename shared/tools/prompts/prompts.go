@@ -87,6 +87,15 @@ If extract is given, it names what to take from the page: answer with that as JS
 Call foura_crawl with the question as query. If the passages do not settle it, call foura_crawl again with the stored URI as url and a query in the site's own words, or foura_read with a passage's URL to get its whole section.
 Answer briefly, and cite the URL of each passage that you used. If the site does not say, say so.`,
 	},
+	{
+		Name: "collect_list", Title: "Collect a list",
+		Description: "Get every item of a list, a table or an API, over all its pages.",
+		Arguments:   []Argument{pageURL("The list's first page."), {Name: "columns", Description: "What you want of each item."}},
+		task: `Collect the whole list that starts at url.
+Call foura_read with format "records" and max_chars 2000 to see its keys. If that is the wrong list, pass a selector from the note; if a value is missing, name it with fields. Try these on the stored URI, which fetches nothing.
+Then call foura_read with url, those arguments, max_pages 50 and a jq that keeps only what columns asks for, such as ".[] | [.title, .url] | @tsv". Follow next_offset, and go on from next_page until stopped is "done".
+Answer with a table and the number of items. If you stopped early or a note says that something is missing, say so.`,
+	},
 }
 
 // Message returns the task for these arguments. They follow it as one line of JSON, so none can pass for part of it.
