@@ -48,8 +48,7 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 		result.Text, err = document.EncodeJSON(extract.Metadata(doc, base))
 		return result, err
 	case opts.Format == document.Records:
-		extract.Reveal(doc, genre)
-		err = records.FromPage(ctx, doc, base, opts, &result)
+		err = records.FromPage(ctx, doc, genre, base, opts, &result)
 		return result, err
 	case opts.Selector != "":
 		if selected, err = selector.Select(ctx, doc.Root, opts.Selector); err != nil {

@@ -21,6 +21,8 @@ const (
 	leastLikeness = 0.35
 	// fullRecord is the length of text past which a record counts for no more, so that rows lose to their cards.
 	fullRecord = 300
+	// longestCard is the most text that a record has, unless it has a date or starts with its link.
+	longestCard = 600
 )
 
 // A groupKey is one way in which elements can be alike: they match item, and stand in the same kind of place.
@@ -170,44 +172,94 @@ func (s *survey) weigh(g *group) list {
 		}
 	}
 	usual, texts := usualShape(records), map[uint32]bool{}
-	var total int32
-	cards, likeness := 0, 0.0
+	var m makeup
 	for i, e := range records {
-		like := e.shape.likeness(usual)
-		likeness += like / float64(len(records))
-		if !texts[e.words] {
-			l.score += worth(e, lengths[i]) * (like - leastLikeness) / (1 - leastLikeness)
-			total += lengths[i]
+		if texts[e.words] {
+			continue
 		}
 		texts[e.words] = true
-		if e.links > 0 && (e.amounts > 0 || e.Marked(dom.HoldsPicture|dom.HoldsTeaser) || e.hasDate) {
-			cards++
-		}
+		like := e.shape.likeness(usual)
+		l.score += worth(e, lengths[i]) * (like - leastLikeness) / (1 - leastLikeness)
+		m.add(e, lengths[i], like)
 	}
-	const leastOfTwo, leastOfMain = 0.8, 0.6
-	areCards := 2*cards > len(records)
-	if l.score < leastScore || len(texts) < 2 || len(texts) == 2 && (likeness < leastOfTwo || !areCards) {
+	if l.score < leastScore || !m.isList() {
 		return list{}
 	}
-	l.canBeMain = g.place == inContent && likeness >= leastOfMain &&
-		s.isMainEnough(float64(total)/float64(s.contentChars+1), len(texts), areCards)
+	l.size = m.size
+	l.canBeMain = g.place == inContent && float64(m.length) > m.leastShare(s.hasOneSubject)*float64(s.contentChars)
 	if g.place == besideContent {
 		l.score *= besideWeight
 	}
 	return l
 }
 
-// isMainEnough reports whether a page is about a list that has this share of its content.
-// A shop or an index may put a long essay beside its cards.
-func (s *survey) isMainEnough(share float64, size int, areCards bool) bool {
-	const most, many = 0.4, 8
-	switch {
-	case areCards && size >= many:
-		return share > most/5
-	case areCards:
-		return share > most/2.5
+// A makeup counts what the distinct members of a group are.
+type makeup struct {
+	size, entries, cards, priced, fielded int
+	length                                int32
+	likeness                              float64
+}
+
+func (m *makeup) add(e element, length int32, likeness float64) {
+	tally := func(counter *int, isOne bool) {
+		if isOne {
+			*counter++
+		}
 	}
-	return share > most
+	m.size, m.length, m.likeness = m.size+1, m.length+length, m.likeness+likeness
+	tally(&m.entries, isEntry(e, length))
+	tally(&m.cards, e.links > 0 && (e.Marked(dom.HoldsPicture|dom.HoldsTeaser) || e.hasDate))
+	tally(&m.priced, e.amounts > 0 && e.links > 0)
+	tally(&m.fielded, e.texts > 1 && e.shape.size() > 2 && length < longestCard && e.Tag != atom.P)
+}
+
+func (m *makeup) mostly(count int) bool { return 10*count >= 7*m.size }
+
+// isList is false for the paragraphs of a text, and for the parts of a page that only share a wrapper.
+// Records that neither lead anywhere nor have a price or a date must be much alike.
+func (m *makeup) isList() bool {
+	const alike, muchAlike = 0.62, 0.85
+	likeness := m.likeness / float64(m.size)
+	switch {
+	case m.size < 3:
+		return m.size == 2 && likeness >= muchAlike && m.mostly(max(m.cards, m.priced))
+	case m.mostly(m.entries):
+		return likeness >= alike
+	}
+	return m.mostly(m.fielded) && likeness >= muchAlike
+}
+
+// leastShare is how much of a page's content a list must be for the page to be about it.
+// A shop or an index may put a long essay beside its cards.
+func (m *makeup) leastShare(hasOneSubject bool) float64 {
+	const many = 8
+	share := 0.4
+	switch isPriced := 2*m.priced > m.size; {
+	case isPriced && m.size >= many:
+		share = 0.06
+	case isPriced, m.mostly(m.cards) && m.size >= many:
+		share = 0.18
+	case m.mostly(m.entries) && m.size >= many, m.mostly(m.cards):
+		share = 0.28
+	}
+	if hasOneSubject {
+		return share + 0.25
+	}
+	return share
+}
+
+// isEntry is true of what stands for another page, for something on sale, or for a post.
+func isEntry(e element, length int32) bool {
+	isLed := e.Tag == atom.A || e.Marked(dom.HoldsTeaser) || startsWithLink(e.Node)
+	if e.links > 0 && isLed {
+		return true
+	}
+	if e.Tag == atom.P || e.Marked(dom.HoldsVerbatim) && !e.hasDate {
+		return false
+	}
+	isShort := length < longestCard
+	return e.hasDate && e.texts > 2 || isShort && e.amounts > 0 ||
+		isShort && e.links > 0 && (e.Marked(dom.HoldsPicture) || e.headings == 1 || 3*e.Linked > length)
 }
 
 func usualShape(records []element) (usual shape) {
@@ -221,11 +273,9 @@ func usualShape(records []element) (usual shape) {
 
 // worth is how much one record counts. Paragraphs and the sections of a text count for nothing.
 func worth(e element, length int32) float64 {
-	const shortestHeadline, longestPlainRecord = 25, 400
-	isNamed := startsWithLink(e.Node) || e.Marked(dom.HoldsTeaser) || e.Tag == atom.A
-	isCard := e.amounts > 0 && length < longestPlainRecord || e.hasDate && e.Tag != atom.P
-	isProse := e.Tag == atom.P || e.Is(dom.Heading) || length > longestPlainRecord && (e.headings > 0 || e.links == 0)
-	if !isNamed && !isCard && isProse || e.hasTable && length > longestPlainRecord {
+	const shortestHeadline = 25
+	isProse := e.Tag == atom.P || e.Is(dom.Heading) || length > longestCard
+	if isProse && !isEntry(e, length) || e.hasTable && length > longestCard {
 		return 0
 	}
 	weight := 1.0

@@ -96,7 +96,8 @@ func likelyHeader(rows []row, width int, needsProof bool) (first, end int) {
 	namesFigures := false
 	for column, c := range below.cells {
 		above := cell{text: header.text(column)}
-		if isFigure(c) && isFigure(above) && !isYear(above.text) {
+		areLabels := strings.HasSuffix(c.text, ":") && strings.HasSuffix(above.text, ":")
+		if areLabels || isFigure(c) && isFigure(above) && !isYear(above.text) {
 			return first, first
 		}
 		namesFigures = namesFigures || isFigure(c) && above.text != "" && !strings.ContainsFunc(above.text, unicode.IsDigit)

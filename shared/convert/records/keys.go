@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/net/html/atom"
 
-	"foura-mcp/shared/base/money"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html/dom"
 )
@@ -26,16 +25,16 @@ const (
 
 // writeItems finds the fields of a list's records, and writes them.
 func (p *page) writeItems(items []item) {
-	var records [][]piece
-	roots, total := map[*dom.Node]bool{}, 0
+	records := p.takeApart(items)
+	if len(p.proseRoutes) > 0 {
+		records = p.takeApart(items) // A later record may have shown where the earlier ones have their bodies.
+	}
+	if p.isIncomplete = len(records) < len(items); p.isIncomplete {
+		p.note(fmt.Sprintf("The list is too long to take apart, so only its first %d records are given.", len(records)))
+	}
+	roots := map[*dom.Node]bool{}
 	for _, it := range items {
-		pieces := p.piecesOf(it)
-		if total += len(pieces); total > mostPieces || p.ctx.Err() != nil {
-			p.isIncomplete = true
-			p.note(fmt.Sprintf("The list is too long to take apart, so only its first %d records are given.", len(records)))
-			break
-		}
-		roots[it[0]], records = true, append(records, pieces)
+		roots[it[0]] = true
 	}
 	slots := slotsOf(records)
 	nameSlots(slots, roots)
@@ -67,6 +66,18 @@ func (p *page) writeItems(items []item) {
 			return
 		}
 	}
+}
+
+func (p *page) takeApart(items []item) (records [][]piece) {
+	total := 0
+	for _, it := range items {
+		pieces := p.piecesOf(it)
+		if total += len(pieces); total > mostPieces || p.ctx.Err() != nil {
+			break
+		}
+		records = append(records, pieces)
+	}
+	return records
 }
 
 // titleSlots returns the slot that names the records, and then those that do so where it is absent.
@@ -132,86 +143,6 @@ func markTitle(pieces []piece, titles []*slot) {
 	}
 }
 
-// markPrices tells the price from an old one in each record, since a sale changes the markup around both.
-func markPrices(pieces []piece) {
-	var current, old []*piece
-	for i := range pieces {
-		p := &pieces[i]
-		said := p.label + " " + p.text
-		if i > 0 && isPriceCaption(pieces[i-1]) && p.kind == amount {
-			pieces[i-1].key, said = dropped, pieces[i-1].text+" "+said
-		}
-		isOtherLabel := p.label != "" && !dom.HasWord(p.label, priceWords...) && !dom.HasWord(p.label, oldPriceWords...)
-		switch {
-		case p.kind != amount || p.key != "" || isOtherLabel || dom.HasWord(said, savingWords...) || p.slot.name == "salary":
-		case p.isStruck:
-			old = slices.Insert(old, 0, p)
-		case dom.HasWord(said, oldPriceWords...) && !dom.HasWord(said, "now", "sale"), isCalledOld(p.node):
-			old = append(old, p)
-		default:
-			current = append(current, p)
-		}
-	}
-	// A regular price with no other beside it is the price.
-	if i := slices.IndexFunc(old, func(p *piece) bool { return !p.isStruck }); len(current) == 0 && i >= 0 {
-		current = []*piece{old[i]}
-		old = slices.Delete(old, i, i+1)
-	}
-	// Of two bare prices, the higher is the one that a style sheet strikes out.
-	if len(current) == 2 && len(old) == 0 && isBare(current[0].text) && isBare(current[1].text) &&
-		!strings.ContainsAny(current[0].text+current[1].text, "-–+()") && current[0].node.Parent.Parent.Holds(current[1].node) {
-		slices.SortStableFunc(current, func(a, b *piece) int { return cmp.Compare(money.Value(a.text), money.Value(b.text)) })
-		current, old = current[:1], current[1:]
-	}
-	// Of two forms of one price, the shorter is the one without a screen reader's words.
-	for key, prices := range map[string][]*piece{"price": current, "old_price": old} {
-		if len(prices) == 0 {
-			continue
-		}
-		best := prices[0]
-		for _, p := range prices {
-			if digitsOf(p.text) == digitsOf(best.text) && len(p.text) < len(best.text) {
-				best = p
-			}
-		}
-		best.key = key
-	}
-	for _, p := range slices.Concat(current, old) {
-		isSaid := func(other *piece) bool {
-			return other != p && other.key == "price" && digitsOf(other.text) == digitsOf(p.text) ||
-				p.key == "" && other.key == "old_price" && digitsOf(other.text) == digitsOf(p.text)
-		}
-		if slices.ContainsFunc(current, isSaid) || slices.ContainsFunc(old[:min(len(old), 4)], isSaid) {
-			p.key = dropped
-		}
-	}
-}
-
-func digitsOf(text string) string {
-	return strings.Map(func(c rune) rune {
-		if c < '0' || c > '9' {
-			return -1
-		}
-		return c
-	}, text)
-}
-
-func isPriceCaption(p piece) bool {
-	return p.kind == words && p.key != "title" && isLabel(p.text) && digitsOf(p.text) == "" &&
-		(dom.HasWord(p.text, "price") || dom.HasWord(p.text, oldPriceWords...) && !p.isControl)
-}
-
-func isCalledOld(n *dom.Node) bool {
-	for length := n.Chars; n != nil && n.Chars <= length+longestAmount/2; n = n.Parent {
-		if n.HasClass(func(class string) bool {
-			return dom.HasWord(class, oldPriceWords...) && !dom.HasWord(class, negationWords...) && !isStyle(class)
-		}) {
-			return true
-		}
-	}
-	return false
-}
-
 // markAuthor names the slot that follows "by".
 func markAuthor(pieces []piece) {
 	for i := 1; i < len(pieces); i++ {
@@ -240,12 +171,17 @@ func dropEchoes(pieces []piece) {
 
 // keySlots gives a key to the pieces that have none yet. Slots share a name unless a record fills both.
 func keySlots(slots []*slot) {
-	holders := map[string]*slot{}
-	for _, s := range slots {
+	holders, lengths := map[string]*slot{}, map[*slot]int{}
+	slots = slices.DeleteFunc(slots, func(s *slot) bool {
 		s.pieces = slices.DeleteFunc(s.pieces, func(p *piece) bool { return p.key != "" })
-		if len(s.pieces) == 0 {
-			continue
+		if s.name == "description" || !isKnown(s.name) && s.isProse() {
+			lengths[s] = s.meanLength() * len(s.records)
 		}
+		return len(s.pieces) == 0
+	})
+	// Of several texts, the longest is the description.
+	slices.SortStableFunc(slots, func(a, b *slot) int { return cmp.Compare(lengths[b], lengths[a]) })
+	for _, s := range slots {
 		key, p := s.name, s.first()
 		switch {
 		case p.label != "":
@@ -327,7 +263,7 @@ func mainLink(it item) (main *dom.Node) {
 	uses, most := map[string]int{}, 0
 	for _, root := range it {
 		root.Walk(unseen, func(n *dom.Node) bool {
-			if href := n.Attr("href"); isLink(n) && !dom.HasScheme(href, "javascript:") {
+			if href := n.Attr("href"); isLink(n) {
 				if uses[href]++; uses[href] > most {
 					main, most = n, uses[href]
 				}

@@ -14,6 +14,7 @@ import (
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html/dom"
+	"foura-mcp/shared/convert/html/extract"
 	"foura-mcp/shared/convert/html/markdown"
 )
 
@@ -22,11 +23,15 @@ const unseen = dom.Unreadable | dom.Hidden
 
 // A page is a web page, or a document that was restated as one, while its records are read.
 type page struct {
-	ctx          context.Context
-	doc          *dom.Page
-	base         *url.URL
-	options      document.Options
-	isDocument   bool
+	ctx        context.Context
+	doc        *dom.Page
+	base       *url.URL
+	options    document.Options
+	isDocument bool
+	// hasOneSubject is set for an article or a product, whose lists are mostly beside the point.
+	hasOneSubject bool
+	// proseRoutes lead to the bodies of posts, which stay whole.
+	proseRoutes  map[string]bool
 	plain        *markdown.Plain
 	out          *Writer
 	notes        []string
@@ -53,16 +58,19 @@ type list struct {
 
 // FromPage gives a result the records of a surveyed page.
 func FromPage(
-	ctx context.Context, doc *dom.Page, base *url.URL, options document.Options, result *document.Result,
+	ctx context.Context, doc *dom.Page, genre extract.Genre, base *url.URL,
+	options document.Options, result *document.Result,
 ) error {
 	fields, err := parseFields(options.Fields)
 	if err != nil {
 		return err
 	}
+	extract.Reveal(doc, genre)
 	dom.Measure(doc.Body, unseen)
 	p := &page{
 		ctx: ctx, doc: doc, base: base, options: options, isDocument: options.IsRestated,
 		plain: markdown.NewPlain(ctx, doc, base, unseen), out: NewWriter(doc.Size),
+		hasOneSubject: options.Selector == "" && extract.HasOneSubject(doc, genre), proseRoutes: map[string]bool{},
 		headings: map[*dom.Node]string{}, places: map[*dom.Node]place{},
 	}
 	p.tables = p.findTables()
@@ -141,7 +149,7 @@ func (p *page) holdsData(table *dom.Node) bool {
 		return len(l.header) > 0 && l.header[0].isHeader && len(l.body) > 1
 	}
 	return len(l.header) > 0 && l.header[0].isHeader ||
-		len(l.body) > 1 && 4*table.Linked < table.Chars && int(table.Chars) < longestValue*l.width*countRows(table)
+		len(l.body) > 2 && 4*table.Linked < table.Chars && int(table.Chars) < longestValue*l.width*countRows(table)
 }
 
 // tableScore is on the scale of a group's.

@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/net/html/atom"
 
-	"foura-mcp/shared/base/money"
 	"foura-mcp/shared/convert/html/dom"
 )
 
@@ -72,6 +71,10 @@ func (p *page) piecesOf(it item) []piece {
 // into extends a trail to a child, which comes after so many siblings like it.
 func (t trail) into(n *dom.Node, earlier int) trail {
 	const longestRoute = 400
+	// A body of one paragraph stands where a body of several does.
+	if n.Tag == atom.P && n.Chars == n.Parent.Chars && !n.Has("class") && t.route != "" {
+		return t
+	}
 	ordinal := ""
 	if earlier > 0 {
 		ordinal = ":" + strconv.Itoa(earlier)
@@ -112,7 +115,7 @@ func (s *splitter) add(p piece) {
 	if p.inHeading || p.inLink != nil {
 		p.text = dom.OneLine(p.text)
 	}
-	if strings.Trim(p.text, separators+"()[]") == "" {
+	if strings.Trim(p.text, separators+"()[].:") == "" {
 		return
 	}
 	if p.link = p.inLink; p.link == nil && !p.isLoose && 2*p.node.Linked >= p.node.Chars {
@@ -159,103 +162,6 @@ func onlyShown(n *dom.Node) *dom.Node {
 		}
 	}
 	return nil
-}
-
-// A mix counts what an element has for children, among those with text.
-type mix struct {
-	// loose measures the text that is in no element, or only in one for emphasis.
-	loose            int32
-	elements, blocks int
-	hasBreak         bool
-	// last is the last of the elements.
-	last *dom.Node
-}
-
-func mixOf(n *dom.Node) (m mix) {
-	for child := range n.Children(unseen) {
-		switch {
-		case child.Tag == atom.Br:
-			m.hasBreak = true
-		case child.Chars == 0:
-		case isRunning(child):
-			m.loose += child.Chars
-		default:
-			m.elements, m.last = m.elements+1, child
-			if child.Is(dom.Block) {
-				m.blocks++
-			}
-		}
-	}
-	return m
-}
-
-// isRunning is true of text, and of emphasis within it.
-func isRunning(n *dom.Node) bool {
-	switch n.Tag {
-	case atom.Em, atom.I, atom.Mark, atom.Sup, atom.Sub, atom.Code, atom.U, atom.Abbr:
-		return n.Linked == 0 && (!n.Has("class") || dom.FirstElement(n) == nil)
-	}
-	return n.IsText
-}
-
-// isOneValue reports whether an element is a name, an amount, a phrase or some paragraphs, and not several of those.
-func (s *splitter) isOneValue(n *dom.Node, t trail) bool {
-	m := mixOf(n)
-	isPlain := m.elements == 0 || m.elements == 1 && m.blocks == 0 && m.last.Linked == 0 && !holds(n, isTime)
-	switch {
-	case m.elements == 0 && !m.hasBreak, isTime(n), n.Tag == atom.Pre, isOneAmount(n):
-		return true
-	case m.elements == 1 && m.loose == 0:
-		return false
-	case t.inHeading:
-		return m.blocks == 0 && (t.inLink != nil || n.Linked == 0) && !holds(n, isBadge)
-	case n != s.root && isProse(n, m):
-		return true
-	}
-	return m.loose > 0 && !m.hasBreak && n != s.root && m.blocks == 0 &&
-		(isPlain && !isStruck(m.last) || isLink(n) && 2*m.loose > n.Chars)
-}
-
-func holds(n *dom.Node, wanted func(*dom.Node) bool) bool {
-	return n.Find(unseen, func(inner *dom.Node) bool { return inner != n && inner.Chars > 0 && wanted(inner) }) != nil
-}
-
-func isBadge(n *dom.Node) bool { return dom.IsCalled(n, seriesWords...) }
-
-// isProse is true of sentences with their links, and of paragraphs that have nothing else among them.
-func isProse(n *dom.Node, m mix) bool {
-	if m.blocks == 0 {
-		isSentence := m.loose >= 2*dom.ShortestProse || m.loose >= dom.ShortestProse/2 && n.Marked(dom.HoldsSentence)
-		return isSentence && 2*m.loose > n.Chars && !holds(n, isTime) && (n.Tag == atom.P || !startsWithLink(n))
-	}
-	if 10*n.Prose < 8*n.Chars || n.Marked(dom.HoldsHeading|dom.HoldsTeaser) || startsWithLink(n) {
-		return false
-	}
-	for child := range n.Children(unseen) {
-		isText := child.Tag != atom.Div && !child.Has("class") && (child.Tag != atom.P || child.Prose > 0 || child.Marked(dom.HoldsSentence))
-		if child.Is(dom.Block) && child.Chars > 0 && !isText {
-			return false
-		}
-	}
-	return true
-}
-
-// isOneAmount is true of a price or a range of them, however its signs and digits are spread over elements.
-func isOneAmount(n *dom.Node) bool {
-	if n.Chars > longestAmount || holds(n, isStruck) {
-		return false
-	}
-	text := n.RawText(unseen)
-	if !money.HasAmount(text) {
-		return false
-	}
-	numbers := slices.Collect(money.Numbers(text))
-	if !isBare(text) || len(numbers) > 2 {
-		return false
-	}
-	// The second number is the end of a range, or the cents.
-	isRange := strings.ContainsAny(text[strings.Index(text, numbers[0].Text):strings.LastIndex(text, numbers[len(numbers)-1].Text)], "-–")
-	return len(numbers) == 1 || isRange || len(numbers[1].Text) == 2 && count(numbers, money.Number.IsAmount) == 1
 }
 
 // children gives a piece for each element, and for each run of words between them.
@@ -330,7 +236,7 @@ func withLabels(pieces []piece) (kept []piece) {
 	for i, p := range pieces {
 		name, hasColon := strings.CutSuffix(strings.ReplaceAll(p.text, "：", ":"), ":")
 		isTerm := p.node.Tag == atom.Dt && i > 0 || p.node.Tag == atom.Th
-		if (hasColon || isTerm) && isLabel(name) && i+1 < len(pieces) && p.link == nil {
+		if (hasColon || isTerm) && isLabel(name) && i+1 < len(pieces) && p.link != p.node {
 			label = name
 			continue
 		}

@@ -167,6 +167,9 @@ func nameSlots(slots []*slot, roots map[*dom.Node]bool) {
 
 // nameOfPiece asks the microdata, then the classes that are known words, then its unit or icon, and then any class.
 func nameOfPiece(p *piece, roots map[*dom.Node]bool) string {
+	if p.link != nil && p.kind == words && p.link.Chars <= longestAmount && !isFigure(cell{text: p.text}) && isProfile(p.link) {
+		return "author"
+	}
 	var wrappers []*dom.Node
 	for n := p.node; n != nil && !roots[n] && (n == p.node || isAllOf(n, wrappers[len(wrappers)-1])); n = n.Parent {
 		wrappers = append(wrappers, n)
@@ -193,6 +196,12 @@ func nameOfPiece(p *piece, roots map[*dom.Node]bool) string {
 		}
 	}
 	return known
+}
+
+// isProfile is true of a link such as /users/ada, and false of one to that person's posts.
+func isProfile(link *dom.Node) bool {
+	steps := strings.Split(strings.Trim(link.Attr("href"), "/"), "/")
+	return len(steps) > 1 && slices.Contains(profileWords, steps[len(steps)-2])
 }
 
 // isAllOf reports whether an element holds little but inner, or others like it.
@@ -229,7 +238,7 @@ func knownName(n *dom.Node) string {
 
 // unitOf names a count such as "12 comments".
 func unitOf(text string) string {
-	if rank, isRank := strings.CutSuffix(text, "."); isRank && rank == digitsOf(rank) {
+	if rank, isRank := strings.CutSuffix(text, "."); isRank && rank != "" && rank == digitsOf(rank) {
 		return "rank"
 	}
 	number, unit, _ := strings.Cut(strings.Trim(strings.ReplaceAll(text, "\u00A0", " "), "()"), " ")

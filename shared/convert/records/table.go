@@ -58,7 +58,9 @@ func (p *page) cellLink(c markdown.Cell) string {
 	return p.address(link)
 }
 
-func isLink(n *dom.Node) bool { return n.Tag == atom.A && dom.LeavesPage(n) }
+func isLink(n *dom.Node) bool {
+	return n.Tag == atom.A && dom.LeavesPage(n) && !dom.HasScheme(n.Attr("href"), "javascript:")
+}
 
 func startsWithLink(n *dom.Node) bool {
 	first := n.Find(unseen, func(n *dom.Node) bool { return n.Chars > 0 && (n.IsText || isLink(n)) })

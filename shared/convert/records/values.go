@@ -83,12 +83,16 @@ func isRatingIcon(n *dom.Node) bool {
 	return len(label) <= longestPhrase && strings.ContainsFunc(label, unicode.IsDigit) && dom.HasWord(label, "stars", "rated", "rating")
 }
 
-// withCents puts an amount on one line, and reads raised cents as cents.
+// withCents puts an amount on one line, and joins to it the cents that are raised or stand apart.
 func withCents(text string) string {
-	text = dom.OneLine(text)
-	whole, cents, isRaised := strings.Cut(text, "^")
-	if isRaised && whole != "" && dom.IsDigit(whole[len(whole)-1]) && len(cents) == 2 && dom.IsDigit(cents[0]) {
-		return whole + "." + cents
+	text = strings.TrimRight(dom.OneLine(text), separators)
+	if at := len(text) - len(" 99"); at > 1 && (text[at] == '^' || text[at] == ' ') && digitsOf(text[at:]) == text[at+1:] {
+		switch whole := text[:at]; {
+		case strings.HasSuffix(whole, "."):
+			return whole + text[at+1:]
+		case dom.IsDigit(whole[at-1]) && !strings.Contains(whole, "."):
+			return whole + "." + text[at+1:]
+		}
 	}
 	return strings.ReplaceAll(text, "^", "")
 }

@@ -10,7 +10,7 @@ import (
 // These say where a list stands.
 var (
 	frameWords = strings.Fields(`nav navbar navigation menu megamenu submenu dropdown breadcrumb breadcrumbs pagination
-		pager footer cookie cookies consent modal drawer offcanvas minicart facet facets toc`)
+		pager footer cookie cookies consent modal drawer offcanvas minicart facet facets toc navheader navfooter`)
 	besideWords = strings.Fields(`sidebar related recommended recommendations recently upsell crosssell similar
 		filters refinement refinements testimonial testimonials faq faqs accordion share social references`)
 	frameRoles = strings.Fields("navigation menu menubar banner contentinfo dialog listbox tablist")
@@ -65,6 +65,8 @@ var (
 	// seriesWords name elements of which several make one value.
 	seriesWords  = strings.Fields("tag tags label labels chip badge pill topic category")
 	controlWords = strings.Fields("btn button cta sr visually")
+	// profileWords are in the address of a person's page.
+	profileWords = strings.Fields("u user users member members profile author authors")
 	stockWords   = strings.Fields("out sold unavailable")
 	fillers      = strings.Fields(`read_more learn_more more more_info continue_reading view_details quick_view shop_now
 		add_to_cart add_to_basket add_to_bag add_to_wishlist buy_now compare share reply hide by`)
