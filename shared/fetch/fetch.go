@@ -64,6 +64,8 @@ type Call struct {
 	// Key is the FourA API key, and Exits are the built-in engine's proxies. WithAccess fills them in.
 	Key   string
 	Exits []exits.Exit
+	// Sites are the caller's rules, which the context enforces already. The rules' own Fetcher fills them in.
+	Sites SiteRules
 }
 
 // WithAccess returns a Fetcher that sends each call with this key and these proxies.

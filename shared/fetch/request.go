@@ -53,6 +53,9 @@ type Request struct {
 	Validators *Validators `json:"-"`
 	MaxBytes   int         `json:"-"`
 
+	// Session lends its cookies to the request, and its page to a Browse. Only the built-in engine knows it.
+	Session *Session `json:"-"`
+
 	// Proxy.
 	Inner         *Request `json:"request,omitempty"`
 	MaxTries      int      `json:"maxTries,omitempty"`

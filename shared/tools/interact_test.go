@@ -84,10 +84,10 @@ func TestInteract(t *testing.T) {
 	}
 
 	t.Run("logs in through a form with a CSRF token", func(t *testing.T) {
-		interact(t, "/account", "").OK("controls", `["field \"User name\"","password \"Password\"","button \"Sign in\""]`)
+		interact(t, "/account", "").OK("controls", `["e1 field \"User name\"","e2 password \"Password\"","e3 button \"Sign in\""]`)
 		in := interact(t, "/account", "", "type|user name|miller", "type|Password|"+shopPassword, "click|Sign in").
 			OK("url", harness.Site+"/account", "title", "Account", "steps.2", `click button "Sign in"`).
-			Says("# Hello, miller", "session=miller", `controls: button "Order again"`).Lacks(shopPassword)
+			Says("# Hello, miller", "session=miller", `controls: e1 button "Order again"`).Lacks(shopPassword)
 
 		interact(t, "/account", `,"cookies":`+in.Get("cookies"), "click|Order again").
 			Fails("service_unavailable", "retryable", "false").Says("The till is down", "may already have acted")
@@ -98,7 +98,7 @@ func TestInteract(t *testing.T) {
 	t.Run("names a missing target, and logs nothing that was typed", func(t *testing.T) {
 		failed := interact(t, "/login", `,"format":"screenshot"`, "type|User name|miller", "type|Password|"+shopPassword, "click|Log in").
 			Fails("not_found", "retryable", "false", "title", "Sign in").
-			Says(`Step 3, click "Log in"`, `nearest controls are button "Sign in"`, `field "User name" = "miller"`, "csrf=").Lacks(shopPassword)
+			Says(`Step 3, click "Log in"`, `nearest controls are e3 button "Sign in"`, `field "User name" = "miller"`, "csrf=").Lacks(shopPassword)
 		if len(screenshotSizes(t, failed)) != 1 {
 			t.Error("the page as it stood has no picture")
 		}

@@ -66,7 +66,9 @@ func (g *siteGuard) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, 
 		return nil, err
 	}
 	// The built-in engine asks before each redirect, frame and subrequest.
-	reply, err := g.next.Fetch(netguard.WithSiteRule(ctx, g.checkHost), call)
+	ruled := *call
+	ruled.Sites = fetch.SiteRules{Server: fetch.SiteList(g.rules.ServerSites), Own: fetch.SiteList(g.rules.OwnSites)}
+	reply, err := g.next.Fetch(netguard.WithSiteRule(ctx, g.checkHost), &ruled)
 	if reply == nil || reply.URL != "" {
 		return reply, err
 	}
@@ -80,6 +82,12 @@ func (g *siteGuard) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, 
 		return &fetch.Reply{API: reply.API}, refusal
 	}
 	return reply, err
+}
+
+// WithSiteRules has the built-in engine keep to rules that came as data.
+func WithSiteRules(ctx context.Context, sites fetch.SiteRules) context.Context {
+	guard := siteGuard{rules: &Rules{ServerSites: Sites(sites.Server), OwnSites: Sites(sites.Own)}}
+	return netguard.WithSiteRule(ctx, guard.checkHost)
 }
 
 func (g *siteGuard) checkRequest(start string, request *fetch.Request) error {

@@ -3,74 +3,116 @@ package direct
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"net/http"
-	"slices"
 	"strings"
+	"time"
 
-	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/direct/chromium"
-	"foura-mcp/shared/fetch/ladder"
 	"foura-mcp/shared/toolerr"
 )
+
+// A Browser renders pages, in this process or another. It is safe for concurrent use.
+// It converts, stores and meters nothing, and all that goes in and out of it survives encoding as JSON.
+type Browser interface {
+	// Visit makes the request once. It returns an error only if it has no result at all, as when ctx ends.
+	Visit(ctx context.Context, request *BrowserRequest) (*BrowserResult, error)
+	IsInstalled() bool
+	Close()
+}
+
+// A BrowserRequest is all that a Browser needs for one call.
+type BrowserRequest struct {
+	chromium.Order
+	Timeout time.Duration
+	// Sites are the caller's rules. The address guard is the Browser's own.
+	Sites fetch.SiteRules
+	// Exit is the URL of the proxy to leave by, if any. TrustsExit is set if it is the operator's.
+	Exit       string
+	TrustsExit bool
+}
+
+// A BrowserResult has a Page, a Refusal or a Failure.
+type BrowserResult struct {
+	// Page is as it stood at the end, and Stopped is the step that failed on it, if one did.
+	Page    *chromium.Page
+	Stopped *chromium.StepError
+	// Refusal is a failure that has its code already. Failure and Cause describe a page that did not load.
+	Refusal *toolerr.Error
+	Failure string
+	Cause   fetch.Cause
+	// Acted is set if a step gave input to a page that was then lost. Saved is what is left of its session.
+	Acted bool
+	Saved *fetch.SavedPage
+}
+
+// Browser returns the one that the engine renders with.
+func (e *Engine) Browser() Browser { return e.browser }
 
 // HasBrowser reports whether a Chromium is installed.
 func (e *Engine) HasBrowser() bool { return e.browser.IsInstalled() }
 
-func (e *Engine) render(parent context.Context, call *fetch.Call, route route) (*fetch.Reply, error) {
-	ctx, cancel := context.WithTimeout(parent, call.Timeout())
-	defer cancel()
-	wanted, err := pageRequest(call.Request)
+func (e *Engine) render(ctx context.Context, call *fetch.Call, route route) (*fetch.Reply, error) {
+	order, err := orderOf(call.Request)
 	if err != nil {
 		return nil, err
 	}
-	watched := &watchedRoute{route: route}
-	wanted.Route = watched
-	wanted.IsBotCheck = func(page []byte) bool {
-		ctx, arena := memory.Fork(ctx)
-		defer arena.Release()
-		return inspect(ctx, fetch.TextBody(page).Document("text/html")) == ladder.BotCheck
+	request := &BrowserRequest{Order: order, Timeout: call.Timeout(), Sites: call.Sites, TrustsExit: route.isTrusted}
+	if route.proxy != nil {
+		request.Exit = route.proxy.String()
 	}
-	page, err := e.browser.Render(ctx, wanted)
-	if page == nil {
-		return renderFailure(parent, call, err)
-	}
-
-	reply := replyOf(page, call.Request)
-	reply.Notes = slices.Concat(page.Notes, watched.notes())
-	stopped, ok := errors.AsType[*chromium.StepError](err)
+	result, err := e.browser.Visit(ctx, request)
 	switch {
-	case !ok:
+	case err != nil:
+		return nil, err
+	case result.Page == nil:
+		return result.failed(call.Request)
+	}
+	reply := replyOf(result.Page, call.Request)
+	switch {
+	case result.Stopped == nil:
 		return reply, nil
-	case page.Status >= http.StatusBadRequest:
+	case result.Page.Status >= http.StatusBadRequest:
 		// The site's refusal is the reason, and may be worth another route.
-		reply.Notes = append(reply.Notes, stopped.Error()+".")
+		reply.Notes = append(reply.Notes, result.Stopped.Error()+".")
 		return reply, nil
 	}
-	return reply, stepFailure(stopped, page)
+	return reply, stepFailure(result.Stopped, result.Page)
 }
 
-func pageRequest(request *fetch.Request) (wanted chromium.Request, err error) {
+func (r *BrowserResult) failed(request *fetch.Request) (*fetch.Reply, error) {
+	reply := &fetch.Reply{Unsent: request.HasSteps() && !r.Acted, Browsed: fetch.Browsed{Saved: r.Saved}}
+	switch {
+	case r.Refusal == nil:
+		failure{r.Cause, r.Failure}.addTo(reply)
+		return reply, nil
+	case r.Saved == nil:
+		return nil, r.Refusal
+	}
+	return reply, r.Refusal
+}
+
+func orderOf(request *fetch.Request) (order chromium.Order, err error) {
 	for _, header := range request.Headers {
 		if name := http.CanonicalHeaderKey(header[0]); name == "Host" || strings.HasPrefix(name, "Proxy-") {
-			return wanted, toolerr.Invalid("headers has %s, which a browser lets nobody set", name)
+			return order, toolerr.Invalid("headers has %s, which a browser lets nobody set", name)
 		}
 	}
-	wanted = chromium.Request{URL: request.URL, Headers: request.Headers, UserAgent: request.UserAgent}
-	if request.Browse != nil {
-		wanted.Browse = *request.Browse
+	order = chromium.Order{
+		URL: request.URL, Headers: request.Headers, UserAgent: request.UserAgent, Session: request.Session,
 	}
-	wanted.MarkLooks = request.WillConvert
-	if err := chromium.CheckSteps(wanted.Steps); err != nil {
-		return wanted, toolerr.Invalid("%v", err)
+	if request.Browse != nil {
+		order.Browse = *request.Browse
+	}
+	order.MarkLooks = request.WillConvert
+	if err := chromium.CheckSteps(order.Steps); err != nil {
+		return order, toolerr.Invalid("%v", err)
 	}
 	if request.Cookies != nil {
-		err = json.Unmarshal(request.Cookies, &wanted.Cookies)
+		err = json.Unmarshal(request.Cookies, &order.Cookies)
 	}
-	return wanted, err
+	return order, err
 }
 
 func replyOf(page *chromium.Page, request *fetch.Request) *fetch.Reply {
@@ -82,6 +124,7 @@ func replyOf(page *chromium.Page, request *fetch.Request) *fetch.Reply {
 		Status: page.Status, Hops: []fetch.Hop{{Headers: headersOf(page.Header)}}, URL: page.URL,
 		Body: bodyOf(answer, request), Browsed: page.Browsed, Unsent: request.HasSteps() && !page.Acted,
 		Cookies: rawjson.Of(append([]chromium.Cookie{}, page.Cookies...)), UserAgent: page.UserAgent,
+		Notes: page.Notes,
 	}
 	reply.Vendor, reply.Challenged = botCheck(page.Header)
 	_, failed := judge(request, []*response{answer})
@@ -95,49 +138,8 @@ func stepFailure(stopped *chromium.StepError, page *chromium.Page) *toolerr.Erro
 	if stopped.OutOfTime {
 		failed = toolerr.New(toolerr.UpstreamError, toolerr.FromTarget, "%v", stopped).Because(toolerr.ReasonTimeout)
 	} else if page.Acted && len(page.Done) > 0 {
-		failed.Hint = "The earlier steps were carried out, and the page is shown as it stood. Repeat them only if that is harmless."
+		failed.Hint = "The earlier steps were carried out, and the page is shown as it stood: pass session and the remaining steps."
 	}
 	failed.Status, failed.Sent = page.Status, page.Acted
 	return failed
-}
-
-func renderFailure(ctx context.Context, call *fetch.Call, err error) (*fetch.Reply, error) {
-	failed := failure{causeOf(err), "The page did not load: " + fetch.RootCause(err).Error()}
-	switch refusal, isRefusal := errors.AsType[*toolerr.Error](err); {
-	case isRefusal:
-		return nil, blameTarget(refusal) // The first address was checked before the call.
-	case errors.Is(err, chromium.ErrNotInstalled):
-		return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromServer, "The built-in engine has no browser").Then(noBrowserHint(call.Request))
-	case errors.Is(err, chromium.ErrBadCookie):
-		return nil, toolerr.Invalid("cookies has one that the browser refuses")
-	case errors.Is(err, chromium.ErrTooLarge):
-		return nil, errTooLarge(MaxPageBytes)
-	case errors.Is(err, chromium.ErrOutOfMemory):
-		return nil, toolerr.New(toolerr.OutputValidationFailed, toolerr.FromTarget, "The page used over %d MiB of memory, and was closed", chromium.DefaultMaxMemory>>20).
-			Because(toolerr.ReasonTooLarge).Then("Fetch it without a browser, with foura_single.")
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case errors.Is(err, chromium.ErrBusy):
-		busy := toolerr.New(toolerr.AtCapacity, toolerr.FromServer, "Every browser page stayed in use")
-		busy.RetryAfter = new(2.0)
-		return nil, busy
-	case errors.Is(err, chromium.ErrCertificate):
-		failed.cause = fetch.UntrustedSite
-	case errors.Is(err, chromium.ErrTooManyRedirects):
-		failed = failure{fetch.TooManyRedirects, "Too many redirects"}
-	case errors.Is(err, context.DeadlineExceeded):
-		failed = failure{fetch.TimedOut, fmt.Sprintf("The page timed out after %d ms", call.Timeout().Milliseconds())}
-	}
-	_, acted := errors.AsType[chromium.ActedError](err)
-	reply := &fetch.Reply{Unsent: call.Request.HasSteps() && !acted}
-	failed.addTo(reply)
-	return reply, nil
-}
-
-func noBrowserHint(request *fetch.Request) string {
-	const install = "The operator can install Chromium or name it in FOURA_MCP_CHROMIUM"
-	if request.Browse != nil {
-		return install + "; Lambda has none."
-	}
-	return install + "; on Lambda, a browser needs FOURA_MCP_BACKEND=foura."
 }

@@ -25,6 +25,8 @@ type Config struct {
 	Chromium string
 	// Roots are the trusted certificate authorities. Zero means the system's. Chromium has its own.
 	Roots *x509.CertPool
+	// Browser renders the pages. Nil means a Chromium on this machine.
+	Browser Browser
 }
 
 // An Engine fetches pages itself.
@@ -33,7 +35,7 @@ type Engine struct {
 	roots *x509.CertPool
 	// pool keeps direct connections between calls.
 	pool    *http.Transport
-	browser *chromium.Browser
+	browser Browser
 	health  health
 }
 
@@ -41,7 +43,9 @@ type Engine struct {
 func New(config Config) *Engine {
 	e := &Engine{guard: config.Guard, roots: config.Roots}
 	e.pool = e.newTransport(e.guard.DialContext)
-	e.browser = chromium.New(chromium.Config{Path: config.Chromium, MaxBytes: MaxPageBytes})
+	if e.browser = config.Browser; e.browser == nil {
+		e.browser = localBrowser{e, chromium.New(chromium.Config{Path: config.Chromium, MaxBytes: MaxPageBytes})}
+	}
 	return e
 }
 

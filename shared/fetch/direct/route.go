@@ -22,12 +22,20 @@ type dialFunc = func(ctx context.Context, network, address string) (net.Conn, er
 type route struct {
 	*Engine
 	// proxy is nil on the direct route.
-	proxy     *url.URL
-	dialProxy dialFunc
+	proxy *url.URL
+	// isTrusted is set for the operator's own proxies, whose addresses the guard lets pass.
+	isTrusted bool
+}
+
+func (r route) dialProxy(ctx context.Context, network, address string) (net.Conn, error) {
+	if r.isTrusted {
+		return r.guard.DialTrusted(ctx, network, address)
+	}
+	return r.guard.DialContext(ctx, network, address)
 }
 
 // through returns the route by one of the operator's proxies, whose address is trusted.
-func (e *Engine) through(exit exits.Exit) route { return route{e, exit.URL, e.guard.DialTrusted} }
+func (e *Engine) through(exit exits.Exit) route { return route{e, exit.URL, true} }
 
 func (e *Engine) routeFor(call *fetch.Call) (route, error) {
 	name := call.Request.Proxy
@@ -45,7 +53,7 @@ func (e *Engine) routeFor(call *fetch.Call) (route, error) {
 	if err != nil {
 		return route{}, toolerr.Invalid("proxy %v", err)
 	}
-	return route{e, exit.URL, e.guard.DialContext}, nil
+	return route{e, exit.URL, false}, nil
 }
 
 // RoundTrip sends one request, and follows no redirect.

@@ -9,6 +9,7 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/net/publicsuffix"
@@ -62,6 +63,9 @@ func newVisit(request *fetch.Request) (*visit, error) {
 	} else if len(v.body) > 0 {
 		fillIn("Content-Type", "application/x-www-form-urlencoded") // As curl does.
 	}
+	if request.Session != nil {
+		v.jar = jarOf(request.Session.Saved.Cookies)
+	}
 	if address.User != nil {
 		fillIn("Authorization", basicAuth(address.User))
 	}
@@ -103,7 +107,11 @@ func (v *visit) cookies() cookie.List {
 	var fromSite []string
 	if v.jar != nil {
 		for _, c := range v.jar.Cookies(v.url) {
-			fromSite = append(fromSite, c.String())
+			// c.String would drop the quotes and backslashes that browsers keep.
+			if c.Quoted {
+				c.Value = `"` + c.Value + `"`
+			}
+			fromSite = append(fromSite, c.Name+"="+c.Value)
 		}
 	}
 	cookies := cookie.Parse(fromSite...).Over(cookie.Parse(v.header["Cookie"]...))
@@ -119,9 +127,26 @@ func (v *visit) record(answer *response) {
 		return
 	}
 	if v.jar == nil {
-		v.jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // It cannot fail.
+		v.jar = jarOf(nil)
 	}
 	v.jar.SetCookies(v.url, (&http.Response{Header: answer.header}).Cookies())
+}
+
+// jarOf returns a jar that holds a browser's cookies.
+func jarOf(cookies []fetch.Cookie) *cookiejar.Jar {
+	jar, _ := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // It cannot fail.
+	for _, c := range cookies {
+		kept := &http.Cookie{Name: c.Name, Value: c.Value, Path: c.Path, Secure: c.Secure}
+		host, hasSubdomains := strings.CutPrefix(c.Domain, ".")
+		if hasSubdomains {
+			kept.Domain = host
+		}
+		if c.Expires > 0 {
+			kept.Expires = time.Unix(int64(c.Expires), 0)
+		}
+		jar.SetCookies(&url.URL{Scheme: "https", Host: host}, []*http.Cookie{kept})
+	}
+	return jar
 }
 
 func (r *response) isRedirect() bool { return weburl.IsRedirect(r.status, r.header) }

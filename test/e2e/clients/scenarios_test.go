@@ -165,7 +165,7 @@ var withBrowser = &setup{name: "with a browser", transports: []launch.Transport{
 		{name: "screenshot", tool: "foura_read", arguments: `{"url":"SITE/order","format":"screenshot"}`, want: []string{"title", "Order"}, images: 1},
 		{name: "steps", tool: "foura_interact",
 			arguments: `{"url":"SITE/order","steps":[{"action":"type","target":"Grain","value":"rye"},{"action":"click","target":"Send"}]}`,
-			want:      []string{"cookies.0.value", "rye", "steps.1", `click button "Send"`, "controls.1", `button "Send"`}, says: "Ordered rye"},
+			want:      []string{"cookies.0.value", "rye", "steps.1", `click button "Send"`, "controls.0", `e1 button "Send"`}, says: "Ordered rye"},
 		{name: "a step that fails, with a picture", tool: "foura_interact",
 			arguments: `{"url":"SITE/order","steps":[{"action":"click","target":"Cancel"}],"format":"screenshot"}`, code: "not_found", says: "Step 1", images: 1},
 	}}

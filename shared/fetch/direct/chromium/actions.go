@@ -4,6 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp/kb"
 
 	"foura-mcp/shared/fetch"
 )
@@ -12,14 +19,31 @@ func (v *visit) click(ctx context.Context, s step) (match, error) {
 	return v.locate(ctx, s, func(found match) (string, error) { return v.clickOn(ctx, s, found) })
 }
 
+// clickOn also serves a double click and a hover, which is a click with no press.
 func (v *visit) clickOn(ctx context.Context, s step, found match) (obstacle string, err error) {
-	at, err := found.aim(ctx)
+	at, err := found.aim(ctx, s.Action == fetch.Hover)
 	if err != nil || at.Obstacle != "" {
 		return at.Obstacle, err
 	}
-	return "", v.act(ctx, s, found, func() error { return found.window.click(ctx, at) })
+	presses := 1
+	switch s.Action {
+	case fetch.Hover:
+		presses = 0
+	case fetch.DoubleClick:
+		presses = 2
+	}
+	return "", v.act(ctx, s, found, func() error { return found.window.click(ctx, at, presses) })
 }
 
+// A typing is how a field takes its text.
+type typing string
+
+const (
+	byKeys    typing = "keys"
+	byPasting typing = "paste"
+)
+
+// fill replaces the text of its target. With no target, it adds to the text at the caret.
 func (v *visit) fill(ctx context.Context, s step) (match, error) {
 	return v.locate(ctx, s, func(found match) (string, error) {
 		obstacle, err := call[string](ctx, found.frame, "checkField", s.Value)
@@ -27,13 +51,37 @@ func (v *visit) fill(ctx context.Context, s step) (match, error) {
 			return obstacle, err
 		}
 		return "", v.act(ctx, s, found, func() error {
-			needsKeys, err := call[bool](ctx, found.frame, "startTyping", s.Value)
-			if err != nil || !needsKeys {
+			switch how, err := call[typing](ctx, found.frame, "startTyping", s.Value, s.Target != ""); how {
+			case byKeys:
+				return found.window.typeText(ctx, s.Value)
+			case byPasting:
+				return found.paste(ctx, s)
+			default:
 				return err
 			}
-			return found.window.typeText(ctx, s.Value)
 		})
 	})
+}
+
+// paste types into a code editor.
+func (m match) paste(ctx context.Context, s step) error {
+	if s.Target != "" {
+		selectAll := keystroke{key: 'a', modifiers: kb.ModifierCtrl}
+		if runtime.GOOS == "darwin" {
+			selectAll.modifiers = kb.ModifierMeta
+		}
+		if err := m.window.press(ctx, selectAll); err != nil {
+			return err
+		}
+	}
+	if s.Value == "" {
+		return m.window.typeText(ctx, "")
+	}
+	isTaken, err := call[bool](ctx, m.frame, "paste", s.Value)
+	if err != nil || isTaken {
+		return err
+	}
+	return send(ctx, m.window.page, input.InsertText, input.InsertTextParams{Text: s.Value})
 }
 
 // choose picks an option of a select element. Any other menu is clicked open, and then its option is clicked.
@@ -81,7 +129,7 @@ const optionAction fetch.Action = "option"
 // filterMenu types an option's words into an open menu's search box, if it has one and does not show that option.
 func (v *visit) filterMenu(ctx context.Context, menu match, option step) error {
 	shown, err := menu.window.find(ctx, option)
-	if err != nil || shown.Score > 0 && !shown.Ambiguous {
+	if err != nil || shown.Score > 0 && !shown.IsVague {
 		return err
 	}
 	hasFilter, err := call[bool](ctx, menu.frame, "startFiltering")
@@ -109,5 +157,39 @@ func (v *visit) press(ctx context.Context, s step) (match, error) {
 func (v *visit) scroll(ctx context.Context, s step) (match, error) {
 	return v.locate(ctx, s, func(found match) (string, error) {
 		return "", v.act(ctx, s, found, func() error { return found.frame.do(ctx, "scroll", s.Target != "", s.Value) })
+	})
+}
+
+// goBack goes to the page before this one. From a popup's first page, that is its opener.
+func (v *visit) goBack(ctx context.Context, s step) (match, error) {
+	return v.locate(ctx, s, func(found match) (string, error) {
+		w := found.window
+		history, err := cdp.Call(ctx, w.page, page.GetNavigationHistory, cdp.Empty{})
+		if err != nil {
+			return "", err
+		}
+		if history.CurrentIndex < 1 || originOf(history.Entries[history.CurrentIndex-1].URL) == nil {
+			if w == v.tab.window {
+				return "", &StepError{Problem: "there is no earlier page"}
+			}
+			v.tab.closePopup(ctx)
+			return "", nil
+		}
+		earlier, left := history.Entries[history.CurrentIndex-1], w.progress.state().id
+		if earlier.TransitionType == page.TransitionTypeFormSubmit && w.progress.wasPosted(earlier.URL) {
+			return "", &StepError{Problem: "the earlier page answered a form, which going back would send again"}
+		}
+		return "", v.act(ctx, s, found, func() error {
+			err := send(ctx, w.page, page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{EntryID: earlier.ID})
+			// The answer comes before the page starts to move.
+			for start := time.Now(); err == nil && w.progress.state().id == left && time.Since(start) < v.limits.target; {
+				var shown documentInfo
+				if shown, err = call[documentInfo](ctx, found.frame, "identify"); err != nil || shown.URL == earlier.URL {
+					break
+				}
+				err = sleep(ctx, pollEvery)
+			}
+			return err
+		})
 	})
 }

@@ -22,6 +22,7 @@ type Browser struct {
 	maxMemory int64
 	options   []chromedp.ExecAllocatorOption
 	slots     *fair.Slots
+	idle      idlePages
 
 	ctx        context.Context // ends at Close
 	cancel     context.CancelFunc
@@ -50,6 +51,7 @@ func New(cfg Config) *Browser {
 		options:   []chromedp.ExecAllocatorOption{chromedp.WindowSize(viewportWidth, viewportHeight)},
 		slots:     fair.NewSlots(cmp.Or(cfg.MaxPages, 5)),
 	}
+	b.idle.limits, b.idle.discard = defaultIdleLimits, b.discard
 	b.ctx, b.cancel = context.WithCancel(context.Background())
 	return b
 }
@@ -71,7 +73,7 @@ func (b *Browser) render(ctx context.Context, req Request, limits limits) (*Page
 	}
 	page, err := b.attempt(ctx, v)
 	if errors.Is(err, errCrashed) && !v.started {
-		// The spare tab died while it was idle, and nothing has been sent yet.
+		// The spare tab or the session's died while it was idle, and nothing has been sent yet.
 		page, err = b.attempt(ctx, v)
 	}
 	switch {
@@ -83,7 +85,7 @@ func (b *Browser) render(ctx context.Context, req Request, limits limits) (*Page
 		err = fmt.Errorf("%w: %w", ctx.Err(), err)
 	}
 	if v.acted {
-		return nil, ActedError{err}
+		return nil, ActedError{err, v.saved}
 	}
 	return nil, err
 }
@@ -104,48 +106,73 @@ func (b *Browser) attempt(ctx context.Context, v *visit) (*Page, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrBusy, err)
 	}
-	finished := make(chan struct{})
-	defer close(finished)
-	pending, err := b.borrowTab(finished, release)
+	pending, err := b.tabFor(v)
 	if err != nil {
 		release()
 		return nil, err
 	}
 	select {
 	case <-pending.ready:
+		err = pending.err
 	case <-ctx.Done():
-		return nil, fmt.Errorf("waiting for the browser: %w", ctx.Err())
+		err = fmt.Errorf("waiting for the browser: %w", ctx.Err())
 	}
-	if pending.err != nil {
-		return nil, pending.err
+	var page *Page
+	if err == nil {
+		page, err = v.run(ctx, pending.tab)
 	}
-	return v.run(ctx, pending.tab)
+	isKept := page != nil && b.idle.park(ctx, v)
+	if isKept {
+		release()
+	}
+	// The caller waits neither for the next spare nor for the end of its own tab, but its slot does.
+	b.inBackground(func() {
+		if <-pending.ready; pending.err == nil {
+			b.openSpareTab()
+		}
+		if isKept {
+			return
+		}
+		defer release()
+		if pending.err == nil {
+			pending.tab.close()
+		}
+	})
+	return page, err
 }
 
-// borrowTab hands out the spare tab or a new one. Once finished is closed, the tab is
-// destroyed, the caller's slot is freed and the next spare is opened, all in the background.
-func (b *Browser) borrowTab(finished <-chan struct{}, release func()) (*pendingTab, error) {
+// tabFor hands out the session's own tab, the spare one or a new one.
+func (b *Browser) tabFor(v *visit) (*pendingTab, error) {
+	kept := b.idle.take(v.req)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.ctx.Err() != nil {
 		return nil, errClosed
 	}
-	pending := b.spare
-	b.spare = nil
-	if pending == nil {
-		pending = b.startTab()
+	if v.resumed = kept != nil; v.resumed {
+		pending := &pendingTab{ready: make(chan struct{}), tab: kept}
+		close(pending.ready)
+		return pending, nil
 	}
-	b.background.Go(func() {
-		defer release()
-		<-finished
-		<-pending.ready
-		if pending.err == nil {
-			b.openSpareTab()
-			pending.tab.close()
-		}
-	})
-	return pending, nil
+	if pending := b.spare; pending != nil {
+		b.spare = nil
+		return pending, nil
+	}
+	return b.startTab(), nil
 }
+
+// inBackground starts work that Close waits for. After Close there is none left to do, and it is not waited for.
+func (b *Browser) inBackground(work func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.ctx.Err() != nil {
+		go work()
+		return
+	}
+	b.background.Go(work)
+}
+
+func (b *Browser) discard(t *tab) { b.inBackground(t.close) }
 
 func (b *Browser) openSpareTab() {
 	b.mu.Lock()
@@ -179,7 +206,7 @@ func (b *Browser) runningProcess() (*launcher.Process, error) {
 	if program == "" {
 		return nil, ErrNotInstalled
 	}
-	limit := launcher.MemoryLimit{PerPage: b.maxMemory, InAll: b.maxMemory * int64(b.slots.Size())}
+	limit := launcher.MemoryLimit{PerPage: b.maxMemory, InAll: b.maxMemory*int64(b.slots.Size()) + b.idle.limits.inAll.bytes}
 	p, err := launcher.Start(b.ctx, limit, append(slices.Clip(b.options), chromedp.ExecPath(program))...)
 	if err != nil {
 		return nil, err

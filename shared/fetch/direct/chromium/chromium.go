@@ -30,7 +30,11 @@ var (
 const DefaultMaxMemory = 768 << 20
 
 // An ActedError is a failure that came after a step had given the page input. The site may have acted on that.
-type ActedError struct{ error }
+type ActedError struct {
+	error
+	// Saved is what is left of the session, if there is one. Its page has closed.
+	Saved *fetch.SavedPage
+}
 
 func (e ActedError) Unwrap() error { return e.error }
 
@@ -48,15 +52,24 @@ type Config struct {
 	MaxMemory int64  // limit on a page's memory, in bytes; zero: DefaultMaxMemory
 }
 
-// Request names a page to render.
-type Request struct {
+// An Order names a page to render. It is plain data.
+type Order struct {
 	URL string
 	// Headers go only to URL's own origin. Those that frame a message, such as Host, are left out.
 	Headers   [][2]string
 	Cookies   []Cookie
 	UserAgent string // zero: the User-Agent in Headers, or else the browser's own
-	Route     relay.Route
+	Session   *fetch.Session
 	fetch.Browse
+}
+
+// A Request is an Order with the means to carry it out.
+type Request struct {
+	Order
+	Route relay.Route
+	// RouteName differs between Routes that may reach different sites, or by different ways.
+	// A page that was loaded under one is never used under another.
+	RouteName string
 	// IsBotCheck judges a short page, which is then given time to replace itself. It may be nil.
 	IsBotCheck func(html []byte) bool
 }

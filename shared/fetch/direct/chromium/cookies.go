@@ -9,21 +9,12 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/storage"
+
+	"foura-mcp/shared/fetch"
 )
 
-// Cookie is a browser cookie. A Request's cookies need only Name and Value.
-type Cookie struct {
-	Name     string  `json:"name"`
-	Value    string  `json:"value"`
-	Domain   string  `json:"domain,omitempty"` // zero: the URL's host; a leading dot takes in subdomains
-	Path     string  `json:"path,omitempty"`
-	Expires  float64 `json:"expires,omitempty"` // Unix seconds; zero or less: a session cookie
-	Size     int     `json:"size,omitempty"`
-	HTTPOnly bool    `json:"httpOnly"`
-	Secure   bool    `json:"secure"`
-	Session  bool    `json:"session"`
-	SameSite string  `json:"sameSite,omitempty"`
-}
+// Cookie is a browser cookie.
+type Cookie = fetch.Cookie
 
 func (t *tab) setCookies(ctx context.Context, origin string, cookies []Cookie) error {
 	if len(cookies) == 0 {

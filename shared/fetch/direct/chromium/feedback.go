@@ -45,16 +45,21 @@ func (d *dialogs) answer(dialog *page.EventJavascriptDialogOpening) page.HandleJ
 	return page.HandleJavaScriptDialogParams{Accept: accept, PromptText: dialog.DefaultPrompt}
 }
 
-func (d *dialogs) notes() []string {
+// takeNotes returns a sentence on each dialog since it was last called.
+func (d *dialogs) takeNotes() (notes []string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return slices.Clone(d.seen)
+	notes, d.seen = d.seen, nil
+	return notes
 }
 
 // noteRemarks reports what js/feedback.js saw of a step, such as a form that the browser would not send.
 func (v *visit) noteRemarks(ctx context.Context, number int, found match) {
 	// This fails if the step led to another document, which is answer enough.
 	remarks, _ := call[[]string](ctx, found.frame, "listRemarks")
+	if found.window.chooser.Load() != nil {
+		remarks = append(remarks, "a file chooser opened: an upload step with no target gives it a file")
+	}
 	for _, remark := range remarks {
 		v.notes = append(v.notes, fmt.Sprintf("At step %d, %s.", number, remark))
 	}

@@ -53,6 +53,7 @@ func (w *window) frames(ctx context.Context) (all []*frame, incomplete bool, err
 		return nil, false, err
 	}
 	all, counts := []*frame{main}, []int{count}
+	defer func() { w.lastFrames = all }()
 	for next := 0; next < len(all); next++ {
 		for index := range counts[next] {
 			if len(all) > maxFrames {
@@ -99,6 +100,9 @@ func (w *window) openChild(caller context.Context, parent *frame, index int) (_ 
 
 // survey shows the scripts the document's closed shadow roots, and counts its frames.
 func (f *frame) survey(ctx context.Context, maxBytes int) (frames int, err error) {
+	if frames, err = call[int](ctx, f, "survey"); err != nil || frames >= 0 {
+		return frames, err
+	}
 	if err := f.revealClosedRoots(ctx, maxBytes); err != nil {
 		return 0, err
 	}

@@ -36,7 +36,7 @@ const testsAtOnce = 5
 func TestMain(m *testing.M) {
 	if url := os.Getenv(renderVariable); url != "" {
 		address := strings.Trim(strings.TrimPrefix(url, "http://"), "/")
-		_, err := New(Config{}).Render(context.Background(), Request{URL: url, Route: routeTo(map[string]string{address: address})})
+		_, err := New(Config{}).Render(context.Background(), Request{Route: routeTo(map[string]string{address: address}), Order: Order{URL: url}})
 		log.Fatalf("the call ended: %v", err)
 	}
 	// Most tests wait on a page for part of their time, so more run at once than there are cores.
@@ -186,7 +186,7 @@ func hang(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 // request starts a site over http and asks for its root.
 func request(t testing.TB, handler http.Handler) Request {
 	route := newRoute(t)
-	return Request{URL: route.serve(t, overHTTP, handler).URL + "/", Route: route}
+	return Request{Route: route, Order: Order{URL: route.serve(t, overHTTP, handler).URL + "/"}}
 }
 
 const smallPage = `<title>Small</title><p id=out></p><script>out.textContent = "drawn " + 6*7</script>`
@@ -196,10 +196,10 @@ const patience = time.Minute
 // These limits keep a busy machine from deciding a test. Where a page must be waited for, no limit ends the wait,
 // and where it must be given up on, that happens soon.
 var (
-	patient = limits{neverIdle: patience, unfinished: patience, placeholder: patience, stalled: patience, target: patience, frame: patience}
-	hasty   = limits{neverIdle: moment, unfinished: moment, placeholder: moment, stalled: moment, target: moment, frame: moment}
+	patient = limits{neverIdle: patience, unfinished: patience, placeholder: patience, stalled: patience, target: patience, rest: patience, frame: patience}
+	hasty   = limits{neverIdle: moment, unfinished: moment, placeholder: moment, stalled: moment, target: moment, rest: patience, frame: moment}
 	// pastRestless is for what must be waited for even after the wait for a restless page would have ended.
-	pastRestless = limits{neverIdle: moment, unfinished: patience, placeholder: patience, stalled: patience, target: patience, frame: patience}
+	pastRestless = limits{neverIdle: moment, unfinished: patience, placeholder: patience, stalled: patience, target: patience, rest: patience, frame: patience}
 )
 
 const moment = 200 * time.Millisecond

@@ -15,19 +15,19 @@ import (
 	"foura-mcp/shared/base/weburl"
 )
 
-// resume decides what becomes of a paused request. A command that fails here is for a
+// decide says what becomes of a paused request. A command that fails here is for a
 // request that has ended, which progress hears of.
-func (v *visit) resume(ctx context.Context, w *window, paused *fetch.EventRequestPaused) {
+func (t *tab) decide(ctx context.Context, w *window, paused *fetch.EventRequestPaused) {
 	next := fetch.ContinueRequestParams{RequestID: paused.RequestID}
 	switch {
 	case paused.ResponseErrorReason != "":
 	case paused.ResponseStatusCode == 0:
 		// Chromium forgets these at a redirect and pauses again, so every hop is judged anew.
-		if len(v.header) > 0 && staysOn(v.origin, paused.Request.URL) {
-			next.Headers = headerEntries(withCallers(headerFromObject(paused.Request.Headers), v.header))
+		if len(t.header) > 0 && staysOn(t.origin, paused.Request.URL) {
+			next.Headers = headerEntries(withCallers(headerFromObject(paused.Request.Headers), t.header))
 		}
 	case paused.FrameID == w.mainFrame && paused.ResourceType == network.ResourceTypeDocument:
-		if v.takeDocument(ctx, w, paused) {
+		if t.takeDocument(ctx, w, paused) {
 			return
 		}
 	}
@@ -36,7 +36,7 @@ func (v *visit) resume(ctx context.Context, w *window, paused *fetch.EventReques
 
 // takeDocument records the main response, and reports whether it took the body away from
 // Chromium, which would download it or wrap it in a viewer.
-func (v *visit) takeDocument(ctx context.Context, w *window, paused *fetch.EventRequestPaused) bool {
+func (t *tab) takeDocument(ctx context.Context, w *window, paused *fetch.EventRequestPaused) bool {
 	response := Page{
 		URL:       paused.Request.URL + paused.Request.URLFragment,
 		Status:    int(paused.ResponseStatusCode),
@@ -53,8 +53,8 @@ func (v *visit) takeDocument(ctx context.Context, w *window, paused *fetch.Event
 		return false
 	}
 
-	body, err := v.readBody(ctx, w, paused.RequestID)
-	if err == nil && v.cutShort(paused.Request.URL, response.Header, body) {
+	body, err := t.readBody(ctx, w, paused.RequestID)
+	if err == nil && t.cutShort(paused.Request.URL, response.Header, body) {
 		err = io.ErrUnexpectedEOF
 	}
 	switch {
@@ -68,14 +68,16 @@ func (v *visit) takeDocument(ctx context.Context, w *window, paused *fetch.Event
 			Body:            body,
 		})
 	default:
-		w.progress.update(paused.NetworkID, func(doc *document) { doc.response.Body, doc.final = body, true })
+		w.progress.update(paused.NetworkID, func(doc *document) {
+			doc.response.Body, doc.final, doc.isFile, doc.mayBeCut = body, true, true, mayBeCut(response)
+		})
 		// Chromium holds back commands for the page until the navigation ends.
 		_ = send(ctx, w.page, fetch.FailRequest, fetch.FailRequestParams{RequestID: paused.RequestID, ErrorReason: network.ErrorReasonAborted})
 	}
 	return true
 }
 
-func (v *visit) readBody(ctx context.Context, w *window, id fetch.RequestID) ([]byte, error) {
+func (t *tab) readBody(ctx context.Context, w *window, id fetch.RequestID) ([]byte, error) {
 	taken, err := cdp.Call(ctx, w.page, fetch.TakeResponseBodyAsStream, fetch.TakeResponseBodyAsStreamParams{RequestID: id})
 	if err != nil {
 		return nil, err
@@ -86,7 +88,7 @@ func (v *visit) readBody(ctx context.Context, w *window, id fetch.RequestID) ([]
 		if err != nil {
 			return nil, err
 		}
-		if body = append(body, chunk.Data...); len(body) > v.maxBytes {
+		if body = append(body, chunk.Data...); len(body) > t.maxBytes {
 			return nil, ErrTooLarge
 		}
 		if chunk.EOF {
@@ -96,9 +98,17 @@ func (v *visit) readBody(ctx context.Context, w *window, id fetch.RequestID) ([]
 }
 
 // cutShort looks for signs of a broken transfer, which Chromium's stream ends like a whole one.
-func (v *visit) cutShort(url string, header http.Header, body []byte) bool {
+func (t *tab) cutShort(url string, header http.Header, body []byte) bool {
 	promised, _ := strconv.Atoi(header.Get("Content-Length"))
-	return v.tab.relay.CauseOf(url) != nil || header.Get("Content-Encoding") == "" && len(body) < promised
+	return t.relay.CauseOf(url) != nil || header.Get("Content-Encoding") == "" && len(body) < promised
+}
+
+const noteMayBeCut = "The browser cannot tell whether all of this file arrived. To be sure, read its address with foura_read."
+
+// mayBeCut reports whether cutShort is blind to a file: the relay cannot see into a tunnel, and no length tells either.
+func mayBeCut(file Page) bool {
+	hasLength := file.Header.Get("Content-Length") != "" && file.Header.Get("Content-Encoding") == ""
+	return !hasLength && strings.HasPrefix(file.URL, "https:")
 }
 
 func hasNoContent(status int) bool {

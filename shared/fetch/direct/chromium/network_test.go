@@ -94,7 +94,7 @@ func reachOut(t *testing.T, b *Browser, route *testRoute, w *witness, done func(
 			}
 		},
 	})
-	page, err := hasty.render(t, b, Request{URL: server.URL, Route: route, Browse: fetch.Browse{WaitFor: "finished"}})
+	page, err := hasty.render(t, b, Request{Route: route, Order: Order{URL: server.URL, Browse: fetch.Browse{WaitFor: "finished"}}})
 	if err != nil {
 		t.Fatalf("%v; the page got through by %v, and was refused %v", err, w.saw(), route.refusals())
 	}
@@ -194,7 +194,7 @@ func TestChromiumAsksTheRouteForNothingOfItsOwn(t *testing.T) {
 		<input type=password name=password><button>Anmelden</button></form><script>setInterval(() => {}, 100)</script>`)
 	route.allow("shop.example.com:80", route.serve(t, overHTTP, form))
 	// The interval keeps the page open for as long as a restless one.
-	page := defaultLimits.mustRender(t, sharedBrowser(t), Request{URL: "http://shop.example.com/", Route: route})
+	page := defaultLimits.mustRender(t, sharedBrowser(t), Request{Route: route, Order: Order{URL: "http://shop.example.com/"}})
 	if page.URL != "http://shop.example.com/" || len(route.refusals()) > 0 {
 		t.Errorf("URL %s; also asked for %v", page.URL, route.refusals())
 	}
@@ -228,7 +228,7 @@ func TestTheRoutesErrorFailsTheDocument(t *testing.T) {
 func TestCertificateErrorsStayErrors(t *testing.T) {
 	t.Parallel()
 	route := newRoute(t)
-	_, err := render(t, ownBrowser(t, Config{}), Request{URL: route.serve(t, overHTTPS, html("secret")).URL, Route: route})
+	_, err := render(t, ownBrowser(t, Config{}), Request{Route: route, Order: Order{URL: route.serve(t, overHTTPS, html("secret")).URL}})
 	if err == nil || !strings.Contains(err.Error(), "ERR_CERT_AUTHORITY_INVALID") {
 		t.Errorf("got %v", err)
 	}
@@ -242,8 +242,8 @@ func TestLocalFilesAreOutOfReach(t *testing.T) {
 	}
 	b, file := sharedBrowser(t), "file://"+filepath.ToSlash(path)
 	for _, req := range []Request{
-		{URL: file, Route: newRoute(t)},
-		{URL: "chrome://version", Route: newRoute(t)},
+		{Order: Order{URL: file}, Route: newRoute(t)},
+		{Order: Order{URL: "chrome://version"}, Route: newRoute(t)},
 		request(t, redirect(file)),
 		request(t, redirect("chrome://version")),
 	} {

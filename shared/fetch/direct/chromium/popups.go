@@ -34,21 +34,21 @@ func (t *tab) isPopup(info *target.Info) bool {
 // current returns the window that a person would be looking at: the newest that is still open.
 func (v *visit) current(ctx context.Context) (*window, error) {
 	// A window that no step led to is never the page that was asked for.
-	if id := v.popups.opened.Swap(nil); id != nil && v.acted {
+	if id := v.tab.popups.opened.Swap(nil); id != nil && v.acted {
 		// A window that closes at once, as one for a download does, leaves the visit where it was.
 		if err := v.adopt(ctx, *id); err != nil && !isGone(err) && !errors.Is(err, context.Canceled) {
 			return nil, err
 		}
 	}
-	for len(v.popups.stack) > 0 {
-		last := len(v.popups.stack) - 1
-		switch w := v.popups.stack[last]; {
+	for len(v.tab.popups.stack) > 0 {
+		last := len(v.tab.popups.stack) - 1
+		switch w := v.tab.popups.stack[last]; {
 		case w.crashed.Load():
 			return nil, v.tab.crashCause()
 		case w.alive.Err() == nil:
 			return w, nil
 		}
-		v.popups.stack = v.popups.stack[:last]
+		v.tab.popups.stack = v.tab.popups.stack[:last]
 	}
 	return v.tab.window, ctx.Err()
 }
@@ -56,14 +56,14 @@ func (v *visit) current(ctx context.Context) (*window, error) {
 // adopt takes over a window that js/popups.js holds back, or else one that is already loading.
 func (v *visit) adopt(ctx context.Context, id target.ID) error {
 	w := newWindow(v.tab.process, chromedp.WithTargetID(id))
-	context.AfterFunc(ctx, w.detach)
+	context.AfterFunc(v.tab.life, w.detach)
 	if err := w.attach(); err != nil {
 		return err
 	}
-	if err := v.watch(ctx, w); err != nil {
+	if err := v.tab.watch(ctx, w, v.limits.frame); err != nil {
 		return err
 	}
-	v.popups.stack = append(v.popups.stack, w)
+	v.tab.popups.stack = append(v.tab.popups.stack, w)
 
 	shown, err := w.awaitAddress(ctx)
 	switch {

@@ -21,6 +21,7 @@ const maxNavigations = 20
 type document struct {
 	id       network.RequestID
 	url      string
+	isPost   bool
 	response Page
 	// setCookie holds the Set-Cookie headers, one a line. Chromium reports them apart from the rest.
 	setCookie string
@@ -28,6 +29,8 @@ type document struct {
 	lastData  time.Time // when a part of it last came
 	received  time.Time // when its last byte came
 	final     bool      // there is nothing to render: response is the result
+	isFile    bool      // and the page that led to it is still on show
+	mayBeCut  bool      // nothing tells whether all of the file came
 }
 
 func (d document) page() *Page {
@@ -51,6 +54,8 @@ type progress struct {
 	coming      *document // asked for and not yet shown
 	navigations int       // since the last step
 	stepped     time.Time
+	// posted has the addresses that were shown in answer to a POST.
+	posted map[string]bool
 }
 
 // loadState is a copy of progress at one moment.
@@ -83,6 +88,23 @@ func (p *progress) startStep() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.stepped, p.navigations = time.Now(), 0
+}
+
+func (p *progress) wasPosted(address string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	address, _, _ = strings.Cut(address, "#")
+	return p.posted[address]
+}
+
+// dropFile forgets a file that has been delivered. It reports whether the window has a page on show.
+func (p *progress) dropFile() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.coming != nil && p.coming.isFile {
+		p.coming = nil
+	}
+	return p.shown != nil && (p.coming == nil || !p.coming.final)
 }
 
 // assume stands in for the events of a document that was loaded before they were listened to.
@@ -145,7 +167,7 @@ func (p *progress) requested(event *network.EventRequestWillBeSent) {
 				p.abort(ErrTooManyRedirects)
 			}
 		}
-		p.coming = &document{id: event.RequestID, url: event.Request.URL}
+		p.coming = &document{id: event.RequestID, url: event.Request.URL, isPost: event.Request.Method == http.MethodPost}
 		if p.shown != nil && strings.HasPrefix(event.Request.URL, "blob:") {
 			// A document that a script made has no response of its own.
 			p.coming.response = p.shown.response
@@ -159,6 +181,9 @@ func (p *progress) navigated(frame *cdp.Frame) {
 	case expected && !errorPage:
 		p.shown, p.coming = p.coming, nil
 		p.shown.lastData = time.Now()
+		if p.shown.isPost {
+			p.posted[p.shown.url] = true
+		}
 		p.requests.forget()
 		p.window.frameRequests.forget()
 	case errorPage && p.coming == nil:

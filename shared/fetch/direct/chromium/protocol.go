@@ -4,11 +4,13 @@ import (
 	"context"
 	"embed"
 	"errors"
+	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
@@ -70,7 +72,7 @@ const (
 var installAndCall = sync.OnceValue(func() string {
 	var source strings.Builder
 	source.WriteString("function (method, ...args) {\n")
-	for _, name := range []string{"tree", "observer", "drawn", "serialise", "controls", "find", "actions", "feedback", "layout"} {
+	for _, name := range []string{"tree", "observer", "drawn", "serialise", "controls", "listing", "find", "choose", "actions", "feedback", "layout", "storage"} {
 		text, _ := scripts.ReadFile("js/" + name + ".js") // They are embedded.
 		source.Write(text)
 	}
@@ -101,4 +103,18 @@ func call[T any](ctx context.Context, f *frame, method string, args ...any) (T, 
 func (f *frame) do(ctx context.Context, method string, args ...any) error {
 	_, err := call[*runtime.RemoteObject](ctx, f, method, args...)
 	return err
+}
+
+// doOnNodes is do for arguments that only the DevTools protocol can name.
+func (f *frame) doOnNodes(ctx context.Context, method string, nodes ...cdp.BackendNodeID) error {
+	args := []*runtime.CallArgument{{Value: []byte(strconv.Quote(method))}}
+	for _, node := range nodes {
+		resolved, err := cdp.Call(ctx, f.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: f.world})
+		if err != nil {
+			return err
+		}
+		args = append(args, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
+	}
+	return send(ctx, f.session, runtime.CallFunctionOn,
+		runtime.CallFunctionOnParams{FunctionDeclaration: callMethod, ExecutionContextID: f.world, Arguments: args})
 }

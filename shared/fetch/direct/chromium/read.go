@@ -97,16 +97,7 @@ func (f *frame) revealClosedRoots(ctx context.Context, maxBytes int) error {
 	if err != nil {
 		return err
 	}
-	args := []*runtime.CallArgument{{Value: []byte(`"adoptClosedRoots"`)}}
-	for _, root := range roots {
-		resolved, err := cdp.Call(ctx, f.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: root, ExecutionContextID: f.world})
-		if err != nil {
-			return err
-		}
-		args = append(args, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
-	}
-	return send(ctx, f.session, runtime.CallFunctionOn,
-		runtime.CallFunctionOnParams{FunctionDeclaration: callMethod, ExecutionContextID: f.world, Arguments: args})
+	return f.doOnNodes(ctx, "adoptClosedRoots", roots...)
 }
 
 func (f *frame) closedRootsUnder(ctx context.Context, start dom.DescribeNodeParams) ([]cdp.BackendNodeID, error) {

@@ -24,7 +24,7 @@ func TestRenderReturnsTheDOMAndTheResponse(t *testing.T) {
 					"<!doctype html><img name=documentElement><p id=observer>\xcf\xf0\xe8</p><script>observer.append(6*7)</script>",
 					"Content-Type", "text/html; charset=windows-1251", "X-Two", "a", "X-Two", "b", "Set-Cookie", "k=v"),
 			})
-			page := mustRender(t, sharedBrowser(t), Request{URL: server.URL, Route: route})
+			page := mustRender(t, sharedBrowser(t), Request{Route: route, Order: Order{URL: server.URL}})
 			wantText(t, page, "<!DOCTYPE html><html>")
 			wantText(t, page, "При42")
 			if page.Status != http.StatusAccepted || page.URL != server.URL+"/final?a=1;b" || !page.Rendered {
@@ -112,7 +112,7 @@ func TestABodyCutShortIsAnError(t *testing.T) {
 					_ = http.NewResponseController(w).Flush()
 					time.Sleep(100 * time.Millisecond)
 				}))
-				_, err := render(t, sharedBrowser(t), Request{URL: server.URL, Route: route})
+				_, err := render(t, sharedBrowser(t), Request{Route: route, Order: Order{URL: server.URL}})
 				if err == nil || scheme == "http" && !errors.Is(err, io.ErrUnexpectedEOF) {
 					t.Errorf("got %v", err)
 				}

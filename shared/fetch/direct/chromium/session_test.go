@@ -37,9 +37,9 @@ func TestHeadersGoOnlyToThePagesOrigin(t *testing.T) {
 				"/page": html(fmt.Sprintf(`<meta name=referrer content=no-referrer><img src=/image><img src=/bounce><img src=%s/image><script>
 					onload = async () => { await fetch("/data"); location = "/away" }</script>`, other.URL)),
 			}))
-			page := mustRender(t, sharedBrowser(t), Request{URL: own.URL, Route: route, Headers: [][2]string{
+			page := mustRender(t, sharedBrowser(t), Request{Route: route, Order: Order{URL: own.URL, Headers: [][2]string{
 				{"authorization", "A"}, {"X-Key", "1"}, {"X-Key", "2"}, {"Cookie", "c=3"}, {"Host", "ignored"},
-			}})
+			}}})
 			wantText(t, page, "landed")
 			for want, paths := range map[string][]string{
 				"A1, 2c=3": {"own/", "own/page", "own/image", "own/data", "own/away"},
@@ -74,7 +74,7 @@ func TestHeadersFollowAnUpgradeToHTTPSButNoDowngrade(t *testing.T) {
 	route.allow("example.com:80", route.serve(t, overHTTP, both))
 	route.allow("example.com:443", route.serve(t, overHTTPS, both))
 	for url, want := range map[string]string{"http://example.com/up": "[1]", "https://example.com/down": "[]"} {
-		wantText(t, mustRender(t, sharedBrowser(t), Request{URL: url, Route: route, Headers: [][2]string{{"X-Key", "1"}}}), want)
+		wantText(t, mustRender(t, sharedBrowser(t), Request{Route: route, Order: Order{URL: url, Headers: [][2]string{{"X-Key", "1"}}}}), want)
 	}
 }
 
@@ -125,13 +125,13 @@ func TestCookiesGoInAndComeOut(t *testing.T) {
 		html(fmt.Sprint(names, `<script>document.cookie = "script=2"</script>`))(w, r)
 	}}))
 	later := float64(time.Now().Add(time.Hour).Unix())
-	req := Request{URL: "https://www.example.com/a/b", Route: route, Cookies: []Cookie{
+	req := Request{Route: route, Order: Order{URL: "https://www.example.com/a/b", Cookies: []Cookie{
 		{Name: "plain", Value: "1", Expires: -1},
 		{Name: "wide", Value: "2", Domain: ".example.com", Expires: later},
 		{Name: "__Host-id", Value: "3"},
 		{Name: "foreign", Value: "4", Domain: "example.org"},
 		{Name: "expired", Value: "5", Expires: 1},
-	}}
+	}}}
 	page := mustRender(t, sharedBrowser(t), req)
 	wantText(t, page, "[__Host-id plain wide]")
 	jar := map[string]Cookie{}

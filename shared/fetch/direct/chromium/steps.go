@@ -78,7 +78,7 @@ func (v *visit) hasTarget(index int) bool { return index < len(v.steps) && v.ste
 
 // runStep does one step and waits for the page to settle. It returns what the step acted on.
 func (v *visit) runStep(ctx context.Context, s step) (match, error) {
-	defer v.dialogs.accepting.Store(false)
+	defer v.tab.dialogs.accepting.Store(false)
 	found, err := v.perform(ctx, s)
 	if err != nil {
 		return found, err
@@ -93,8 +93,14 @@ func (v *visit) runStep(ctx context.Context, s step) (match, error) {
 
 func (v *visit) perform(ctx context.Context, s step) (match, error) {
 	switch s.Action {
-	case fetch.Click:
+	case fetch.Click, fetch.DoubleClick, fetch.Hover:
 		return v.click(ctx, s)
+	case fetch.Drag:
+		return v.drag(ctx, s)
+	case fetch.Back:
+		return v.goBack(ctx, s)
+	case fetch.Upload:
+		return v.upload(ctx, s)
 	case fetch.Type:
 		return v.fill(ctx, s)
 	case fetch.Select:
@@ -120,25 +126,24 @@ func (v *visit) perform(ctx context.Context, s step) (match, error) {
 // act gives the page a step's input. The input is never given twice: losing the document
 // on the way is no failure, since that is what a link or a submit button is for.
 func (v *visit) act(ctx context.Context, s step, found match, input func() error) error {
+	maySubmit := s.Action == fetch.Click || s.Action == fetch.DoubleClick || s.Action == fetch.Press
 	for _, f := range found.frames {
-		if err := f.do(ctx, "beforeStep", s.Action == fetch.Click || s.Action == fetch.Press); err != nil && f == found.frame {
+		if err := f.do(ctx, "beforeStep", maySubmit); err != nil && f == found.frame {
 			return err
 		}
 	}
 	w := found.window
-	if err := found.frames[0].do(ctx, "keepInTab"); err != nil {
-		return err
-	}
+	w.chooser.Store(nil)
 	w.progress.startStep()
 	w.progress.requests.forget()
 	w.frameRequests.forget()
-	v.popups.opened.Store(nil)
+	v.tab.popups.opened.Store(nil)
 	v.acted = v.acted || s.Action != fetch.Scroll
-	v.dialogs.accepting.Store(s.accept)
+	v.tab.dialogs.accepting.Store(s.accept)
 
 	err := input()
 	if err == nil && !w.progress.state().navigating {
-		err = found.frame.do(ctx, "afterStep")
+		err = found.frame.do(ctx, "afterStep", s.Action == fetch.Click)
 	}
 	if isGone(err) {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -105,10 +106,10 @@ func TestAFailedStepSaysWhyAndKeepsThePage(t *testing.T) {
 	soonGivesUp := patient
 	soonGivesUp.target = moment
 	for want, failing := range map[string][]fetch.Step{
-		`Step 2, click "Abuot" failed: nothing visible matches it. The nearest controls are link "About"`:  steps("click", "Abuot", ""),
-		`several controls' names. The nearest controls are button "Delete draft"; button "Delete account"`: steps("click", "Delete", ""),
-		`field "Sacks" takes a value such as 12.5`:                                                         steps("type", "Sacks", "many"),
-		`combobox "Grain" was opened, but its option could not be chosen: nothing visible matches it`:      steps("select", "Grain", "About"),
+		`Step 2, click "Abuot" failed: nothing visible matches it. The nearest controls are e`:        steps("click", "Abuot", ""),
+		`several match it, so give a ref or near. They are e1 button "Delete draft" near`:             steps("click", "Delete", ""),
+		`field "Sacks" takes a value such as 12.5`:                                                    steps("type", "Sacks", "many"),
+		`combobox "Grain" was opened, but its option could not be chosen: nothing visible matches it`: steps("select", "Grain", "About"),
 		`button "Send" is disabled`:             steps("click", "Send", ""),
 		`button "Under" is covered by "A wall"`: steps("click", "Under", ""),
 		`has no such option, only S | M`:        steps("select", "size", "XL"),
@@ -123,7 +124,7 @@ func TestAFailedStepSaysWhyAndKeepsThePage(t *testing.T) {
 				t.Fatalf("got %v", err)
 			}
 			wantText(t, page, "A wall")
-			if !page.Acted || !slices.Contains(page.Controls, `password "Password" (filled)`) {
+			if !page.Acted || !strings.Contains(fmt.Sprint(page.Controls), `password "Password" (filled)`) {
 				t.Errorf("acted %v, controls %q", page.Acted, page.Controls)
 			}
 		})
@@ -188,7 +189,7 @@ func TestAWaitEndsInTimeToReadThePage(t *testing.T) {
 
 func TestStepsThatNoPageCouldTakeAreRefused(t *testing.T) {
 	for _, bad := range [][]fetch.Step{
-		steps("hover", "a", ""), steps("click", " ", ""), steps("click", "a", "hunter2"), steps("type", "", "hunter2"), steps("select", "a", ""),
+		steps("wiggle", "a", ""), steps("drag", "a", ""), steps("upload", "a", "hunter2"), steps("back", "a", ""), steps("click", " ", ""), steps("click", "a", "hunter2"), steps("type", "", ""), steps("select", "a", ""),
 		steps("press", "", "hunter2"), steps("press", "", ""), steps("scroll", "", "hunter2"), steps("wait", "", ""), steps("wait", "", "99999999999999"),
 	} {
 		if err := CheckSteps(bad); err == nil || strings.Contains(err.Error(), "hunter2") {

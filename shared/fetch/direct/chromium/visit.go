@@ -6,40 +6,40 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 	"golang.org/x/net/http/httpguts"
 
 	"foura-mcp/shared/base/note"
+	"foura-mcp/shared/fetch"
 )
 
-// visit is one call of Render. Its methods run on the caller's goroutine, but for the listener's.
+// visit is one call of Render. Its methods run on the caller's goroutine.
 type visit struct {
-	req      Request
-	steps    []step
-	origin   *url.URL
-	header   http.Header
-	maxBytes int
-	limits   limits
+	req   Request
+	steps []step
+	manner
+	limits limits
 
 	tab     *tab
-	abort   context.CancelCauseFunc
 	started bool // the page has been asked for
 	acted   bool // a step has sent the page input
+	// hasFinished is set once every step has been taken.
+	hasFinished bool
 	// waitUntil is when every wait ends, so that the page can still be read. Zero means never.
 	waitUntil time.Time
 
 	// targetFollows is set while the next thing to do after settling is to wait for a target.
 	targetFollows bool
 
-	popups  popups
-	dialogs dialogs
+	// resumed is set if the tab is a session's, and shows its page already.
+	resumed bool
+	// saved is the session's state after the call, and canKeep says that its page can serve another.
+	saved   *fetch.SavedPage
+	canKeep bool
+
 	// caveat says what the last wait gave up on, if anything.
 	caveat note.Note
 	notes  []string
@@ -67,7 +67,7 @@ func newVisit(req Request, maxBytes int, limits limits) (*visit, error) {
 		return nil, errors.New("invalid user agent")
 	}
 	header.Del("User-Agent")
-	return &visit{req: req, steps: steps, origin: origin, header: header, maxBytes: maxBytes, limits: limits}, nil
+	return &visit{req: req, steps: steps, manner: manner{origin, header, req.UserAgent, maxBytes}, limits: limits}, nil
 }
 
 func (v *visit) outOfTime() bool { return !v.waitUntil.IsZero() && time.Now().After(v.waitUntil) }
@@ -75,15 +75,18 @@ func (v *visit) outOfTime() bool { return !v.waitUntil.IsZero() && time.Now().Af
 func (v *visit) run(caller context.Context, t *tab) (*Page, error) {
 	ctx, abort := context.WithCancelCause(caller)
 	defer abort(nil)
-	defer context.AfterFunc(t.alive, func() { abort(t.crashCause()) })()
-	defer t.relay.Close()
+	defer context.AfterFunc(t.life, func() { abort(context.Cause(t.life)) })()
+	defer t.relay.Pause()
 	defer t.process.LimitMemory()()
-	v.tab, v.abort = t, abort
+	v.tab = t
 	if deadline, ok := ctx.Deadline(); ok {
 		v.waitUntil = v.limits.lastWait(deadline)
 	}
 
 	result, err := v.browse(ctx)
+	if result == nil && v.acted {
+		v.salvage(ctx)
+	}
 	switch {
 	case err == nil || result != nil:
 		return result, err
@@ -105,6 +108,7 @@ func (v *visit) browse(ctx context.Context) (*Page, error) {
 	if stopped != nil && !isStepError(stopped) {
 		return nil, stopped
 	}
+	v.hasFinished = stopped == nil
 	screenshots, err := v.screenshots(ctx, stopped != nil)
 	if err != nil && !isStepError(err) {
 		return nil, err
@@ -119,25 +123,36 @@ func (v *visit) browse(ctx context.Context) (*Page, error) {
 	if v.caveat.Text != "" {
 		result.Notes = append(result.Notes, v.caveat.Text)
 	}
-	result.Notes = append(append(result.Notes, v.notes...), v.dialogs.notes()...)
+	result.Notes = append(append(result.Notes, v.notes...), v.tab.dialogs.takeNotes()...)
 	if result.Cookies, err = v.tab.cookies(ctx); err != nil {
 		return nil, err
+	}
+	if v.req.Session.KeepsPage() {
+		result.Notes = append(result.Notes, v.save(ctx, result.Cookies)...)
+		result.Saved, result.Resumed = v.saved, v.resumed
 	}
 	return result, stopped
 }
 
 // open loads the page and waits for it to settle.
 func (v *visit) open(ctx context.Context) error {
+	v.targetFollows = v.req.WaitFor != "" || v.hasTarget(0)
+	if v.resumed {
+		return v.resume(ctx)
+	}
+	v.tab.manner = v.manner
+	if err := v.restore(ctx); err != nil {
+		return err
+	}
 	if err := v.tab.setCookies(ctx, v.origin.String(), v.req.Cookies); err != nil {
 		return err
 	}
-	if err := v.watch(ctx, v.tab.window); err != nil {
+	if err := v.tab.watch(ctx, v.tab.window, v.limits.frame); err != nil {
 		return err
 	}
 	v.started = true
 	v.tab.relay.Open(ctx, v.req.Route)
 	v.navigate(ctx, v.tab.window, v.req.URL)
-	v.targetFollows = v.req.WaitFor != "" || v.hasTarget(0)
 	return v.settle(ctx)
 }
 
@@ -145,7 +160,7 @@ func (v *visit) open(ctx context.Context) error {
 func (v *visit) navigate(ctx context.Context, w *window, address string) {
 	go func() {
 		if err := send(ctx, w.page, page.Navigate, page.NavigateParams{URL: address}); isRefusal(err) {
-			v.abort(err)
+			v.tab.abort(err)
 		}
 	}()
 }
@@ -156,7 +171,9 @@ func (v *visit) result(ctx context.Context) (result *Page, err error) {
 		load := w.progress.state()
 		// For an error with no body, the headless shell shows an empty document.
 		if load.final || load.response.Status >= http.StatusBadRequest && load.size == 0 && !load.received.IsZero() {
-			result = load.page()
+			if result = load.page(); load.mayBeCut {
+				result.Notes = append(result.Notes, noteMayBeCut)
+			}
 			return true, nil
 		}
 		if load.navigating {
@@ -166,48 +183,12 @@ func (v *visit) result(ctx context.Context) (result *Page, err error) {
 			return false, err
 		}
 		if v.req.Interactive {
-			result.Controls = summarise(w.controls(ctx))
+			for _, c := range v.controls(ctx, w.lastFrames, true) {
+				result.Controls = append(result.Controls, c.Control)
+			}
 			result.Notes = append(result.Notes, w.messages(ctx)...)
 		}
 		return true, nil
 	})
 	return result, err
-}
-
-// watch makes a window follow the request, and starts to track its loading.
-func (v *visit) watch(ctx context.Context, w *window) error {
-	w.frameLimit = v.limits.frame
-	w.progress = &progress{window: w, routeError: v.tab.relay.CauseOf, maxBytes: v.maxBytes, abort: v.abort}
-	if v.req.UserAgent != "" {
-		if err := send(ctx, w.page, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: v.req.UserAgent}); err != nil {
-			return err
-		}
-	}
-	// A listener must not wait for a command. The answers fail only if the page has moved on.
-	err := chromedp.Listen(w.ctx, func(event any) {
-		switch event := event.(type) {
-		case *fetch.EventRequestPaused:
-			go v.resume(ctx, w, event)
-		case *fetch.EventAuthRequired:
-			go func() { _ = send(ctx, w.page, fetch.ContinueWithAuth, v.tab.answerChallenge(event)) }()
-		case *page.EventJavascriptDialogOpening:
-			answer := v.dialogs.answer(event)
-			go func() { _ = send(ctx, w.page, page.HandleJavaScriptDialog, answer) }()
-		case *page.EventFrameNavigated:
-			if event.Frame.ID == w.mainFrame {
-				v.dialogs.accepting.Store(false) // The next page's questions are not the step's own.
-			}
-			w.progress.observe(event)
-		case *target.EventTargetCreated:
-			if w == v.tab.window && v.tab.isPopup(event.TargetInfo) {
-				v.popups.opened.Store(&event.TargetInfo.TargetID)
-			}
-		default:
-			w.progress.observe(event)
-		}
-	})
-	if err != nil {
-		return err
-	}
-	return w.intercept(ctx, len(v.header) > 0)
 }

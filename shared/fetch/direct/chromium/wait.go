@@ -17,6 +17,8 @@ type limits struct {
 	stalled time.Duration
 	// target ends a step's wait for its target in a page that has settled.
 	target time.Duration
+	// rest ends a wait for words or a selector, in a page that has done nothing for that long.
+	rest time.Duration
 	// frame is how long an inner frame may take to answer. An advert must not hold up the page.
 	frame time.Duration
 	// A fifth of a call's time is kept back for reading the page, within these bounds.
@@ -29,6 +31,7 @@ var defaultLimits = limits{
 	placeholder: 10 * time.Second,
 	stalled:     5 * time.Second,
 	target:      5 * time.Second,
+	rest:        8 * time.Second,
 	frame:       3 * time.Second,
 	minReading:  300 * time.Millisecond,
 	maxReading:  3 * time.Second,

@@ -38,10 +38,13 @@ type window struct {
 	// remoteFrames holds the session of each frame from another site, which runs in a process of its own.
 	remoteFrames  sync.Map
 	frameRequests requestSet
+	// chooser is the file chooser that the last step opened, if it did.
+	chooser atomic.Pointer[fileChooser]
 
 	// These belong to the goroutine of the visit.
 	progress    *progress
 	frameLimit  time.Duration
+	lastFrames  []*frame // as frames last found them
 	stuckFrames map[cdp.FrameID]bool
 }
 
@@ -76,14 +79,20 @@ func (w *window) attach() error {
 		send(w.ctx, w.page, css.Disable, cdp.Empty{}),
 		send(w.ctx, w.page, dom.Disable, cdp.Empty{}),
 		send(w.ctx, w.page, log.Disable, cdp.Empty{}),
+		send(w.ctx, w.page, page.SetLifecycleEventsEnabled, page.SetLifecycleEventsEnabledParams{}),
 		// A service worker would answer for the site, out of sight of the interception.
 		send(w.ctx, w.page, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true}),
-		addPageScripts(w.ctx, w.page),
+		prepare(w.ctx, w.page),
 		w.resize(w.ctx, viewportHeight),
 	)
 }
 
-func addPageScripts(ctx context.Context, session cdp.Session) error {
+// prepare adds the scripts that run in the page's own world, and has file choosers reported and never shown.
+func prepare(ctx context.Context, session cdp.Session) error {
+	err := send(ctx, session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
+	if err != nil {
+		return err
+	}
 	return send(ctx, session, page.AddScriptToEvaluateOnNewDocument,
 		page.AddScriptToEvaluateOnNewDocumentParams{Source: popupsScript + timersScript, RunImmediately: new(true)})
 }
@@ -107,12 +116,13 @@ func (w *window) watchRemoteFrame(ctx context.Context, session *chromedp.Target,
 			w.frameRequests.start(e.RequestID)
 		}
 	})
+	onEvent(ctx, session, page.FileChooserOpened, func(e page.EventFileChooserOpened) { w.chooser.Store(&fileChooser{session, e}) })
 	onEvent(ctx, session, network.LoadingFinished, func(e network.EventLoadingFinished) { w.frameRequests.end(e.RequestID) })
 	onEvent(ctx, session, network.LoadingFailed, func(e network.EventLoadingFailed) { w.frameRequests.end(e.RequestID) })
 	return errors.Join(
 		send(ctx, session, network.Enable, network.EnableParams{}),
 		send(ctx, session, page.Enable, page.EnableParams{}),
-		addPageScripts(ctx, session),
+		prepare(ctx, session),
 	)
 }
 

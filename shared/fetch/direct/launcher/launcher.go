@@ -141,6 +141,8 @@ func disabledFeatures() []string {
 		"MediaRouter", "WebRtcHideLocalIpsWithMdns",
 		// These load something other than the address that was asked for, or load it unobserved.
 		"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "HttpsFirstModeIncognito", "Prerender2",
+		// This would cut a session's sockets whenever its page is frozen.
+		"DisconnectWebSocketOnBFCache",
 		// The spare tab does its job.
 		"SpareRendererForSitePerProcess",
 		// These start renderers for a toolbar that nobody sees, in every window.

@@ -15,7 +15,6 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
-	"sync/atomic"
 )
 
 const (
@@ -47,9 +46,10 @@ type Relay struct {
 	Close    context.CancelFunc
 
 	listener net.Listener
-	session  atomic.Pointer[session]
 
 	mu       sync.Mutex
+	session  *session
+	paused   chan struct{}    // nil unless it is paused; closed when that ends
 	failures map[string]error // the Route's, by routeKey
 }
 
@@ -83,9 +83,55 @@ func Listen(ctx context.Context) (*Relay, error) {
 // Address is the host and port to give the browser.
 func (r *Relay) Address() string { return r.listener.Addr().String() }
 
-// Open sends traffic to route until ctx ends.
+// Open sends traffic to route, with ctx's values, until Pause or Close.
 func (r *Relay) Open(ctx context.Context, route Route) {
-	r.session.Store(&session{ctx, route})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.session = &session{context.WithoutCancel(ctx), route}
+	if r.paused != nil {
+		close(r.paused)
+		r.paused = nil
+	}
+}
+
+// Pause holds back all that the browser sends until the next Open. Connections stay open, and answers still come in.
+func (r *Relay) Pause() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.paused == nil {
+		r.paused = make(chan struct{})
+	}
+}
+
+// await waits out a pause. It returns nil before the first Open, and once ctx has ended.
+func (r *Relay) await(ctx context.Context) *session {
+	for ctx.Err() == nil {
+		r.mu.Lock()
+		s, paused := r.session, r.paused
+		r.mu.Unlock()
+		if paused == nil {
+			return s
+		}
+		select {
+		case <-paused:
+		case <-ctx.Done():
+		}
+	}
+	return nil
+}
+
+// heldReader gives nothing while its relay is paused.
+type heldReader struct {
+	io.Reader
+	await func() *session
+}
+
+func (h heldReader) Read(p []byte) (int, error) {
+	n, err := h.Reader.Read(p)
+	if n > 0 && h.await() == nil {
+		return 0, net.ErrClosed
+	}
+	return n, err
 }
 
 // serve handles one request only, because Chromium repeats a request that fails on a reused connection.
@@ -95,18 +141,25 @@ func (r *Relay) serve(ctx context.Context, conn net.Conn) {
 	limited := &io.LimitedReader{R: conn, N: maxRequestHead}
 	reader := bufio.NewReader(limited)
 	req, err := http.ReadRequest(reader)
-	s := r.session.Load()
-	if err != nil || s == nil || s.ctx.Err() != nil {
+	if err != nil {
 		return
 	}
 	if !r.isAuthorized(req) {
 		_, _ = io.WriteString(conn, challenge)
 		return
 	}
+	opened := r.await(ctx)
+	if opened == nil {
+		return
+	}
+	routed, cancel := context.WithCancel(opened.ctx)
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+	s := &session{routed, opened.route}
 	limited.N = math.MaxInt64
 	req.Header.Del("Proxy-Authorization")
 	if req.Method == http.MethodConnect {
-		r.tunnel(s, req.Host, conn, reader)
+		r.tunnel(s, req.Host, conn, heldReader{reader, func() *session { return r.await(routed) }})
 	} else {
 		r.forward(s, req, conn)
 	}

@@ -19,7 +19,10 @@ function coverOf(element, point = centreOf(element)) {
   const isOwn = closest(hit, (outer) => outer === element || subjectOf(outer) === element);
   // Text that is slotted into a component's button is hit as the component.
   const isHost = hit && shadowOf(hit) && closest(element, (outer) => outer === hit);
-  return isOwn || isHost ? null : hit;
+  // A caption in a drawing often lets clicks through to the shape under it.
+  const isShape = hit && !matches(element, controls) && getComputedStyle(element).pointerEvents === "none" &&
+    isInside(hit, enclosing(flatParent(element), "g:has(> :not(text)), :not(svg *)"));
+  return isOwn || isHost || isShape ? null : hit;
 }
 
 function obstacleAt(element, point) {
@@ -34,13 +37,24 @@ function reveal(element) {
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
 }
 
-// aim gives the point to click, as an aim in actions.go.
-methods.aim = () => {
+// aim gives the point to click, as an aim in pointer.go.
+methods.aim = (isHover) => {
   const element = state.target;
-  if (isDisabled(subjectOf(element))) return { obstacle: "is disabled" };
+  if (!isHover && isDisabled(subjectOf(element))) return { obstacle: "is disabled" };
   if (window !== top || obstacleAt(element, centreOf(element))) reveal(element);
   const point = centreOf(element);
   return { x: point.x, y: point.y, obstacle: obstacleAt(element, point) };
+};
+
+methods.keepDestination = () => {
+  state.destination = state.target;
+};
+
+// aimAtDestination does not mind a cover, which is most often what is being dragged.
+methods.aimAtDestination = () => {
+  if (!centreOf(state.destination).inView) reveal(state.destination);
+  const { x, y } = centreOf(state.destination);
+  return { x, y, height: state.destination.getBoundingClientRect().height };
 };
 
 // fromFrame moves a point from a frame's viewport to this one.
@@ -58,13 +72,13 @@ methods.fromFrame = (index, x, y) => {
 };
 
 // keepInTab makes links and forms that would open a new tab load in this one, where their response is seen whole.
-methods.keepInTab = () => {
-  for (const element of elements(read("documentElement"))) {
+function keepInTab() {
+  for (const element of wholeTree().all.filter((element) => matches(element, "[target], [formtarget]"))) {
     for (const name of ["target", "formtarget"]) {
       if (attributeOf(element, name)?.toLowerCase() === "_blank" && !matches(element, "[rel~=opener]")) element.setAttribute(name, "_self");
     }
   }
-};
+}
 
 function focusedElement() {
   let element = read("activeElement");
@@ -75,9 +89,12 @@ function focusedElement() {
 methods.focus = () => {
   const element = subjectOf(state.target);
   if (isDisabled(element)) return "is disabled";
-  const focusable = elements(element, isUndrawn).find((inner) => inner.tabIndex >= 0 || inner.isContentEditable);
+  const takesKeys = matches(element, editors)
+    ? (inner) => matches(inner, "[role=textbox], textarea:not([aria-hidden=true]), .ace_text-input")
+    : (inner) => inner.tabIndex >= 0 || inner.isContentEditable;
+  const focusable = elements(element, isUndrawn).find(takesKeys);
   focusable?.focus();
-  const hasFocus = matches(element, "html, body") || closest(focusedElement(), (outer) => outer === element);
+  const hasFocus = matches(element, "html, body") || isInside(focusedElement(), element);
   return hasFocus ? "" : "does not take the keyboard, perhaps because a dialog is open";
 };
 
@@ -103,20 +120,45 @@ methods.checkField = (value) => {
     trial.value = value;
     if (trial.value.toLowerCase() !== value.toLowerCase()) return `takes a value such as ${example}`;
   }
-  return methods.focus();
+  return isInside(focusedElement(), field) ? "" : methods.focus();
 };
 
-// startTyping selects the field's text, so that keys replace it. It returns false if the field needs no keys.
-methods.startTyping = (value) => {
-  const field = state.target;
+// startTyping selects the field's text if that is to be replaced. It gives a typing, in actions.go.
+methods.startTyping = (value, replaces) => {
+  const field = (state.filled = state.target);
+  if (matches(field, editors)) return "paste";
   if (keylessExamples.has(field.type)) {
     field.value = value;
     announceChange(field);
-    return false;
+    return "done";
   }
-  if (field.isContentEditable) getSelection().selectAllChildren(field);
-  else field.select();
-  return true;
+  if (replaces && field.isContentEditable) getSelection().selectAllChildren(field);
+  else if (replaces) field.select();
+  return "keys";
+};
+
+// paste reports whether the editor took the text. Keys would have it close brackets and indent lines by itself.
+methods.paste = (text) => {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  return !focusedElement().dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
+};
+
+methods.adoptTarget = (element) => {
+  state.target = element;
+};
+
+// giveFile puts a file from memory into a file field, so that no path is ever named.
+methods.giveFile = ({ name, type, bytes }) => {
+  const field = (state.filled = state.target);
+  if (!matches(field, fileFields)) return "is not a file field";
+  if (isDisabled(field)) return "is disabled";
+  const transfer = new DataTransfer();
+  const content = Uint8Array.fromBase64?.(bytes ?? "") ?? Uint8Array.from(atob(bytes ?? ""), (char) => char.charCodeAt(0));
+  transfer.items.add(new File([content], name, { type }));
+  field.files = transfer.files;
+  announceChange(field);
+  return "";
 };
 
 // startFiltering is startTyping for the search box of the menu that was just opened. It returns false if there is none.
@@ -145,7 +187,7 @@ methods.checkOption = (value) => {
 };
 
 methods.chooseOption = () => {
-  state.target.focus();
+  (state.filled = state.target).focus();
   state.option.selected = true;
   announceChange(state.target);
 };
@@ -170,5 +212,6 @@ methods.scroll = (hasTarget, way) => {
   const pane = (hasTarget && closest(state.target, (outer) => !matches(outer, "html, body") && scrollsItself(outer))) || mainScroller();
   const screen = pane.clientHeight * 0.9;
   const distances = { top: -pane.scrollHeight, bottom: pane.scrollHeight, up: -screen, down: screen };
+  state.scrolled = { pane, lines: linesOf(pane) };
   pane.scrollBy({ top: distances[way || "bottom"] ?? Number(way), behavior: "instant" });
 };

@@ -1,10 +1,13 @@
 // Names a document's controls as a person would.
-const fields = "input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false])";
+// Monaco, Ace and CodeMirror draw their own text, and take keys through a field that nobody sees.
+const editors = ".monaco-editor, .ace_editor, .CodeMirror, .cm-editor";
+const editorLines = ".view-lines, .ace_text-layer, .CodeMirror-code, .cm-content";
+const fields = `input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false]), ${editors}`;
 const buttonInputs = "input:is([type=submit], [type=button], [type=reset], [type=image])";
 const textFields = `:is(${fields}):not(select, ${buttonInputs}, [type=checkbox], [type=radio], [type=file])`;
 const controlRoles = ["button", "link", "checkbox", "radio", "switch", "tab", "option", "combobox", "textbox", "searchbox",
   "menuitem", "menuitemcheckbox", "menuitemradio", "treeitem", "slider"];
-const controls = `${fields}, a[href], button, summary, [onclick], ${controlRoles.map((role) => `[role=${role}]`).join(", ")}`;
+const controls = `${fields}, a[href], button, summary, [onclick], [draggable=true], ${controlRoles.map((role) => `[role=${role}]`).join(", ")}`;
 const maxNameLength = 80;
 
 // fold makes words comparable, whatever their case, spacing, quotes and trailing marks.
@@ -35,8 +38,10 @@ function backingSelect(menu) {
 }
 
 function isControl(element) {
-  if (matches(element, backingFields)) return false;
-  if (matches(element, controls)) return true;
+  if (matches(element, controls)) {
+    const isPartOfEditor = matches(element, `${fields}, [role=textbox]`) && enclosing(flatParent(element), editors);
+    return !isPartOfEditor && !matches(element, backingFields);
+  }
   // A styled checkbox is often hidden, and its label takes the clicks.
   if (subjectOf(element) !== element) return !isVisible(element.control) && !matches(element.control, backingFields);
   // Scripts make buttons of anything, and only the cursor shows it.
@@ -56,6 +61,7 @@ function pictureName(element) {
 function namesOf(element, withGuess = true) {
   const subject = subjectOf(element);
   const attribute = (name) => attributeOf(subject, name);
+  if (matches(subject, editors)) return [attribute("aria-label"), wordsBefore(subject), "Editor", pictureName(subject)].map(squeeze).filter(Boolean);
   const labelledBy = squeeze(attribute("aria-labelledby")).split(" ").map((id) => subject.getRootNode().getElementById(id)?.textContent);
   const isField = matches(subject, fields);
   const isMenu = matches(subject, "[role=combobox]"); // Its words are its value.
@@ -92,6 +98,7 @@ function wordsBefore(field) {
 
 function kindOf(element) {
   if (matches(element, buttonInputs)) return "button";
+  if (matches(element, editors)) return "editor";
   if (matches(element, "select")) return "select";
   if (matches(element, "input:is([type=checkbox], [type=radio], [type=password], [type=file], [type=date], [type=time], [type=range])")) return element.type;
   if (matches(element, textFields)) return "field";
@@ -107,8 +114,7 @@ function selectorFor(element) {
 }
 
 // describe gives an element's kind and name, or a selector for one that has no name.
-function describe(element) {
-  const name = namesOf(element)[0];
+function describe(element, name = namesOf(element)[0]) {
   return `${kindOf(subjectOf(element))} ${name ? quote(name) : selectorFor(element)}`;
 }
 
@@ -119,35 +125,18 @@ function optionsOf(select) {
   return labels.slice(0, maxOptions).join(" | ") + more;
 }
 
+function valueOf(field) {
+  if (matches(field, "input, textarea")) return squeeze(field.value);
+  return wordsOf(matches(field, editors) ? field.querySelector(editorLines) : field);
+}
+
 function stateOf(element) {
   let text = "";
   if (matches(element, "select")) text = ` = ${quote(element.selectedOptions[0]?.label ?? "")} of ${optionsOf(element)}`;
   else if (matches(element, "[type=password]")) text = element.value ? " (filled)" : "";
-  else if (matches(element, textFields) && element.value) text = ` = ${quote(squeeze(element.value))}`;
-  else if (matches(element, "[role=combobox]") && wordsOf(element)) text = ` = ${quote(wordsOf(element))}`;
+  else if (matches(element, "[type=file]")) text = element.files?.length ? ` = ${quote(element.files[0].name)}` : "";
+  else if (matches(element, textFields)) text = valueOf(element) && ` = ${quote(valueOf(element))}`;
+  else if (matches(element, "[role=combobox]") && wordsOf(element) && wordsOf(element) !== namesOf(element)[0]) text = ` = ${quote(wordsOf(element))}`;
   else if (matches(element, ":checked, [aria-checked=true], [aria-selected=true]")) text = " (checked)";
   return isDisabled(element) ? text + " (disabled)" : text;
 }
-
-// rankOf puts first what a next step is likeliest to need. Lower is sooner.
-function rankOf(element) {
-  const within = (selector) => closest(element, (outer) => matches(outer, selector));
-  if (within(`${dialogs}, [role=menu], [role=listbox]`)) return 0;
-  const isLink = kindOf(subjectOf(element)) === "link";
-  if (!isLink || matches(element, "[rel~=next]")) return 1;
-  return within("footer, [role=contentinfo]") ? 3 : 2;
-}
-
-// listControls gives a list of control, in locate.go.
-methods.listControls = () => {
-  const maxControls = 2000;
-  // A page marks what is behind a modal dialog in these ways.
-  const isOutOfUse = (element) => isUndrawn(element) || matches(element, "[inert], body > [aria-hidden=true]");
-  const found = elements(read("body"), isOutOfUse).filter((element) => isVisible(element) && isControl(element));
-  return found.slice(0, maxControls).map((element) => ({
-    name: shorten(fold(namesOf(element)[0])),
-    description: describe(element),
-    state: stateOf(subjectOf(element)),
-    rank: rankOf(element),
-  }));
-};

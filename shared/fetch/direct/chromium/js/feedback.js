@@ -25,12 +25,31 @@ function watchFeedback(maySubmit) {
   remarks.clear();
   navigation.addEventListener("navigate", noteDownload);
   // The event does not leave a shadow root.
-  for (const root of [document, ...elements(read("documentElement")).map(shadowOf).filter(Boolean)]) {
+  for (const root of wholeTree().roots) {
     EventTarget.prototype[maySubmit ? "addEventListener" : "removeEventListener"].call(root, "invalid", noteInvalid, true);
   }
 }
 
-methods.listRemarks = () => [...remarks].slice(0, maxRemarks);
+// linesOf gives the distinct pieces of text that are drawn in a pane.
+function linesOf(pane) {
+  const lines = new Set();
+  for (const node of walk(pane, isUndrawn)) if (typeOf(node) === Node.TEXT_NODE) lines.add(node.data.trim());
+  return lines;
+}
+
+// noteDroppedRows compares a pane with what it had before it was scrolled. A clock or a spinner changes only a line or two.
+function noteDroppedRows({ pane, lines }) {
+  const fewestRows = 3;
+  const left = linesOf(pane);
+  if ([...lines].filter((line) => !left.has(line)).length < fewestRows) return;
+  remarks.add("the page dropped rows as it scrolled, so the text has only those near the view; to see all, scroll to the top and then down, a call at a time");
+}
+
+methods.listRemarks = () => {
+  if (state.scrolled) noteDroppedRows(state.scrolled);
+  state.scrolled = null;
+  return [...remarks].slice(0, maxRemarks);
+};
 
 // listMessages gives the dialogs and alerts that are on show. They seldom count as a page's main content.
 methods.listMessages = () => {

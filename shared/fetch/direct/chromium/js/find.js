@@ -3,6 +3,9 @@
 // How well an element fits, from worst to best. The same numbers are compared across frames.
 const fit = { none: 0, partOfText: 1, partOfName: 2, tagName: 3, text: 4, name: 5, selector: 6 };
 
+const pointerActions = ["click", "double_click", "hover", "drag"];
+const fileFields = "input[type=file]";
+
 // matchesAcross is Element.matches, except that a space or >>> also reaches into shadow roots.
 function matchesAcross(element, selector, parts) {
   if (matches(element, selector)) return true;
@@ -62,58 +65,97 @@ function byText(all, words) {
   return found.reverse();
 }
 
-// candidates returns the elements that fit the target best, and how well.
-function candidates(target, action) {
+// isPrintedAs reports whether a target is an element's entry in the list of controls, with or without its state.
+function isPrintedAs(element, target) {
+  const description = fold(describe(element));
+  if (!target.startsWith(description) || !/^($| = | \(| near ")/.test(target.slice(description.length))) return false;
+  const near = / near "(.*)"$/.exec(target.slice(description.length))?.[1];
+  return !near || fold(contextOf(element, namesOf(element)[0])) === fold(near);
+}
+
+// candidates yields the sets of elements that fit the target, the best first, each with how well it fits.
+function* candidates(target, action) {
   let all = elements(read("documentElement"), isUndrawn);
   if (action === "option") {
     // While a menu shows its options, a link or a button with the same words is not meant.
     const options = all.filter((element) => matches(element, "[role=option]") && isVisible(element));
     if (options.length > 0) all = options.flatMap((option) => elements(option, isUndrawn));
-    action = "click";
   }
-  const words = fold(target);
+  const isClick = pointerActions.includes(action) || action === "option";
+  const words = fold(/^text "(.*)"/i.exec(target)?.[1] ?? target);
   const selected = bySelector(all, target).filter((element) => isVisible(element) || action === "wait" && textOf(element, 1));
   // "Details" and "Menu" are words before they are tags.
   const isBare = /^[\p{L}\s]+$/u.test(target);
-  if (action === "screenshot") return [selected.length > 0 ? fit.selector : fit.none, selected];
-  if (selected.length > 0 && !isBare) return [fit.selector, selected];
+  if (action === "screenshot" || !isBare) yield [fit.selector, selected];
+  if (action === "screenshot") return;
+  if (action === "upload") {
+    // A file field is most often hidden behind a button.
+    const inputs = wholeTree().all.filter((element) => matches(element, fileFields));
+    yield [fit.selector, isBare ? [] : bySelector(inputs, target)];
+    yield [fit.name, inputs.filter((input) => namesOf(input).map(fold).includes(words))];
+  }
 
   const suits = (element) => action !== "type" || matches(element, textFields);
-  const named = all.filter((element) => suits(element) && isVisible(element) && isControl(element))
-    .map((element) => ({ element, names: namesOf(element, action !== "click").map(fold) }));
+  const usable = all.filter((element) => suits(element) && isControl(element) && isVisible(element));
+  if (/^[a-z]+ (["#]|[a-z-]+(\.|$))/.test(words)) yield [fit.name, usable.filter((element) => isPrintedAs(element, words))];
+  const named = usable.map((element) => ({ element, names: namesOf(element, !isClick).map(fold) }));
   const withName = (test) => named.filter(({ names }) => names.some(test)).map(({ element }) => element);
   const exact = withName((name) => name === words);
   // "Search" often names both a field and its button.
-  const preferred = exact.filter((element) => matches(element, action === "click" ? `:not(${textFields})` : `${fields}, [role=combobox]`));
-  if (exact.length > 0) return [fit.name, preferred.length > 0 ? preferred : exact];
+  yield [fit.name, exact.filter((element) => matches(element, isClick ? `:not(${textFields})` : `${fields}, [role=combobox]`))];
+  yield [fit.name, exact];
 
   const texts = action === "type" ? [] : byText(all, words);
+  yield [fit.text, texts.filter(({ text }) => text === words).map(({ element }) => element)];
+  if (target === target.toLowerCase()) yield [fit.tagName, selected];
+  yield [fit.partOfName, withName((name) => hasWords(name, words))];
   // A sentence that mentions the words is something to wait for, but not to press.
-  const isPassive = action === "wait" || action === "scroll";
-  return [
-    [fit.text, texts.filter(({ text }) => text === words).map(({ element }) => element)],
-    [fit.tagName, target === target.toLowerCase() ? selected : []],
-    [fit.partOfName, withName((name) => hasWords(name, words))],
-    [fit.partOfText, isPassive ? texts.map(({ element }) => element) : []],
-  ].find(([, found]) => found.length > 0) ?? [fit.none, []];
+  if (["wait", "scroll", "hover"].includes(action)) yield [fit.partOfText, texts.map(({ element }) => element)];
 }
 
-// find gives a match, in locate.go.
-methods.find = (target, action) => {
-  const [score, found] = candidates(target, action);
-  if (found.length === 0) return { score };
-  // A wall's own "Accept" is meant, and not one behind it.
-  const isReachable = (element) => !isDisabled(subjectOf(element)) && !coverOf(element);
-  const best = found.find(isReachable) ?? found[0];
+function bestCandidates({ target, action, ref, near }) {
+  if (ref) {
+    const element = byRef.get(ref)?.deref();
+    return element?.isConnected && isVisible(element) ? [fit.selector, [element]] : [fit.none, []];
+  }
+  if (!target) {
+    const found = action === "upload" ? wholeTree().all.filter((element) => matches(element, fileFields)) : [focusedElement()];
+    return [fit.name, found.filter((element) => element && !matches(element, "html, body, iframe, frame"))];
+  }
+  const anchors = near && anchorsFor(near);
+  for (let [score, found] of candidates(target, action)) {
+    if (near) found = nearestTo(anchors, found, action);
+    if (found.length > 0) return [score, found];
+  }
+  return [fit.none, []];
+}
+
+// find takes a search and gives a match, both in locate.go.
+methods.find = (search) => {
+  const [score, found] = bestCandidates(search);
+  if (found.length === 0) return { score: fit.none };
+  const isVague = score === fit.partOfName && new Set(found.map((element) => describe(element))).size > 1;
+  const { preference, choices } = isVague ? { preference: 0, choices: found } : preferred(found, search.action);
+  state.choices = choices;
   // A component is named for the field inside it.
-  const wanted = { type: textFields, select: "select" }[action];
-  state.target = (wanted && elements(subjectOf(best), isUndrawn).find((inner) => matches(inner, wanted))) || best;
+  const wanted = { type: textFields, select: "select", upload: fileFields }[search.action];
+  const subject = subjectOf(choices[0]);
+  const inner = wanted && elements(subject, search.action === "upload" ? null : isUndrawn).find((element) => matches(element, wanted));
+  state.target = search.action === "type" && enclosing(subject, editors) || inner || choices[0];
   return {
-    score,
-    reachable: isReachable(best),
-    count: found.length,
-    ambiguous: score === fit.partOfName && new Set(found.map(describe)).size > 1,
-    description: describe(state.target),
-    isSelect: matches(state.target, "select"),
+    score, preference, isVague, count: choices.length, description: describe(state.target),
+    isSelect: matches(state.target, "select"), isFileField: matches(state.target, fileFields),
   };
+};
+
+// findHidden describes an element that the search would have found if it were on show, or gives "".
+methods.findHidden = ({ target, ref, near, action }) => {
+  const words = fold(/^[a-z]+ "(.*?)"/.exec(target)?.[1] ?? target);
+  const namesIn = (element) => [element.textContent, ...namesOf(element)].map(fold);
+  const { all } = wholeTree();
+  const isMeant = (element) => matches(element, controls) && namesIn(element).includes(words);
+  let found = ref ? [byRef.get(ref)?.deref()] : [...all.filter(isMeant), ...(/^[\p{L}\s]+$/u.test(target) ? [] : bySelector(all, target))];
+  found = found.filter((element) => element?.isConnected && !isVisible(element));
+  const [hidden] = near && !ref ? nearestTo(anchorsFor(near), found, action) : found;
+  return hidden ? describe(hidden, namesOf(hidden)[0] ?? (matches(hidden, controls) ? squeeze(hidden.textContent) : "")) : "";
 };

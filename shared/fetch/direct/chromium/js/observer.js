@@ -5,6 +5,11 @@ function noteChange() {
   state.lastChange = performance.now();
 }
 
+function noteMutation() {
+  state.tree = null;
+  noteChange();
+}
+
 // expectPaint keeps the document from counting as at rest until it has been drawn again.
 // Scroll handlers and intersection observers run only then.
 function expectPaint() {
@@ -22,7 +27,8 @@ function isPaintDue() {
 function watchChanges(root) {
   if (!state.watched) {
     state.watched = new WeakSet();
-    state.mutations = new MutationObserver(noteChange);
+    state.mutations = new MutationObserver(noteMutation);
+    performance.addEventListener("shadowattached", noteMutation);
     addEventListener("load", noteChange);
   }
   if (state.watched.has(root)) return;
@@ -32,10 +38,12 @@ function watchChanges(root) {
 }
 
 // isPlaceholder judges the main region by its structure, so that any language will do.
-function isPlaceholder(all, sparseBelow) {
+function isPlaceholder(tree, sparseBelow) {
+  const select = (selector) => tree.roots.flatMap((root) => [...(root === document ? callDocument("querySelectorAll", selector) : root.querySelectorAll(selector))]);
+  const hasControl = (region) => elements(region, isUndrawn).some(isControl);
   // A dialog that is open after a step is that step's answer.
-  if (state.hadStep && all.some((element) => matches(element, dialogs) && isVisible(element) && elements(element, isUndrawn).some(isControl))) return false;
-  const main = all.find((element) => matches(element, "main, [role=main]") && !isUndrawn(element));
+  if (state.step > 0 && select(dialogs).some((dialog) => isVisible(dialog) && hasControl(dialog))) return false;
+  const main = select("main, [role=main]").find((element) => !isUndrawn(element));
   const around = "header, nav, footer, aside, dialog, [role=banner], [role=navigation], [role=contentinfo], [role=dialog]";
   const skip = (element) => isUndrawn(element) || matches(element, around);
   const region = main ?? read("body");
@@ -43,8 +51,9 @@ function isPlaceholder(all, sparseBelow) {
   if (text.length >= sparseBelow) return false;
   const inside = elements(region, skip);
   const has = (selector) => inside.some((element) => matches(element, selector));
-  // A short page with a form to fill in is complete, unless it says otherwise.
-  return has("[aria-busy=true], [role=progressbar], progress") || /(…|\.\.\.)$/.test(text) || !has("input, textarea, select");
+  // A short page with a form to fill in, or one that is in use, is complete unless it says otherwise.
+  const isUsable = has("input, textarea, select") || state.step > 0 && inside.some(isControl);
+  return has("[aria-busy=true], [role=progressbar], progress") || /(…|\.\.\.)$/.test(text) || !isUsable;
 }
 
 // refreshSeconds reads a Refresh header or its meta element. One that names no URL only reloads the page.
@@ -56,21 +65,19 @@ function refreshSeconds(refresh, mustLeave) {
 methods.look = (refreshHeader) => {
   const sparseBelow = 200, shortBelow = 2000;
   const soonSeconds = 2, laterSeconds = 10;
-  const all = elements(read("documentElement"));
-  for (const root of [document, ...all.map(shadowOf).filter(Boolean)]) watchChanges(root);
-
+  const tree = wholeTree();
   const loaded = read("readyState") === "complete";
   const navigation = performance.getEntriesByType("navigation")[0];
   const readyAt = navigation?.domContentLoadedEventStart ?? 0;
   const refreshes = [refreshHeader, callDocument("querySelector", 'meta[http-equiv="refresh" i]')?.content];
-  const characters = textOf(read("body"), shortBelow, (element) => matches(element, wordless)).length;
+  const characters = (tree.characters ??= textOf(read("body"), shortBelow, (element) => matches(element, wordless)).length);
   return {
     parsing: !loaded && readyAt === 0,
     loaded,
     blank: characters === 0,
     sparse: characters < sparseBelow,
     short: characters < shortBelow,
-    placeholder: isPlaceholder(all, sparseBelow),
+    placeholder: isPlaceholder(tree, sparseBelow),
     timerDue: ask("timerdue") || isPaintDue(),
     refreshDue: refreshes.some((refresh) => refreshSeconds(refresh, true) <= soonSeconds),
     workPending: ask("workpending") || refreshes.some((refresh) => refreshSeconds(refresh, false) <= laterSeconds),
@@ -89,16 +96,23 @@ methods.identify = () => ({
 methods.beforeStep = (maySubmit) => {
   ask("forgetwork");
   watchFeedback(maySubmit);
-  state.hadStep = true;
+  if (window === top) keepInTab();
+  noteWhatIsDrawn();
+  state.step++;
 };
 
-methods.afterStep = () => {
+methods.afterStep = (wasClick) => {
+  // A form that has been sent is no longer the one being filled in.
+  if (wasClick && state.target && formOf(state.target) && isSubmit(state.target)) state.filled = null;
   noteChange();
   expectPaint();
 };
 
 // announceWatch lets popups.js give this window its address.
 methods.announceWatch = () => ask("watched");
+
+// expectFreeze lets timers.js keep the page from noticing.
+methods.expectFreeze = () => ask("freezing");
 
 methods.expectPaint = expectPaint;
 methods.isPaintDue = isPaintDue;

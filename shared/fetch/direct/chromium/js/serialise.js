@@ -12,6 +12,9 @@ function shallowCopy(inert, element, options) {
   const copy = name === element.localName ? inert.importNode(element, name === "template") : inert.createElement(name);
   if (name === "iframe" && element.src) copy.setAttribute("src", element.src);
   if (matches(element, "input:is([type=checkbox], [type=radio])")) copy.toggleAttribute("checked", element.checked);
+  else if (matches(element, "input[type=password]")) copy.removeAttribute("value");
+  else if (name === "input" && matches(element, textFields) && element.value !== element.defaultValue) copy.setAttribute("value", element.value);
+  if (name === "textarea") copy.textContent = element.value;
   if (name === "option") copy.toggleAttribute("selected", element.selected);
   if (options.embedded) {
     if (attributeOf(copy, "role") === "main") copy.removeAttribute("role");
@@ -52,7 +55,7 @@ function flatCopy(root, options) {
     }
     const frame = state.frames.indexOf(node);
     if (frame >= 0) parent.appendChild(inert.createComment(options.marker + frame));
-    const children = flatChildren(node);
+    const children = node instanceof HTMLTextAreaElement ? [] : flatChildren(node);
     for (let i = children.length - 1; i >= 0; i--) stack.push([children[i], copy, look]);
   }
   return holder.innerHTML;

@@ -54,13 +54,47 @@
     });
   }
 
+  let hasClosedRoots = false;
+  const attached = new Event("shadowattached");
+  for (const [owner, name] of [[Element, "attachShadow"], [Element, "setHTMLUnsafe"], [ShadowRoot, "setHTMLUnsafe"]]) {
+    if (!owner.prototype[name]) continue;
+    owner.prototype[name] = new Proxy(owner.prototype[name], {
+      apply(attach, self, args) {
+        hasClosedRoots ||= args[0]?.mode !== "open";
+        performance.dispatchEvent(attached);
+        return Reflect.apply(attach, self, args);
+      },
+    });
+  }
+
   const answer = (name, isTrue) => performance.addEventListener(name, (question) => {
     if (isTrue()) question.preventDefault();
   });
+  answer("closedroots", () => hasClosedRoots);
   answer("timerdue", () => [...delays.values()].some((delay) => delay <= soonMillis));
   answer("workpending", () => delays.size > 0 || hasChannel);
   performance.addEventListener("forgetwork", () => {
     delays.clear();
     hasChannel = false;
   });
+
+  // Between a session's calls the page is frozen, which also hides it. A page that heard would close its menus.
+  let isAway = false;
+  let keptFocus = null;
+  performance.addEventListener("freezing", () => {
+    isAway = true;
+    keptFocus = document.activeElement;
+  });
+  for (const name of ["blur", "focusout", "freeze", "resume", "visibilitychange"]) {
+    addEventListener(name, (event) => {
+      if (isAway) event.stopImmediatePropagation();
+      if (name === "visibilitychange" && !document.hidden) isAway = false;
+      if (name === "focusout" && !isAway) keptFocus = null;
+    }, true);
+  }
+  for (const name of ["focus", "focusin"]) {
+    addEventListener(name, (event) => {
+      if (keptFocus && (event.target === keptFocus || event.target === window)) event.stopImmediatePropagation();
+    }, true);
+  }
 })();

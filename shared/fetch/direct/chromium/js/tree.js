@@ -4,7 +4,7 @@
 const methods = {};
 
 // What is kept between calls.
-const state = { closedRoots: new Map(), frames: [] };
+const state = { closedRoots: new Map(), frames: [], step: 0 };
 
 // Elements named like a property of document hide it, so go to the prototype.
 const read = (name) => Reflect.get(Document.prototype, name, document);
@@ -13,11 +13,16 @@ const callDocument = (name, ...args) => Document.prototype[name].apply(document,
 // A form's fields hide its properties in the same way.
 const matches = (element, selector) => Element.prototype.matches.call(element, selector);
 const attributeOf = (element, name) => Element.prototype.getAttribute.call(element, name);
-const childrenOf = (node) => Reflect.get(Node.prototype, "childNodes", node);
-const parentOf = (node) => Reflect.get(Node.prototype, "parentNode", node);
+const getter = (type, name) => Function.prototype.call.bind(Object.getOwnPropertyDescriptor(type.prototype, name).get);
+const childrenOf = getter(Node, "childNodes");
+const parentOf = getter(Node, "parentNode");
+const typeOf = getter(Node, "nodeType");
+const openRootOf = getter(Element, "shadowRoot");
+const lastElementOf = getter(Element, "lastElementChild");
+const elementBefore = getter(Element, "previousElementSibling");
 
-const isElement = (node) => Reflect.get(Node.prototype, "nodeType", node) === Node.ELEMENT_NODE;
-const shadowOf = (node) => (isElement(node) && Reflect.get(Element.prototype, "shadowRoot", node)) || state.closedRoots.get(node);
+const isElement = (node) => typeOf(node) === Node.ELEMENT_NODE;
+const shadowOf = (node) => (isElement(node) && openRootOf(node)) || state.closedRoots.get(node);
 const squeeze = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 const wordless = "script, style, noscript, template, head";
 const dialogs = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
@@ -53,7 +58,36 @@ function* walk(root, skip = () => false) {
   }
 }
 
-const elements = (root, skip) => [...walk(root, skip)].filter(isElement);
+// elements is walk for elements alone. It touches no text node, which makes it several times as fast.
+function elements(root, skip) {
+  const found = [];
+  const stack = root && isElement(root) ? [root] : [];
+  while (stack.length > 0) {
+    const element = stack.pop();
+    if (skip?.(element)) continue;
+    found.push(element);
+    if (element instanceof HTMLSlotElement || shadowOf(element)) {
+      for (const child of [...flatChildren(element)].reverse()) if (isElement(child)) stack.push(child);
+    } else {
+      for (let child = lastElementOf(element); child; child = elementBefore(child)) stack.push(child);
+    }
+  }
+  return found;
+}
+
+const isInside = (node, outer) => Boolean(closest(node, (element) => element === outer));
+const enclosing = (node, selector) => closest(node, (element) => matches(element, selector));
+
+// wholeTree gives all of the document's elements and roots. It walks them again only after a change.
+function wholeTree() {
+  if (!state.tree) {
+    const all = elements(read("documentElement"));
+    const roots = [document, ...all.map(shadowOf).filter(Boolean)];
+    roots.forEach(watchChanges);
+    state.tree = { all, roots };
+  }
+  return state.tree;
+}
 
 // isUndrawn is true of an element that draws nothing, and whose children draw nothing.
 function isUndrawn(element) {
@@ -86,12 +120,20 @@ methods.root = (maxBytes) => (exceeds(read("documentElement")?.outerHTML ?? "", 
 methods.closedRootCount = () => [...state.closedRoots.keys()].filter((host) => host.isConnected).length;
 methods.adoptClosedRoots = (...roots) => {
   for (const root of roots) state.closedRoots.set(root.host, root);
+  state.tree = null;
+};
+
+// survey is listFrames, unless Go must first look for closed roots. Only the parser and scripts make those.
+methods.survey = () => {
+  const mustLook = !state.wasParsed || state.closedRoots.size > 0 || ask("closedroots");
+  state.wasParsed = read("readyState") !== "loading";
+  return mustLook ? -1 : methods.listFrames();
 };
 
 // listFrames counts the frames that a reader can see. Other methods take an index into that list.
 methods.listFrames = () => {
   const minWidth = 50, minHeight = 20;
-  state.frames = elements(read("documentElement")).filter((element) => {
+  state.frames = wholeTree().all.filter((element) => {
     if (!matches(element, "iframe, frame") || !isVisible(element)) return false;
     return element.clientWidth >= minWidth && element.clientHeight >= minHeight;
   });
