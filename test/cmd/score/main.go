@@ -13,6 +13,8 @@ const usage = `usage:
   score pages [-without RULE] FILE.jsonl.gz...              main content, against each page's known text
   score pdfs [-save FOLDER] [-words] PDF-OR-FOLDER...       words and CPU time, against pdftotext
   score answers [-keywords] [-root FOLDER] FILE.jsonl...    questions that one crawl of a manual answers
+  score layout [-save FOLDER] FOLDER...                     text, headings and tables of NAME.pdf, against NAME.md
+  score answers [-root FOLDER] [-match TEXT] FILE.jsonl...  questions that one crawl of a manual answers
 `
 
 // A scorer writes its report on the files at some paths.
@@ -22,6 +24,7 @@ type scorer func(ctx context.Context, out io.Writer, paths []string) error
 var subcommands = map[string]func(*flag.FlagSet) scorer{
 	"pages":   pagesCommand,
 	"pdfs":    pdfsCommand,
+	"layout":  layoutCommand,
 	"answers": answersCommand,
 }
 
