@@ -79,7 +79,7 @@ func render(ctx context.Context, markup *document.Markup, options document.Optio
 		result.Text, result.Notes = text, note.Plain(metadataNotes(options)...)
 		return result, err
 	}
-	if options.Format == document.Raw {
+	if options.Format == document.Raw || options.Format == document.Pictures {
 		options.Format = document.Markdown
 	}
 	// A document has no boilerplate. What the HTML converter makes of it as a web page is not taken over.

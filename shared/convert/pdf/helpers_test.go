@@ -35,7 +35,7 @@ func deflated(data string) string {
 
 // onePage has the font /F as object 4. More objects follow from 5, which is also the form /X.
 func onePage(content, font string, more ...string) []byte {
-	const page = "<</MediaBox[0 0 600 800]/Kids[<</Contents 3 0 R>>]/Resources<</Font<</F 4 0 R>>/XObject<</X 5 0 R>>>>>>"
+	const page = "<</MediaBox[-600 -800 600 800]/Kids[<</Contents 3 0 R>>]/Resources<</Font<</F 4 0 R>>/XObject<</X 5 0 R>>>>>>"
 	return build(append([]string{page, content, font}, more...)...)
 }
 

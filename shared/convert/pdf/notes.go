@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/pdf/font"
 	"foura-mcp/shared/convert/pdf/object"
 )
@@ -21,10 +22,22 @@ func (c *conversion) notes() []string {
 	add(c.damaged, "Text may be missing from %s, because %v.", c.damage)
 	add(c.withUnknown, "On %s, characters that the fonts do not identify are shown as %s (%d in all).", font.Unknown, c.unknown)
 	add(c.withComments, "There are readers' comments on %s. To see them, ask for full_page.")
+	add(c.allHidden, "All the text on %s is hidden from readers. To see it, ask for full_page.")
 	add(c.blank, "There is no text on %s.")
-	add(c.shownScans, "The images are scans of %s, in order: read the text from them.")
-	add(c.laterScans, "This lacks the scans of %s. To see the next, ask for page_range %q.", asRange(c.laterScans[:min(len(c.laterScans), mostScans)]))
-	add(c.otherScans, "Any text in the pictures that fill %s is missing: only a single JPEG of up to %.1f MB can be shown.", mostScanBytes/1e6)
+	add(c.withDrawings, "What is drawn as shapes on %s, such as a chart or outlined letters, was not read and cannot be shown.")
+	add(c.unshown, "Any text in a picture on %s is missing: it is damaged, too large, or in a coding that cannot be shown.")
+	next := asRange(c.later[:min(len(c.later), mostScans)])
+	if c.format != document.Pictures {
+		add(c.withImages, "The pictures on %s, marked [Image], were not read. To see them, ask for format screenshot with page_range.")
+		add(c.shown, "The images are scans of %s, in order: read the text from them.")
+		add(c.later, "This lacks the scans of %s. To see the next, ask for page_range %q.", next)
+		return notes
+	}
+	add(c.shown, "The images are the pictures on %s, in order.")
+	add(c.later, "This lacks the pictures on %s. To see the next, ask for page_range %q.", next)
+	if len(c.shown)+len(c.unshown) == 0 {
+		notes = append(notes, "These pages have no pictures to show. To read their text, leave out format.")
+	}
 	return notes
 }
 

@@ -94,11 +94,8 @@ func TestScans(t *testing.T) {
 		{"a few at a time", "", scanned("DCTDecode", padded(0)), 4, []string{"no text on page 2", "scans of pages 3-6", `page_range "7-8"`}},
 		{"the next ones", "7-8", scanned("DCTDecode", padded(0)), 2, []string{"scans of pages 7-8"}},
 		{"as many as fit", "", scanned("DCTDecode", padded(1_500_000)), 2, []string{"scans of pages 3-4", `page_range "5-8"`}},
-		{"too large", "3", scanned("DCTDecode", padded(3_600_000)), 0, []string{"page 3 is missing"}},
 		{"corrupt", "", scanned("DCTDecode", "no JPEG"), 0, []string{"pages 3-8 is missing"}},
-		{"in strips", "1", pages("", stream("/Subtype/Image/Filter/DCTDecode", padded(0)), "", "q 600 0 0 500 0 0 cm/X Do Q 600 0 0 300 0 500 cm/X Do "+at(0, 800, "7")),
-			0, []string{"page 1 is missing"}},
-		{"a fax", "", scanned("CCITTFaxDecode", "x"), 0, []string{"pages 3-8 is missing"}},
+		{"in another coding", "", scanned("JBIG2Decode", "x"), 0, []string{"pages 3-8 is missing"}},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

@@ -1,8 +1,8 @@
 // Package pdf restates a PDF as simple HTML, within fixed limits of time and memory.
 //
 // Its parts build on one another: object reads the file, font decodes strings, content finds what a page
-// draws, and layout finds its paragraphs and tables. They stand in for the PDF libraries, which trust a
-// file's counts and references: a few hundred bytes can make those loop for ever or end the process.
+// draws, layout finds its paragraphs and tables, and raster redraws its pictures. They stand in for the PDF libraries,
+// which trust a file's counts and references: a few hundred bytes can make those loop for ever or end the process.
 package pdf
 
 import (
@@ -63,7 +63,8 @@ func read(ctx context.Context, source []byte, options document.Options) (*docume
 		return markup, err
 	}
 	outline := outlineOf(file, catalog)
-	c := conversion{file: file, reader: content.NewReader(file, catalog), wantsScans: options.Format != document.Links, wantsComments: options.FullPage}
+	c := conversion{file: file, reader: content.NewReader(file, catalog), format: options.Format, isFullPage: options.FullPage}
+	c.seen = map[logo]bool{}
 	for i, source := range sources {
 		if chosen.Has(i + 1) {
 			c.readPage(i+1, source, outline[source.Dict])
@@ -72,7 +73,7 @@ func read(ctx context.Context, source []byte, options document.Options) (*docume
 	if err := c.failure(len(c.pages) == len(sources)); err != nil {
 		return nil, err
 	}
-	write(&markup.Body, c.pages)
+	write(&markup.Body, c.pages, options.FullPage)
 	markup.Images, markup.Notes = c.images, append(c.notes(), catalogNotes(file, catalog)...)
 	return markup, nil
 }
@@ -80,7 +81,10 @@ func read(ctx context.Context, source []byte, options document.Options) (*docume
 // A page is what is kept of one until all are read, since headings are told by the type of the whole.
 type page struct {
 	number int
-	blocks []layout.Block
+	// hidden is what a viewer does not show.
+	blocks, hidden []layout.Block
+	// marks stand for the pictures.
+	marks []string
 	// titles are the entries of the outline that lead here.
 	titles   []title
 	links    []layout.Link
@@ -89,20 +93,20 @@ type page struct {
 
 // A conversion gathers the pages, and what there is to say about them.
 type conversion struct {
-	file                      *object.File
-	reader                    *content.Reader
-	wantsScans, wantsComments bool
+	file       *object.File
+	reader     *content.Reader
+	format     document.Format
+	isFullPage bool
 
 	pages []page
 	// textSize and textParts measure the pages so far.
 	textSize, textParts int
 	known, unknown      int
 	damage              error
-	images              []document.Image
-	imageBytes          int
+	gallery
 
 	// These list page numbers.
-	unread, damaged, withComments, withUnknown, blank, shownScans, laterScans, otherScans []int
+	unread, damaged, withComments, withUnknown, allHidden, blank []int
 }
 
 func (c *conversion) readPage(number int, source content.Source, titles []title) {
@@ -113,16 +117,23 @@ func (c *conversion) readPage(number int, source content.Source, titles []title)
 		return
 	}
 	found := c.reader.Read(source)
+	marks := c.markPictures(number, found)
 	blocks := layout.Arrange(&found.Page, c.file.Spend)
-	c.reserveFor(blocks)
+	hidden := layout.Arrange(&layout.Page{Glyphs: found.Hidden}, c.file.Spend)
+	c.reserveFor(slices.Concat(blocks, hidden))
 	if c.file.Err() != nil {
 		c.unread = append(c.unread, number)
 		return
 	}
-	if len(found.Comments) > 0 && !c.wantsComments {
+	if len(found.Comments) > 0 && !c.isFullPage {
 		c.withComments, found.Comments = append(c.withComments, number), nil
 	}
-	c.pages = append(c.pages, page{number, blocks, titles, found.Links, found.Comments})
+	if c.format == document.Pictures {
+		blocks, hidden = slices.DeleteFunc(blocks, func(b layout.Block) bool { return b.Kind != layout.Picture }), nil
+	} else if len(hidden) > 0 && len(blocks) == 0 && !c.isFullPage {
+		c.allHidden = append(c.allHidden, number)
+	}
+	c.pages = append(c.pages, page{number, blocks, hidden, marks, titles, found.Links, found.Comments})
 	c.known, c.unknown = c.known+found.Known, c.unknown+found.Unknown
 	if found.Unknown > 0 {
 		c.withUnknown = append(c.withUnknown, number)
@@ -130,8 +141,8 @@ func (c *conversion) readPage(number int, source content.Source, titles []title)
 	switch {
 	case found.Damage != nil:
 		c.damaged, c.damage = append(c.damaged, number), found.Damage
-	case isScan(found):
-		c.addScan(number, found.Picture)
+	case isScan(found), c.format == document.Pictures:
+		c.showPictures(number, found, source.Rotate)
 	case found.Known+found.Unknown == 0:
 		c.blank = append(c.blank, number)
 	}
@@ -167,7 +178,7 @@ func (c *conversion) failure(isWhole bool) error {
 	switch {
 	case len(c.pages) == 0:
 		return fmt.Errorf("%w at page %d, though page_range may get other pages", c.file.Err(), c.unread[0])
-	case len(c.images) > 0:
+	case len(c.images) > 0, c.format == document.Pictures:
 		return nil
 	case c.unknown > 0 && c.known*4 < c.unknown:
 		return errUnmapped
@@ -175,7 +186,7 @@ func (c *conversion) failure(isWhole bool) error {
 		return nil
 	case c.damage != nil:
 		return c.damage
-	case isWhole && len(c.laterScans) == 0:
+	case isWhole && len(c.later) == 0:
 		return errNoText
 	}
 	return nil
@@ -196,6 +207,9 @@ func pagesOf(file *object.File, catalog *object.Dict) []content.Source {
 		source.Resources = cmp.Or(file.Dict(node.Get("Resources")), source.Resources)
 		if box := node.Get("MediaBox"); box != nil {
 			source.MediaBox = box
+		}
+		if box := node.Get("CropBox"); box != nil {
+			source.CropBox = box
 		}
 		if rotate := node.Get("Rotate"); rotate != nil {
 			source.Rotate = file.Number(rotate)

@@ -16,6 +16,8 @@ type writer struct {
 	lists []list
 	// linked holds the addresses that the page's text has led to so far.
 	linked map[string]bool
+	// marks stand for the page's pictures.
+	marks []string
 }
 
 type list struct {
@@ -24,18 +26,23 @@ type list struct {
 	number int
 }
 
-func write(out *document.Builder, pages []page) {
+func write(out *document.Builder, pages []page, keepsMargins bool) {
 	w := writer{Builder: out, linked: map[string]bool{}}
-	body := bodySize(pages)
+	body := bodyStyleOf(pages)
+	if !keepsMargins {
+		dropRunningHeads(pages, body)
+	}
 	repeatHeaders(pages)
 	for _, p := range pages {
 		number := strconv.Itoa(p.number)
 		// Viewers take #page=3 in an address, so people link that way.
 		w.Element("p", "[Page "+number+"]", "id", "page="+number)
+		p.blocks, w.marks = joinWrappedHeadings(p.blocks, body), p.marks
 		for i, level := range headingLevels(p, body) {
 			w.block(p.blocks[i], level)
 		}
 		w.closeLists(0)
+		w.hidden(p.hidden)
 		for _, comment := range p.comments {
 			w.Element("p", "Comment: "+comment)
 		}
@@ -49,6 +56,19 @@ func write(out *document.Builder, pages []page) {
 	}
 }
 
+// hidden writes what a viewer does not show, for the HTML converter to treat as it does on a web page.
+func (w *writer) hidden(blocks []layout.Block) {
+	if len(blocks) == 0 {
+		return
+	}
+	w.Open("div", "hidden", "hidden")
+	for _, block := range blocks {
+		w.block(block, 0)
+	}
+	w.closeLists(0)
+	w.Close()
+}
+
 func (w *writer) block(block layout.Block, headingLevel int) {
 	number, err := strconv.Atoi(strings.TrimSuffix(block.Marker, "."))
 	if headingLevel == 0 && (block.IsBullet() || err == nil && number > 0) {
@@ -59,6 +79,8 @@ func (w *writer) block(block layout.Block, headingLevel int) {
 	switch block.Kind {
 	case layout.Table:
 		w.table(block.Rows)
+	case layout.Picture:
+		w.Element("p", w.marks[block.Picture])
 	case layout.Code:
 		w.Element("pre", block.Text.String())
 	case layout.Paragraph:
@@ -140,6 +162,9 @@ func (w *writer) text(text layout.Text, keepsBreaks bool) {
 			w.Open("a", "href", span.URL)
 			w.linked[span.URL] = true
 		}
+		if span.IsStruck {
+			w.Open("s")
+		}
 		if span.IsSuperscript {
 			w.Open("sup")
 		}
@@ -150,10 +175,7 @@ func (w *writer) text(text layout.Text, keepsBreaks bool) {
 				w.Void("br")
 			}
 		}
-		if span.IsSuperscript {
-			w.Close()
-		}
-		if span.URL != "" {
+		for range count(span.IsSuperscript, span.IsStruck, span.URL != "") {
 			w.Close()
 		}
 	}
@@ -171,7 +193,7 @@ func repeatHeaders(pages []page) {
 		for startsWithTitle(rows) {
 			rows = rows[1:]
 		}
-		if len(rows) > 1 && continuesTable(rows[0], rows[len(rows)-1], after.Rows[0]) {
+		if len(rows) > 1 && continuesTable(rows[0], rows[len(rows)-1], after.Rows[0], before.EndsLow) {
 			after.Rows = slices.Insert(after.Rows, 0, rows[0])
 		}
 	}
@@ -187,28 +209,31 @@ func tableAtEdge(blocks []layout.Block, atEnd bool) *layout.Block {
 		switch block := &blocks[i]; {
 		case block.Kind == layout.Table && len(block.Rows) > 0:
 			return block
-		case block.IsBold, len(block.Text.String()) > longestMargin:
+		case block.IsBold && !block.InMargin, len(block.Text.String()) > longestMargin:
 			return nil
 		}
 	}
 	return nil
 }
 
-// continuesTable reports whether a row has figures in just the columns in which a table's last row has them, and its header has words.
-func continuesTable(header, last, row []layout.Cell) bool {
+// continuesTable reports whether a row is data of the table with this header and last row. It is if it has figures
+// where the header has words. A row of words must stand in the same columns, after a page that the table filled.
+func continuesTable(header, last, row []layout.Cell, filledPage bool) bool {
 	const longestHeader = 1000
 	if len(row) != len(header) || len(row) != len(last) {
 		return false
 	}
-	figures, size := 0, 0
+	figures, size, bold, repeated, isAligned := 0, 0, 0, 0, true
 	for i, name := range header {
 		title, above, own := name.Text.String(), last[i].Text.String(), row[i].Text.String()
-		if name.Rows > 1 || name.Columns != row[i].Columns || above != "" && own != "" && layout.IsNumeric(above) != layout.IsNumeric(own) {
+		isOtherKind := above != "" && own != "" && layout.IsNumeric(above) != layout.IsNumeric(own)
+		if name.Rows > 1 || name.Columns != row[i].Columns || isOtherKind {
 			return false
 		}
-		if size += len(title); layout.IsNumeric(own) && title != "" && !layout.IsNumeric(title) {
-			figures++
-		}
+		size += len(title)
+		figures += count(layout.IsNumeric(own) && title != "" && !layout.IsNumeric(title))
+		bold, repeated = bold+count(row[i].IsBold && !last[i].IsBold), repeated+count(own != "" && own == title)
+		isAligned = isAligned && (own == "" || row[i].X0 < max(name.X1, last[i].X1) && row[i].X1 > min(name.X0, last[i].X0))
 	}
-	return figures > 0 && size <= longestHeader
+	return size <= longestHeader && (figures > 0 || filledPage && isAligned && bold == 0 && repeated == 0)
 }

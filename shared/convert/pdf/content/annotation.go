@@ -22,10 +22,12 @@ func (r *Reader) readAnnotations(source Source) {
 	file := r.file
 	for _, item := range file.Array(source.Dict.Get("Annots")) {
 		annotation := file.Dict(item)
-		if int(file.Number(annotation.Get("F")))&hiddenFlags != 0 {
+		if int(file.Number(annotation.Get("F")))&hiddenFlags != 0 || r.isHiddenLayer(file.Dict(annotation.Get("OC"))) {
 			continue
 		}
 		r.reset()
+		// A reader can move an annotation off the text that it covers.
+		r.inSeeThroughForm = true
 		box := r.box(annotation.Get("Rect"))
 		if target := file.Text(file.Dict(annotation.Get("A")).Get("URI")); target != "" {
 			r.page.Links = append(r.page.Links, layout.Link{Box: box, URL: target})
@@ -40,11 +42,30 @@ func (r *Reader) readAnnotations(source Source) {
 			if !r.drawAppearance(annotation, box, source) {
 				r.write(file.Text(annotation.Get("Contents")), box, source)
 			}
+		case "StrikeOut":
+			r.strikeOut(annotation, box)
+			fallthrough
 		default:
 			if comment := strings.TrimSpace(file.Text(annotation.Get("Contents"))); comment != "" {
 				r.page.Comments = append(r.page.Comments, comment)
 			}
 		}
+	}
+}
+
+// strikeOut draws a rule through each line that an annotation marks.
+func (r *Reader) strikeOut(annotation *object.Dict, box layout.Box) {
+	const numbersInQuad, belowTop = 8, 0.55
+	var lines []layout.Box
+	for quads := r.file.Array(annotation.Get("QuadPoints")); len(quads) >= numbersInQuad; quads = quads[numbersInQuad:] {
+		lines = append(lines, r.box(quads[:4]).Union(r.box(quads[4:numbersInQuad])))
+	}
+	if lines == nil {
+		lines = append(lines, box)
+	}
+	for _, line := range lines[:min(len(lines), max(maxRules-len(r.page.Rules), 0))] {
+		y := line.Y0 + belowTop*line.Height()
+		r.page.Rules = append(r.page.Rules, layout.Box{X0: line.X0, Y0: y, X1: line.X1, Y1: y})
 	}
 }
 
@@ -104,7 +125,7 @@ func (r *Reader) drawAppearance(annotation *object.Dict, box layout.Box, source 
 		return false
 	}
 	scaleX, scaleY := (box.X1-box.X0)/(own.X1-own.X0), (box.Y1-box.Y0)/(own.Y1-own.Y0)
-	r.toPage = matrix{scaleX, 0, 0, -scaleY, box.X0 - own.X0*scaleX, box.Y1 + own.Y0*scaleY}
+	r.toPage = Matrix{scaleX, 0, 0, -scaleY, box.X0 - own.X0*scaleX, box.Y1 + own.Y0*scaleY}
 	known, rules, dots := r.page.Known, len(r.page.Rules), len(r.page.Dots)
 	r.runForm(form, source.Resources, 1)
 	// The border of a field is no table.

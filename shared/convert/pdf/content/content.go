@@ -3,7 +3,6 @@ package content
 
 import (
 	"cmp"
-	"math"
 
 	"foura-mcp/shared/convert/pdf/font"
 	"foura-mcp/shared/convert/pdf/layout"
@@ -21,9 +20,9 @@ const (
 
 // A Source is a page's dictionary, with the entries that it inherits.
 type Source struct {
-	Dict, Resources *object.Dict
-	MediaBox        object.Value
-	Rotate          float64
+	Dict, Resources   *object.Dict
+	MediaBox, CropBox object.Value
+	Rotate            float64
 }
 
 // A Page is what was found on one page.
@@ -31,8 +30,10 @@ type Page struct {
 	layout.Page
 	// Comments are the notes that readers have stuck on it.
 	Comments []string
-	// PictureShare is the part of the page that images cover. Picture is set if one image does nearly all of that.
-	Picture      *object.Dict
+	// Hidden are the glyphs that a viewer does not show.
+	Hidden   []layout.Glyph
+	Pictures []Picture
+	// PictureShare is the part of the page that images cover.
 	PictureShare float64
 	// Known and Unknown count the glyphs, other than spaces, whose characters the fonts give and do not give.
 	Known, Unknown int
@@ -40,9 +41,10 @@ type Page struct {
 	Damage error
 }
 
-// graphicsState is the part of the state that places text.
+// graphicsState is the part of the state that places text and paints it.
 type graphicsState struct {
-	toPage                        matrix
+	ink
+	toPage                        Matrix
 	font                          *font.Font
 	size, stretch, leading, rise  float64
 	characterSpacing, wordSpacing float64
@@ -55,18 +57,22 @@ type Reader struct {
 	// skippedForms holds the forms that are running, and those that add nothing, such as a logo on every page.
 	skippedForms map[*object.Dict]bool
 	// staleFields is set if the file says that its fields' appearances may not show their values.
-	staleFields bool
+	staleFields  bool
+	hiddenLayers map[*object.Dict]bool
+	tags         tags
 
-	page   Page
-	bounds layout.Box
+	page Page
+	marking
 	graphicsState
-	cursor, lineStart matrix
+	cursor, lineStart Matrix
 	path              path
-	// largest is the page's largest image so far.
-	largest      *object.Dict
-	largestShare float64
+	patches           []patch
+	drawings          []Picture
+	images            int
 	// style is added to that of every glyph.
 	style layout.Style
+	// glyphsHeld counts the last page's glyphs, whose memory is still reserved.
+	glyphsHeld int
 	// found counts the glyphs, rules and pictures so far.
 	found int
 }
@@ -75,20 +81,27 @@ type Reader struct {
 func NewReader(file *object.File, catalog *object.Dict) *Reader {
 	return &Reader{
 		file: file, fonts: map[*object.Dict]*font.Font{}, skippedForms: map[*object.Dict]bool{},
+		hiddenLayers: hiddenLayers(file, catalog), tags: readTags(file, catalog),
 		staleFields: file.Resolve(file.Dict(catalog.Get("AcroForm")).Get("NeedAppearances")) == object.Value(object.Keyword("true")),
 	}
 }
 
 // Read reads one page. The result is valid until the next call.
 func (r *Reader) Read(source Source) *Page {
-	r.file.Release(len(r.page.Glyphs) * glyphCost)
+	r.file.Release(r.glyphsHeld * glyphCost)
 	r.page = Page{Page: layout.Page{Glyphs: r.page.Glyphs[:0], Rules: r.page.Rules[:0]}}
-	r.largest, r.largestShare = nil, 0
+	r.patches, r.drawings, r.images = r.patches[:0], r.drawings[:0], 0
+	r.tags.startPage(source.Dict)
 	if source.Dict == nil {
 		r.page.Damage = object.ErrDamaged
 	}
+	r.page.Bounds = everywhere
+	for _, array := range [...]object.Value{source.MediaBox, source.CropBox} {
+		if box := r.transformedBox(array, flipped).Within(r.page.Bounds); box.Area() > 0 {
+			r.page.Bounds = box
+		}
+	}
 	r.reset()
-	r.bounds = r.box(source.MediaBox)
 	var content []byte
 	joined := 0
 	for _, part := range r.file.OneOrMany(source.Dict.Get("Contents")) {
@@ -104,13 +117,18 @@ func (r *Reader) Read(source Source) *Page {
 	r.file.Release(joined)
 	r.run(content, source.Resources, 0)
 	r.readAnnotations(source)
+	r.glyphsHeld = len(r.page.Glyphs)
+	r.finishPictures()
+	r.setAsideHidden()
+	r.markBackdrops()
 	return &r.page
 }
 
 func (r *Reader) reset() {
-	// This size serves text that never chooses a font. A PDF's y axis points up.
+	// This size serves text that never chooses a font.
 	const usualSize = 10
-	r.graphicsState = graphicsState{toPage: matrix{1, 0, 0, -1, 0, 0}, font: r.fontFor(nil), size: usualSize, stretch: 1}
+	r.graphicsState = graphicsState{toPage: flipped, font: r.fontFor(nil), size: usualSize, stretch: 1}
+	r.ink, r.marking = ink{hasPlainColours: true, lineWidth: 1, clip: r.page.Bounds}, marking{}
 	r.cursor, r.lineStart = identity, identity
 }
 
@@ -132,7 +150,7 @@ func (o operands) at(i int) object.Token {
 
 func (o operands) number(i int) float64 { return o.at(i).Number }
 
-func (o operands) matrix() matrix {
+func (o operands) matrix() Matrix {
 	m := identity
 	if len(o) == len(m) {
 		for i := range m {
@@ -171,17 +189,28 @@ func (r *Reader) run(content []byte, resources *object.Dict, depth int) {
 				r.graphicsState, saved = saved[last], saved[:last]
 			}
 		case "cm":
-			r.toPage = given.matrix().times(r.toPage)
+			r.toPage = given.matrix().Times(r.toPage)
+		case "g", "rg", "k":
+			r.hasPlainColours = true
+			r.setColour(given)
+		case "sc", "scn":
+			r.setColour(given)
+		case "cs":
+			r.setColourSpace(given.at(0), resources)
+		case "gs":
+			r.setParameters(resource("ExtGState", given.at(0)))
+		case "sh":
+			r.addPatch(r.clip, false)
 		case "Tf":
 			r.font, r.size = r.fontFor(resource("Font", given.at(0))), given.number(1)
 		case "Do":
 			r.drawObject(resource("XObject", given.at(0)), resources, depth+1)
 		case "ID":
 			lexer.SkipInlineImage()
-			r.addPicture(nil)
+			r.addImage(nil)
 		case "BMC", "BDC":
 			if len(marks) < maxSavedStates {
-				marks = append(marks, r.beginMarkedContent(given, resource("Properties", given.at(1))))
+				marks = append(marks, r.beginMarkedContent(given, resource("Properties", given.at(1)), depth))
 			}
 		case "EMC":
 			if last := len(marks) - 1; last >= 0 {
@@ -207,41 +236,33 @@ func (r *Reader) fontFor(dict *object.Dict) *font.Font {
 }
 
 func (r *Reader) drawObject(stream, resources *object.Dict, depth int) {
+	outer := r.marking
+	r.inHiddenLayer = r.inHiddenLayer || r.isHiddenLayer(r.file.Dict(stream.Get("OC")))
 	switch r.file.Name(stream.Get("Subtype")) {
 	case "Image":
-		r.addPicture(stream)
+		r.addImage(stream)
 	case "Form":
 		r.runForm(stream, resources, depth)
 	}
+	r.marking = outer
 }
 
 func (r *Reader) runForm(form, resources *object.Dict, depth int) {
 	const formCost = 1 << 10
-	if depth > maxFormDepth || r.skippedForms[form] || !r.file.Spend(formCost) {
+	if depth > maxFormDepth || !r.file.Spend(formCost) {
+		return
+	}
+	toPage, clip := r.matrix(form.Get("Matrix")).Times(r.toPage), r.clip
+	if own := r.transformedBox(form.Get("BBox"), identity); own.Area() > 0 {
+		clip = clip.Within(toPage.Bounds(own))
+	}
+	if r.skippedForms[form] {
+		r.addPatch(clip, false) // It may be the background of white text.
 		return
 	}
 	outer, found := r.graphicsState, r.found
-	r.toPage = r.matrix(form.Get("Matrix")).times(r.toPage)
+	r.toPage, r.clip, r.inSeeThroughForm = toPage, clip, r.isSeeThrough()
 	r.skippedForms[form] = true
 	r.run(r.decode(form), cmp.Or(r.file.Dict(form.Get("Resources")), resources), depth)
 	r.graphicsState, r.skippedForms[form] = outer, found == r.found && r.page.Damage == nil
-}
-
-// addPicture notes an image, which fills the unit square. An inline one has no stream.
-func (r *Reader) addPicture(stream *object.Dict) {
-	r.found++
-	share := 1.0
-	if pageArea := (r.bounds.X1 - r.bounds.X0) * (r.bounds.Y1 - r.bounds.Y0); pageArea > 0 {
-		share = math.Abs(r.toPage[0]*r.toPage[3]-r.toPage[1]*r.toPage[2]) / pageArea
-	}
-	if share > r.largestShare {
-		r.largest, r.largestShare = stream, share
-	}
-	r.page.PictureShare += share
-	// A scan in strips or in layers is not shown by any one of them.
-	const nearlyAll = 0.9
-	r.page.Picture = nil
-	if r.largestShare >= nearlyAll*r.page.PictureShare {
-		r.page.Picture = r.largest
-	}
 }

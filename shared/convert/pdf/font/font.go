@@ -25,7 +25,9 @@ type Glyph struct {
 // A Font maps codes to glyphs. It reads its embedded program only if nothing else explains a code.
 // It is not safe for concurrent use.
 type Font struct {
-	IsBold, IsMonospaced, IsMath, IsVertical bool
+	IsBold, IsItalic, IsMonospaced, IsMath, IsVertical bool
+	// IsDrawn is set for a Type 3 font, whose glyphs may have colours and a scale of their own.
+	IsDrawn bool
 	// Scale is the height of the letters at size 1. It differs from 1 only in Type 3 fonts.
 	Scale float64
 
@@ -45,6 +47,7 @@ type Font struct {
 
 var (
 	boldName       = lazyPattern(`(?i)bold|black|heavy|demi|-medi$|^(cm|sf|ec)(ss)?bx|^cmb\d`)
+	italicName     = lazyPattern(`(?i)ital|oblique|[-,](bold|semibold|light)?it$|^(cm|sf|ec)(bx)?(ti|sl)`)
 	monospacedName = lazyPattern(`(?i)courier|mono($|[^t])|consol|menlo|typewriter|nimbusmon|^(cm|sf|ec|tx|t1x)(sl|i)?tt`)
 	// TeX draws the lines, corners and arrowheads of diagrams with these fonts.
 	drawingName = lazyPattern(`^(LINEW?10|LCIRCLEW?10|XY[A-Z]{4})`)
@@ -70,7 +73,9 @@ func Read(file *object.File, dict *object.Dict) *Font {
 	if _, name, isSubset := strings.Cut(f.name, "+"); isSubset {
 		f.name = name
 	}
-	f.IsBold = boldName().MatchString(f.name)
+	const semibold = 600
+	f.IsBold = boldName().MatchString(f.name) || file.Number(f.descriptor.Get("FontWeight")) >= semibold
+	f.IsItalic, f.IsDrawn = italicName().MatchString(f.name), file.Name(dict.Get("Subtype")) == "Type3"
 	f.IsMonospaced = monospacedName().MatchString(f.name)
 	f.IsMath = mathName().MatchString(f.name)
 	f.trueType = sync.OnceValue(func() trueType { return readTrueType(file, f.program("FontFile2")) })

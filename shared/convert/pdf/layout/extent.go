@@ -19,6 +19,8 @@ type tableCandidate struct {
 	model *row
 	// pitch is the widest distance above any of them, in ems.
 	pitch float64
+	// size is that of the largest type that starts any of them.
+	size float64
 }
 
 // tableLength counts the rows that may form a table with the first.
@@ -27,29 +29,35 @@ func (a *arranger) tableLength(rows []*row) int {
 	if !isSplit(rows[0]) || a.isRunningHead(rows) {
 		return 0
 	}
-	t, length := tableCandidate{split: rows[:1:1], model: rows[0]}, 1
+	t, length := tableCandidate{split: rows[:1:1], model: rows[0], size: max(rows[0].size, rows[0].words[0].size)}, 1
 	for i, sinceSplit := 1, 0; i < len(rows) && sinceSplit < longestCell; i++ {
 		r := rows[i]
 		step := (r.y - rows[i-1].y) / max(r.size, t.model.size)
-		if !a.spend(len(t.model.segments)*len(r.segments)+wordCost) || r.words[0].table != nil || step > widestPitch || r.size > largerType*t.model.size {
+		if !a.spend(len(t.model.segments)*len(r.segments)+wordCost) || r.words[0].table != nil ||
+			step > widestPitch || r.size > largerType*t.size {
 			break
 		}
+		// A line that follows another in its band belongs to the table.
+		isInBand := length == i && step < closePitch*largerType && a.isBetweenRules(r, &t, rows[0]) &&
+			!a.hasRuleBetween(rows[i-1], r, t.model.x0(), t.model.x1())
 		if !isSplit(r) {
 			if t.isEndedBy(r, step) {
 				break
 			}
-			if length == i && t.isRestOfCell(r, step) {
+			if isInBand || length == i && t.isRestOfCell(r, step) {
 				length++
 			}
 			sinceSplit++
 			continue
 		}
-		if t.isAnotherTable(r, step, length < i) {
+		// The lines of cells that are centred on one another are closer than those of any two tables.
+		if step > 1 && !isInBand && t.isAnotherTable(r, step, length < i) {
 			break
 		}
 		if len(r.segments) >= len(t.model.segments) {
 			t.model = r
 		}
+		t.size = max(t.size, r.size, r.words[0].size)
 		t.split, t.pitch = append(t.split, r), max(t.pitch, step)
 		length, sinceSplit = i+1, 0
 	}

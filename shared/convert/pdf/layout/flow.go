@@ -21,6 +21,15 @@ func (a *arranger) flow(rows []*row) []Block {
 			i += max(1, (a.tableLength(rows[i:])-longRun)/2)
 			continue
 		}
+		above := 0
+		if block.Kind == Table && rows[i].words[0].table == nil {
+			above = a.headerLinesAbove(rows[start:i], rows[i:i+length])
+		}
+		if above > 0 {
+			if taller, taken := a.tableOf(rows[i-above : i+length]); taken > 0 {
+				block, length, i = taller, taken, i-above
+			}
+		}
 		for prose := rows[start:i]; len(prose) > 0; {
 			end := paragraphLength(prose, pitch, right)
 			blocks, prose = append(blocks, a.paragraph(prose[:end])), prose[end:]
@@ -103,7 +112,7 @@ func code(rows []*row) Block {
 		}
 		text.WriteByte('\n')
 	}
-	return Block{Kind: Code, Text: Text{{Text: text.String()}}}
+	return Block{Kind: Code, Box: boxOf(rows), Text: Text{{Text: text.String()}}}
 }
 
 // usualPitch is the distance, in ems, between the lines of a paragraph.
@@ -111,8 +120,8 @@ func usualPitch(rows []*row) float64 {
 	const single, double = 1.2, 2.4
 	var pitches []float64
 	for i := 1; i < len(rows); i++ {
-		if startsMidSentence(rows[i]) {
-			pitches = append(pitches, (rows[i].y-rows[i-1].y)/rows[i].size)
+		if pitch := (rows[i].y - rows[i-1].y) / rows[i].size; startsMidSentence(rows[i]) && pitch < 2*double {
+			pitches = append(pitches, pitch)
 		}
 	}
 	return min(max(median(pitches), single), double)
@@ -130,7 +139,12 @@ func paragraphLength(rows []*row, pitch, right float64) int {
 		switch {
 		case r.y-before.y > widerPitch*pitch*size, math.Abs(size-textSize(before)) > otherSize*size:
 			return i
-		case isBold(before) != isBold(r) && hasEnded:
+		case levelOf(before) != levelOf(r):
+			return i
+		case levelOf(r) > 0 && !startsItem(r):
+		case (isBold(before) != isBold(r) || colourOf(before.words) != colourOf(r.words) && !startsMidSentence(r)) && hasEnded:
+			return i
+		case isBold(rows[0]) && isBold(before) && styleShare(r.words, Bold) == 0 && unicode.IsUpper(firstRune(r.words[0].text)):
 			return i
 		case startsItem(r) && (hasEnded || isItem || isBullet(r.words[0].text) && !isDash(r.words[0].text)):
 			return i
@@ -155,9 +169,28 @@ func textSize(r *row) float64 {
 	return r.size
 }
 
-func isBold(r *row) bool {
-	const nearlyAll = 0.9
-	return styleShare(r.words, Bold) > nearlyAll
+const nearlyAll = 0.9
+
+func isBold(r *row) bool { return styleShare(r.words, Bold) > nearlyAll }
+
+// levelOf is that of the tagged heading that a whole row is in, but perhaps for its number.
+func levelOf(r *row) uint8 {
+	level := r.words[len(r.words)-1].level
+	if r.words[min(1, len(r.words)-1)].level != level {
+		return 0
+	}
+	return level
+}
+
+// colourOf is the colour of the words, or black if they differ. A link's colour says nothing.
+func colourOf(words []*word) Colour {
+	last := words[len(words)-1]
+	for _, w := range words[min(1, len(words)-1):] {
+		if w.colour != last.colour || w.url != "" {
+			return 0
+		}
+	}
+	return last.colour
 }
 
 func endsClause(text string) bool {
@@ -176,7 +209,11 @@ func hasRoom(before, r *row, right float64) bool {
 
 func (a *arranger) paragraph(rows []*row) Block {
 	first := rows[0]
-	block := Block{Indent: first.x0(), Size: first.size, IsBold: isBold(first)}
+	all := wordsOf(rows)
+	block := Block{
+		Box: boxOf(rows), Indent: first.x0(), Size: first.size, Lines: len(rows), Level: levelOf(first),
+		IsBold: styleShare(all, Bold) > nearlyAll, IsItalic: styleShare(all, Italic) > nearlyAll, Colour: colourOf(all),
+	}
 	words := first.words
 	if startsItem(first) {
 		block.Marker, words = words[0].text, words[1:]
@@ -260,7 +297,7 @@ func (a *arranger) continueParagraph(block *Block, next Block) bool {
 	text := textBuilder{spans: block.Text[:last]}
 	text.add(block.Text[last])
 	a.addWrapped(&text, next.Text)
-	block.Text = text.finish()
+	block.Text, block.Lines = text.finish(), block.Lines+next.Lines
 	return true
 }
 

@@ -86,9 +86,8 @@ func (g *grid) missingRules(words []*word) []rule {
 		_, y := w.centre()
 		bands[slot(g.ys, y)] = append(bands[slot(g.ys, y)], w)
 	}
-	var rules []rule
-	for _, band := range bands {
-		isMostOfTable := len(band)*2 > len(words)
+	linesOfBands, isDrawnByCell := make([][]tableLine, len(bands)), false
+	for i, band := range bands {
 		var lines []tableLine
 		for _, r := range g.rowsOf(band) {
 			line := tableLine{r, make([][]*word, len(g.xs)-1)}
@@ -101,12 +100,20 @@ func (g *grid) missingRules(words []*word) []rule {
 			}
 			lines = append(lines, line)
 		}
-		if !holdsRows(lines, isMostOfTable) {
-			continue
+		linesOfBands[i], isDrawnByCell = lines, isDrawnByCell || slices.Contains(interleavedLines(lines), true)
+	}
+	var rules []rule
+	for i, lines := range linesOfBands {
+		var starts []*row
+		if holdsRows(lines, len(bands[i])*2 > len(words)) {
+			for _, group := range groupLines(lines)[1:] {
+				starts = append(starts, group[0].row)
+			}
+		} else if i > 0 {
+			starts = g.groupedRows(lines, isDrawnByCell)
 		}
-		for _, group := range groupLines(lines)[1:] {
-			const ascent = 0.8
-			rules = append(rules, rule{group[0].y - ascent*group[0].size, g.xs[0], g.xs[len(g.xs)-1]})
+		for _, r := range starts {
+			rules = append(rules, rule{r.y - ascent*r.size, g.xs[0], g.xs[len(g.xs)-1]})
 		}
 	}
 	return rules
@@ -258,8 +265,9 @@ func (g *grid) extent(x, y int) (right, bottom int) {
 // endOfSegment returns the column after the row's first segment, if the next one starts in another column.
 func (g *grid) endOfSegment(r *row, x, right int) int {
 	start, end := slot(g.xs, r.x0()+ruleSlack), slot(g.xs, r.segments[0].x1-ruleSlack)+1
+	next, _ := r.segments[1].words[0].centre()
 	switch {
-	case slot(g.xs, r.segments[1].x0+ruleSlack) < end:
+	case slot(g.xs, next) < end:
 		return right
 	case start > x:
 		return x + 1
@@ -295,11 +303,11 @@ func (g *grid) block() *Block {
 			switch first, found := starts[owner]; {
 			case !found:
 				starts[owner] = start{y, x, len(block.Rows[y])}
-				text := g.cellText(owner.words)
+				cell := g.newCell(owner.words)
 				if len(owner.turned) > 0 {
-					text = slices.Concat(text, Text{{Text: " "}}, (&arranger{spend: g.spend}).cellText(owner.turned))
+					cell.Text = slices.Concat(cell.Text, Text{{Text: " "}}, (&arranger{spend: g.spend}).cellText(owner.turned))
 				}
-				block.Rows[y] = append(block.Rows[y], Cell{Text: text, Columns: 1, Rows: 1})
+				block.Rows[y] = append(block.Rows[y], cell)
 			case first.row == y:
 				block.Rows[y][first.index].Columns++
 			case first.column == x:

@@ -16,12 +16,15 @@ import (
 
 // A Page is what is drawn on one page, in the order of drawing.
 type Page struct {
+	Bounds Box
 	Glyphs []Glyph
 	// Rules are horizontal and vertical lines.
 	Rules []Box
 	// Dots are small shapes, which may be the bullets of a list.
 	Dots  []Box
 	Links []Link
+	// Marked are the pictures that get a block of their own.
+	Marked []Box
 }
 
 // A Glyph starts at X, Y on its baseline, which runs Angle degrees clockwise from the x axis.
@@ -30,29 +33,33 @@ type Glyph struct {
 	X, Y, Width, Size float64
 	Angle             int16
 	Style             Style
+	Colour            Colour
+	// Level is that of the heading that the file's tags put it in, or zero.
+	Level uint8
+}
+
+// Centre returns the middle of a letter.
+func (g *Glyph) Centre() (x, y float64) {
+	x, y = upright(g.Width/2, -middleOfLetters*g.Size, -g.Angle)
+	return g.X + x, g.Y + y
 }
 
 // A Style is a set of traits of a glyph.
-type Style uint8
+type Style uint16
 
-// The traits. Field marks the value of a form field.
+// The traits. Field marks the value of a form field, and Cut the last glyph before an edge that hides the rest.
+// Unpainted text is seen only as the picture that it was recognised in.
 const (
 	Bold Style = 1 << iota
 	Monospaced
 	Math
 	Field
+	Italic
+	Struck
+	Cut
+	Hidden
+	Unpainted
 )
-
-// A Box is a rectangle with X0 <= X1 and Y0 <= Y1.
-type Box struct{ X0, Y0, X1, Y1 float64 }
-
-// NewBox returns the box between two corners.
-func NewBox(x0, y0, x1, y1 float64) Box {
-	return Box{min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)}
-}
-
-// Contains reports whether a point is in the box.
-func (b Box) Contains(x, y float64) bool { return b.X0 <= x && x <= b.X1 && b.Y0 <= y && y <= b.Y1 }
 
 // A Link is an area that leads to an address.
 type Link struct {
@@ -68,11 +75,14 @@ const (
 	Paragraph Kind = iota
 	Code
 	Table
+	Picture
 )
 
-// A Block is one paragraph, piece of code or table.
+// A Block is one paragraph, piece of code, table or picture.
 type Block struct {
 	Kind Kind
+	// Box runs down to the last baseline. Its axes are those of the text.
+	Box
 	Text Text
 	// Marker is the bullet or number of a list item. Text does not include it.
 	Marker string
@@ -80,14 +90,27 @@ type Block struct {
 	Label string
 	// Indent is where the first line starts, and Size the size of its type.
 	Indent, Size float64
-	IsBold       bool
-	Rows         [][]Cell
+	// These describe nearly all of a paragraph.
+	IsBold, IsItalic bool
+	Colour           Colour
+	Level            uint8
+	Lines            int
+	// InMargin is set for what may be a running head or foot, and IsAside for what is outside the flow, as turned text is.
+	InMargin, IsAside bool
+	// EndsLow is set if it reaches the last quarter of the page.
+	EndsLow bool
+	Rows    [][]Cell
+	// Picture is an index of Page.Marked.
+	Picture int
 }
 
 // A Cell may span columns and rows. The rows leave out the places that it covers.
 type Cell struct {
 	Text          Text
 	Columns, Rows int
+	// X0 and X1 bound its text.
+	X0, X1 float64
+	IsBold bool
 }
 
 // Text is in reading order. A line feed in it is a break that the author meant.
@@ -95,8 +118,8 @@ type Text []Span
 
 // A Span is a stretch of text that is all part of one link, or of none.
 type Span struct {
-	Text, URL     string
-	IsSuperscript bool
+	Text, URL               string
+	IsSuperscript, IsStruck bool
 }
 
 func (t Text) String() string {
@@ -115,6 +138,8 @@ type arranger struct {
 	top float64
 	// verticals are the vertical rules, from left to right.
 	verticals []rule
+	// horizontals are the level ones, from the top down.
+	horizontals []rule
 	// isMirrored is set for right-to-left text. Its x axis is reversed, so that lines start at low x here too.
 	isMirrored bool
 	// isTypewritten is set if nearly all is monospaced, which is then no sign of code.
@@ -131,10 +156,21 @@ const wordCost = 8
 // Arrange returns a page's blocks in reading order. It changes the page. It tells spend of its work,
 // and gives up with a partial result once spend returns false.
 func Arrange(page *Page, spend func(work int) bool) []Block {
+	for i := range page.Glyphs {
+		g := &page.Glyphs[i]
+		g.X, g.Y = upright(g.X, g.Y, g.Angle)
+	}
+	rules := page.Rules
+	if len(page.Glyphs) > 0 {
+		rules = strikeOut(page.Glyphs, rules, page.Glyphs[len(page.Glyphs)/2].Angle, spend)
+	}
 	directions := wordsByAngle(page.Glyphs)
 	angles := slices.SortedFunc(maps.Keys(directions), func(a, b int16) int {
 		return cmp.Or(len(directions[b])-len(directions[a]), int(a-b))
 	})
+	if len(angles) == 0 {
+		return (&arranger{spend: spend}).withPictures(nil, page.Marked, 0)
+	}
 	var blocks []Block
 	for i, angle := range angles {
 		a := &arranger{spend: spend, words: directions[angle]}
@@ -143,9 +179,17 @@ func Arrange(page *Page, spend func(work int) bool) []Block {
 		words := a.words
 		if i == 0 && angle%90 == 0 {
 			a.addBullets(page.Dots, angle)
-			words = a.takeRuledTables(page.Rules, angle, directions)
+			words = a.takeRuledTables(rules, angle, directions)
 		}
-		blocks = append(blocks, a.arrange(words, 0)...)
+		part := a.arrange(words, 0)
+		if i == 0 {
+			part = a.withPictures(part, page.Marked, angle)
+			markMargins(part, a.toWordSpace(page.Bounds, angle))
+		}
+		for _, block := range part {
+			block.IsAside = i > 0
+			blocks = append(blocks, block)
+		}
 	}
 	return blocks
 }
@@ -180,7 +224,7 @@ func (a *arranger) attachLinks(links []Link, angle int16) {
 }
 
 func (a *arranger) survey() {
-	const nearlyAll, most = 0.9, 0.75
+	const most = 0.75
 	balance, monospaced, gaps, spaces := 0, 0, 0, 0
 	a.top = math.Inf(1)
 	for i, w := range a.words {

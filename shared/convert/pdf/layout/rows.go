@@ -150,6 +150,9 @@ func spaceOf(words []*word) float64 {
 // as the row's space is one, whether or not it was drawn. After a sentence there may be two.
 func (a *arranger) startsSegment(before, w *word, x1, space float64) bool {
 	const widerThanKerning, sameWidth = 0.25, 0.1
+	if before.style&Cut != 0 {
+		return true
+	}
 	size, narrowest := min(w.size, before.size), narrowestGutter
 	if w.isIndex || before.isIndex {
 		size = max(w.size, before.size)

@@ -29,12 +29,13 @@ func (a *arranger) takeRuledTables(boxes []Box, angle int16, directions map[int1
 			verticals = append(verticals, rule{(box.X0 + box.X1) / 2, box.Y0, box.Y1})
 		}
 	}
-	horizontals, a.verticals = joinRules(horizontals), joinRules(verticals)
+	a.horizontals, a.verticals = joinRules(horizontals), joinRules(verticals)
 	words := slices.Clone(a.words)
-	for _, l := range a.latticesOf(horizontals, a.verticals) {
+	for _, l := range a.latticesOf(a.horizontals, a.verticals) {
 		if !a.spend(len(words) * wordCost) {
 			break
 		}
+		a.withHeaderAbove(l, words)
 		isInside := func(w *word) bool { return l.Contains(w.centre()) }
 		var inside []*word
 		for _, w := range words {
@@ -53,7 +54,7 @@ func (a *arranger) takeRuledTables(boxes []Box, angle int16, directions map[int1
 		}
 		table := &word{x0: l.X0, x1: l.X1, y: l.Y0, size: inside[0].size, order: inside[0].order, table: g.block()}
 		a.orderColumns(table.table, inside)
-		table.table.Size = inside[len(inside)/2].size
+		table.table.Size, table.table.Box = inside[len(inside)/2].size, l.Box
 		words = append(slices.DeleteFunc(words, isInside), table)
 	}
 	return words

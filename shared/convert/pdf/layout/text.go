@@ -16,9 +16,9 @@ func (a *arranger) lineText(words []*word) Text {
 	var line textBuilder
 	for i, w := range words {
 		if i > 0 && a.hasSpace(words[i-1], w) {
-			line.addSpace(w.url)
+			line.addSpace(w.span())
 		}
-		line.add(Span{w.text, w.url, w.isSuperscript})
+		line.add(w.span())
 	}
 	text := line.finish()
 	hasMath := styleShare(words, Math) > 0
@@ -30,6 +30,8 @@ func (a *arranger) lineText(words []*word) Text {
 	}
 	return logicalOrder(text, a.isMirrored)
 }
+
+func (w *word) span() Span { return Span{w.text, w.url, w.isSuperscript, w.style&Struck != 0} }
 
 // compoundSigns are those that TeX builds from two glyphs.
 var compoundSigns = strings.NewReplacer("↦→", "↦", "↦−→", "⟼", "↪→", "↪", "←↩", "↩", "−→", "⟶", "←−", "⟵", "=⇒", "⟹",
@@ -110,7 +112,7 @@ type textBuilder struct {
 
 func (b *textBuilder) add(spans ...Span) {
 	for _, span := range spans {
-		if span.URL != b.open.URL || span.IsSuperscript != b.open.IsSuperscript {
+		if span.URL != b.open.URL || span.IsSuperscript != b.open.IsSuperscript || span.IsStruck != b.open.IsStruck {
 			b.finish()
 			b.open = span
 		}
@@ -118,12 +120,13 @@ func (b *textBuilder) add(spans ...Span) {
 	}
 }
 
-// addSpace keeps the space within a link that goes on after it.
-func (b *textBuilder) addSpace(nextURL string) {
-	if nextURL != b.open.URL {
-		nextURL = ""
+// addSpace keeps the space within a link, or within struck-out text, that goes on after it.
+func (b *textBuilder) addSpace(next Span) {
+	space := Span{Text: " ", IsStruck: next.IsStruck && b.open.IsStruck}
+	if next.URL == b.open.URL {
+		space.URL = next.URL
 	}
-	b.add(Span{Text: " ", URL: nextURL})
+	b.add(space)
 }
 
 func (b *textBuilder) finish() Text {
@@ -154,7 +157,7 @@ func (a *arranger) addWrapped(b *textBuilder, line Text) {
 		isChineseOrJapanese(end) && isChineseOrJapanese(firstRune(after)):
 	case strings.Contains(before, "://") && (end == '/' || end == '_' || end == '=') && !unicode.IsUpper(firstRune(after)):
 	default:
-		b.addSpace(line[0].URL)
+		b.addSpace(line[0])
 	}
 	b.add(line...)
 }

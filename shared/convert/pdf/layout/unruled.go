@@ -20,7 +20,11 @@ type tableLine struct {
 
 // unruledTable returns the table that starts at the first row, and how many rows it takes, if there is one.
 func (a *arranger) unruledTable(rows []*row) (_ Block, length int) {
-	rows = rows[:a.tableLength(rows)]
+	return a.tableOf(rows[:a.tableLength(rows)])
+}
+
+// tableOf returns no length if the rows are no table.
+func (a *arranger) tableOf(rows []*row) (_ Block, length int) {
 	if len(rows) < 2 {
 		return Block{}, 0
 	}
@@ -33,23 +37,32 @@ func (a *arranger) unruledTable(rows []*row) (_ Block, length int) {
 		lines = distributeAll(rows, kept)
 	}
 	mergeOffsetHeadings(lines)
-	if !isTabular(lines) {
+	block := Block{Kind: Table, Box: boxOf(rows), Size: rows[len(rows)-1].size}
+	if !isTabular(lines) && !a.isHeaderAndRow(lines, block.Box) {
 		return Block{}, 0
 	}
-	block := Block{Kind: Table, Size: rows[len(rows)-1].size}
-	for _, group := range groupLines(lines) {
+	for _, group := range a.rowsOfUnruled(lines, block.Box) {
 		cells := make([]Cell, len(group[0].cells))
 		for column := range cells {
 			var words []*word
 			for _, line := range group {
 				words = append(words, line.cells[column]...)
 			}
-			cells[column] = Cell{Text: a.cellText(words), Columns: 1, Rows: 1}
+			cells[column] = a.newCell(words)
 		}
 		block.Rows = append(block.Rows, cells)
 	}
 	a.orderColumns(&block, wordsOf(rows))
 	return block, len(rows)
+}
+
+func (a *arranger) newCell(words []*word) Cell {
+	cell := Cell{Columns: 1, Rows: 1, IsBold: styleShare(words, Bold) > nearlyAll, X0: math.Inf(1), X1: math.Inf(-1)}
+	for _, w := range words {
+		cell.X0, cell.X1 = min(cell.X0, w.x0), max(cell.X1, w.x1)
+	}
+	cell.Text = a.cellText(words)
+	return cell
 }
 
 func (a *arranger) cellText(words []*word) Text {

@@ -14,6 +14,7 @@ const (
 	narrowestDrawnSpace = 0.03
 	widestKern          = 0.35
 	lowestSuperscript   = 0.2
+	middleOfLetters     = 0.3
 	// overprintShift is how far a second copy of a glyph may be moved to make it look bold.
 	overprintShift = 0.12
 )
@@ -24,8 +25,10 @@ type word struct {
 	text, url       string
 	x0, x1, y, size float64
 	// order is the word's place in the order of drawing.
-	order int
-	style Style
+	order  int
+	style  Style
+	colour Colour
+	level  uint8
 	// afterSpace is set if a space was drawn before it, and isTracked if it goes on a word with spaced-out letters.
 	afterSpace, isTracked bool
 	// isIndex is set for small type that is raised or lowered.
@@ -35,16 +38,11 @@ type word struct {
 }
 
 func (w *word) centre() (x, y float64) {
-	const middleOfLetters = 0.3
 	return (w.x0 + w.x1) / 2, w.y - middleOfLetters*w.size
 }
 
-// wordsByAngle groups glyphs into words, each in the upright coordinates of its own direction.
+// wordsByAngle groups glyphs, each in the upright coordinates of its own direction, into words.
 func wordsByAngle(glyphs []Glyph) map[int16][]*word {
-	for i := range glyphs {
-		g := &glyphs[i]
-		g.X, g.Y = upright(g.X, g.Y, g.Angle)
-	}
 	glyphs = attachMarks(glyphs)
 	directions := map[int16][]*word{}
 	for len(glyphs) > 0 {
@@ -82,11 +80,13 @@ func appendWords(words []*word, glyphs []Glyph) []*word {
 		}
 		if current == nil || !g.extends(last, afterSpace) {
 			current = &word{x0: g.X, x1: g.X, size: g.Size, order: len(words), style: g.Style, afterSpace: afterSpace}
+			current.colour, current.level = g.Colour, g.Level
 			line.place(current, g, last)
 			words, start = append(words, current), text.Len()
 		}
 		text.WriteString(visualOrder(g.Text))
 		current.text, current.x1 = text.String()[start:], max(current.x1, g.X+g.Width)
+		current.style |= g.Style & Cut
 		last, afterSpace = g, false
 	}
 	return words
@@ -102,7 +102,7 @@ func (g *Glyph) extends(last *Glyph, afterSpace bool) bool {
 	if afterSpace {
 		space = narrowestDrawnSpace
 	}
-	return -widestKern < gap && gap < space && g.X >= last.X && g.Style == last.Style &&
+	return -widestKern < gap && gap < space && g.X >= last.X && g.Style&^(Italic|Cut) == last.Style&^Italic &&
 		math.Abs(g.Y-last.Y) < sameLine*g.Size && math.Abs(g.Size-last.Size) < sameSize*g.Size
 }
 

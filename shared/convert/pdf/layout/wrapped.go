@@ -8,7 +8,7 @@ import (
 
 // groupLines gathers the lines of a table into its rows, since a cell may be wrapped over several.
 func groupLines(lines []tableLine) [][]tableLine {
-	const tighter, widestLeading = 0.85, 1.6
+	const tighter, widestLeading, widestInSentence = 0.85, 1.6, 2.1
 	interleaved := drawnTogether(lines)
 	var pitches []float64
 	for i := 1; i < len(lines); i++ {
@@ -23,7 +23,8 @@ func groupLines(lines []tableLine) [][]tableLine {
 		line, step := lines[i], lines[i].y-lines[i-1].y
 		isWrapped := interleaved[i] || step < tighter*rowPitch && line.isPartial() || line.continuesSentences(lines[i-1])
 		startsEntry := hasLeaders(line.cells[0]) && hasLeaders(lines[start].cells[0])
-		if !isWrapped || startsEntry || step > widestLeading*line.size || line.repeatsNumber(lines[start:i]) ||
+		isFar := step > widestLeading*line.size && (step > widestInSentence*line.size || slices.ContainsFunc(line.cells, startsCell))
+		if !isWrapped || startsEntry || isFar || line.repeatsNumber(lines[start:i]) ||
 			isBold(lines[i-1].row) && styleShare(line.words, Bold) == 0 && len(lines[i-1].segments) == 1 {
 			groups, start = append(groups, lines[start:i]), i
 		}
@@ -31,9 +32,9 @@ func groupLines(lines []tableLine) [][]tableLine {
 	return append(groups, lines[start:])
 }
 
-// drawnTogether marks each line that was drawn in among the lines above it, as those of one row are when a
-// table is drawn cell by cell. It marks none if the table was drawn in some other way.
-func drawnTogether(lines []tableLine) []bool {
+// interleavedLines marks each line that was drawn in among the lines above it, as those of one row are when a
+// table is drawn cell by cell.
+func interleavedLines(lines []tableLine) []bool {
 	earliestBelow := make([]int, len(lines)+1)
 	earliestBelow[len(lines)] = math.MaxInt
 	for i, line := range slices.Backward(lines) {
@@ -42,20 +43,28 @@ func drawnTogether(lines []tableLine) []bool {
 			earliestBelow[i] = min(earliestBelow[i], w.order)
 		}
 	}
-	const mostLinesInRow = 12
 	together := make([]bool, len(lines))
-	latestAbove, run, rows := -1, 0, 0
+	latestAbove := -1
 	for i, line := range lines {
 		together[i] = earliestBelow[i] < latestAbove
-		run++
-		if !together[i] {
+		for _, w := range line.words {
+			latestAbove = max(latestAbove, w.order)
+		}
+	}
+	return together
+}
+
+// drawnTogether is interleavedLines, but marks none if the table was drawn in some other way.
+func drawnTogether(lines []tableLine) []bool {
+	const mostLinesInRow = 12
+	together := interleavedLines(lines)
+	run, rows := 0, 0
+	for _, isInterleaved := range together {
+		if run++; !isInterleaved {
 			run, rows = 0, rows+1
 		}
 		if run > mostLinesInRow {
 			rows = math.MinInt
-		}
-		for _, w := range line.words {
-			latestAbove = max(latestAbove, w.order)
 		}
 	}
 	if rows < 3 {

@@ -95,6 +95,9 @@ func (b *Budget) Reserve(size int) bool {
 	return b.Expect(0)
 }
 
+// HasRoom reports whether that much memory could be reserved, for what the reading can do without.
+func (b *Budget) HasRoom(size int) bool { return b.err == nil && size <= b.memoryLeft }
+
 // Release gives back memory that Reserve took.
 func (b *Budget) Release(size int) { b.memoryLeft, b.held = b.memoryLeft+size, b.held-size }
 

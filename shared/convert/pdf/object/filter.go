@@ -2,6 +2,7 @@ package object
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/ascii85"
 	"errors"
 	"fmt"
@@ -17,7 +18,7 @@ const decoderCost = 4 << 10
 var ErrDamaged = errors.New("the PDF is damaged")
 
 // Decode returns a stream's data, which must not be changed. With an error it returns what comes before
-// the damage. A JPEG stays a JPEG.
+// the damage. A JPEG or a fax stays in its coding.
 func (f *File) Decode(d *Dict) (data []byte, err error) {
 	if d == nil || !f.Spend(len(d.stream)) {
 		return nil, ErrDamaged
@@ -74,7 +75,7 @@ func (f *File) applyFilter(filter Name, settings *Dict, data []byte) ([]byte, er
 		return f.drain(ascii85.NewDecoder(bytes.NewReader(data)))
 	case "ASCIIHexDecode", "AHx":
 		return appendHex(nil, data), nil
-	case "Crypt", "DCTDecode", "DCT":
+	case "Crypt", "DCTDecode", "DCT", "CCITTFaxDecode":
 		return data, nil
 	default:
 		return nil, fmt.Errorf("the PDF uses the unsupported compression %.40q", filter)
@@ -177,24 +178,37 @@ func decodeLZW(data []byte, widensEarly bool, limit int) ([]byte, error) {
 	return out, nil
 }
 
-// undoPredictor reverses the PNG filters, in place. Only images use the TIFF predictor or several colours.
+// undoPredictor reverses the PNG filters or the TIFF predictor, in place.
 func (f *File) undoPredictor(data []byte, settings *Dict) []byte {
-	const firstPNGPredictor = 10
+	const tiffPredictor, firstPNGPredictor, mostColours, mostBits = 2, 10, 32, 16
 	const sub, up, average, paeth = 1, 2, 3, 4
-	if f.Number(settings.Get("Predictor")) < firstPNGPredictor {
+	setting := func(key Name, usual, most float64) int {
+		return int(min(max(cmp.Or(f.Number(settings.Get(key)), usual), 1), most))
+	}
+	pixelBits := setting("Colors", 1, mostColours) * setting("BitsPerComponent", 8, mostBits)
+	pixel, columns := (pixelBits+7)/8, (setting("Columns", 1, MaxStream)*pixelBits+7)/8
+	predictor := f.Number(settings.Get("Predictor"))
+	if predictor != tiffPredictor && predictor < firstPNGPredictor {
 		return data
 	}
-	columns := int(min(max(f.Number(settings.Get("Columns")), 1), MaxStream))
 	out := data[:0]
 	for len(data) > 0 {
-		end := min(1+columns, len(data))
-		method, row := data[0], data[1:end]
-		data = data[end:]
-		var left, aboveLeft int
-		for _, c := range row {
-			above := 0
+		method := byte(sub)
+		if predictor != tiffPredictor {
+			method, data = data[0], data[1:]
+		}
+		row := data[:min(columns, len(data))]
+		data = data[len(row):]
+		for i, c := range row {
+			var left, above, aboveLeft int
+			if i >= pixel {
+				left = int(out[len(out)-pixel])
+			}
 			if len(out) >= columns {
 				above = int(out[len(out)-columns])
+			}
+			if i >= pixel && len(out) >= columns {
+				aboveLeft = int(out[len(out)-columns-pixel])
 			}
 			switch method {
 			case sub:
@@ -206,7 +220,7 @@ func (f *File) undoPredictor(data []byte, settings *Dict) []byte {
 			case paeth:
 				c += byte(nearest(left+above-aboveLeft, left, above, aboveLeft))
 			}
-			out, left, aboveLeft = append(out, c), int(c), above
+			out = append(out, c)
 		}
 	}
 	return out
