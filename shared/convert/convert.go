@@ -40,9 +40,9 @@ func converterFor(mediaType media.Type) (_ converter, found bool) {
 		return converter{convert: fromHTML, memory: htmlMemory}, true
 	case media.PDF:
 		return converter{convert: rendered(fromPDF), memory: pdfMemory, paged: true}, true
-	case media.DOCX, media.ODT, media.EPUB:
+	case media.DOCX, media.DOC, media.RTF, media.ODT, media.EPUB:
 		return converter{convert: rendered(office.Read), memory: office.Memory}, true
-	case media.PPTX, media.ODP, media.XLSX, media.ODS:
+	case media.PPTX, media.PPT, media.ODP, media.XLSX, media.XLS, media.ODS:
 		return converter{convert: rendered(office.Read), memory: office.Memory, paged: true}, true
 	case media.RSS, media.Atom, media.Sitemap:
 		return converter{convert: rendered(feed.Read), memory: feed.Memory}, true
@@ -56,10 +56,22 @@ func converterFor(mediaType media.Type) (_ converter, found bool) {
 
 // Convert renders a source. Its errors are *toolerr.Error or ctx's own, and the Result may be partly filled in even then.
 func Convert(ctx context.Context, source *document.Source, options document.Options) (document.Result, error) {
+	result, err := convertByType(ctx, source, options)
+	if source.IsGuessed() {
+		result.Notes.Add("The text declares no encoding and is not UTF-8, so it was read as windows-1252. " +
+			"That is a guess: if its letters look wrong, do not rely on them.")
+	}
+	return result, err
+}
+
+func convertByType(ctx context.Context, source *document.Source, options document.Options) (document.Result, error) {
 	format, found := converterFor(source.Type)
 	switch {
 	case options.Format == document.Records && hasOwnRecords(source):
 		return ownRecords(ctx, source, options)
+	case options.Format == document.Pictures && source.Type != media.PDF:
+		return document.Result{}, toolerr.Invalid("format: screenshot with page_range shows the pictures of a PDF, and this is none").
+			Then("Leave out page_range to picture a web page, or leave out format to read the text.")
 	case options.Format == document.Raw && source.IsText, len(source.Bytes) == 0 && !source.Type.IsHTML():
 		return unchanged(source), nil
 	case !source.IsText && !found, source.Damaged():

@@ -69,7 +69,6 @@ func TestCharsets(t *testing.T) {
 
 func TestUnreadableFormatsAreNamed(t *testing.T) {
 	for name, body := range map[string]string{
-		"(.doc)": compoundFile("WordDocument"), "(.xls)": compoundFile("Workbook"), "(.ppt)": compoundFile("PowerPoint Document"),
 		"password": compoundFile("EncryptedPackage"), "zip archive": "PK\x03\x04\x14\x00", "audio/mpeg": "ID3\x03\x00\x00",
 		"gzip file that holds a zip": gzipped("PK\x03\x04\x14\x00"),
 	} {
@@ -78,7 +77,7 @@ func TestUnreadableFormatsAreNamed(t *testing.T) {
 			t.Errorf("%s: the hint leads back to the same error: %s", name, hint)
 		}
 	}
-	hint := wantRefusal(t, asText(compoundFile("WordDocument"), "application/msword"), document.Options{}, toolerr.ReasonUnsupportedContent, "(.doc)")
+	hint := wantRefusal(t, asText("ID3\x03\x00\x00\xFF", "audio/mpeg"), document.Options{}, toolerr.ReasonUnsupportedContent, "audio")
 	if strings.Contains(hint, "foura_read") {
 		t.Errorf("the hint leads to another error: %s", hint)
 	}

@@ -12,7 +12,8 @@ type Source struct {
 	Undecoded   bool
 	ContentType string
 
-	decoded []byte
+	decoded   []byte
+	isGuessed bool
 }
 
 // NewSource identifies a body, given the target's Content-Type.
@@ -33,7 +34,10 @@ func (s *Source) Text() []byte {
 		return s.Bytes
 	}
 	if s.decoded == nil {
-		s.decoded = media.Decode(s.ContentType, s.Bytes)
+		s.decoded, s.isGuessed = media.DecodeOrGuess(s.ContentType, s.Bytes)
 	}
 	return s.decoded
 }
+
+// IsGuessed reports whether Text was called, and had to guess the charset.
+func (s *Source) IsGuessed() bool { return s.isGuessed }

@@ -7,7 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+
+	"github.com/richardlehane/mscfb"
 )
 
 const (
@@ -79,14 +82,21 @@ func EntryName(name string) string {
 
 // compoundFileType tells the formats of Office 97-2003 apart by the names of their streams.
 func compoundFileType(declared Type, body []byte) Type {
+	container, err := mscfb.New(bytes.NewReader(body))
 	hasStream := func(name string) bool {
+		if err == nil {
+			// Deeper ones belong to embedded documents.
+			return slices.ContainsFunc(container.File, func(f *mscfb.File) bool {
+				return len(f.Path) == 0 && strings.EqualFold(f.Name, name)
+			})
+		}
 		inUTF16 := strings.Join(strings.Split(name, ""), "\x00") + "\x00\x00\x00"
 		return bytes.Contains(body, []byte(inUTF16))
 	}
 	switch {
 	case hasStream("EncryptedPackage"):
 		return EncryptedOffice
-	case hasStream("PowerPoint Document"):
+	case hasStream("PowerPoint Document"), hasStream("PP40"):
 		return PPT
 	case hasStream("WordDocument"):
 		return DOC

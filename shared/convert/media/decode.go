@@ -12,18 +12,26 @@ import (
 
 // Decode returns a text body as valid UTF-8, without copying one that already is.
 func Decode(contentType string, body []byte) []byte {
+	text, _ := DecodeOrGuess(contentType, body)
+	return text
+}
+
+// DecodeOrGuess is Decode. It also reports whether it took windows-1252 for want of a declared charset.
+func DecodeOrGuess(contentType string, body []byte) (_ []byte, isGuess bool) {
 	decoder, name, isGuess := charsetOf(contentType, body)
 	switch {
 	case decoder == nil:
-		return body
+		return body, false
 	case isGuess:
-		decoder, name = lateCharset(body)
+		if late, lateName := lateCharset(body); late != nil {
+			decoder, name, isGuess = late, lateName, false
+		}
 	}
 	if name == "utf-8" {
-		return bytes.ToValidUTF8(body, []byte("\uFFFD"))
+		return bytes.ToValidUTF8(body, []byte("\uFFFD")), false
 	}
 	text, _ := decoder.NewDecoder().Bytes(body) // Decoders replace what they cannot read.
-	return text
+	return text, isGuess
 }
 
 // IsDecoded reports whether Decode would return the body itself.
@@ -34,6 +42,9 @@ func IsDecoded(contentType string, body []byte) bool {
 
 // charsetOf gives no decoder for a body that needs none.
 func charsetOf(contentType string, body []byte) (decoder encoding.Encoding, name string, isGuess bool) {
+	if wide := wideCharset(body); wide != "" {
+		contentType = "text/plain; charset=" + wide
+	}
 	decoder, name, certain := charset.DetermineEncoding(body, contentType)
 	isUTF8 := utf8.Valid(body)
 	// A page's own word counts only if its server is silent. Other XML knows better than its server.
@@ -55,6 +66,17 @@ func charsetOf(contentType string, body []byte) (decoder encoding.Encoding, name
 	return decoder, name, isGuess
 }
 
+// wideCharset names the kind of UTF-16 that a byte order mark shows, or else the first tag of XML.
+func wideCharset(body []byte) string {
+	switch start := string(body[:min(len(body), 4)]); {
+	case strings.HasPrefix(start, "\xFF\xFE"), len(start) == 4 && start[:2] == "<\x00" && start[3] == 0:
+		return "utf-16le"
+	case strings.HasPrefix(start, "\xFE\xFF"), strings.HasPrefix(start, "\x00<\x00"):
+		return "utf-16be"
+	}
+	return ""
+}
+
 // declaredCharset returns the charset that an XML declaration names or implies, or nil.
 func declaredCharset(body []byte) (encoding.Encoding, string) {
 	declaration, _ := cutDeclaration(body)
@@ -69,7 +91,7 @@ func declaredCharset(body []byte) (encoding.Encoding, string) {
 	return charset.Lookup(value[:max(strings.IndexAny(value, `"'`), 0)])
 }
 
-// lateCharset finds a meta element beyond the 1,024 bytes that the library looks at, as browsers do.
+// lateCharset finds a meta element beyond the 1,024 bytes that the library looks at, as browsers do, or gives nil.
 func lateCharset(body []byte) (encoding.Encoding, string) {
 	tokens := html.NewTokenizer(bytes.NewReader(body))
 	const longestToken = 1 << 20
@@ -81,7 +103,7 @@ func lateCharset(body []byte) (encoding.Encoding, string) {
 			return decoder, name
 		}
 	}
-	return charset.Lookup("windows-1252")
+	return nil, ""
 }
 
 // WithoutBOM drops a byte order mark, which a parser would take for content.

@@ -16,6 +16,7 @@ const (
 	XML      Type = "application/xml"
 	// JSONLines has one JSON value on each line.
 	JSONLines Type = "application/jsonl"
+	RTF       Type = "application/rtf"
 	// RSS is every version, those in RDF too.
 	RSS  Type = "application/rss+xml"
 	Atom Type = "application/atom+xml"
@@ -67,6 +68,9 @@ func Declared(contentType string) Type {
 // Name says in words what a binary type is, such as "a Word document".
 func (t Type) Name() string {
 	const longestType = 100
+	if t == RTF {
+		return "an RTF document"
+	}
 	if name, found := binaryNames[t]; found {
 		return name
 	}
@@ -87,6 +91,9 @@ func (t Type) isText() bool {
 
 // IsHTML reports whether the type is a web page.
 func (t Type) IsHTML() bool { return t == HTML || t == XHTML }
+
+// IsLegacyOffice reports whether the type is RTF or one of Office 97-2003.
+func (t Type) IsLegacyOffice() bool { return t == DOC || t == XLS || t == PPT || t == RTF }
 
 // IsFeed reports whether the type is a feed or a sitemap.
 func (t Type) IsFeed() bool { return t == RSS || t == Atom || t == Sitemap }

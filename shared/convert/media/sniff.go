@@ -21,9 +21,15 @@ func Of(contentType string, body []byte) (_ Type, isText bool) {
 	if signed != "" {
 		return signed, false
 	}
+	if bytes.HasPrefix(bytes.TrimSpace(WithoutBOM(head(body))), []byte(`{\rtf`)) {
+		return RTF, true
+	}
 	mediaType, isText := byLabel(contentType, sniffed, body)
+	if mediaType == RTF {
+		mediaType = sniffed
+	}
 	// A feed with a stray control character looks like binary data.
-	if isText || mediaType == Binary {
+	if isText || mediaType == Binary || wideCharset(body) != "" {
 		mediaType = byRootElement(mediaType, body)
 	}
 	return mediaType, isText || mediaType.IsFeed()
@@ -129,7 +135,7 @@ func byRootElement(labelled Type, body []byte) Type {
 func rootElement(body []byte) xml.StartElement {
 	const longestProlog = 16 << 10
 	prolog := body[:min(len(body), longestProlog)]
-	if bytes.HasPrefix(prolog, []byte("\xFF\xFE")) || bytes.HasPrefix(prolog, []byte("\xFE\xFF")) {
+	if wideCharset(prolog) != "" {
 		prolog = Decode("", prolog)
 	}
 	prolog = bytes.TrimSpace(WithoutBOM(prolog))

@@ -2,6 +2,7 @@ package office
 
 import (
 	"archive/zip"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,6 +16,7 @@ import (
 
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/media"
+	"foura-mcp/shared/convert/office/legacy"
 	"foura-mcp/shared/convert/xmltree"
 )
 
@@ -45,6 +47,8 @@ var binaryExtensions = []string{
 type archive struct {
 	ctx   context.Context
 	parts map[string]*zip.File
+	// restated stands in for parts, for an older format.
+	restated legacy.Parts
 	// textSize is the declared size of the parts that may be unpacked.
 	textSize int
 	// budget is how many more bytes may be unpacked.
@@ -52,6 +56,14 @@ type archive struct {
 	// ignore names the elements that trees leave out.
 	ignore func(name string) bool
 	err    error
+}
+
+func openSource(ctx context.Context, source *document.Source) (*archive, error) {
+	if !source.Type.IsLegacyOffice() {
+		return openArchive(ctx, source.Bytes)
+	}
+	parts, limit, err := legacy.Restate(ctx, source)
+	return &archive{ctx: ctx, restated: parts, textSize: min(legacy.TextSize(source), limit), budget: 2 * limit, ignore: isFormatting}, err
 }
 
 func openArchive(ctx context.Context, body []byte) (*archive, error) {
@@ -95,7 +107,9 @@ func describeError(mediaType media.Type, err error) error {
 	switch {
 	case errors.Is(err, document.ErrTooLarge), errors.Is(err, document.ErrPageRange):
 		return err
-	case errors.Is(err, errEncrypted):
+	case errors.Is(err, legacy.ErrOlder):
+		return fmt.Errorf("%w: the file was saved by a version of Office from before 1997, whose formats are not read", document.ErrUnreadable)
+	case errors.Is(err, errEncrypted), errors.Is(err, legacy.ErrEncrypted):
 		return fmt.Errorf("%w: the file is %s that is encrypted with a password or DRM", document.ErrUnreadable, mediaType.Name())
 	}
 	return fmt.Errorf("%w: the file is %s that is damaged or incomplete (%.200s)", document.ErrUnreadable, mediaType.Name(), err.Error())
@@ -103,7 +117,9 @@ func describeError(mediaType media.Type, err error) error {
 
 func (a *archive) fail(err error) { a.err = cmp.Or(a.err, err) }
 
-func (a *archive) has(name string) bool { return a.parts[media.EntryName(name)] != nil }
+func (a *archive) has(name string) bool {
+	return a.parts[media.EntryName(name)] != nil || a.restated[name] != nil
+}
 
 // unpack hands a part's bytes to read. A missing part is an error.
 func (a *archive) unpack(name string, read func(io.Reader) error) {
@@ -111,6 +127,7 @@ func (a *archive) unpack(name string, read func(io.Reader) error) {
 	file := a.parts[media.EntryName(name)]
 	a.budget -= openingCost
 	switch {
+	case a.restated[name] != nil:
 	case file == nil:
 		a.fail(fmt.Errorf("the part %.80q is missing", name))
 	case file.Flags&encryptedFlag != 0:
@@ -118,6 +135,13 @@ func (a *archive) unpack(name string, read func(io.Reader) error) {
 	}
 	a.fail(a.ctx.Err())
 	if a.err != nil {
+		return
+	}
+	if file == nil {
+		content, err := a.restated[name]()
+		if a.fail(err); err == nil {
+			a.fail(read(budgetedReader{bytes.NewReader(content), a}))
+		}
 		return
 	}
 	content, err := file.Open()

@@ -10,7 +10,7 @@ import (
 
 // This file reads DrawingML: the shapes, tables and diagrams that Word, PowerPoint and Excel share.
 
-// shapes writes a tree of shapes in their order, which is also that of a screen reader. It leaves out those that skip picks.
+// shapes writes a tree of shapes in their order. It leaves out those that skip picks.
 func (c *conversion) shapes(f *flow, parent *xmltree.Node, related relations, skip func(shape *xmltree.Node) bool) {
 	for n := range parent.Elements() {
 		switch n.Name {

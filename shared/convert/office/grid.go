@@ -24,11 +24,15 @@ type grid struct {
 	size int
 	// merges are the areas that show as one cell.
 	merges []area
-	// hasTitles allows lone cells above the table to be its titles.
-	hasTitles bool
+	// bold has the cells that may be a header by their type.
+	bold map[position]bool
+	// isSheet allows several tables, and lone cells above each to be its titles.
+	isSheet bool
 }
 
-func newGrid() *grid { return &grid{cells: map[position]string{}, styles: map[position]textStyle{}} }
+func newGrid() *grid {
+	return &grid{cells: map[position]string{}, styles: map[position]textStyle{}, bold: map[position]bool{}}
+}
 
 func (g *grid) set(at position, text string) {
 	if strings.TrimSpace(text) != "" && !g.isFull() {
@@ -44,10 +48,13 @@ func (g *grid) link(at position, address string) {
 	}
 }
 
-// strikeOut marks a value that no longer holds.
-func (g *grid) strikeOut(at position) {
-	if g.cells[at] != "" {
+// setFont marks a value that no longer holds, and notes bold type.
+func (g *grid) setFont(at position, font textStyle) {
+	if font.struck && g.cells[at] != "" {
 		g.styles[at] = textStyle{href: g.styles[at].href, struck: true}
+	}
+	if font.bold && g.cells[at] != "" {
+		g.bold[at] = true
 	}
 }
 
@@ -70,22 +77,14 @@ func (g *grid) rows() [][]position {
 	return rows
 }
 
-// columns returns the columns that have a cell.
-func (g *grid) columns() []int {
-	used := map[int]bool{}
-	for at := range g.cells {
-		used[at.column] = true
-	}
-	return slices.Sorted(maps.Keys(used))
-}
-
 // repeatMerged copies a merged cell into the rows and columns that it reaches, so that no value seems to be missing.
 // One that has its row to itself is a title or a remark, and is not copied sideways.
-func (g *grid) repeatMerged(columns []int) {
+func (g *grid) repeatMerged(cells [][]position) {
 	const longestRepeat = 240
+	columns := columnsOf(cells)
 	var rows []int
 	isAlone := map[position]bool{}
-	for _, row := range g.rows() {
+	for _, row := range cells {
 		rows = append(rows, row[0].row)
 		isAlone[row[0]] = len(row) == 1 && row[0].column == columns[0]
 	}
@@ -117,15 +116,33 @@ func within(sorted []int, first, last int) []int {
 	return sorted[start:max(start, end)]
 }
 
-// write gives the grid as a table without its empty rows and columns. It returns the last row that had room.
+// write gives the grid as tables without their empty rows and columns. It returns the last row that had room.
 func (g *grid) write(f *flow) (lastRow int) {
-	columns := g.columns()
-	if len(g.merges) > 0 {
-		g.repeatMerged(columns)
-	}
+	const mostAcross = 8
 	rows := g.rows()
+	if len(g.merges) > 0 && len(rows) > 0 {
+		g.repeatMerged(rows)
+		rows = g.rows()
+	}
+	if !g.isSheet {
+		return g.writeTable(f, rows)
+	}
+	for _, band := range g.stacked(rows) {
+		for i := 0; band != nil && !f.body.Full(); i++ {
+			parts := [][][]position{band}
+			if i < mostAcross {
+				parts = g.sideBySide(band)
+			}
+			lastRow, band = g.writeTable(f, parts[0]), slices.Concat(parts[1:]...)
+		}
+	}
+	return lastRow
+}
+
+func (g *grid) writeTable(f *flow, rows [][]position) (lastRow int) {
+	columns := columnsOf(rows)
 	isTitle := func(row []position) bool { return len(row) == 1 && row[0].column == columns[0] }
-	for g.hasTitles && len(rows) > 0 && isTitle(rows[0]) && !f.body.Full() {
+	for g.isSheet && len(rows) > 0 && isTitle(rows[0]) && !f.body.Full() {
 		at := rows[0][0]
 		tag := "p"
 		if len(columns) == 1 {

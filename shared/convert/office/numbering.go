@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/xmltree"
@@ -157,6 +158,15 @@ func numberedMarker(level int, label string, value int) marker {
 		return marker{level: level, label: label, number: value}
 	}
 	return marker{level: level, label: label}
+}
+
+// writtenMarker takes a label as an RTF file spells it out. One without a digit or a letter of its own is a bullet.
+func writtenMarker(level int, label string) marker {
+	if label == "o" || !strings.ContainsFunc(label, func(c rune) bool { return unicode.In(c, unicode.Letter, unicode.Digit) }) {
+		return marker{level: level}
+	}
+	value, _ := strconv.Atoi(strings.TrimSuffix(label, ".")) // Any other label is 0.
+	return numberedMarker(level, label, value)
 }
 
 // numeral writes a number in one of Word's formats. Those of other scripts become Arabic numerals.

@@ -1,4 +1,5 @@
 // Package office reads the formats that are zip files of XML: Word, PowerPoint, Excel, OpenDocument and EPUB.
+// It also reads their forerunners, which package legacy restates as such XML.
 //
 // It stands in for excelize, which reads one of them, holds whole sheets in memory and slows every start.
 package office
@@ -11,22 +12,23 @@ import (
 
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/media"
+	"foura-mcp/shared/convert/office/legacy"
 )
 
 // Read restates a document as markup. Options.PageRange picks the slides of a presentation and the sheets of a workbook.
 func Read(ctx context.Context, source *document.Source, options document.Options) (*document.Markup, error) {
-	files, err := openArchive(ctx, source.Bytes)
+	files, err := openSource(ctx, source)
 	if err != nil {
 		return nil, describeError(source.Type, err)
 	}
 	c := &conversion{Markup: &document.Markup{}, archive: files, options: options}
 	c.Body.MaxBytes = memoryFor(files.textSize) / document.RenderingFactor
 	switch source.Type {
-	case media.DOCX:
+	case media.DOCX, media.DOC, media.RTF:
 		c.readWord()
-	case media.PPTX:
+	case media.PPTX, media.PPT:
 		c.readPresentation()
-	case media.XLSX:
+	case media.XLSX, media.XLS:
 		c.readWorkbook()
 	case media.EPUB:
 		c.readBook()
@@ -43,6 +45,9 @@ func Read(ctx context.Context, source *document.Source, options document.Options
 // Memory is the most that reading and rendering a document takes, in bytes, before any overall limit.
 // It goes by the sizes that the file declares, which reading then holds it to.
 func Memory(source *document.Source) int {
+	if source.Type.IsLegacyOffice() {
+		return memoryFor(legacy.TextSize(source))
+	}
 	files, err := openArchive(context.Background(), source.Bytes)
 	if err != nil {
 		return memoryFor(0)

@@ -98,6 +98,7 @@ func (o *odfReader) page(r *xmltree.Reader, f *flow, page *xmltree.Node) {
 		}
 	}
 	o.pageHeading("Slide", o.TotalPages, o.plainText(title), isHidden)
+	arrange(page, openFrame)
 	for shape := range page.Elements() {
 		if shape != title {
 			o.block(f, shape)

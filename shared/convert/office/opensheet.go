@@ -83,9 +83,7 @@ func (s *odfSheet) readRow(row *xmltree.Node) {
 			s.set(position{at.row + i/columns, at.column + i%columns}, text)
 		}
 		s.link(at, cell.Find("a").Attr("href"))
-		if s.reader.styles[cell.Attr("style-name")].struck {
-			s.strikeOut(at)
-		}
+		s.setFont(at, s.reader.styles[cell.Attr("style-name")])
 		last := position{at.row + cell.Int("number-rows-spanned", 1) - 1, at.column + cell.Int("number-columns-spanned", 1) - 1}
 		if last != at && text != "" && !s.isFull() {
 			s.merges = append(s.merges, area{at, last})

@@ -40,7 +40,7 @@ func (w *workbookReader) readSheet(number int, part string) {
 }
 
 func (c *conversion) writeSheet(f *flow, number int, cells *grid) {
-	cells.hasTitles = true
+	cells.isSheet = true
 	lastRow := cells.write(f)
 	if c.stopped() {
 		c.Notes = append(c.Notes, fmt.Sprintf("Sheet %d is too long, and is given only as far as row %d.", number, lastRow+1))
@@ -90,9 +90,7 @@ func (s *sheetReader) readRows(r *xmltree.Reader) {
 			}
 			s.grid.set(at, s.cellText(r.Fill(cell)))
 			s.grid.link(at, formulaLink(cell.Child("f").Text()))
-			if s.styleOf(cell).isStruck {
-				s.grid.strikeOut(at)
-			}
+			s.grid.setFont(at, s.styleOf(cell).font)
 		}
 		s.hasHiddenRows = s.hasHiddenRows || len(s.grid.cells) > before && isOn(row.Attr("hidden"))
 	}

@@ -17,6 +17,8 @@ type slideReader struct {
 	authors map[string]string
 	// footers has the footers that were written, which most slides repeat.
 	footers map[string]bool
+	// layouts has the places of the placeholders of each layout that was needed.
+	layouts map[string]map[string]frame
 }
 
 func (c *conversion) readPresentation() {
@@ -28,6 +30,8 @@ func (c *conversion) readPresentation() {
 		return
 	}
 	s := slideReader{conversion: c, authors: map[string]string{}, footers: map[string]bool{}}
+	s.layouts = map[string]map[string]frame{}
+	c.ignore = func(name string) bool { return name != "spPr" && isFormatting(name) || name == "custGeom" }
 	for _, kind := range []string{"commentAuthors", "authors"} {
 		for author := range c.tree(related.first(kind)).Elements() {
 			s.authors[author.Attr("id")] = author.Attr("name")
@@ -62,6 +66,7 @@ func (s *slideReader) slide(number int, part string) {
 	if number == 1 {
 		s.Properties.Title = cmp.Or(s.Properties.Title, drawingText(title))
 	}
+	s.arrangeSlide(slide.Child("cSld", "spTree"), title, related.first("slideLayout"))
 	// A title with a link or an equation is written again, in full.
 	if title.Find("hlinkClick") != nil || title.Find("oMath") != nil {
 		title = nil

@@ -89,6 +89,9 @@ func (w *wordReader) blocks(f *flow, parent *xmltree.Node) {
 func (w *wordReader) paragraph(f *flow, p *xmltree.Node) {
 	style := w.styles.ofParagraph(p.Child("pPr"))
 	m := w.numbering.next(style)
+	if label := p.Child("pPr", "label"); label != nil {
+		m = writtenMarker(levelIndex(label.Int("ilvl", 0))+1, label.Attr("val"))
+	}
 	if !hasContent(p) && !f.inCode {
 		w.inline(f, p, textStyle{}) // A field may begin or end in it.
 		return

@@ -26,8 +26,8 @@ type workbookReader struct {
 
 // A cellStyle is what a style changes of a cell's meaning.
 type cellStyle struct {
-	format   *numfmt.Format
-	isStruck bool
+	format *numfmt.Format
+	font   textStyle
 }
 
 func (c *conversion) readWorkbook() {
@@ -120,7 +120,7 @@ func (w *workbookReader) readStyles(part string) {
 	// Excel allows about 250 formats and 65,000 styles.
 	const mostFormats, mostStyles = 5000, 1 << 17
 	byID := map[int]*numfmt.Format{}
-	var struckFonts []bool
+	var fonts []textStyle
 	w.stream(part, func(r *xmltree.Reader, _ *xmltree.Node) bool {
 		for section := range r.Children() {
 			for n := range r.Children() {
@@ -128,15 +128,18 @@ func (w *workbookReader) readStyles(part string) {
 				if section.Name == "numFmts" && len(byID) < mostFormats {
 					byID[id] = numfmt.Parse(n.Attr("formatCode"))
 				}
-				if section.Name == "fonts" && len(struckFonts) < mostStyles {
-					struckFonts = append(struckFonts, readToggle(r.Fill(n).Child("strike"), false))
+				if section.Name == "fonts" && len(fonts) < mostStyles {
+					fonts = append(fonts, withRunProperties(textStyle{}, r.Fill(n)))
 				}
 				if section.Name == "cellXfs" && len(w.styles) < mostStyles {
 					if byID[id] == nil {
 						byID[id] = numfmt.Parse(numfmt.BuiltIn(id))
 					}
-					font := n.Int("fontId", -1)
-					w.styles = append(w.styles, cellStyle{byID[id], 0 <= font && font < len(struckFonts) && struckFonts[font]})
+					style := cellStyle{format: byID[id]}
+					if font := n.Int("fontId", -1); 0 <= font && font < len(fonts) {
+						style.font = fonts[font]
+					}
+					w.styles = append(w.styles, style)
 				}
 			}
 		}
