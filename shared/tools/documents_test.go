@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -116,5 +117,22 @@ func TestATableLabelledAsExcelIsShown(t *testing.T) {
 		for _, tool := range []string{"foura_read", "foura_single"} {
 			s.Call(tool, `{"url":%q}`, harness.Site).OK().Says("oats,9")
 		}
+	})
+}
+
+func TestAScreenshotOfAPDFsPagesGivesTheirPictures(t *testing.T) {
+	file, err := os.ReadFile("../convert/pdf/testdata/picture.pdf")
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := map[string]sample{"fees": {body: string(file)}, "page": {body: "<html><p>Fees"}}
+	onEachBackend(t, serveFiles(files), func(t *testing.T, s *harness.Server) {
+		const call = `{"url":%q,"format":"screenshot","page_range":"1"}`
+		s.Call("foura_read", `{"url":%q}`, harness.Site+"/fees").OK().Says("[Image]", "format screenshot")
+		result := s.Call("foura_read", call, harness.Site+"/fees").OK().Says("pictures on page 1").Lacks("Please pay")
+		if len(result.Content) != 2 || result.Content[1].MIMEType != "image/png" {
+			t.Errorf("got %.200v", result.Content)
+		}
+		s.Call("foura_read", call, harness.Site+"/page").Says("bad_request", "pictures of a PDF")
 	})
 }

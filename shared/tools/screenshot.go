@@ -21,8 +21,13 @@ func (s *shapeArguments) resolveScreenshot() error {
 	if s.Format != formatScreenshot {
 		return nil
 	}
-	if s.Query != "" || s.Find != "" || s.Offset != 0 || s.PageRange != "" {
-		return toolerr.Invalid("format: screenshot gives a picture, so it takes no query, find, offset or page_range")
+	if s.Query != "" || s.Find != "" || s.Offset != 0 {
+		return toolerr.Invalid("format: screenshot gives a picture, so it takes no query, find or offset")
+	}
+	// The pictures of a PDF's pages need no browser.
+	if s.PageRange != "" {
+		s.Options = read.Options{Format: document.Pictures, PageRange: s.PageRange}
+		return nil
 	}
 	s.screenshot = &fetch.Screenshot{FullPage: s.FullPage != nil && *s.FullPage, Selector: s.Selector}
 	s.Options = read.Options{}

@@ -14,7 +14,6 @@ const usage = `usage:
   score pdfs [-save FOLDER] [-words] PDF-OR-FOLDER...       words and CPU time, against pdftotext
   score answers [-keywords] [-root FOLDER] FILE.jsonl...    questions that one crawl of a manual answers
   score layout [-save FOLDER] FOLDER...                     text, headings and tables of NAME.pdf, against NAME.md
-  score answers [-root FOLDER] [-match TEXT] FILE.jsonl...  questions that one crawl of a manual answers
 `
 
 // A scorer writes its report on the files at some paths.
