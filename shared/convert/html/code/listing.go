@@ -29,7 +29,7 @@ type restater struct {
 
 func (r *restater) visit(n *dom.Node) {
 	switch {
-	case n.IsText, n.Chars == 0, n.Tag == atom.Math:
+	case n.IsText, n.Chars == 0, n.Tag == atom.Math, n.Tag == atom.A, n.Tag == atom.Nav:
 		return
 	case n.Tag == atom.Pre:
 		if n.Has("readonly") {
@@ -116,6 +116,9 @@ func readTable(table *dom.Node) (rows []row) {
 // holdsLines reports whether one of an element's first children is a line of code.
 func holdsLines(n *dom.Node) bool {
 	const sample = 3
+	if n.Linked > n.Chars/2 || n.First.Next == nil && n.First.IsText {
+		return false
+	}
 	child := dom.FirstElement(n)
 	for i := 0; i < sample && child != nil; i++ {
 		if isLine(child) {

@@ -43,15 +43,8 @@ func (n *Node) Name() string {
 // Attributes yields the keys and values of an element's attributes.
 func (n *Node) Attributes() iter.Seq2[string, string] {
 	return func(yield func(key, value string) bool) {
-		if n.Keys == 0 {
-			return
-		}
 		var key, value string
-		rest := n.Data
-		if n.Tag == 0 {
-			_, rest = cutField(rest)
-		}
-		for rest != "" {
+		for rest := n.packedAttributes(); rest != ""; {
 			key, rest = cutField(rest)
 			value, rest = cutField(rest)
 			if !yield(key, value) {
@@ -62,14 +55,28 @@ func (n *Node) Attributes() iter.Seq2[string, string] {
 }
 
 func (n *Node) Lookup(wanted string) (string, bool) {
-	if n.Keys&keyBit(wanted) != 0 {
-		for key, value := range n.Attributes() {
-			if key == wanted {
-				return value, true
-			}
+	if n.Keys&keyBit(wanted) == 0 {
+		return "", false
+	}
+	for rest := n.packedAttributes(); rest != ""; {
+		var key, value string
+		key, rest = cutField(rest)
+		if value, rest = cutField(rest); key == wanted {
+			return value, true
 		}
 	}
 	return "", false
+}
+
+func (n *Node) packedAttributes() string {
+	switch {
+	case n.Keys == 0:
+		return ""
+	case n.Tag != 0:
+		return n.Data
+	}
+	_, rest := cutField(n.Data)
+	return rest
 }
 
 func (n *Node) Attr(key string) string {

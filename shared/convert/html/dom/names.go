@@ -8,20 +8,9 @@ import (
 // NameWords yields the lower-case words of a class or id, such as "site-footer" or "shareButtons".
 func NameWords(name string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for word := range writtenWords(name) {
-			if !yield(strings.ToLower(word)) {
-				return
-			}
-		}
-	}
-}
-
-// writtenWords is nameWords with the letter case left as it is.
-func writtenWords(name string) iter.Seq[string] {
-	return func(yield func(string) bool) {
 		for start := 0; start < len(name); {
 			end := wordEnd(name, start)
-			if isWordByte(name[start]) && !yield(name[start:end]) {
+			if isWordByte(name[start]) && !yield(strings.ToLower(name[start:end])) {
 				return
 			}
 			start = end
@@ -51,7 +40,16 @@ func wordEnd(name string, start int) int {
 
 // HasWord reports whether a name holds one of words, which are in lower case.
 func HasWord(name string, words ...string) bool {
-	for word := range writtenWords(name) {
+	// Few names have the first two letters of any word side by side, which is quicker to see than where their words end.
+	var firsts, seconds uint32
+	for _, word := range words {
+		firsts, seconds = firsts|1<<(word[0]&31), seconds|1<<(word[1]&31)
+	}
+	for start := 0; start+1 < len(name); start++ {
+		if firsts>>(name[start]&31)&(seconds>>(name[start+1]&31))&1 == 0 || !startsWord(name, start) {
+			continue
+		}
+		word := name[start:wordEnd(name, start)]
 		for _, wanted := range words {
 			if len(word) == len(wanted) && strings.EqualFold(word, wanted) {
 				return true
@@ -59,6 +57,10 @@ func HasWord(name string, words ...string) bool {
 		}
 	}
 	return false
+}
+
+func startsWord(name string, at int) bool {
+	return at == 0 || !isWordByte(name[at-1]) || isUpperByte(name[at]) && !isUpperByte(name[at-1])
 }
 
 // IsCalled reports whether an element's class or id holds one of words.

@@ -33,6 +33,8 @@ type Page struct {
 	Styles []*Node
 	// HasHidden is set once anything with text in it is marked Hidden.
 	HasHidden bool
+	// hasMasks is set if Cloudflare may have masked an address.
+	hasMasks bool
 	// Size is that of the source, in bytes.
 	Size int
 	// UsesTeX is set if the page loads a script that typesets the TeX in its text.

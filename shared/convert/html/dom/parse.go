@@ -263,10 +263,15 @@ func (b *treeBuilder) readElement(tag atom.Atom) Node {
 	if b.tokens.lostAttributes {
 		b.doc.Note(tooManyAttributesNote)
 	}
+	// Nothing but a selector reads the attributes of a drawing's shapes.
+	isShape := !b.verbatim && b.top().namespace == atom.Svg && b.top().inForeignContent() && string(b.tokens.name) != "use"
 	for _, attribute := range b.tokens.attributes {
+		if isShape {
+			break
+		}
 		value := attribute.value
-		// An embedded picture or the outline of a drawing is long, and only a selector can ask for it.
-		if !b.verbatim && (string(attribute.key) == "d" || bytes.HasPrefix(value, []byte("data:image/"))) {
+		// An embedded picture is long, and only a selector can ask for it.
+		if !b.verbatim && bytes.HasPrefix(value, []byte("data:image/")) {
 			value = value[:min(len(value), len("data:image/"))]
 		}
 		b.scratch = appendLower(b.scratch[:0], attribute.key)
@@ -276,6 +281,7 @@ func (b *treeBuilder) readElement(tag atom.Atom) Node {
 			b.scratch = appendUnescaped(slices.Grow(b.scratch[:0], len(value)), value, true)
 			value = b.scratch
 		}
+		b.doc.hasMasks = b.doc.hasMasks || string(attribute.key) == "data-cfemail" || bytes.HasPrefix(value, []byte(maskedLink))
 		b.packed = appendField(b.packed, value)
 	}
 	b.flushText()

@@ -70,7 +70,7 @@ func Survey(doc *Page) {
 		case n.Is(Opaque):
 			n.Marks = Unreadable
 			return false
-		case n.Has("data-cfemail") || n.Tag == atom.A && strings.Contains(n.Attr("href"), maskedLink):
+		case doc.hasMasks && (n.Has("data-cfemail") || strings.Contains(n.Attr("href"), maskedLink)):
 			n.unmask()
 		case n.Tag == atom.Div && isCodeFragment(n):
 			n.becomeCodeBlock()

@@ -104,7 +104,7 @@ func (x *extraction) isTooLarge(n *dom.Node) bool {
 // dropButtons drops the buttons that are not a title or a price.
 func (x *extraction) dropButtons() {
 	const longestButton = 25
-	dom.Measure(x.root, x.omit)
+	x.measure(x.root, x.omit)
 	x.root.Walk(x.omit, func(n *dom.Node) bool {
 		if n.Tag != atom.Button {
 			return !isSetPiece(n)

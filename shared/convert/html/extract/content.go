@@ -25,6 +25,9 @@ type extraction struct {
 	omit   dom.Mark
 	// isWhole is set if the caller wants more than the main content, and isDone ends the passes early.
 	isWhole, isDone bool
+	// measured is the last measurement, which holds until the next drop or keep. dropped has every mark that a drop set.
+	measured measurement
+	dropped dom.Mark
 	trace           *Trace
 }
 
@@ -62,6 +65,10 @@ func Content(doc *dom.Page, genre Genre, opts document.Options, trace *Trace) (p
 		genre = merchandise
 	}
 	x := extraction{doc: doc, body: doc.Body, genre: genre, root: doc.Body, omit: unseen | boilerplate, trace: trace}
+	x.measured = measurement{doc.Body, dom.Unreadable}
+	if doc.HasHidden {
+		x.dropped = dom.Hidden
+	}
 	x.isWhole = opts.FullPage || opts.Selector != ""
 	for i := 0; i < len(passes) && !x.isDone && (!x.isWhole || i < revealingPasses); i++ {
 		passes[i](&x)
@@ -82,6 +89,19 @@ func Content(doc *dom.Page, genre Genre, opts document.Options, trace *Trace) (p
 	return part, slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }
 
+type measurement struct {
+	root *dom.Node
+	omit dom.Mark
+}
+
+// measure brings the tallies below root up to date. Each pass asks for that, and few change anything.
+func (x *extraction) measure(root *dom.Node, omit dom.Mark) {
+	if wanted := (measurement{root, omit & (x.dropped | dom.Unreadable)}); wanted != x.measured {
+		dom.Measure(root, omit)
+		x.measured = wanted
+	}
+}
+
 func (x *extraction) findLandmarks() {
 	x.main, x.headline = mainElement(x.body), headlineOf(x.doc)
 	x.holdsHeadline = dom.Lineage(x.headline)
@@ -92,16 +112,16 @@ func (x *extraction) keepMisnamedContent() { x.keepMisnamed(x.body, false) }
 // weighComments decides whether readers' comments are left out, and measures the body accordingly.
 // They are an appendix to an article or a product, and anywhere else may be the point.
 func (x *extraction) weighComments() {
-	dom.Measure(x.body, x.omit)
+	x.measure(x.body, x.omit)
 	allProse, allChars := x.body.Prose, x.body.Chars
-	dom.Measure(x.body, x.omit|discussion)
+	x.measure(x.body, x.omit|discussion)
 	x.prices = countPrices(x.body, x.omit|discussion)
 	isShop := x.prices > 0 && !x.body.Marked(dom.HoldsVerbatim)
 	isAppendix := x.body.Prose >= shortestArticle && (x.genre == article || isShop)
 	hasReplies := allProse != x.body.Prose || allChars != x.body.Chars && countReplies(x.body, x.omit) > min(int(x.body.Prose/shortestArticle), 1)
 	if (x.genre == thread || !isAppendix && hasReplies) && x.keep(x.body, commentsAreThePoint) {
 		x.genre = thread
-		dom.Measure(x.body, x.omit)
+		x.measure(x.body, x.omit)
 	} else {
 		x.omit |= discussion
 	}
@@ -128,6 +148,6 @@ func (x *extraction) chooseRoot() {
 		x.omit |= aside
 		return
 	}
-	dom.Measure(x.root, unseen)
+	x.measure(x.root, unseen)
 	x.keepMisnamed(x.root, x.root != x.body)
 }

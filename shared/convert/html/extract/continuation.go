@@ -14,9 +14,9 @@ const mostLevels = 3
 func (x *extraction) wholeArticle(text *dom.Node) *dom.Node {
 	// News is set among bylines, captions and links to other stories. Elsewhere these are content.
 	isNews := x.genre == article && !isManual(text)
-	dom.Measure(text, unseen)
+	x.measure(text, unseen)
 	x.keepMisnamed(text, true)
-	dom.Measure(text, x.omit)
+	x.measure(text, x.omit)
 	if isNews {
 		x.dropAsides(text)
 		x.dropClosingTeasers(text)

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"unicode"
 
 	"golang.org/x/net/html/atom"
 
 	"foura-mcp/shared/convert/html/dom"
 )
+
+// longestTitle bounds the text of what opens a panel.
+const longestTitle = 200
 
 // isControl reports whether a click on an element does something on the page.
 func isControl(n *dom.Node) bool {
@@ -64,14 +67,19 @@ func isForReading(panel *dom.Node) bool {
 // showsMore reports whether a control is called or labelled "show more", or the like.
 func showsMore(control *dom.Node) bool {
 	const longestLabel = 40
-	if control.Chars > longestLabel || control.Has("aria-haspopup") || dom.IsCalled(control, popupWords...) {
+	if control.Chars > longestLabel || control.Has("aria-haspopup") {
 		return false
 	}
 	label := strings.ToLower(control.RawText(dom.Unreadable))
 	return dom.IsCalled(control, "more", "expand", "expander", "ellipsis") || slices.ContainsFunc(moreWords, func(word string) bool {
-		return strings.Contains(label, word) && (word[0] >= utf8.RuneSelf || word == "..." || slices.Contains(strings.Fields(label), word))
+		// Scripts without spaces, and dots, have no word's edge to look for.
+		return strings.Contains(label, word) && (!isLetter(word[0]) || slices.Contains(strings.FieldsFunc(label, isNotLetter), word))
 	})
 }
+
+func isLetter(c byte) bool { return 'a' <= c && c <= 'z' }
+
+func isNotLetter(c rune) bool { return !unicode.IsLetter(c) }
 
 // openRest shows what is hidden just before or after a control that shows more.
 func (x *extraction) openRest(control *dom.Node) {
@@ -132,7 +140,6 @@ func waitsItsTurn(n *dom.Node) bool {
 
 // looksLikeTitle reports whether an element is a question, or a few words with the arrow that opens a panel.
 func looksLikeTitle(n *dom.Node) bool {
-	const longestTitle = 200
 	return n.Chars <= longestTitle && (strings.HasSuffix(strings.TrimSpace(n.RawText(unseen)), "?") ||
 		n.Find(0, func(part *dom.Node) bool { return !part.IsText && dom.IsCalled(part, toggleSigns...) }) != nil)
 }

@@ -146,7 +146,7 @@ func (x *extraction) keepMostOfTheProse() {
 		}
 		return true
 	})
-	dom.Measure(body, unseen|boilerplate)
+	x.measure(body, unseen|boilerplate)
 	if !dom.Exceeds(body.Prose, leastLeft, prose) {
 		for _, n := range named {
 			x.keep(n, mostOfTheProse)

@@ -30,7 +30,7 @@ func (x *extraction) openPanels() {
 	var strips, openers []*dom.Node
 	hasScripts := hasProgram(x.doc)
 	x.body.Walk(dom.Unreadable, func(n *dom.Node) bool {
-		if n.IsText || n.Chars == 0 && !isControl(n) || n.Tag == atom.Nav && n.Attr("role") != "tablist" && !dom.IsCalled(n, "tabs") {
+		if n.IsText || n.Chars == 0 && (n.Tag != atom.Button || !x.doc.HasHidden) || n.Tag == atom.Nav && n.Attr("role") != "tablist" && !dom.IsCalled(n, "tabs") {
 			return false
 		}
 		if id := n.Attr("id"); id != "" && (n.Is(dom.Block) || n.Marked(dom.Hidden)) {
@@ -46,10 +46,10 @@ func (x *extraction) openPanels() {
 			} else if hasScripts && waitsItsTurn(n) && !isPopup(n) {
 				x.keep(n, oneOfASet)
 			}
-		case n.Is(dom.Heading), n.Tag == atom.Dt, isControl(n), x.doc.HasHidden && n.Is(dom.Block) && precedesHidden(n):
+		case n.Has("aria-expanded"), x.doc.HasHidden && (n.Chars <= longestTitle && isControl(n) || n.Is(dom.Block) && precedesHidden(n)):
 			openers = append(openers, n)
 		}
-		return !dom.IsCode(n) && (!n.Marked(dom.Hidden) || !isPopup(n))
+		return !dom.IsCode(n) && (!n.Marked(dom.Hidden) || !isMostlyLinks(n) && !isPopup(n))
 	})
 	for _, opener := range openers {
 		if panel := panelOf(opener, byID, hasScripts); panel != nil && isForReading(panel) {
@@ -58,14 +58,14 @@ func (x *extraction) openPanels() {
 				opener.Marks |= disclosure
 			}
 		}
-		if x.doc.HasHidden && isControl(opener) && showsMore(opener) {
+		if x.doc.HasHidden && showsMore(opener) && isControl(opener) {
 			x.openRest(opener)
 		}
 	}
 	for _, strip := range strips {
 		x.nameTabs(strip, byID)
 	}
-	dom.Measure(x.body, unseen)
+	x.measure(x.body, unseen)
 }
 
 // isPanel reports whether an element's name says that a click opens it.

@@ -64,7 +64,7 @@ func (x *extraction) keepByline(box *dom.Node) (keptAuthor bool) {
 	if box.Marked(dispensable) || box.Tag == atom.Nav || dom.IsCalled(box, reactionWords...) {
 		return false
 	}
-	dom.Measure(box, unseen)
+	x.measure(box, unseen)
 	if box.Chars > longestProfile {
 		return false
 	}

@@ -29,7 +29,6 @@ type repeatFinder struct {
 // dropRepeats leaves out a block whose text came before, if markup says that the two are not shown
 // together. A refrain, a quotation or a sentence that a manual says twice has no such markup.
 func (x *extraction) dropRepeats() {
-	dom.Measure(x.root, x.omit)
 	finder := repeatFinder{extraction: x, seed: maphash.MakeSeed(), latest: map[uint64]blockCopy{}}
 	finder.visit(x.root, "", true)
 }

@@ -104,7 +104,7 @@ func (x *extraction) drop(n *dom.Node, why *rule) bool {
 	if !x.applies(why) {
 		return false
 	}
-	n.Marks |= why.marks
+	n.Marks, x.dropped, x.measured = n.Marks|why.marks, x.dropped|why.marks, measurement{}
 	x.trace.record(n, why)
 	return true
 }
@@ -113,7 +113,9 @@ func (x *extraction) keep(n *dom.Node, why *rule) bool {
 	if !x.applies(why) {
 		return false
 	}
-	n.Marks &^= why.marks
+	if n.Marked(why.marks) {
+		n.Marks, x.measured = n.Marks&^why.marks, measurement{}
+	}
 	if x.trace != nil && x.trace.drops[n] != nil {
 		x.trace.drops[n] = slices.DeleteFunc(x.trace.drops[n], func(undone *rule) bool { return undone.marks&why.marks != 0 })
 	}

@@ -15,12 +15,15 @@ func (x *extraction) revealWaitingContent() {
 		return
 	}
 	all := body.Tally
-	dom.Measure(body, unseen)
+	x.measure(body, unseen)
 	seen := body.Tally
+	if dom.Exceeds(seen.Prose, most, all.Prose) {
+		return
+	}
 	hasContent, asksToWait := firstImpression(body)
 	isBare := seen.Prose == 0 && !dom.Exceeds(seen.Unlinked(), most, all.Unlinked()) && !hasContent
 	lacksHeadline := body.Find(unseen, isHeadline) == nil
-	dom.Measure(body, dom.Unreadable)
+	x.measure(body, dom.Unreadable)
 	hasScripts := asksToWait || hasProgram(x.doc)
 	body.Walk(dom.Unreadable, func(n *dom.Node) bool {
 		switch {

@@ -2,67 +2,149 @@ package style
 
 import "strings"
 
-// withoutDeadRules appends a style sheet without the plain rules that need a class which the page lacks.
-// Most of a sheet is such rules, and finding them by their braces takes a tenth of the time of parsing them.
-// Whatever is not plain is left for the parser.
-func (s *sheet) withoutDeadRules(to []byte, source string) []byte {
-	for {
-		piece, rest, found := strings.Cut(source, "}")
-		if !found {
-			return append(to, source...)
+// Nine tenths of a style sheet are about classes that the page lacks, or about properties that hide nothing.
+// This file finds those by their braces and semicolons, which takes a fraction of the time of parsing them.
+
+// deepest is how far rules may nest.
+const deepest = 16
+
+// prune appends the statements of a block that can matter, up to its closing brace, and returns what follows that.
+func (s *sheet) prune(source string, depth int, isSkipped bool) (rest string) {
+	for source != "" {
+		statement, end, after := cutStatement(source)
+		source = after
+		if !isSkipped {
+			statement = trimComments(statement)
 		}
-		if !isSelfContained(piece) {
-			// This brace may be inside a string or a comment, so no later one can be trusted.
-			return append(to, source...)
+		switch {
+		case end == '{' && depth >= deepest:
+			return ""
+		case end == '{' && (isSkipped || s.isDead(statement)):
+			source = s.prune(source, depth+1, true)
+		case end == '{':
+			before := len(s.pruned)
+			s.pruned = append(append(s.pruned, statement...), '{')
+			empty := len(s.pruned)
+			if source = s.prune(source, depth+1, false); len(s.pruned) == empty {
+				s.pruned = s.pruned[:before]
+			} else {
+				s.pruned = append(s.pruned, '}')
+			}
+		case isSkipped:
+		case depth > 0 && matters(statement):
+			s.pruned = append(append(s.pruned, statement...), ';')
+		case strings.HasPrefix(statement, "@import"):
+			s.imports = true
 		}
-		start := strings.LastIndexByte(piece, '{')
-		outer := max(strings.LastIndexByte(piece[:max(start, 0)], '{'), strings.LastIndexByte(piece[:max(start, 0)], ';')) + 1
-		if start >= 0 && s.lacksClass(piece[outer:start]) {
-			to = append(to, piece[:outer]...)
-		} else {
-			to = append(append(to, piece...), '}')
+		if end == '}' && depth > 0 {
+			break
 		}
-		source = rest
 	}
+	return source
 }
 
-// isSelfContained reports whether every string and comment that starts in a piece of a sheet ends there.
-func isSelfContained(piece string) bool {
-	if comment := strings.LastIndex(piece, "/*"); comment >= 0 && !strings.Contains(piece[comment:], "*/") {
-		return false
-	}
-	return strings.Count(piece, `"`)%2 == 0 || strings.Contains(piece, "/*")
-}
+var isStructure = [256]bool{'{': true, '}': true, ';': true, '"': true, '\'': true, '/': true, '\\': true, '(': true}
 
-// lacksClass reports whether each selector of a list needs a class that the page lacks.
-func (s *sheet) lacksClass(selectors string) bool {
-	for one := range strings.SplitSeq(selectors, ",") {
-		isDead := false
-		for i := 0; i < len(one); i++ {
-			switch c := one[i]; {
-			case c == '@', c == '/', c == '"', c == '\'':
-				return false
-			case c == '(' || c == '[':
-				// A list may go on inside the brackets.
-				return isDead && len(one) == len(selectors) && !strings.ContainsAny(one[i:], `/"'`)
-			case c == '.' && !isDead:
-				end := i + 1
-				for end < len(one) && isNameByte(one[end]) {
-					end++
-				}
-				isDead = s.classes[one[i+1:end]] == nil && (end == len(one) || one[end] != '\\')
-				i = end - 1
-			case c == '\\':
-				i++
+// cutStatement cuts at the first brace or semicolon outside strings, comments and addresses.
+func cutStatement(source string) (statement string, end byte, rest string) {
+	for i := 0; i < len(source); i++ {
+		if !isStructure[source[i]] {
+			continue
+		}
+		skipTo := func(closing string) {
+			if length := strings.Index(source[i+1:], closing); length >= 0 {
+				i += length + len(closing)
+			} else {
+				i = len(source)
 			}
 		}
-		if !isDead {
-			return false
+		switch c, next := source[i], source[i+1:]; c {
+		case '{', '}', ';':
+			return source[:i], c, next
+		case '\\':
+			i++
+		case '"', '\'':
+			for i++; i < len(source) && source[i] != c && source[i] != '\n'; i++ {
+				if source[i] == '\\' {
+					i++
+				}
+			}
+		case '/':
+			if strings.HasPrefix(next, "*") {
+				i++
+				skipTo("*/")
+			}
+		case '(':
+			if strings.HasPrefix(next, "data:") {
+				skipTo(")")
+			}
 		}
 	}
-	return true
+	return source, 0, ""
+}
+
+// trimComments takes the comments and the white space off the start of a statement.
+func trimComments(statement string) string {
+	for statement != "" && (statement[0] <= ' ' || strings.HasPrefix(statement, "/*")) {
+		if statement[0] == '/' {
+			_, statement, _ = strings.Cut(statement[len("/*"):], "*/")
+		} else {
+			statement = statement[1:]
+		}
+	}
+	return statement
+}
+
+// matters reports whether a declaration is of a property that is read.
+func matters(declaration string) bool {
+	length := 0
+	for length < len(declaration) && isNameByte(declaration[length]) {
+		length++
+	}
+	name := declaration[:length]
+	return !strings.HasPrefix(name, "--") && readersOf(strings.ToLower(name)) != nil
+}
+
+// isDead reports whether each selector of a list needs a class or an id that the page lacks, or is of a pseudo-element.
+func (s *sheet) isDead(prelude string) bool {
+	if strings.HasPrefix(prelude, "@") {
+		return strings.Contains(prelude, "keyframes") || strings.HasPrefix(prelude, "@font-face")
+	}
+	isDead, depth := false, 0
+	for i := 0; i < len(prelude); i++ {
+		switch c := prelude[i]; {
+		case c == '(' || c == '[':
+			depth++
+		case c == ')' || c == ']':
+			depth--
+		case c == '\\':
+			i++
+		case depth > 0:
+		case c == '/', c == ',' && !isDead:
+			return false
+		case c == ',':
+			isDead = false
+		case !isDead && (c == '.' || c == '#' || c == ':'):
+			end := i + 1
+			for end < len(prelude) && (isNameByte(prelude[end]) || prelude[end] == '\\' || prelude[end-1] == '\\') {
+				end++
+			}
+			key := prelude[i+1 : end]
+			isDead = c == '.' && lookUp(s.classes, key) == nil || c == '#' && lookUp(s.ids, key) == nil ||
+				c == ':' && (key == "" || isPassingState(key))
+			i = end - 1
+		}
+	}
+	return isDead
+}
+
+func lookUp(names map[string]*name, key string) *name {
+	if known := names[key]; known != nil || strings.IndexByte(key, '\\') < 0 {
+		return known
+	}
+	return names[strings.ReplaceAll(key, `\`, "")]
 }
 
 func isNameByte(c byte) bool {
-	return c == '-' || c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' || c >= 0x80
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '-' || c == '_' || '0' <= c && c <= '9' || c >= 0x80
 }
