@@ -25,7 +25,9 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	}
 	base := doc.BaseURL(opts.URL)
 	dom.Survey(doc)
-	style.Apply(ctx, doc)
+	// A fifth of a page's elements are in menus, and how those are drawn matters only to a caller who will get them.
+	isMainContent := !opts.FullPage && opts.Selector == "" && opts.Format != document.Records
+	style.Apply(ctx, doc, func(n *dom.Node) bool { return isMainContent && extract.IsMenu(n) && n.Chars < doc.Body.Chars })
 	genre := extract.GenreOf(doc, dom.ParseBase(nil, opts.URL))
 	result := document.Result{Title: extract.Title(doc), NextPage: extract.NextPageOf(doc, base, opts.URL, genre), BotCheck: extract.IsBotCheck(doc, source)}
 	if !result.BotCheck {

@@ -171,7 +171,9 @@ func namesCodeLine(class string) bool {
 
 // readRows reads a listing whose lines are the children of one element.
 func readRows(container *dom.Node) (rows []row) {
+	var last *dom.Node
 	for child := range container.Children(dom.Unreadable) {
+		isEmptyLine := child.First == nil && last != nil && child.Tag == last.Tag && dom.ClassOf(child) == dom.ClassOf(last)
 		switch {
 		case child.IsBlank():
 		case child.Marked(dom.Hidden) || child.IsText:
@@ -183,11 +185,12 @@ func readRows(container *dom.Node) (rows []row) {
 					rows = append(rows, readRows(side)...)
 				}
 			}
-		case !isLine(child):
+		case !isEmptyLine && !isLine(child):
 			rows = append(rows, row{others: []*dom.Node{child}})
 		case strings.Contains(dom.ClassOf(child), "line_holder"):
 			rows = append(rows, readCells(child))
 		default:
+			last = child
 			l := line{cell: child}
 			l.readCode(child, true)
 			rows = append(rows, row{lines: []line{l}})

@@ -2,6 +2,7 @@ package dom
 
 import (
 	"iter"
+	"math"
 	"strings"
 )
 
@@ -43,10 +44,14 @@ func HasWord(name string, words ...string) bool {
 	// Few names have the first two letters of any word side by side, which is quicker to see than where their words end.
 	var firsts, seconds uint32
 	for _, word := range words {
-		firsts, seconds = firsts|1<<(word[0]&31), seconds|1<<(word[1]&31)
+		if firsts |= 1 << (word[0] & 31); len(word) > 1 {
+			seconds |= 1 << (word[1] & 31)
+		} else {
+			seconds = math.MaxUint32
+		}
 	}
-	for start := 0; start+1 < len(name); start++ {
-		if firsts>>(name[start]&31)&(seconds>>(name[start+1]&31))&1 == 0 || !startsWord(name, start) {
+	for start := range len(name) {
+		if firsts>>(name[start]&31)&(seconds>>(name[min(start+1, len(name)-1)]&31))&1 == 0 || !startsWord(name, start) {
 			continue
 		}
 		word := name[start:wordEnd(name, start)]

@@ -117,3 +117,10 @@ func (x *extraction) dropButtons() {
 		return false
 	})
 }
+
+// IsMenu reports whether an element is navigation that no rule takes into the main content of a page with other text.
+func IsMenu(n *dom.Node) bool {
+	return (n.Tag == atom.Nav || n.Tag == atom.Footer && n.Linked > n.Chars/2 && n.Chars > longestProfile) && n.Prose == 0 &&
+		!n.Marked(dom.HoldsSentence|dom.HoldsReference|dom.HoldsVerbatim) && n.Attr("role") != "tablist" &&
+		!dom.IsCalled(n, contentsWords...) && !dom.IsCalled(n, tabStripWords...) && !isNote(n) && n.Attr("role") != "doc-toc"
+}

@@ -27,8 +27,8 @@ type extraction struct {
 	isWhole, isDone bool
 	// measured is the last measurement, which holds until the next drop or keep. dropped has every mark that a drop set.
 	measured measurement
-	dropped dom.Mark
-	trace           *Trace
+	dropped  dom.Mark
+	trace    *Trace
 }
 
 // passes run in this order, each on the marks that the earlier ones left. In doubt they keep,

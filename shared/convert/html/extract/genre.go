@@ -31,7 +31,7 @@ func GenreOf(doc *dom.Page, address *url.URL) Genre {
 		if itemType := n.Attr("itemtype"); itemType != "" {
 			schemas = append(schemas, itemType+`"`)
 		}
-		return true
+		return doc.HasMicrodata
 	})
 	declares := func(schemaType string) bool {
 		return slices.ContainsFunc(schemas, func(s string) bool { return strings.Contains(s, schemaType) })

@@ -5,10 +5,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/html/atom"
 
+	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html/dom"
 )
@@ -76,7 +80,7 @@ func Metadata(d *dom.Page, base *url.URL) PageMetadata {
 		case n.Tag == atom.Link && data.Canonical == "" && strings.EqualFold(n.Attr("rel"), "canonical"):
 			data.Canonical = dom.Resolve(base, n.Attr("href"))
 		case dom.IsLinkedData(n) && n.First != nil:
-			if block := []byte(n.First.Data); json.Valid(block) {
+			if block := withVisibleEscapes(n.First.Data); json.Valid(block) {
 				data.JSONLD = append(data.JSONLD, block)
 				work.fillFrom(block)
 			}
@@ -143,4 +147,18 @@ func oneOrMany[T any](value json.RawMessage) []T {
 		return []T{one}
 	}
 	return nil
+}
+
+var escapeRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\\\|(?:\\u[0-9a-fA-F]{4})+`) })
+
+// withVisibleEscapes takes out of JSON the invisible characters that it spells as escapes.
+func withVisibleEscapes(block string) []byte {
+	return escapeRun().ReplaceAllFunc([]byte(block), func(run []byte) []byte {
+		var text string
+		if json.Unmarshal(slices.Concat([]byte(`"`), run, []byte(`"`)), &text) != nil || chars.VisibleString(text) == text {
+			return run
+		}
+		quoted, _ := json.Marshal(chars.VisibleString(text)) // A string always encodes.
+		return quoted[1 : len(quoted)-1]
+	})
 }

@@ -104,7 +104,7 @@ func extractFixture(t *testing.T, fixture string, trace *Trace) (*dom.Page, dom.
 		t.Fatal(err)
 	}
 	dom.Survey(doc)
-	style.Apply(t.Context(), doc)
+	style.Apply(t.Context(), doc, IsMenu)
 	part, _ := Content(doc, GenreOf(doc, nil), document.Options{}, trace)
 	return doc, part
 }

@@ -76,7 +76,7 @@ func hasLetterOrDigit(n *dom.Node) bool {
 
 // styled writes an element by its tag, unless its class or style gives it another meaning.
 func (r *renderer) styled(n *dom.Node, byTag func(*dom.Node)) {
-	if n.Keys == 0 && n.Tag != 0 {
+	if n.Keys == 0 && n.Tag != 0 && !r.inHeading {
 		byTag(n)
 		return
 	}

@@ -25,7 +25,7 @@ type classList struct {
 // mostRemembered bounds the class lists and inline styles that are kept.
 const mostRemembered = 4000
 
-func (s *names) count(root *dom.Node) {
+func (s *names) count(root *dom.Node, isIgnored func(*dom.Node) bool) {
 	const usual = 256
 	s.classes, s.ids, s.tags = make(map[string]*name, 2*usual), map[string]*name{}, map[string]*name{}
 	root.Walk(0, func(n *dom.Node) bool {
@@ -39,7 +39,7 @@ func (s *names) count(root *dom.Node) {
 		for _, class := range s.classList(n).names {
 			class.uses++
 		}
-		return !n.Is(dom.Opaque)
+		return !n.Is(dom.Opaque) && !isIgnored(n)
 	})
 }
 
