@@ -56,6 +56,23 @@ var passes = []func(*extraction){
 // revealingPasses is how many of the first passes say what a reader can see, which holds for any part of a page.
 const revealingPasses = 2
 
+func run(doc *dom.Page, genre Genre, isWhole bool, trace *Trace) *extraction {
+	x := &extraction{
+		doc: doc, body: doc.Body, genre: genre, root: doc.Body, omit: unseen | boilerplate, isWhole: isWhole,
+		measured: measurement{doc.Body, dom.Unreadable}, trace: trace,
+	}
+	if doc.HasHidden {
+		x.dropped = dom.Hidden
+	}
+	for i := 0; i < len(passes) && !x.isDone && (!isWhole || i < revealingPasses); i++ {
+		passes[i](x)
+	}
+	return x
+}
+
+// Reveal takes the Hidden mark off what a reader gets to see after all, such as tabs and accordions.
+func Reveal(doc *dom.Page, genre Genre) { run(doc, genre, true, nil) }
+
 // Content is the main content or the whole body, after the summary of a product, and notes on what it lacks.
 // The trace may be nil.
 func Content(doc *dom.Page, genre Genre, opts document.Options, trace *Trace) (part dom.Scope, notes []string) {
@@ -64,15 +81,7 @@ func Content(doc *dom.Page, genre Genre, opts document.Options, trace *Trace) (p
 	if subject.priceRange() != "" && genre == undeclared {
 		genre = merchandise
 	}
-	x := extraction{doc: doc, body: doc.Body, genre: genre, root: doc.Body, omit: unseen | boilerplate, trace: trace}
-	x.measured = measurement{doc.Body, dom.Unreadable}
-	if doc.HasHidden {
-		x.dropped = dom.Hidden
-	}
-	x.isWhole = opts.FullPage || opts.Selector != ""
-	for i := 0; i < len(passes) && !x.isDone && (!x.isWhole || i < revealingPasses); i++ {
-		passes[i](&x)
-	}
+	x := run(doc, genre, opts.FullPage || opts.Selector != "", trace)
 	part = dom.Scope{Roots: append(x.before, x.root), Omit: x.omit}
 	switch {
 	case !x.isWhole:

@@ -54,3 +54,8 @@ func isForumAddress(address *url.URL) bool {
 	parts := strings.FieldsFunc(address.Host+address.Path, func(c rune) bool { return c == '.' || c == '/' })
 	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(forumWords, part) })
 }
+
+// HasOneSubject reports whether a page says that it is an article, or about one product.
+func HasOneSubject(doc *dom.Page, genre Genre) bool {
+	return genre == article || productOf(doc).priceRange() != "" || strings.HasSuffix(meta(doc, "og:type"), "product")
+}

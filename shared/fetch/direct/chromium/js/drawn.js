@@ -3,6 +3,8 @@
 
 const whiteSpaces = { pre: "spaces", "pre-wrap": "lines", "break-spaces": "lines", "pre-line": "lines" };
 
+const inlineByDefault = "span, a, b, i, em, strong, small, label, time, code, cite";
+
 // pageLook is what the root inherits.
 const pageLook = () => ({ ink: "inked", space: "collapsed", background: [255, 255, 255, 1], isLaidOut: true, shared: { checks: 0 } });
 
@@ -15,7 +17,7 @@ function lookOf(element, outer) {
   if (display === "none") words.push("none");
   else if (look.isLaidOut && display !== "contents") words.push(boxHiding(element, style));
   if (/flex|grid/.test(display)) words.push("row");
-  else if (display === "block" && matches(element, "span, a, b, i, em, strong, small, label, time, code, cite")) words.push("block");
+  else if (display === "block" && matches(element, inlineByDefault) && !/absolute|fixed/.test(style.position) && style.float === "none") words.push("block");
 
   const background = colourOf(style.backgroundColor);
   if (style.backgroundImage !== "none" || style.colorScheme === "dark" || !background || (background[3] > 0 && background[3] < 0.95)) look.background = null;
