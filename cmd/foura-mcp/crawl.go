@@ -21,6 +21,8 @@ func newCrawl(env getenv) *cobra.Command {
 	}
 	flags := addToolFlags(command, tools.Crawl, "url")
 	command.Flag("exclude").Usage = "Path prefixes to leave out. May be repeated."
+	command.Flag("headers").Usage = "A JSON object, for a site behind a login. Sent to its origin only."
+	command.Flag("max-age").Usage = "Seconds, to 3600: reuse the pages that were fetched this recently."
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		local, err := startLocal(cmd, env)
 		if err != nil {
@@ -50,6 +52,7 @@ func newCrawl(env getenv) *cobra.Command {
 func summariseCrawl(cmd *cobra.Command, fields rawjson.Object) {
 	cmd.PrintErrf("\nPages read: %s. Known but unread: %s. Credits: %s. Stopped: %s.\n",
 		fields.Get("pages_read"), fields.Get("pages_unread"), fields.Get("credits"), fields.Get("stopped").Text())
+	printAge(cmd, fields)
 	for _, failure := range fields.Get("failed").Elements() {
 		cmd.PrintErrln(printable(fmt.Sprintf("Failed: %s (%s)", failure.Get("url").Text(), failure.Get("code").Text())))
 	}

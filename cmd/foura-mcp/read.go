@@ -93,6 +93,7 @@ func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object, out pri
 		if note := fields.Get("note").Text(); note != "" {
 			cmd.PrintErrln(printable(note))
 		}
+		printAge(cmd, fields)
 		if next := fields.Get("next_page"); next != nil && arguments.Get("offset") == nil {
 			cmd.PrintErrln("Next page:", printable(next.Text()))
 		}
@@ -121,5 +122,12 @@ func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object, out pri
 		}
 		arguments.Set("url", uri)
 		arguments.Set("offset", next)
+	}
+}
+
+// printAge says so if a result is from the cache, unless the site has just confirmed it.
+func printAge(cmd *cobra.Command, fields rawjson.Object) {
+	if age, _ := fields.Get("age").Float(); age > 0 {
+		cmd.PrintErrf("Cached up to %v s ago; --max-age 0 fetches anew.\n", age)
 	}
 }

@@ -18,6 +18,9 @@ import (
 // mostRedirects counts HTTP redirects, meta refreshes and frames together.
 const mostRedirects = 10
 
+// viaCache is the one step of a page that the site was not asked for.
+const viaCache = "cache"
+
 // fetch reads a URL, and then each address that the page only leads on to.
 func (r Reader) fetch(ctx, fetchCtx context.Context, request Request) *Page {
 	start, deadline := request.URL, time.Now().Add(request.Timeout)
@@ -109,11 +112,11 @@ func (r Reader) climb(ctx, fetchCtx context.Context, request Request, redirects 
 	if request.MayFollow != nil {
 		plan.Request.FollowRedirects = nil
 	}
-	got := ladder.Run(fetchCtx, plan)
+	got := r.Cache.Page(fetchCtx, plan)
 
 	page, success := converted[got.Reply], got.Reply
 	if got.Err != nil {
-		page, success = r.failed(ctx, fetchCtx, request, got), nil
+		page, success = r.failed(ctx, fetchCtx, request, got.Outcome), nil
 	}
 	page.Step, page.Credits, page.FetchNotes = got.Step, got.Credits, slices.Concat(page.FetchNotes, got.Notes)
 	if got.Service == fetch.Browser && page.URL != "" {
@@ -121,6 +124,9 @@ func (r Reader) climb(ctx, fetchCtx context.Context, request Request, redirects 
 			page.URL += weburl.HashRoute(request.URL) // FourA does not say which route its browser ended on.
 		}
 		page.MarkRendered()
+	}
+	if page.Age = got.Age; got.Age != nil && got.Via == nil {
+		page.Via = []string{viaCache}
 	}
 	for _, service := range got.Via {
 		page.Via = append(page.Via, string(service))

@@ -36,6 +36,8 @@ type Page struct {
 	Step      ladder.Step
 	Credits   float64
 	RequestID string
+	// Age is set if the body is a copy from the cache, and is in seconds.
+	Age *int
 	// FetchNotes say what the fetch fell short of. Result has the conversion's.
 	FetchNotes []string
 	// Screenshots are the JPEG images that Request.Browse asked for.

@@ -13,6 +13,7 @@ import (
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/ladder"
+	"foura-mcp/shared/read/cache"
 	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/toolerr"
 )
@@ -24,6 +25,8 @@ const DefaultTimeout = 50 * time.Second
 type Reader struct {
 	Fetcher  fetch.Fetcher
 	Payloads payload.Store
+	// Cache must be nil if the Fetcher adds anything of its own to requests, such as a session.
+	Cache *cache.Cache
 }
 
 // A Request says what to read.

@@ -116,3 +116,11 @@ func StoreError(err error, uri string) error {
 	}
 	return err
 }
+
+// Crawl returns the stored crawl whose map this page is, or nil.
+func (p *Page) Crawl() *payload.Payload {
+	if p.origin == nil || p.origin.CrawlArchive == "" {
+		return nil
+	}
+	return p.origin
+}

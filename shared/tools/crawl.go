@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"strings"
 
+	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
 	"foura-mcp/shared/read/crawl"
+	"foura-mcp/shared/read/passage"
 	"foura-mcp/shared/toolerr"
 	"foura-mcp/shared/toolkit"
 	"foura-mcp/shared/toolkit/present"
@@ -28,23 +30,25 @@ const (
 var Crawl = &toolkit.Tool{
 	Name:  "foura_crawl",
 	Title: "Search or map a site",
-	Description: "Answer a question from one site when you do not know the page: follows the most promising links " +
-		"and returns the best passages, each with its URL. Without query, lists the site's URLs and titles. Obeys robots.txt. For one page, use foura_read.",
+	Description: "Answer a question from a site, by following its links: returns the best passages and their URLs. " +
+		"Without query, lists its pages. Obeys robots.txt. For one page, use foura_read.",
 	ReadOnly: true,
 	Input: schema.ObjectOf(
-		schema.Field{Name: "url", Type: schema.Word, Required: true, Doc: "Start page, or an earlier crawl's offloaded_resource_uri to reuse its pages."},
+		schema.Field{Name: "url", Type: schema.Word, Required: true, Doc: "Start page, or a crawl's offloaded_resource_uri."},
 		schema.Field{Name: "query", Type: phrase, Doc: "The question, in the site's language."},
 		keywordsField,
-		schema.Field{Name: "max_pages", Type: schema.Integer(0, mostCrawlPages), Doc: "New pages to fetch. Default 20."},
+		schema.Field{Name: "max_pages", Type: schema.Integer(0, mostCrawlPages), Doc: "Default 20."},
 		schema.Field{Name: "max_chars", Type: maxChars, Doc: "Default 6000 with query, else 20000."},
 		schema.Field{Name: "max_credits", Type: schema.UnpublishedRange(1, 1_000_000), Doc: "Default 100."},
-		schema.Field{Name: "include", Type: schema.ListOf(phrase), Doc: "Path prefixes to stay in, such as /docs/. * matches anything."},
+		schema.Field{Name: "include", Type: schema.ListOf(phrase), Doc: "Path prefixes, such as /docs/. * is any text."},
 		schema.Field{Name: "exclude", Type: schema.ListOf(phrase)},
 		schema.Field{Name: keepURLsField.Name, Type: keepURLsField.Type},
-		schema.Field{Name: "timeout_ms", Type: readTimeout, Doc: "Default 50000."},
+		schema.Field{Name: "headers", Type: briefHeaders},
+		schema.Field{Name: maxAgeField.Name, Type: maxAgeField.Type},
+		schema.Field{Name: "timeout_ms", Type: readTimeout},
 	),
 	Output: toolkit.OutputSchema{
-		Doc: "Also has passages (url, heading), failed (url, code), pages_stored, pages_unread, and foura_read's error fields.",
+		Doc: "Also has passages, failed, pages_stored, pages_unread and age.",
 		Fields: []schema.Field{
 			{Name: "data", Type: toolkit.String},
 			{Name: "pages_read", Type: toolkit.Integer},
@@ -60,6 +64,11 @@ var Crawl = &toolkit.Tool{
 	Run:     toolkit.Typed(runCrawl),
 }
 
+// briefHeaders takes pairs too, but publishes only the object, since every conversation pays for tools/list.
+var briefHeaders = schema.Type{
+	Schema: rawjson.Value(`{"type":"object","additionalProperties":{"type":"string"}}`).Members(), Read: headerPairs.Read,
+}
+
 type crawlArguments struct {
 	URL        string            `json:"url"`
 	Query      string            `json:"query"`
@@ -68,6 +77,7 @@ type crawlArguments struct {
 	MaxChars   int               `json:"max_chars"`
 	MaxCredits float64           `json:"max_credits"`
 	KeepURLs   document.KeepURLs `json:"keep_urls"`
+	Headers    fetch.Headers     `json:"headers"`
 	crawl.Filter
 }
 
@@ -85,6 +95,7 @@ func runCrawl(ctx context.Context, call *toolkit.Call, arguments crawlArguments)
 		Fetcher: call.Fetcher, Costs: call.Meter.Costs(), Allows: call.Principal.Rules.AllowsURL, Payloads: call.Payloads,
 		URL: arguments.URL, Query: arguments.Query, Keywords: arguments.Keywords,
 		Filter: arguments.Filter, KeepURLs: arguments.KeepURLs,
+		Cache: call.Cache, Headers: arguments.Headers,
 		MaxPages:   *cmp.Or(arguments.MaxPages, new(defaultCrawlPages)),
 		MaxChars:   call.Limit.Chars(cmp.Or(arguments.MaxChars, limit)),
 		MaxCredits: cmp.Or(arguments.MaxCredits, defaultCrawlCredits),
@@ -118,6 +129,9 @@ func describeCrawl(out *present.Output, result crawl.Result) {
 	if result.PagesStored > result.PagesRead {
 		out.Facts.Add("reused: ", fmt.Sprint(result.PagesStored-result.PagesRead))
 	}
+	if result.PagesCached > 0 {
+		out.Facts.Add("pages cached: ", fmt.Sprint(result.PagesCached))
+	}
 	out.Facts.Add("known but unread: ", fmt.Sprint(result.PagesUnread))
 	out.Facts.Add("stopped: ", string(result.Stopped))
 	var failures []string
@@ -137,7 +151,18 @@ func howToCrawlOn(uri string, isAll bool) string {
 		remark = "Cut here, since this client shows no more. "
 	}
 	if uri != "" {
-		remark += fmt.Sprintf("To crawl further or ask something else, call foura_crawl with url %q; max_pages 0 fetches nothing.", uri)
+		remark += fmt.Sprintf("To crawl further or ask something else, call foura_crawl with url %q; max_pages 0 fetches nothing. "+
+			"foura_read with that url and find lists every match in these pages.", uri)
 	}
 	return strings.TrimSpace(remark)
+}
+
+// takeCrawlMatches searches the pages of a stored crawl, and its map.
+func takeCrawlMatches(ctx context.Context, page *read.Page, siteMap *passage.Document, e excerpt, limit int) (selection, error) {
+	found, total, err := crawl.Find(page.In(ctx), page.Crawl(), siteMap, e.Find, e.Offset, limit)
+	taken := selection{kind: matchList, text: found.Text, matches: found.Matches, start: e.Offset, end: found.Next, total: total}
+	if len(found.Matches) == 0 {
+		taken.notes = []string{"The phrase is not in the main content of the pages that the crawl read, nor in its map."}
+	}
+	return taken, err
 }

@@ -17,6 +17,7 @@ type entry struct {
 	url, title, nextPage string
 	status               int
 	credits              float64
+	age                  *int
 	err                  *toolerr.Error
 	notes                []string
 	taken                selection
@@ -50,7 +51,7 @@ func readEntry(ctx context.Context, call *toolkit.Call, asked pageRequest, limit
 	defer page.Close()
 	e := entry{
 		url: cmp.Or(page.URL, asked.URL), title: page.Title, nextPage: page.NextPage,
-		status: page.Status, credits: page.Credits, err: page.Err, notes: page.AllNotes(),
+		status: page.Status, age: page.Age, credits: page.Credits, err: page.Err, notes: page.AllNotes(),
 		selector: page.Selector, records: page.TotalRecords,
 	}
 	if page.Refusal != nil || page.Source == nil && !page.HasText {

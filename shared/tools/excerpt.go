@@ -77,6 +77,9 @@ func (e excerpt) take(ctx context.Context, page *read.Page, limit int) (taken se
 		return taken, page, err
 	case e.Query != "":
 		taken, page = takeAnswer(ctx, page, structure, e, limit)
+	case e.Find != "" && page.Crawl() != nil:
+		taken, err = takeCrawlMatches(ctx, page, structure, e, limit)
+		return taken, page, err
 	case e.Find != "":
 		taken = takeMatches(page, structure, e.Find, e.Offset, limit)
 	case e.outline:

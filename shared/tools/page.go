@@ -18,7 +18,7 @@ import (
 const errorChars = 4000
 
 func readerFor(call *toolkit.Call) read.Reader {
-	return read.Reader{Fetcher: call.Fetcher, Payloads: call.Payloads}
+	return read.Reader{Fetcher: call.Fetcher, Payloads: call.Payloads, Cache: call.Cache}
 }
 
 // showPage makes the Output for a page, whatever came of reading it.
@@ -73,6 +73,7 @@ func describePage(page *read.Page) *present.Output {
 		describeDocument(out, page)
 	}
 	out.Set("via", page.Via)
+	out.Fields.SetIf(page.Age != nil, "age", page.Age)
 	out.Fields.SetText("proxy", page.Step.Exit)
 	showCredits(out, page.Credits)
 	return out

@@ -51,6 +51,7 @@ var Read = &toolkit.Tool{
 		schema.Field{Name: "offset", Type: schema.UnpublishedRange(0, math.MaxInt32), Doc: "Character to start from."},
 		schema.Field{Name: "headers", Type: headerPairs, Doc: "For a login. Sent to its origin only."},
 		schema.Field{Name: "timeout_ms", Type: readTimeout, Doc: "Default 50000."},
+		maxAgeField,
 	),
 	Output: toolkit.OutputSchema{
 		Doc: "Also has via, content_type, next_page, pages_read, stopped, total_pages, passages or matches, and with urls, results.",
@@ -84,6 +85,10 @@ var keywords = schema.Type{Schema: phrase.Schema, Read: func(path string, value 
 
 var keepURLsField = schema.Field{Name: "keep_urls", Type: schema.Enum(string(document.LinkURLs), string(document.AllURLs), string(document.NoURLs)),
 	Doc: "Addresses to keep. Default links; all adds images; none is shortest."}
+
+// maxAgeField is read by the toolkit, for the call's Cache.
+var maxAgeField = schema.Field{Name: "max_age", Type: schema.UnpublishedRange(0, 3600),
+	Doc: "Seconds, to 3600: a copy this young is free."}
 
 var selector = schema.Normalised(func(path, word string) (string, error) {
 	if err := css.Check(word); err != nil {

@@ -23,6 +23,7 @@ type result struct {
 	Snippet    string       `json:"snippet,omitempty"`
 	Date       string       `json:"date,omitempty"`
 	Status     int          `json:"status,omitempty"`
+	Age        *int         `json:"age,omitempty"`
 	Code       toolerr.Code `json:"code,omitempty"`
 	Error      string       `json:"error,omitempty"`
 	Reason     string       `json:"reason,omitempty"`
@@ -40,7 +41,8 @@ type result struct {
 }
 
 func (e entry) result() result {
-	r := result{URL: e.url, URI: e.uri, Note: chars.Clip(strings.Join(slices.Concat(e.notes, e.taken.notes), " "), longestRemark)}
+	r := result{URL: e.url, URI: e.uri, Age: e.age,
+		Note: chars.Clip(strings.Join(slices.Concat(e.notes, e.taken.notes), " "), longestRemark)}
 	if e.err != nil {
 		r.Status, r.Code, r.Error, r.Reason = e.err.Status, e.err.Code, chars.Clip(e.err.Message, longestRemark), e.err.Reason
 		r.Retryable, r.RetryAfter, r.Hint = &e.err.Retryable, e.err.RetryAfter, e.err.Hint
@@ -64,6 +66,9 @@ func (r result) appendText(text []byte, number int) []byte {
 	line.AddLong("", r.URL)
 	line.Add("title: ", r.Title)
 	line.Add("", r.Date)
+	if r.Age != nil {
+		line.Add("cached, age ", strconv.Itoa(*r.Age)+" s")
+	}
 	if r.Code != "" {
 		line.AddLong("Error "+string(r.Code)+": ", r.Error)
 	}

@@ -57,11 +57,13 @@ func TestAMissedQueryOnAStoredPageGetsTheFullPage(t *testing.T) {
 	s.Call("foura_read", `{"url":%q,"find":"Whitsunday"}`, uri).OK().Says("not found in the main content")
 }
 
-// Release 0.2.0 wrote these files for harness.Token: a page with a note, and a crawl of two pages.
+// Release 0.2.0 wrote these files for harness.Token: a page with a note, a crawl of two pages,
+// and one that met robots.txt, a sitemap, a redirect and a missing page.
 func TestWhatTheSecondReleaseStoredOpensWhole(t *testing.T) {
 	const (
 		stored = "foura-mcp://payload/16d5cca6-10e5-4218-ac2d-f584bb37a73b"
 		crawl  = "foura-mcp://payload/3a89624b-1cd6-4c10-87b9-d5cbfe3d4e18"
+		mill   = "foura-mcp://payload/d7d1ad5d-c744-47bb-b9a6-7aa72ba6a943"
 		note   = "page_range was not applied, because this document has no pages. Use offset or find."
 	)
 	dir, expiry := t.TempDir(), regexp.MustCompile(`"expires":"\d{4}`)
@@ -81,4 +83,8 @@ func TestWhatTheSecondReleaseStoredOpensWhole(t *testing.T) {
 	s.Call("foura_read", `{"url":%q}`, stored+"#stones").OK().Says("six weeks").Lacks("eleven")
 	s.Call("foura_read", `{"url":%q,"query":"Whitsunday"}`, stored).OK().Says("in flood")
 	s.Call("foura_crawl", `{"url":%q,"query":"sack","max_pages":0}`, crawl).OK("pages_stored", "2").Says("127 kilograms")
+	s.Call("foura_crawl", `{"url":%q,"query":"oats","max_pages":0}`, mill).OK("pages_stored", "4", "pages_unread", "1").
+		Says("82 degrees, “slowly”", "robots.txt disallows them: 1.")
+	s.Call("foura_read", `{"url":%q,"find":"cleared in august"}`, mill).OK("matches.0.url", "http://127.0.0.1:8932/weir.html")
+	s.Call("foura_read", `{"url":%q}`, mill).OK().Says("/yard/a/b.html").Lacks("/private/")
 }

@@ -33,13 +33,14 @@ func (c *crawl) absorb(ctx context.Context, r *record, d *passage.Document) {
 	from := &target{series: new(series)}
 	if r.Kind == pageRecord {
 		from = f.markRead(cmp.Or(r.Asked, r.URL), base)
-		from.isGone = !r.isPage()
+		from.isRead, from.isGone = r.isPage(), !r.isPage()
 	}
 	if r.isPage() {
 		if d == nil {
 			d = r.parse(ctx)
 		}
 		c.absorbText(ctx, r, d, from, base)
+		f.followList(from, base, r, f.targets[known:])
 	}
 	for _, link := range r.Links {
 		if ctx.Err() != nil {
@@ -56,6 +57,10 @@ func (c *crawl) absorb(ctx context.Context, r *record, d *passage.Document) {
 			c.redirectedAway++
 		}
 	}
+	// A list's items may all be worded alike, but each has a page of its own.
+	if slices.ContainsFunc(f.targets[known:], func(t *target) bool { return t != from && !t.series.mayBeEndless }) {
+		from.series.stale = 0
+	}
 	c.withoutNewLinks++
 	if len(f.targets) > known {
 		c.withoutNewLinks = 0
@@ -65,6 +70,9 @@ func (c *crawl) absorb(ctx context.Context, r *record, d *passage.Document) {
 func (c *crawl) absorbText(ctx context.Context, r *record, d *passage.Document, t *target, base *url.URL) {
 	t.setTitle(d.Title())
 	t.series.addPage(r.Text)
+	if t.application != nil {
+		t.application.addRoute(r.Text)
+	}
 	c.pages++
 	notes := r.Notes
 	if c.ranking != nil {

@@ -42,7 +42,7 @@ const (
 type record struct {
 	Kind recordKind `json:"kind"`
 	URL  string     `json:"url"`
-	// Asked is the address that led to URL.
+	// Asked is the address that led to URL. A site's has only the origin, and release 0.2.0 left that out.
 	Asked  string       `json:"asked,omitempty"`
 	Code   toolerr.Code `json:"code,omitempty"`
 	Step   ladder.Step  `json:"step,omitzero"`
@@ -56,9 +56,10 @@ type record struct {
 	Anchors   []document.Anchor  `json:"anchors,omitempty"`
 	Notes     []string           `json:"notes,omitempty"`
 	// Links are those of a list, or of a page's navigation.
-	Links []passage.Link `json:"links,omitempty"`
-
-	sitemaps []string
+	Links    []passage.Link `json:"links,omitempty"`
+	NextPage string         `json:"next_page,omitempty"`
+	// HadHeaders is set if the page was fetched with the caller's headers.
+	HadHeaders bool `json:"had_headers,omitempty"`
 }
 
 // A text is a record's. That of a page is the page's own memory, until the record is archived.
@@ -167,15 +168,11 @@ func (c *crawl) resume(ctx context.Context) error {
 	if earlier.CrawlArchive == "" {
 		return toolerr.Invalid("url is a stored page, not a stored crawl").Then("Pass it to foura_read, or crawl the page's own URL.")
 	}
-	archive, err := c.Payloads.Open(ctx, earlier.CrawlArchive)
-	if err != nil {
-		return read.StoreError(err, c.URL)
-	}
 	loading, arena := memory.Fork(ctx)
 	defer arena.Release()
-	stored, err := archive.ReadBody(loading)
+	stored, err := readArchive(loading, earlier)
 	if err != nil {
-		return read.StoreError(err, c.URL)
+		return err
 	}
 	c.archive.Write(stored)
 	return c.replay(ctx, loading)
@@ -185,15 +182,16 @@ func (c *crawl) resume(ctx context.Context) error {
 func (c *crawl) replay(ctx, loading context.Context) error {
 	for r, err := range records(loading, c.archive.Bytes()) {
 		switch {
-		case err != nil && ctx.Err() != nil:
-			return err
 		case err != nil:
-			return toolerr.New(toolerr.ServiceUnavailable, toolerr.FromServer, "The stored crawl is damaged: %v", err).Then("Crawl the site's URL again.")
+			return damaged(ctx, err)
+		case r.HadHeaders && !c.isSignedIn() && c.MaxPages > 0:
+			return toolerr.Invalid("This crawl was made with headers, which are never stored").
+				Then("Give the same headers again, or max_pages 0 to fetch nothing.")
 		case r.Kind == siteRecord:
 			err = c.reopen(r)
 		default:
 			if r.isPage() {
-				c.route.learn(r.Step)
+				c.route.learn(r)
 			}
 			c.absorb(ctx, r, nil)
 			err = ctx.Err()
@@ -203,7 +201,30 @@ func (c *crawl) replay(ctx, loading context.Context) error {
 		}
 	}
 	c.withoutNewLinks, c.redirectedAway = 0, 0
+	// The caller wants more, so what was skipped gets another chance.
+	for _, s := range c.frontier.series {
+		s.stale = 0
+	}
 	return nil
+}
+
+// damaged explains why an archive's records ended early.
+func damaged(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return err
+	}
+	return toolerr.New(toolerr.ServiceUnavailable, toolerr.FromServer, "The stored crawl is damaged: %v", err).
+		Then("Crawl the site's URL again.")
+}
+
+// readArchive returns a stored crawl's records, in a buffer of ctx's Arena.
+func readArchive(ctx context.Context, stored *payload.Payload) ([]byte, error) {
+	archive, err := stored.OpenArchive(ctx)
+	if err != nil {
+		return nil, read.StoreError(err, stored.URI)
+	}
+	records, err := archive.ReadBody(ctx)
+	return records, read.StoreError(err, stored.URI)
 }
 
 func (c *crawl) reopen(site *record) error {
@@ -215,7 +236,7 @@ func (c *crawl) reopen(site *record) error {
 		c.Filter = site.Filter
 	}
 	c.obey(parseRobots(originOf(start), string(site.Text)))
-	c.route.step = site.Step
+	c.route.step, c.givenOrigin = site.Step, cmp.Or(site.Asked, site.URL)
 	c.open(start)
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
+	"foura-mcp/shared/read/cache"
 	"foura-mcp/shared/read/passage"
 	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/toolerr"
@@ -27,6 +28,10 @@ type Plan struct {
 	Allows func(address string) bool
 
 	Payloads payload.Store
+	// Cache is as in read.Reader.
+	Cache *cache.Cache
+	// Headers go only to the origin that the crawl was begun with, and are never stored.
+	Headers fetch.Headers
 
 	// URL is where to start, or the URI of a stored crawl.
 	URL string
@@ -58,12 +63,13 @@ type crawl struct {
 	Plan
 	deadline time.Time
 	gate     *gate
-	robots   *robots
+	robots   *robotsFile
 	route    route
 	visits   parallel.Group
 
-	start    string
-	frontier *frontier
+	// givenOrigin is that of the first call's URL, and start is the page that it led to.
+	givenOrigin, start string
+	frontier           *frontier
 	// query is shared by the frontier and the ranking, which is nil for a map.
 	query      *passage.Query
 	ranking    *passage.Ranking
@@ -77,7 +83,10 @@ type crawl struct {
 	asked, pagesRead, pages   int
 	failed                    []Failure
 	redirects, redirectedAway int
-	listsMissed               int
+	// listsMissed names each list that was not read in full, and why.
+	listsMissed []string
+	// pagesCached counts those of pagesRead that were copies, and oldest is the greatest of their ages.
+	pagesCached, oldest int
 	// withoutNewLinks and rateLimited count the latest pages in a row.
 	withoutNewLinks, rateLimited int
 }
@@ -129,11 +138,13 @@ func (c *crawl) begin(ctx context.Context) error {
 	if c.MaxPages == 0 {
 		return toolerr.Invalid("max_pages can be 0 only if url is a stored crawl")
 	}
+	c.givenOrigin = originOf(start)
 	if err := c.checkRobots(ctx, start); err != nil {
 		return err
 	}
 	var v visit
-	c.read(ctx, &v, c.route, read.Request{URL: start.String(), Timeout: c.timeLeft(), MayFollow: func(next *url.URL) bool {
+	first := start.String() + weburl.HashRoute(c.URL)
+	c.read(ctx, &v, c.route, read.Request{URL: first, Timeout: c.timeLeft(), MayFollow: func(next *url.URL) bool {
 		err = c.checkRobots(ctx, next)
 		return err == nil
 	}})
@@ -162,8 +173,10 @@ func (c *crawl) begin(ctx context.Context) error {
 	}
 
 	c.open(start)
-	c.archive.add(&record{Kind: siteRecord, URL: c.start, Text: text(c.robots.text), Step: c.route.step, Filter: c.Filter})
-	c.asked, c.pagesRead = 1, 1
+	c.archive.add(&record{Kind: siteRecord, URL: c.start, Asked: c.givenOrigin,
+		Text: text(c.robots.text), Step: c.route.step, Filter: c.Filter})
+	c.asked = 1
+	c.countRead(v.page)
 	c.keep(ctx, v.record, v.document)
 	v.page.Close()
 	c.report(ctx, c.start)
@@ -180,7 +193,7 @@ func (c *crawl) checkRobots(ctx context.Context, address *url.URL) error {
 			return err
 		}
 	}
-	if !c.robots.allows(address) {
+	if !c.robots.Allows(address) {
 		return toolerr.New(toolerr.Forbidden, toolerr.FromTarget, "The site's robots.txt does not allow this address to be crawled").
 			Because("robots_txt").Then("Start from a part of the site that it allows, or read the one page with foura_read.")
 	}
@@ -190,14 +203,14 @@ func (c *crawl) checkRobots(ctx context.Context, address *url.URL) error {
 func (c *crawl) open(start *url.URL) {
 	passes := c.Filter.compile()
 	c.start = start.String()
-	c.frontier = newFrontier(newScope(start), c.query, func(address *url.URL) refusal {
+	c.frontier = newFrontier(newScope(start), c.query, c.robots.File, func(address *url.URL) refusal {
 		switch {
 		case c.Allows != nil && !c.Allows(address.String()):
 			return bySiteRules
 		case !passes(address):
 			return byFilter
-		case !c.robots.allows(address):
-			return byRobots
+		case c.isSignedIn() && mayAct(address):
+			return asActions
 		}
 		return ""
 	})

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/weburl"
 	"foura-mcp/shared/read/passage"
+	"foura-mcp/shared/read/robots"
 )
 
 const (
@@ -31,12 +33,19 @@ type target struct {
 	evidence       *evidence
 	// listed and inherited are the parts of its promise that do not depend on the query's words.
 	listed, inherited float64
-	// isTaken is set once it has been asked for, and isGone if that failed or led elsewhere.
-	isTaken, isGone bool
+	// listing is nil if it has no parameters and is in no list. listPromise is set if it is a page of a list.
+	listing     *listing
+	listPromise float64
+	// application is nil unless it is a hash route.
+	application *application
+	// isTaken is set once it has been asked for, and then isRead, or isGone if that failed or led elsewhere.
+	isTaken, isRead, isGone bool
 	// leadsTo is the target that this one redirects to, if any.
 	leadsTo *target
 	// isListed is set if llms.txt or a sitemap has it.
 	isListed bool
+	// refusal does not allow for robots.txt until isTested.
+	isTested bool
 	refusal  refusal
 }
 
@@ -63,26 +72,42 @@ const (
 	bySiteRules refusal = "by this server's site rules"
 	asEndless   refusal = "because they continue a series, such as a calendar, that had stopped saying anything new"
 	forRoom     refusal = "because the site has more pages than a crawl keeps track of"
+	asActions   refusal = "because they may sign the user out or change something"
+	asOnePage   refusal = "because they are #/ routes, and those that were read all gave one text"
+	forBrowser  refusal = "because they are #/ routes, which need a browser, and this server has none"
+	untested    refusal = "because the rules of robots.txt take too long to apply"
 )
+
+// isSkip is false if the site, the caller or the operator keeps the link out of the crawl.
+func (r refusal) isSkip() bool {
+	return r != "" && r != byRobots && r != byFilter && r != bySiteRules && r != asActions
+}
 
 // A frontier knows the pages of a site, and which to read next. It is not safe for concurrent use.
 type frontier struct {
 	scope  scope
 	scorer *linkScorer
-	// refuse says why an address must not be fetched, or nothing.
-	refuse func(*url.URL) refusal
+	// refuse says why an address must not be fetched whatever robots.txt says, or nothing.
+	refuse       func(*url.URL) refusal
+	robots       *robots.File
+	robotsWork   int
+	lacksBrowser bool
 
-	targets []*target
-	byKey   map[string]*target
-	series  map[string]*series
+	targets      []*target
+	byKey        map[string]*target
+	series       map[string]*series
+	listings     map[string]*listing
+	applications map[string]*application
 	// resolved has the targets of the current page's references, since an index leads to many parts of each page.
 	resolved map[string]*target
 	// overflow counts the links that there was no room for.
 	overflow int
 }
 
-func newFrontier(s scope, query *passage.Query, refuse func(*url.URL) refusal) *frontier {
-	return &frontier{scope: s, scorer: newLinkScorer(query), refuse: refuse, byKey: map[string]*target{}, series: map[string]*series{}}
+func newFrontier(s scope, query *passage.Query, rules *robots.File, refuse func(*url.URL) refusal) *frontier {
+	return &frontier{scope: s, scorer: newLinkScorer(query), robots: rules, refuse: refuse,
+		byKey: map[string]*target{}, series: map[string]*series{},
+		listings: map[string]*listing{}, applications: map[string]*application{}}
 }
 
 // target returns the target for a clean address, which it adds if need be.
@@ -101,6 +126,13 @@ func (f *frontier) target(address *url.URL, depth int) *target {
 	if !strings.HasPrefix(key, address.Path) && !strings.HasSuffix(address.Path, ".md") {
 		t.listed = folderPromise
 	}
+	if address.RawQuery != "" {
+		t.listing = f.listingAt(address)
+	}
+	if document, _, isRoute := strings.Cut(key, "#"); isRoute && routeOf(address) != "" {
+		f.applications[document] = cmp.Or(f.applications[document], new(application))
+		t.application = f.applications[document]
+	}
 	f.byKey[key], f.targets = t, append(f.targets, t)
 	return t
 }
@@ -108,6 +140,9 @@ func (f *frontier) target(address *url.URL, depth int) *target {
 // add notes a link on the page from, whose address is base. It returns the link's target, if it has one.
 func (f *frontier) add(from *target, base *url.URL, link passage.Link) *target {
 	reference, fragment, _ := strings.Cut(strings.TrimSpace(link.Address), "#")
+	if route := weburl.HashRoute(link.Address); route != "" {
+		reference, fragment = reference+strings.TrimSpace(route), ""
+	}
 	fragment, err := url.PathUnescape(fragment)
 	if err != nil {
 		return nil
@@ -161,18 +196,16 @@ func (f *frontier) hasRoomFor(address *url.URL, label string) bool {
 	return len(f.targets) < mostTargets && f.scorer.share(f.scorer.strengths) > 0
 }
 
-// next takes the most promising target, or returns nil if none is left.
+// next takes the most promising target. It returns nil if none is left, or if better ones are on their way.
 func (f *frontier) next() *target {
 	f.scorer.reweigh(len(f.targets))
 	var best *target
-	var most float64
+	most := f.leastPromise()
 	for _, t := range f.targets {
-		if t.isTaken || f.refusalOf(t) != "" {
+		if t.isTaken || f.refusalOf(t) != "" || f.waitsForList(t) {
 			continue
 		}
-		promise := f.scorer.relevance(t) + t.listed + t.inherited + basePromise/float64(1+t.depth)
-		promise *= t.preference / (1 + seriesPenalty*float64(t.series.taken))
-		if promise > most {
+		if promise := f.promise(t); promise > most && f.isAllowed(t) {
 			best, most = t, promise
 		}
 	}
@@ -180,6 +213,11 @@ func (f *frontier) next() *target {
 		f.take(best)
 	}
 	return best
+}
+
+func (f *frontier) promise(t *target) float64 {
+	promise := f.scorer.relevance(t) + t.listed + t.inherited + basePromise/float64(1+t.depth)
+	return max(t.listPromise, promise*t.preference/(1+seriesPenalty*float64(t.series.taken)))
 }
 
 // markRead takes the address that was asked for and the one that answered, and returns the latter's target.
@@ -205,21 +243,34 @@ func (f *frontier) take(t *target) {
 }
 
 func (f *frontier) refusalOf(t *target) refusal {
-	if t.refusal == "" && t.isOnlyInSeries && t.series.isExhausted() {
+	switch {
+	case t.refusal != "":
+	case t.application != nil && f.lacksBrowser:
+		return forBrowser
+	case t.application != nil && t.application.isOnePage():
+		return asOnePage
+	case t.isOnlyInSeries && t.series.isExhausted():
 		return asEndless
 	}
 	return t.refusal
 }
 
-// unread counts the targets that could still be read, and those that are left out for each reason.
-func (f *frontier) unread() (open int, refused map[refusal]int) {
+// unread counts the targets that could still be read, those that were skipped, and those left out for each reason.
+func (f *frontier) unread() (open, skipped int, refused map[refusal]int) {
 	refused = map[refusal]int{forRoom: f.overflow}
 	for _, t := range f.targets {
-		if !t.isTaken {
+		if !t.isTaken && !f.isAllowed(t) {
 			refused[f.refusalOf(t)]++
+		} else if !t.isTaken {
+			open++
 		}
 	}
-	return refused[""], refused
+	for reason, count := range refused {
+		if reason.isSkip() {
+			skipped += count
+		}
+	}
+	return open, skipped, refused
 }
 
 // isMostlyListed reports whether the site's lists have most of the known pages in the start's folder and language.
@@ -227,7 +278,7 @@ func (f *frontier) isMostlyListed() bool {
 	const leastListed = 2
 	listed, all := 0, 0
 	for _, t := range f.targets {
-		if t.preference == 1 && t.refusal == "" {
+		if t.preference == 1 && (t.isTaken || f.isAllowed(t)) {
 			all++
 			if t.isListed {
 				listed++

@@ -14,7 +14,7 @@ func (c *crawl) unreadLead(answer passage.Answer) []string {
 		if t.isTaken {
 			continue
 		}
-		if fit := c.ranking.Lead(answer, t.title) * t.preference; fit > most && c.frontier.refusalOf(t) == "" {
+		if fit := c.ranking.Lead(answer, t.title) * t.preference; fit > most && c.frontier.isAllowed(t) {
 			best, most = t, fit
 		}
 	}

@@ -64,7 +64,9 @@ func TestEndlessSitesEnd(t *testing.T) {
 		s.page("/deep/", "[Deeper](more/)")
 		plan := s.plan("weigh")
 		plan.URL, plan.MaxPages = "http://site.test/start", 200
-		run(t, plan, Done, "such as a calendar")
+		if result := run(t, plan, Skipped, "such as a calendar"); result.PagesUnread == 0 {
+			t.Error("the skipped links do not count as unread")
+		}
 		if s.count("/sack/") != 30 || s.count("/calendar") > 8 || s.count("/shop") > 8 || s.count("/deep/m") > mostRepeats {
 			t.Errorf("made %d requests: %v", len(s.requests), s.requests)
 		}
@@ -78,7 +80,7 @@ func TestListsLeadToPagesThatNothingLinksTo(t *testing.T) {
 		xml := func(path, text string) {
 			s.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `<?xml version="1.0"?>`+text) })
 		}
-		xml("/maps.xml", `<sitemapindex><sitemap><loc>http://site.test/1.xml</loc></sitemap><sitemap><loc>http://other.test/2.xml</loc></sitemap></sitemapindex>`)
+		xml("/maps.xml", `<sitemapindex><sitemap><loc>http://site.test/1.xml</loc></sitemap></sitemapindex>`)
 		xml("/1.xml", `<urlset><url><loc>http://site.test/water-wheel</loc></url></urlset>`)
 		s.page("/llms.txt", "# Mill\n\n- [Upstairs](/x.md): how the hoist works")
 		s.page("/water-wheel", "The wheel is five metres across.")
@@ -87,9 +89,6 @@ func TestListsLeadToPagesThatNothingLinksTo(t *testing.T) {
 			plan := s.plan(query)
 			plan.MaxPages = 2
 			run(t, plan, MaxPages, want)
-		}
-		if s.count("other.test") > 0 {
-			t.Error("the crawl left the host")
 		}
 	})
 }

@@ -3,6 +3,7 @@ package crawl
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"path"
@@ -10,8 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/parallel"
+	"foura-mcp/shared/base/weburl"
 	"foura-mcp/shared/convert"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/feed"
@@ -28,22 +31,37 @@ const (
 	// fileTimeout is for one of those, or robots.txt.
 	fileTimeout = 10 * time.Second
 	llmsFile    = "llms.txt"
+	// largestSitemap is what the protocol allows.
+	largestSitemap = 50 << 20
 )
 
-// fetchFile gets a file that is not a page. It takes one step of the ladder only: many sites answer 403
-// for a file that they do not have, and a browser would wrap the text in HTML. The bytes belong to ctx's Arena.
-func (c *crawl) fetchFile(ctx context.Context, address string, service fetch.Service) (*document.Source, *toolerr.Error) {
-	const redirects = 5
-	service = fileService(service)
-	got := ladder.Run(ctx, ladder.Plan{
-		Fetcher: only(c.gate, service), Timeout: min(fileTimeout, c.timeLeft()), Start: ladder.Step{Service: service},
-		Request: &fetch.Request{Method: http.MethodGet, URL: address, FollowRedirects: new(redirects), ReturnBuffer: true},
-		Inspect: func(context.Context, *fetch.Reply) ladder.Finding { return ladder.RealPage },
-	})
-	if got.Err != nil {
-		return nil, got.Err
+// fetchFile gets a file that is not a page, and tells its address after redirects. It takes one step of the ladder
+// only: many sites answer 403 for a file that they do not have, and a browser would wrap the text in HTML.
+// A maxBytes of 0 is the limit of a page. The bytes belong to ctx's Arena.
+func (c *crawl) fetchFile(ctx context.Context, address string, maxBytes int) (*document.Source, string, *toolerr.Error) {
+	service := fileService(c.route.step.Service)
+	for redirects := 5; redirects >= 0; {
+		headers := c.headersFor(address)
+		got := c.Cache.File(ctx, ladder.Plan{
+			Fetcher: only(c.gate, service), Timeout: min(fileTimeout, c.timeLeft()), Start: ladder.Step{Service: service},
+			Request: &fetch.Request{Method: http.MethodGet, URL: address, Headers: headers, OriginOnly: true,
+				FollowRedirects: new(redirects), ReturnBuffer: true, MaxBytes: maxBytes},
+			Inspect: func(context.Context, *fetch.Reply) ladder.Finding { return ladder.RealPage },
+		})
+		if got.Err != nil {
+			return nil, address, got.Err
+		}
+		address = got.Reply.FinalURL(address)
+		// FourA follows no redirect of a request with headers.
+		location := got.Reply.Header("location")
+		if got.Reply.Status/100 != 3 || location == "" || headers == nil {
+			return got.Reply.Document(), address, nil
+		}
+		base, _ := url.Parse(address) // Without a base, only an absolute address leads on.
+		address, redirects = weburl.Resolve(base, location), redirects-1-got.Reply.Redirects()
 	}
-	return got.Reply.Document(), nil
+	return nil, address, toolerr.New(toolerr.UpstreamClientError, toolerr.FromTarget, "Too many redirects").
+		Because(toolerr.ReasonTooManyRedirects)
 }
 
 func fileService(service fetch.Service) fetch.Service {
@@ -63,38 +81,47 @@ func only(next fetch.Fetcher, service fetch.Service) fetch.Fetcher {
 	})
 }
 
-// listsToTry returns where the site may list its pages, the likeliest first.
-func (c *crawl) listsToTry() []string {
-	s := c.frontier.scope
-	in := func(depth int, name string) string {
-		return s.origin.JoinPath(append(slices.Clone(s.folder[:min(depth, len(s.folder))]), name)...).String()
-	}
-	// A manual has them beside its first page. From any other page, the best guess is its top folder, such as /docs/.
-	depth := 1
-	if strings.HasSuffix(c.start, "/") || strings.HasPrefix(path.Base(c.start), "index.") {
-		depth = len(s.folder)
-	}
-	sitemaps := c.byRelevance(c.robots.sitemaps)
-	if len(sitemaps) == 0 {
-		sitemaps = []string{in(0, "sitemap.xml"), in(depth, "sitemap.xml")}
-	}
-	return slices.Concat([]string{in(0, llmsFile), sitemaps[0], in(depth, llmsFile)}, sitemaps[1:])
+// A list is an llms.txt or a sitemap that the crawl may ask for.
+type list struct {
+	address string
+	// isNamed is set if the site says that it has this one, and it is no guess.
+	isNamed bool
+	// record has what it gave, sitemaps its members if it is an index, and fault why it was not read in full, if so.
+	record   record
+	sitemaps []string
+	fault    string
 }
 
-// byRelevance sorts sitemaps by how well their names fit the start's folder and language, and the query.
-func (c *crawl) byRelevance(sitemaps []string) []string {
+// guess returns where a site may have a file: at its root, and in the start's folder.
+func (c *crawl) guess(name string) (atRoot, inFolder *list) {
 	s := c.frontier.scope
+	// A manual has them beside its first page. From any other page, the best guess is its top folder, such as /docs/.
+	depth, start := min(1, len(s.folder)), strings.Split(c.start, "#")[0]
+	if strings.HasSuffix(start, "/") || strings.HasPrefix(path.Base(start), "index.") {
+		depth = len(s.folder)
+	}
+	folder := s.origin.JoinPath(s.folder[:depth]...)
+	return &list{address: s.origin.JoinPath(name).String()}, &list{address: folder.JoinPath(name).String()}
+}
+
+// named returns the sitemaps that a file names, those first whose names fit the start's folder and language, and the query.
+func (c *crawl) named(file string, sitemaps []string) (lists []*list) {
+	s := c.frontier.scope
+	base, _ := url.Parse(file) // Without a base, only an absolute address leads on.
 	query := passage.NewQuery(strings.Join(s.folder, " ") + " " + s.language + " " + c.Query)
-	fits := map[string]float32{}
+	fits := map[*list]float32{}
 	for _, sitemap := range sitemaps {
-		_, name, _ := strings.Cut(sitemap, "://")
+		l := &list{address: cmp.Or(weburl.Resolve(base, chars.Clip(sitemap, longestURL)), sitemap), isNamed: true}
+		_, name, _ := strings.Cut(l.address, "://")
 		counts := make([]float32, query.Terms())
 		query.Count([]byte(name), counts)
 		for _, count := range counts {
-			fits[sitemap] += count
+			fits[l] += count
 		}
+		lists = append(lists, l)
 	}
-	return slices.SortedStableFunc(slices.Values(sitemaps), func(a, b string) int { return cmp.Compare(fits[b], fits[a]) })
+	slices.SortStableFunc(lists, func(a, b *list) int { return cmp.Compare(fits[b], fits[a]) })
+	return lists
 }
 
 // readLists adds the pages that llms.txt and the sitemaps name.
@@ -102,61 +129,110 @@ func (c *crawl) readLists(ctx context.Context) {
 	left := c.gate.requestsLeft(fileService(c.route.step.Service), mostLists*listShare) / listShare
 	listing, cancel := context.WithTimeout(ctx, c.timeLeft()/listShare)
 	defer cancel()
-	tried := map[string]bool{}
-	for queue := c.listsToTry(); len(queue) > 0; {
+	llmsAtRoot, llmsInFolder := c.guess(llmsFile)
+	mapAtRoot, mapInFolder := c.guess("sitemap.xml")
+	sitemaps := c.named(c.robots.origin+"/robots.txt", c.robots.Sitemaps)
+	if len(sitemaps) == 0 {
+		sitemaps = []*list{mapAtRoot, mapInFolder}
+	}
+	queue := slices.Concat([]*list{llmsAtRoot, sitemaps[0], llmsInFolder}, sitemaps[1:])
+	tried, hasSitemap := map[string]bool{}, false
+	for len(queue) > 0 {
 		var reads parallel.Group
-		var records []*record
-		for _, name := range queue {
-			address, err := url.Parse(name)
-			if err != nil || tried[name] || !c.frontier.scope.hasHost(address) || !c.robots.allows(address) {
+		var round []*list
+		for _, l := range queue {
+			if tried[l.address] {
 				continue
 			}
-			tried[name] = true
-			if left == 0 || listing.Err() != nil {
-				c.listsMissed++
-				continue
+			tried[l.address], round = true, append(round, l)
+			switch {
+			case left == 0 || listing.Err() != nil:
+				l.fault = "over the crawl's limits"
+			case c.mayAskFor(l):
+				left--
+				reads.Go(func() { c.readList(listing, l) })
 			}
-			r := &record{Kind: listRecord, URL: name}
-			left, records = left-1, append(records, r)
-			reads.Go(func() { c.readList(listing, r) })
 		}
 		reads.Wait()
 		queue = nil
-		for _, r := range records {
-			if r.Code != "" {
-				c.listsMissed++
+		for _, l := range round {
+			hasSitemap = c.keepList(ctx, l) && path.Base(l.address) != llmsFile || hasSitemap
+			if len(l.sitemaps) > 0 {
+				queue = append(queue, c.named(l.record.URL, l.sitemaps)...)
 			}
-			c.keep(ctx, r, nil)
-			queue = append(queue, c.byRelevance(r.sitemaps)...)
+		}
+		if queue == nil && !hasSitemap && !tried[mapAtRoot.address] {
+			queue = []*list{mapAtRoot, mapInFolder}
 		}
 	}
 }
 
-// readList fills in a record with a list's links. Its Code is set if the list may exist, but was not read in full.
-func (c *crawl) readList(ctx context.Context, r *record) {
+// mayAskFor applies robots.txt, which says nothing of another host. The guard and the site rules see every request.
+func (c *crawl) mayAskFor(l *list) bool {
+	address, err := url.Parse(l.address)
+	if err != nil || !c.frontier.scope.hasHost(address) || c.robots.Allows(address) {
+		return true
+	}
+	if l.isNamed {
+		l.fault = "robots.txt disallows it"
+	}
+	return false
+}
+
+// keepList takes in a list, notes its fault, and reports whether it has a page of the site.
+func (c *crawl) keepList(ctx context.Context, l *list) (hasPages bool) {
+	base, err := url.Parse(l.record.URL)
+	hasPages = err == nil && slices.ContainsFunc(l.record.Links, func(link passage.Link) bool {
+		address, err := base.Parse(link.Address)
+		return err == nil && c.frontier.scope.hasHost(address)
+	})
+	if hasPages {
+		c.keep(ctx, &l.record, nil)
+	} else if l.fault == "" && len(l.record.Links) > 0 {
+		l.fault = "its pages are on another host"
+	}
+	if l.fault != "" {
+		const longestShown = 150
+		c.listsMissed = append(c.listsMissed, fmt.Sprintf("%s (%s)", chars.Clip(l.address, longestShown), l.fault))
+	}
+	return hasPages
+}
+
+// readList fills in what a list gives. It touches none of the crawl's changing state.
+func (c *crawl) readList(ctx context.Context, l *list) {
 	ctx, arena := memory.Fork(ctx)
 	defer arena.Release()
-	source, failure := c.fetchFile(ctx, r.URL, c.route.step.Service)
+	source, address, failure := c.fetchFile(ctx, l.address, largestSitemap)
+	l.record = record{Kind: listRecord, URL: address}
+	// A guess that finds nothing is no fault.
+	isAbsent := false
 	switch {
-	case failure != nil && failure.Code.IsTransient():
-		r.Code = failure.Code
-	case failure != nil || source.Type.IsHTML():
-		// Many sites answer every address with a page.
+	case failure != nil:
+		l.fault = cmp.Or(failure.Reason, string(failure.Code))
+		isAbsent = failure.Source == toolerr.FromTarget && !failure.Code.IsTransient() && failure.Reason != toolerr.ReasonTooLarge
+	case source.Type.IsHTML():
+		l.fault, isAbsent = "a web page", true // Many sites answer every address with one.
 	case arena.Reserve(ctx, convert.MemoryNeeded(source)) != nil:
-		r.Code = toolerr.AtCapacity
-	case strings.HasSuffix(r.URL, llmsFile) && source.IsText:
-		r.Links = slices.Collect(passage.Parse(ctx, document.Result{Text: source.Text()}).Links())
-		if ctx.Err() != nil {
-			r.Code = toolerr.UpstreamError
-		}
+		l.fault = string(toolerr.AtCapacity)
+	case path.Base(l.address) == llmsFile && source.IsText:
+		l.record.Links = slices.Collect(passage.Parse(ctx, document.Result{Text: source.Text()}).Links())
 	default:
 		sitemap, err := feed.ParseSitemap(ctx, source)
-		if err != nil && len(sitemap.Pages) > 0 {
-			r.Code = toolerr.UpstreamUnknown
-		}
-		r.sitemaps = sitemap.Sitemaps
+		l.sitemaps = sitemap.Sitemaps
 		for _, page := range sitemap.Pages {
-			r.Links = append(r.Links, passage.Link{Address: page})
+			l.record.Links = append(l.record.Links, linkTo(page))
+		}
+		if len(sitemap.Pages)+len(sitemap.Sitemaps) == 0 {
+			l.fault, isAbsent = "no address can be read in it", err == nil || !source.Type.IsFeed()
+		} else if err != nil {
+			l.fault = "damaged"
 		}
 	}
+	if ctx.Err() != nil {
+		l.fault = "out of time"
+	} else if isAbsent && !l.isNamed {
+		l.fault = ""
+	}
 }
+
+func linkTo(address string) passage.Link { return passage.Link{Address: address} }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/weburl"
 	"foura-mcp/shared/read/passage"
 	"foura-mcp/shared/store/payload"
 	"foura-mcp/shared/toolerr"
@@ -17,9 +18,11 @@ import (
 // A Stop is why a crawl ended. It is one of these, or the code with which the plan or the key was refused.
 type Stop string
 
-// The reasons to stop. Done means that no link was left to follow, and Mapped that more pages would add little to the map.
+// The reasons to stop. Done means that no link was left to follow, Skipped that only skipped ones were, and Mapped that
+// more pages would add little to the map.
 const (
 	Done        Stop = "done"
+	Skipped     Stop = "skipped"
 	Mapped      Stop = "mapped"
 	MaxPages    Stop = "max_pages"
 	MaxCredits  Stop = "max_credits"
@@ -38,13 +41,16 @@ type Failure struct {
 type Result struct {
 	// URL is the start, after redirects.
 	URL string `json:"url"`
-	// PagesRead counts this call's, PagesStored those of earlier calls too, and PagesUnread the links that are left to follow.
+	// PagesRead counts this call's, PagesStored those of earlier calls too, and PagesUnread the links that were not followed.
 	PagesRead   int       `json:"pages_read"`
 	PagesStored int       `json:"pages_stored"`
 	PagesUnread int       `json:"pages_unread"`
 	Failed      []Failure `json:"failed"`
 	Stopped     Stop      `json:"stopped"`
 	Credits     float64   `json:"credits"`
+	// PagesCached counts those of PagesRead that were copies, and Age is the oldest one's.
+	PagesCached int  `json:"pages_cached,omitempty"`
+	Age         *int `json:"age,omitempty"`
 	// Passages is nil for a map.
 	Passages []passage.Passage `json:"-"`
 
@@ -63,15 +69,21 @@ type Result struct {
 const mapForNoAnswer = 2000
 
 func (c *crawl) result(stop Stop) Result {
-	unread, refused := c.frontier.unread()
+	open, skipped, refused := c.frontier.unread()
 	r := Result{
-		URL: c.start, PagesRead: c.pagesRead, PagesStored: c.pages, PagesUnread: unread, Failed: append([]Failure{}, c.failed...),
+		URL: c.start, PagesRead: c.pagesRead, PagesStored: c.pages, PagesUnread: open + skipped,
+		PagesCached: c.pagesCached, Failed: append([]Failure{}, c.failed...),
 		Stopped: stop, Credits: c.gate.credits(), siteMap: c.frontier.siteMap(), archive: c.archive.finish(), payloads: c.Payloads,
 	}
 	if _, refusal := c.gate.stopped(); refusal != nil {
 		r.Notes = append(r.Notes, strings.TrimSuffix(refusal.Message, ".")+". "+refusal.Hint)
-	} else if unread == 0 && stop != RateLimited {
-		r.Stopped = Done
+	} else if open == 0 && stop != RateLimited {
+		if r.Stopped = Done; skipped > 0 {
+			r.Stopped = Skipped
+		}
+	}
+	if c.pagesCached > 0 {
+		r.Age = &c.oldest
 	}
 
 	room := c.MaxChars
@@ -95,7 +107,9 @@ func (c *crawl) result(stop Stop) Result {
 
 // siteMap lists the known pages, those nearest to the start first.
 func (f *frontier) siteMap() []byte {
-	targets := slices.DeleteFunc(slices.Clone(f.targets), func(t *target) bool { return t.isGone || !t.isTaken && f.refusalOf(t) != "" })
+	targets := slices.DeleteFunc(slices.Clone(f.targets), func(t *target) bool {
+		return t.isGone || !t.isTaken && !f.isAllowed(t) && f.refusalOf(t) != forBrowser
+	})
 	slices.SortStableFunc(targets, func(a, b *target) int {
 		return cmp.Or(cmp.Compare(b.preference, a.preference), cmp.Compare(a.depth, b.depth))
 	})
@@ -117,17 +131,28 @@ func wholeLines(text []byte, maxChars int) []byte {
 func (c *crawl) leftOut(refused map[refusal]int) []string {
 	var notes []string
 	for _, reason := range slices.Sorted(maps.Keys(refused)) {
-		if reason != "" && refused[reason] > 0 {
+		if refused[reason] > 0 {
 			notes = append(notes, fmt.Sprintf("Links left out %s: %d.", reason, refused[reason]))
 		}
 	}
 	if c.redirectedAway > 0 {
 		notes = append(notes, fmt.Sprintf("Links that redirect off the site or to a download, and were not followed: %d.", c.redirectedAway))
 	}
-	if c.listsMissed > 0 {
-		notes = append(notes, fmt.Sprintf("Sitemaps and llms.txt files that were not read: %d.", c.listsMissed))
+	if next := c.frontier.unfinishedList(); next != nil {
+		notes = append(notes, fmt.Sprintf("A list was not read to its end. It goes on at %s.", next.url))
 	}
-	if delay := c.robots.rules.CrawlDelay; delay > 0 {
+	if len(c.listsMissed) > 0 {
+		const mostNamed = 3
+		named := strings.Join(c.listsMissed[:min(len(c.listsMissed), mostNamed)], ", ")
+		if more := len(c.listsMissed) - mostNamed; more > 0 {
+			named += fmt.Sprintf(" and %d more", more)
+		}
+		notes = append(notes, fmt.Sprintf("Sitemaps and llms.txt files that were not read: %s.", named))
+	}
+	if len(c.Headers) > 0 && c.headersFor(c.start) == nil {
+		notes = append(notes, fmt.Sprintf("headers were not sent, because the site is not on %s.", c.givenOrigin))
+	}
+	if delay := c.robots.Delay; delay > 0 {
 		notes = append(notes, fmt.Sprintf("robots.txt asks for %v between requests.", delay))
 	}
 	return notes
@@ -138,7 +163,9 @@ func (c *crawl) warningsFor(passages []passage.Passage) []string {
 	var notes []string
 	shown := c.start
 	if len(passages) > 0 {
-		shown, _, _ = strings.Cut(passages[0].URL, "#")
+		if shown = passages[0].URL; weburl.HashRoute(shown) == "" {
+			shown, _, _ = strings.Cut(shown, "#")
+		}
 	}
 	others := len(c.warnings)
 	if warnings := c.warnings[shown]; warnings != nil {

@@ -3,52 +3,45 @@ package crawl
 import (
 	"context"
 	"net/url"
-	"regexp"
 	"strings"
 
-	"github.com/temoto/robotstxt"
-
 	"foura-mcp/shared/base/memory"
-	"foura-mcp/shared/convert/media"
+	"foura-mcp/shared/read/robots"
 	"foura-mcp/shared/toolerr"
 )
 
 const (
 	// agent is the name under which robots.txt can address this crawler.
 	agent = "foura-mcp"
-	// longestRobots is the least that RFC 9309 has a crawler read.
-	longestRobots = 500 << 10
+	// mostRobotsWork is about a second of comparing. Only rules that are made to be slow come near it.
+	mostRobotsWork = 500_000_000
 )
 
-// robots is what a site's robots.txt says.
-type robots struct {
+// A robotsFile is what a site's robots.txt says.
+type robotsFile struct {
+	*robots.File
 	origin, text string
 	// wasRefused is set if the route that was tried got a refusal, or a page that may be a bot check.
 	wasRefused bool
-	rules      *robotstxt.Group
-	sitemaps   []string
 }
 
-var crawlDelayLines = regexp.MustCompile(`(?im)^\s*crawl-?delay.*$`)
-
-func parseRobots(origin, text string) *robots {
-	// The parser refuses a whole file for a rule before the first agent, or for a delay that is no number.
-	const noAgent = "User-agent: -\nDisallow: /\n"
-	data, err := robotstxt.FromString(noAgent + text)
-	if err != nil {
-		data, err = robotstxt.FromString(noAgent + crawlDelayLines.ReplaceAllString(text, ""))
-	}
-	if err != nil {
-		data = new(robotstxt.RobotsData)
-	}
-	return &robots{origin: origin, text: text, rules: data.FindGroup(agent), sitemaps: data.Sitemaps}
+func parseRobots(origin, text string) *robotsFile {
+	return &robotsFile{File: robots.Parse(text, agent), origin: origin, text: text}
 }
 
-// allows tests the address as it is sent and as people write it, since rules come in both forms.
-func (r *robots) allows(address *url.URL) bool {
-	sent := address.RequestURI()
-	written, err := url.PathUnescape(sent)
-	return r.rules.Test(sent) && (err != nil || written == sent || r.rules.Test(written))
+// isAllowed reports whether nothing speaks against a target. It is the one place that tests a link against robots.txt,
+// so that is done only once the link is about to be fetched or listed.
+func (f *frontier) isAllowed(t *target) bool {
+	if t.refusal == "" && !t.isTested && f.robots.HasRules() {
+		t.isTested, t.refusal = true, untested
+		if address, err := url.Parse(t.url); err == nil && f.robotsWork < mostRobotsWork {
+			allows, work := f.robots.Test(address)
+			if t.refusal, f.robotsWork = "", f.robotsWork+work; !allows {
+				t.refusal = byRobots
+			}
+		}
+	}
+	return f.refusalOf(t) == ""
 }
 
 func originOf(address *url.URL) string { return address.Scheme + "://" + address.Host }
@@ -58,12 +51,11 @@ func originOf(address *url.URL) string { return address.Scheme + "://" + address
 func (c *crawl) loadRobots(ctx context.Context, address *url.URL) error {
 	ctx, arena := memory.Fork(ctx)
 	defer arena.Release()
-	source, failure := c.fetchFile(ctx, originOf(address)+"/robots.txt", c.route.step.Service)
+	source, _, failure := c.fetchFile(ctx, originOf(address)+"/robots.txt", 0)
 	text := ""
 	switch {
 	case failure == nil && source.IsText:
-		whole := media.WithoutBOM(source.Text())
-		text = strings.ToValidUTF8(string(whole[:min(len(whole), longestRobots)]), "")
+		text = strings.ToValidUTF8(string(robots.Clip(source.Text())), "")
 	case failure == nil:
 	case failure.Source == toolerr.FromTarget && failure.Code.IsTransient():
 		failure.Message = "The site's robots.txt cannot be read, so it is not crawled: " + failure.Message
@@ -78,7 +70,7 @@ func (c *crawl) loadRobots(ctx context.Context, address *url.URL) error {
 	return nil
 }
 
-func (c *crawl) obey(r *robots) {
+func (c *crawl) obey(r *robotsFile) {
 	c.robots = r
-	c.gate.keepGap(r.rules.CrawlDelay)
+	c.gate.keepGap(r.Delay)
 }

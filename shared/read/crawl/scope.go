@@ -24,6 +24,7 @@ const (
 	otherVersion  = 0.2
 	otherLanguage = 0.1
 	utilityPath   = 0.3
+	otherOrder    = 0.3
 )
 
 // Word lists, with a space on each side of every word.
@@ -68,10 +69,11 @@ func (s scope) hasHost(address *url.URL) bool {
 	return (address.Scheme == "http" || address.Scheme == "https") && bare(address) == bare(s.origin)
 }
 
-// clean returns an address on the crawl's origin without fragment or tracking, or nil if it is no page of the site.
+// clean returns an address on the crawl's origin without anchor or tracking, or nil if it is no page of the site.
 func (s scope) clean(address *url.URL) *url.URL {
 	parts := segments(address.Path)
-	if !s.hasHost(address) || len(address.Path)+len(address.RawQuery) > longestURL || len(parts) > deepestPath ||
+	if !s.hasHost(address) || len(address.Path)+len(address.RawQuery)+len(address.Fragment) > longestURL ||
+		len(parts) > deepestPath ||
 		isListed(notDocuments, strings.ToLower(strings.TrimPrefix(path.Ext(address.Path), "."))) {
 		return nil
 	}
@@ -86,7 +88,9 @@ func (s scope) clean(address *url.URL) *url.URL {
 		return name == "" || strings.HasPrefix(name, "utm_") || isListed(trackingParameters, name)
 	})
 	query := strings.ReplaceAll(strings.Join(parameters, "&"), " ", "%20")
-	return &url.URL{Scheme: s.origin.Scheme, Host: s.origin.Host, Path: cmp.Or(address.Path, "/"), RawPath: address.RawPath, RawQuery: query}
+	cleaned := &url.URL{Scheme: s.origin.Scheme, Host: s.origin.Host, Path: cmp.Or(address.Path, "/"), RawPath: address.RawPath, RawQuery: query}
+	setRoute(cleaned, routeOf(address))
+	return cleaned
 }
 
 // keyOf is the same for the addresses that usually give one page, such as /a, /a/, /a/index.html and /a.md.
@@ -97,7 +101,11 @@ func keyOf(address *url.URL) string {
 	}
 	parameters := strings.Split(address.RawQuery, "&")
 	slices.Sort(parameters)
-	return key + "?" + strings.Join(slices.Compact(parameters), "&")
+	key += "?" + strings.Join(slices.Compact(parameters), "&")
+	if route := routeOf(address); route != "" {
+		key += "#" + strings.TrimSuffix(route, "/")
+	}
+	return key
 }
 
 // preference is 1 for an address in the start's folder and language, and less for others.
@@ -120,7 +128,21 @@ func (s scope) preference(address *url.URL) float64 {
 	if slices.ContainsFunc(parts[shared:], func(part string) bool { return isListed(utilityPaths, strings.TrimSuffix(part, path.Ext(part))) }) {
 		preference *= utilityPath
 	}
+	if isSorted(address) {
+		preference *= otherOrder
+	}
 	return preference
+}
+
+// isSorted reports whether an address asks for a list in some order, and so for items that are elsewhere too.
+func isSorted(address *url.URL) bool {
+	for parameter := range strings.SplitSeq(address.RawQuery, "&") {
+		name, value, _ := strings.Cut(parameter, "=")
+		if value != "" && isListed(" sort sortby sort_by order orderby order_by ", strings.ToLower(name)) {
+			return true
+		}
+	}
+	return false
 }
 
 func isVersion(segment string) bool {
@@ -159,8 +181,14 @@ func (f Filter) compile() func(*url.URL) bool {
 	include, exclude := compilePatterns(f.Include), compilePatterns(f.Exclude)
 	return func(address *url.URL) bool {
 		written := address.RequestURI()
+		route := routeOf(address)
+		if route != "" {
+			written += "#" + route
+		}
 		decoded, _ := url.PathUnescape(written)
-		matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(written) || pattern.MatchString(decoded) }
+		matches := func(pattern *regexp.Regexp) bool {
+			return pattern.MatchString(written) || pattern.MatchString(decoded) || route != "" && pattern.MatchString(route)
+		}
 		return (len(include) == 0 || slices.ContainsFunc(include, matches)) && !slices.ContainsFunc(exclude, matches)
 	}
 }

@@ -22,7 +22,7 @@ type series struct {
 	// mayBeEndless is set if the addresses have dates or parameters, which a server can make up for ever.
 	mayBeEndless bool
 	taken, stale int
-	words        map[uint64]bool
+	words        vocabulary
 }
 
 var hashSeed = maphash.MakeSeed()
@@ -30,7 +30,7 @@ var hashSeed = maphash.MakeSeed()
 // shapeOf names an address's series.
 func shapeOf(address *url.URL) (shape string, mayBeEndless bool) {
 	isDigit := func(r rune) bool { return '0' <= r && r <= '9' }
-	shape = strings.Join(strings.FieldsFunc(address.Path+" ", isDigit), "#")
+	shape = strings.Join(strings.FieldsFunc(address.Path+routeOf(address)+" ", isDigit), "#")
 	if address.RawQuery != "" {
 		return shape + "?", true
 	}
@@ -48,20 +48,30 @@ func (s *series) addPage(text []byte) {
 	if !s.mayBeEndless {
 		return
 	}
-	if s.words == nil || len(s.words) >= wordsCompared {
-		s.words = map[uint64]bool{}
+	s.stale++
+	if s.words.add(text, unicode.IsLetter) >= leastNewWords {
+		s.stale = 0
 	}
-	before := len(s.words)
-	for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		s.words[maphash.Bytes(hashSeed, word)] = true
-		if len(s.words) >= before+wordsCompared {
+}
+
+// A vocabulary is the hashes of the latest words of some pages. The zero value is empty.
+type vocabulary map[uint64]bool
+
+func isWordOrNumber(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// add takes in a text, and returns how many of its words were new.
+func (v *vocabulary) add(text []byte, isInWord func(rune) bool) int {
+	if *v == nil || len(*v) >= wordsCompared {
+		*v = vocabulary{}
+	}
+	words, before := *v, len(*v)
+	for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return !isInWord(r) }) {
+		words[maphash.Bytes(hashSeed, word)] = true
+		if len(words) >= before+wordsCompared {
 			break
 		}
 	}
-	s.stale++
-	if len(s.words)-before >= leastNewWords {
-		s.stale = 0
-	}
+	return len(words) - before
 }
 
 func (s *series) isExhausted() bool { return s.stale >= mostStalePages }

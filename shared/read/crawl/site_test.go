@@ -73,7 +73,8 @@ func (s *site) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, error
 		return nil, s.refusal
 	}
 	time.Sleep(latency)
-	w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	sent, _, _ := strings.Cut(address, "#")
+	w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodGet, sent, nil)
 	r.Header.Set("Service", string(call.Service))
 	s.ServeHTTP(w, r)
 	if ctx.Err() != nil {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"time"
 
+	"foura-mcp/shared/base/weburl"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/ladder"
@@ -26,7 +27,12 @@ type route struct {
 }
 
 // learn adopts a step that two pages in a row needed. One odd page must not make all the others dear.
-func (r *route) learn(step ladder.Step) {
+// A hash route needs a browser whatever the site is like.
+func (r *route) learn(page *record) {
+	if weburl.HashRoute(page.Asked) != "" {
+		return
+	}
+	step := page.Step
 	if step.Service == r.candidate.Service {
 		r.step = step
 	}
@@ -65,6 +71,9 @@ func (c *crawl) startVisit(ctx context.Context, t *target, done chan<- *visit) *
 	// A page that hangs must not use up the whole crawl's time.
 	const longestPage = 30 * time.Second
 	v, by := &visit{target: t, started: time.Now()}, c.route
+	if t.application != nil {
+		by.step.Service = fetch.Browser
+	}
 	request := read.Request{URL: t.url, Timeout: min(longestPage, c.timeLeft()), MayFollow: c.mayFollow(t)}
 	c.asked++
 	c.visits.Go(func() {
@@ -76,14 +85,14 @@ func (c *crawl) startVisit(ctx context.Context, t *target, done chan<- *visit) *
 
 // read gets a page. It touches none of the crawl's changing state, so that several can run at once.
 func (c *crawl) read(ctx context.Context, v *visit, by route, request read.Request) {
-	request.Start, request.LinksBelow = by.step, largePage
+	request.Start, request.LinksBelow, request.Headers = by.step, largePage, c.headersFor(request.URL)
 	if v.target == nil {
 		request.LinksBelow = math.MaxInt
 	}
 	if c.KeepURLs == document.AllURLs {
 		request.KeepURLs = c.KeepURLs
 	}
-	page := read.Reader{Fetcher: by.fetcher(c.gate)}.Read(ctx, request)
+	page := read.Reader{Fetcher: by.fetcher(c.gate), Cache: c.Cache}.Read(ctx, request)
 	if page.Err == nil && page.Redirect == "" {
 		var err error
 		var links []passage.Link
@@ -95,6 +104,7 @@ func (c *crawl) read(ctx context.Context, v *visit, by route, request read.Reque
 		v.record = &record{
 			Kind: pageRecord, URL: page.URL, Asked: request.URL, Step: page.Step, Title: page.Title, Type: page.Type, Text: page.Text,
 			Unchanged: page.Unchanged, Headings: page.Headings, Anchors: page.Anchors, Notes: page.AllNotes(), Links: links,
+			NextPage: page.NextPage, HadHeaders: c.headersFor(page.URL) != nil,
 		}
 	}
 	v.page = page
@@ -104,7 +114,7 @@ func (c *crawl) read(ctx context.Context, v *visit, by route, request read.Reque
 // Any other goes back to the frontier, which knows what has been read.
 func (c *crawl) mayFollow(t *target) func(*url.URL) bool {
 	s, robots := c.frontier.scope, c.robots
-	return func(next *url.URL) bool { return s.hasHost(next) && keyOf(next) == t.key && robots.allows(next) }
+	return func(next *url.URL) bool { return s.hasHost(next) && keyOf(next) == t.key && robots.Allows(next) }
 }
 
 // finish takes in a visit's outcome.
@@ -118,6 +128,9 @@ func (c *crawl) finish(ctx context.Context, v *visit) {
 		// The crawl's own limits cut it short, so it is still to be read.
 		t.isTaken = false
 		c.asked--
+	case page.Err != nil && t.application != nil && page.Err.Code == toolerr.ServiceDisabled:
+		t.isTaken, c.frontier.lacksBrowser = false, true
+		c.asked--
 	case page.Err != nil:
 		c.fail(ctx, v)
 	case page.Redirect != "":
@@ -128,9 +141,16 @@ func (c *crawl) finish(ctx context.Context, v *visit) {
 			c.redirect(ctx, t, page.URL) // A browser follows redirects by itself.
 			return
 		}
-		c.route.learn(page.Step)
-		c.pagesRead, c.rateLimited = c.pagesRead+1, 0
+		c.route.learn(v.record)
+		c.countRead(page)
 		c.keep(ctx, v.record, v.document)
+	}
+}
+
+func (c *crawl) countRead(page *read.Page) {
+	c.pagesRead, c.rateLimited = c.pagesRead+1, 0
+	if page.Age != nil {
+		c.pagesCached, c.oldest = c.pagesCached+1, max(c.oldest, *page.Age)
 	}
 }
 

@@ -58,6 +58,8 @@ type walk struct {
 	pagesRead    int
 	credits      float64
 	via          []string
+	// age is that of the oldest page that was a copy.
+	age *int
 	// addresses and texts are those of the pages so far.
 	addresses map[string]bool
 	texts     map[[sha256.Size]byte]bool
@@ -72,7 +74,8 @@ func Read(ctx context.Context, plan Plan) Result {
 	if first.Err != nil || !first.HasText {
 		return Result{Page: first}
 	}
-	w := &walk{Plan: plan, origin: first.URL, credits: first.Credits, via: first.Via, known: first.AllNotes(),
+	w := &walk{Plan: plan, origin: first.URL, credits: first.Credits, via: first.Via, age: first.Age,
+		known:     first.AllNotes(),
 		addresses: map[string]bool{plan.Request.URL: true}, texts: map[[sha256.Size]byte]bool{}}
 	if first.NextPage == "" || w.join.Add(ctx, first) != nil {
 		stop := w.end(first)
@@ -91,7 +94,8 @@ func Read(ctx context.Context, plan Plan) Result {
 		}
 	}
 	page := w.join.Page(w.next)
-	page.Credits, page.Via, page.FetchNotes = w.credits, w.via, slices.Concat(w.notes, page.FetchNotes)
+	page.Credits, page.Via, page.Age = w.credits, w.via, w.age
+	page.FetchNotes = slices.Concat(w.notes, page.FetchNotes)
 	page.Refine(ctx)
 	return Result{page, w.pagesRead, stop}
 }
@@ -151,6 +155,9 @@ func (w *walk) readNext(ctx context.Context) crawl.Stop {
 	page := w.Reader.Read(ctx, request)
 	defer page.Close()
 	w.credits += page.Credits
+	if page.Age != nil && (w.age == nil || *page.Age > *w.age) {
+		w.age = page.Age
+	}
 	for _, step := range page.Via {
 		if !slices.Contains(w.via, step) {
 			w.via = append(w.via, step)

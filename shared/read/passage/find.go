@@ -18,8 +18,10 @@ const (
 
 // A Match locates a passage in the whole text.
 type Match struct {
-	Offset int `json:"offset"`
-	Length int `json:"length"`
+	// URL is set in a crawl, and names the page whose text that is.
+	URL    string `json:"url,omitempty"`
+	Offset int    `json:"offset"`
+	Length int    `json:"length"`
 }
 
 // Found is one page of the passages that contain a phrase.
@@ -63,7 +65,7 @@ func (d *Document) Find(phrase string, offset, maxChars int) Found {
 			return found
 		}
 		found.Text = append(found.Text, text...)
-		found.Matches = append(found.Matches, Match{start, count.at(part.end) - start})
+		found.Matches = append(found.Matches, Match{Offset: start, Length: count.at(part.end) - start})
 		from = part.end
 	}
 }

@@ -121,6 +121,11 @@ func (p *Payload) OpenView(ctx context.Context, view View) (*Payload, error) {
 	return p.store.at(p.viewID(view)).open(ctx)
 }
 
+// OpenArchive finds the payload that has the pages of a crawl whose map this is.
+func (p *Payload) OpenArchive(ctx context.Context) (*Payload, error) {
+	return p.store.Open(ctx, p.CrawlArchive)
+}
+
 // viewID is the same for each reading of one source in one way, so that its text is stored once too.
 func (p *Payload) viewID(view View) uuid.UUID {
 	const randomVersion = 4
