@@ -12,8 +12,10 @@ import (
 
 // fromGzip converts the text in a gzip file: a sitemap, a table, a log or a page.
 func fromGzip(ctx context.Context, source *document.Source, options document.Options) (document.Result, error) {
-	content, err := media.Gunzip(source.Bytes)
+	content, err := media.Gunzip(ctx, source.Bytes)
 	switch {
+	case ctx.Err() != nil:
+		return document.Result{}, ctx.Err()
 	case errors.Is(err, media.ErrGzipSize):
 		return document.Result{}, fmt.Errorf("%w: %w", document.ErrTooLarge, err)
 	case err != nil:

@@ -1,6 +1,7 @@
 package tools_test
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"net/http"
@@ -152,6 +153,6 @@ func nothingStoredHas(t *testing.T, dir string, secrets ...string) {
 
 // gunzipped is empty for what is not gzip.
 func gunzipped(blob []byte) string {
-	content, _ := media.Gunzip(blob)
+	content, _ := media.Gunzip(context.Background(), blob)
 	return string(content)
 }

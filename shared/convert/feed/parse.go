@@ -163,7 +163,7 @@ type Sitemap struct {
 // an index, a feed or a list of addresses, gzipped or not. A damaged one gives an error, and what came before the damage.
 func ParseSitemap(ctx context.Context, source *document.Source) (Sitemap, error) {
 	if source.Type == media.Gzip {
-		content, err := media.Gunzip(source.Bytes)
+		content, err := media.Gunzip(ctx, source.Bytes)
 		if err != nil {
 			return Sitemap{}, fmt.Errorf("%w: %w", document.ErrUnreadable, err)
 		}

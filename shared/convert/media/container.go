@@ -3,13 +3,15 @@ package media
 import (
 	"archive/zip"
 	"bytes"
-	"compress/gzip"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/gzip"
 	"github.com/richardlehane/mscfb"
 )
 
@@ -123,9 +125,12 @@ func GunzippedSize(body []byte) (int, error) {
 }
 
 // Gunzip returns a gzip file's content, in a buffer of just its size.
-func Gunzip(body []byte) ([]byte, error) {
+func Gunzip(ctx context.Context, body []byte) ([]byte, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	size, err := GunzippedSize(body)
-	if err != nil {
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
 	content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
