@@ -15,7 +15,7 @@ func oldFile(t testing.TB, name string) string {
 	if name != "talk.ppt" {
 		return testFile(t, name)
 	}
-	content, err := media.Gunzip([]byte(testFile(t, name+".gz")))
+	content, err := media.Gunzip(t.Context(), []byte(testFile(t, name+".gz")))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -28,6 +28,9 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	// A fifth of a page's elements are in menus, and how those are drawn matters only to a caller who will get them.
 	isMainContent := !opts.FullPage && opts.Selector == "" && opts.Format != document.Records
 	style.Apply(ctx, doc, func(n *dom.Node) bool { return isMainContent && extract.IsMenu(n) && n.Chars < doc.Body.Chars })
+	if err := ctx.Err(); err != nil {
+		return document.Result{}, err
+	}
 	genre := extract.GenreOf(doc, dom.ParseBase(nil, opts.URL))
 	result := document.Result{Title: extract.Title(doc), NextPage: extract.NextPageOf(doc, base, opts.URL, genre), BotCheck: extract.IsBotCheck(doc, source)}
 	if !result.BotCheck {
@@ -67,6 +70,9 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	// A caller with a selector may be after the very markup, and a listing's links are links all the same.
 	if opts.Format != document.Links && (opts.Format != document.HTML || selected == nil) {
 		code.Restate(doc)
+	}
+	if err := ctx.Err(); err != nil {
+		return result, err
 	}
 	part, omissions := extract.Content(doc, genre, opts, trace)
 	result.Notes.Add(omissions...)
