@@ -56,7 +56,7 @@ test-programs: need-go
 	@go build -buildvcs=false -ldflags='-s -w' -tags lambda.norpc -o "$(TEST_PROGRAMS)/" ./cmd/foura-mcp ./functions/mcp
 
 # These packages test the built programs, which the detector does not watch. Of test/e2e/faults, the timing tests run the server in process.
-BLACK_BOX := /test/e2e/(clients|faults|original|signin|upgrade)$$
+BLACK_BOX := /test/e2e/(clients|faults|original|reserved|signin|upgrade)$$
 
 race: test-programs ## Run the tests that have the server in their own process under the race detector
 	@{ $(TEST) -race $$(go list ./... | grep -Ev '$(BLACK_BOX)'); $(TEST) -race -run '^TestTiming' ./test/e2e/faults; } | go run ./test/cmd/report
@@ -78,8 +78,8 @@ docs: ## Rewrite docs/tools.md and the expected replies from the code
 bench: test/e2e/original/node_modules test/cmd/bench/converters/node_modules .tools/bin/aws-lambda-rie ## Measure speed and memory, beside the npm package and others (Linux, Node 22+)
 	go run ./test/cmd/bench $(BENCH)
 
-soak: ## Make 100,000 mixed calls and 200 renders, and check that nothing grows
-	FOURA_MCP_SOAK=1 go test -p 1 -count=1 -timeout 30m -run TestSoak -v ./test/e2e/soak ./shared/fetch/direct/chromium
+soak: ## Make 100,000 mixed calls and 200 renders, and try the largest inputs and the greediest callers
+	FOURA_MCP_SOAK=1 go test -p 1 -count=1 -timeout 30m -run TestSoak -v ./test/e2e/soak ./test/e2e/faults ./test/e2e/reserved ./shared/fetch/direct/chromium
 
 fuzz: ## Fuzz each parser for FUZZTIME (30s)
 	@set -e; grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z]+' functions shared | while IFS=': ' read -r file _ name; do \
