@@ -41,7 +41,7 @@ Parameters:
   Holds:
     Type: String
     Default: ""
-    Description: Changes to the credits reserved before each request, as in browser:30,auto:500.
+    Description: Changes to the credits reserved before each request, as in browser:30,auto:500,search:2.
   AllowedSites:
     Type: String
     Default: ""
