@@ -105,8 +105,9 @@ func (c *crawl) isNew(link passage.Link) bool {
 
 // chargeMemory tells the budget what the crawl has grown to. It cannot wait for memory, since it holds open pages.
 func (c *crawl) chargeMemory(ctx context.Context) {
-	const bytesPerTarget = 600
-	size := c.archive.Cap() + bytesPerTarget*len(c.frontier.targets)
+	// The base is for the archive's compressor and the ranked passages.
+	const base, bytesPerTarget = 2 << 20, 600
+	size := base + c.archive.Cap() + bytesPerTarget*len(c.frontier.targets)
 	memory.From(ctx).Settle(size - c.charged)
 	c.charged = size
 }

@@ -119,8 +119,12 @@ func (c *crawl) mayFollow(t *target) func(*url.URL) bool {
 
 // finish takes in a visit's outcome.
 func (c *crawl) finish(ctx context.Context, v *visit) {
-	defer v.page.Close()
 	t, page := v.target, v.page
+	defer func() {
+		page.Close()
+		// The visit is remembered for a while, and would keep the page's memory from the collector.
+		v.page, v.record, v.document = nil, nil, nil
+	}()
 	stop, _ := c.gate.stopped()
 	switch {
 	case page.Err != nil && (c.isOutOfTime(ctx) || stop != "" && page.Err.Source != toolerr.FromTarget),
