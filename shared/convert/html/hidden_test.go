@@ -159,6 +159,8 @@ func TestWhatIsNotHidden(t *testing.T) {
 		{`<style>.p{display:none}.p.on{display:block}.p:hover,.p::before{display:none}</style>`, `<p class="p on">%s</p>`},
 		{`<style>.hidden{display:block}</style>`, `<p class="hidden">%s</p>`},
 		{sheet, `<p class="hidden md:block">%s</p>`},
+		{sheet, `<p class="hide show@large">%s</p>`},
+		{script, `<h3>Hours <i class="toggler"></i></h3><div style="display:none"><p style="display:none">%s</p></div>`},
 		{sheet, `<p class="d-none d-lg-flex">%s</p>`},
 		{sheet, `<p class="overflow-hidden hidden-xs print:hidden">%s</p>`},
 		{sheet, `<div class="hero"><p style="color:#fff">%s</p></div>`},

@@ -132,8 +132,10 @@ func withTwins(text, body *dom.Node, omit dom.Mark) *dom.Node {
 }
 
 func firstClass(n *dom.Node) string {
-	first, _, _ := strings.Cut(strings.TrimSpace(dom.ClassOf(n)), " ")
-	return first
+	for class := range strings.FieldsSeq(dom.ClassOf(n)) {
+		return class
+	}
+	return ""
 }
 
 // isManual reports whether an element has the code or terms of documentation, of which every part counts.

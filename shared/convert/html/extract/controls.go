@@ -77,6 +77,12 @@ func showsMore(control *dom.Node) bool {
 	})
 }
 
+// showsLess knows the control at the end of a text that "show more" has opened.
+func showsLess(n *dom.Node) bool {
+	const longestLabel = 12
+	return n.Chars > 0 && n.Chars <= longestLabel && isControl(n) && dom.HasWord(n.RawText(dom.Unreadable), "less", "fewer")
+}
+
 func isLetter(c byte) bool { return 'a' <= c && c <= 'z' }
 
 func isNotLetter(c rune) bool { return !unicode.IsLetter(c) }

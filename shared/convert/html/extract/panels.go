@@ -26,6 +26,7 @@ func precedesHidden(n *dom.Node) bool {
 
 // openPanels shows the panels of tabs and accordions and the rest of a cut text, and puts each tab's name above its panel.
 func (x *extraction) openPanels() {
+	x.measure(x.body, dom.Unreadable)
 	byID := map[string]*dom.Node{}
 	var strips, openers []*dom.Node
 	hasScripts := hasProgram(x.doc)
@@ -45,6 +46,8 @@ func (x *extraction) openPanels() {
 				x.openPanel(n, namedPanel)
 			} else if hasScripts && waitsItsTurn(n) && !isPopup(n) {
 				x.keep(n, oneOfASet)
+			} else if n.Prose > 0 && !n.Marked(dom.HoldsField) && n.Find(dom.Unreadable, showsLess) != nil {
+				x.keep(n, showMore)
 			}
 		case n.Has("aria-expanded"), x.doc.HasHidden && (n.Chars <= longestTitle && isControl(n) || n.Is(dom.Block) && precedesHidden(n)):
 			openers = append(openers, n)

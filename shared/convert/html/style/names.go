@@ -1,6 +1,7 @@
 package style
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -79,7 +80,7 @@ func (s *names) classList(n *dom.Node) *classList {
 			own = append(own, s.intern(s.classes, class))
 		}
 	}
-	if c.isDialog && c.isShown {
+	if c.values[display] == none && (c.isDialog && c.isShown || slices.ContainsFunc(strings.Fields(classes), mayShowAtSomeWidth)) {
 		c.values[display] = other
 	}
 	if c.values != [propertyCount]value{} {
