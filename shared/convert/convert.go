@@ -83,7 +83,7 @@ func convertByType(ctx context.Context, source *document.Source, options documen
 	if options.PageRange != "" && !format.paged {
 		result.Notes.Add(noPagesNote)
 	}
-	result.Title = chars.Clip(result.Title, longestTitle)
+	result.Title = chars.Clip(chars.VisibleString(result.Title), longestTitle)
 	return result, typed(err)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html"
@@ -76,7 +77,7 @@ func render(ctx context.Context, markup *document.Markup, options document.Optio
 			document.Properties
 			Pages int `json:"pages,omitempty"`
 		}{markup.Properties, markup.TotalPages})
-		result.Text, result.Notes = text, note.Plain(metadataNotes(options)...)
+		result.Text, result.Notes = chars.Visible(text), note.Plain(metadataNotes(options)...)
 		return result, err
 	}
 	if options.Format == document.Raw || options.Format == document.Pictures {

@@ -82,7 +82,7 @@ func (p *Page) convert(ctx, fetchCtx context.Context, withLinks bool) (err error
 	format := p.formatToConvert()
 	p.Result, err = convert.InTurn(ctx, fetchCtx, p.Source, document.Options{
 		Format: format, FullPage: p.View.FullPage, Selector: p.View.Selector,
-		Fields:   p.View.Fields,
+		Fields: p.View.Fields, WithoutHidden: p.View.WithoutHidden,
 		KeepURLs: document.KeepURLs(p.View.KeepURLs), PageRange: p.View.PageRange, URL: p.URL, WithLinks: withLinks,
 	})
 	p.HasText = err == nil
@@ -108,13 +108,25 @@ func (p *Page) IsMainContent() bool {
 	return p.origin != nil && media.Type(p.origin.Origin().Type).IsHTML()
 }
 
-// FullPage returns the whole of a web page whose main content this is, or else nil. It shares this Page's memory.
+// IsAsFetched reports whether the text has the very lines of the body, as a source file's does.
+func (p *Page) IsAsFetched() bool {
+	var source media.Type
+	if p.Source != nil {
+		source = p.Source.Type
+	} else if p.origin != nil {
+		source = media.Type(p.origin.Origin().Type)
+	}
+	return p.Type == source && !source.IsHTML() && p.View.JQ == "" && p.View.Pointer == ""
+}
+
+// FullPage returns all that is visible on a web page whose main content this is, or else nil.
+// It shares this Page's memory.
 func (p *Page) FullPage(ctx context.Context) *Page {
 	if !p.IsMainContent() {
 		return nil
 	}
 	whole := *p
-	whole.View.FullPage, whole.stored = true, nil
+	whole.View.FullPage, whole.View.WithoutHidden, whole.stored = true, true, nil
 	var err error
 	if p.origin != nil {
 		err = whole.load(p.In(ctx), p.In(ctx), false)

@@ -120,7 +120,7 @@ type Options struct {
 func (o Options) over(earlier payload.View) payload.View {
 	view := earlier
 	if o.FullPage != nil || o.Selector != "" {
-		view.FullPage, view.Selector = o.FullPage != nil && *o.FullPage, o.Selector
+		view.FullPage, view.Selector, view.WithoutHidden = o.FullPage != nil && *o.FullPage, o.Selector, false
 	}
 	view.PageRange = cmp.Or(o.PageRange, view.PageRange)
 	view.KeepURLs = cmp.Or(string(o.KeepURLs), view.KeepURLs)

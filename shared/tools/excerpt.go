@@ -106,7 +106,10 @@ func takePart(ctx context.Context, page *read.Page, offset, limit int) (selectio
 }
 
 func takeSection(ctx context.Context, page *read.Page, structure *passage.Document, fragment string, limit int) (selection, error) {
-	found, isKnown := structure.Section(fragment)
+	found, isKnown := structure.Lines(fragment, page.IsAsFetched())
+	if !isKnown {
+		found, isKnown = structure.Section(fragment)
+	}
 	if isKnown {
 		taken, err := takePart(ctx, page, found.Offset, min(limit, found.Size))
 		taken.sectionEnd = found.Offset + found.Size
@@ -144,7 +147,7 @@ func takeAnswer(ctx context.Context, page *read.Page, structure *passage.Documen
 		}
 	}
 	if len(taken.text) > 0 {
-		const note = "Nothing in the main content fits the query, so these passages and offsets are those of full_page."
+		const note = "Nothing in the main content fits the query, so these passages and offsets are those of the whole page."
 		return taken.withNote(note), searched
 	}
 	instead := takeOutline(page, structure, limit)

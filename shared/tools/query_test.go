@@ -109,9 +109,9 @@ func TestArgumentsThatDoNotGoTogetherAreRefusedBeforeAnyFetch(t *testing.T) {
 func TestAQueryLooksBeyondTheMainContentIfNothingThereFits(t *testing.T) {
 	const aside = `<aside><p>The mill is closed on Whitsunday, and on any day when the river is in flood.</p></aside>`
 	s := harness.Start(t, harness.Options{Site: harness.Page(200, "text/html", aside+manual)})
-	got := s.Call("foura_read", `{"url":%q,"query":"closed on Whitsunday"}`, page).OK().Says("river is in flood", "those of full_page")
+	got := s.Call("foura_read", `{"url":%q,"query":"closed on Whitsunday"}`, page).OK().Says("river is in flood", "those of the whole page")
 	s.Call("foura_read", `{"url":%q,"offset":%s,"max_chars":18}`, got.Get("offloaded_resource_uri"), got.Get("passages.0.offset")).OK("data", "The mill is closed")
-	s.Call("foura_read", `{"urls":[%q],"query":"closed on Whitsunday"}`, page).OK().Says("river is in flood", "those of full_page")
+	s.Call("foura_read", `{"urls":[%q],"query":"closed on Whitsunday"}`, page).OK().Says("river is in flood", "those of the whole page")
 	if calls := len(s.API.Requests()); calls != 2 {
 		t.Errorf("two reads took %d requests", calls)
 	}

@@ -50,7 +50,7 @@ func TestAMissedQueryOnAStoredPageGetsTheFullPage(t *testing.T) {
 	uri := s.Call("foura_read", `{"url":%q,"max_chars":9}`, page).Get("offloaded_resource_uri")
 	// The second time, the full page is stored too.
 	for range 2 {
-		got := s.Call("foura_read", `{"url":%q,"query":"Whitsunday"}`, uri).OK().Says("in flood", "those of full_page")
+		got := s.Call("foura_read", `{"url":%q,"query":"Whitsunday"}`, uri).OK().Says("in flood", "those of the whole page")
 		s.Call("foura_read", `{"url":%q,"offset":%s,"max_chars":18}`,
 			got.Get("offloaded_resource_uri"), got.Get("passages.0.offset")).OK("data", "The mill is closed")
 	}

@@ -58,10 +58,12 @@ type Content struct {
 
 // A View is a way to convert a page.
 type View struct {
-	Format   string `json:"format"`
-	FullPage bool   `json:"full_page,omitempty"`
-	Selector string `json:"selector,omitempty"`
-	Fields   string `json:"fields,omitempty"`
+	Format string `json:"format"`
+	// WithoutHidden goes with a FullPage that the caller did not ask for.
+	WithoutHidden bool   `json:"without_hidden,omitempty"`
+	FullPage      bool   `json:"full_page,omitempty"`
+	Selector      string `json:"selector,omitempty"`
+	Fields        string `json:"fields,omitempty"`
 	// KeepURLs is empty for the default.
 	KeepURLs  string `json:"keep_urls,omitempty"`
 	PageRange string `json:"page_range,omitempty"`
