@@ -186,7 +186,7 @@ func (s *survey) weigh(g *group) list {
 		return list{}
 	}
 	l.size = m.size
-	l.canBeMain = g.place == inContent && float64(m.length) > m.leastShare(s.hasOneSubject)*float64(s.contentChars)
+	l.canBeMain = g.place == inContent && float64(m.length) > s.leastShare(m)*float64(s.contentChars)
 	if g.place == besideContent {
 		l.score *= besideWeight
 	}
@@ -210,7 +210,7 @@ func (m *makeup) add(e element, length int32, likeness float64) {
 	tally(&m.entries, isEntry(e, length))
 	tally(&m.cards, e.links > 0 && (e.Marked(dom.HoldsPicture|dom.HoldsTeaser) || e.hasDate))
 	tally(&m.priced, e.amounts > 0 && e.links > 0)
-	tally(&m.fielded, e.texts > 1 && e.shape.size() > 2 && length < longestCard && e.Tag != atom.P)
+	tally(&m.fielded, e.texts > 1 && e.shape.size() > 2 && length < longestCard && !isParagraph(e.Node))
 }
 
 func (m *makeup) mostly(count int) bool { return 10*count >= 7*m.size }
@@ -231,8 +231,8 @@ func (m *makeup) isList() bool {
 
 // leastShare is how much of a page's content a list must be for the page to be about it.
 // A shop or an index may put a long essay beside its cards.
-func (m *makeup) leastShare(hasOneSubject bool) float64 {
-	const many = 8
+func (s *survey) leastShare(m makeup) float64 {
+	const many, shortestSubject = 8, 1500
 	share := 0.4
 	switch isPriced := 2*m.priced > m.size; {
 	case isPriced && m.size >= many:
@@ -242,19 +242,34 @@ func (m *makeup) leastShare(hasOneSubject bool) float64 {
 	case m.mostly(m.entries) && m.size >= many, m.mostly(m.cards):
 		share = 0.28
 	}
-	if hasOneSubject {
+	switch {
+	case s.hasNextPage && m.mostly(m.cards) && m.size >= many:
+		return share / 2
+	case s.hasOneSubject && s.contentChars-m.length > shortestSubject:
 		return share + 0.25
 	}
 	return share
 }
 
+func isParagraph(n *dom.Node) bool {
+	for n != nil && n.Tag != atom.P && n.Tag != atom.Li && !n.IsText {
+		n = onlyShown(n)
+	}
+	return n != nil && n.Tag == atom.P
+}
+
 // isEntry is true of what stands for another page, for something on sale, or for a post.
 func isEntry(e element, length int32) bool {
+	// A heading often links to itself, so that a reader can share the place.
+	if e.Is(dom.Heading) {
+		link := e.Find(unseen, isLink)
+		return link != nil && !strings.Contains(link.Attr("href"), "#") || e.hasDate && e.texts > 2
+	}
 	isLed := e.Tag == atom.A || e.Marked(dom.HoldsTeaser) || startsWithLink(e.Node)
 	if e.links > 0 && isLed {
 		return true
 	}
-	if e.Tag == atom.P || e.Marked(dom.HoldsVerbatim) && !e.hasDate {
+	if isParagraph(e.Node) || e.Marked(dom.HoldsVerbatim) && !e.hasDate {
 		return false
 	}
 	isShort := length < longestCard
@@ -274,7 +289,7 @@ func usualShape(records []element) (usual shape) {
 // worth is how much one record counts. Paragraphs and the sections of a text count for nothing.
 func worth(e element, length int32) float64 {
 	const shortestHeadline = 25
-	isProse := e.Tag == atom.P || e.Is(dom.Heading) || length > longestCard
+	isProse := isParagraph(e.Node) || e.Is(dom.Heading) || length > longestCard
 	if isProse && !isEntry(e, length) || e.hasTable && length > longestCard {
 		return 0
 	}

@@ -29,7 +29,7 @@ type page struct {
 	options    document.Options
 	isDocument bool
 	// hasOneSubject is set for an article or a product, whose lists are mostly beside the point.
-	hasOneSubject bool
+	hasOneSubject, hasNextPage bool
 	// proseRoutes lead to the bodies of posts, which stay whole.
 	proseRoutes  map[string]bool
 	plain        *markdown.Plain
@@ -71,7 +71,8 @@ func FromPage(
 		ctx: ctx, doc: doc, base: base, options: options, isDocument: options.IsRestated,
 		plain: markdown.NewPlain(ctx, doc, base, unseen), out: NewWriter(doc.Size),
 		hasOneSubject: options.Selector == "" && extract.HasOneSubject(doc, genre), proseRoutes: map[string]bool{},
-		headings: map[*dom.Node]string{}, places: map[*dom.Node]place{},
+		hasNextPage: result.NextPage != "",
+		headings:    map[*dom.Node]string{}, places: map[*dom.Node]place{},
 	}
 	p.tables = p.findTables()
 	if result.Selector = options.Selector; result.Selector == "" {

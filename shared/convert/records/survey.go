@@ -118,7 +118,7 @@ func (s *survey) visit(n *dom.Node, at place) (t traits) {
 			s.contentChars += n.Chars
 		}
 		if n.Chars > 0 {
-			t.words, t.texts, t.hasDate = hashOf(n.Data), 1, isDate(n.Data)
+			t.words, t.texts, t.hasDate = hashOf(n.Data), 1, mentionsDate(n.Data)
 		}
 		return t
 	}
@@ -166,6 +166,25 @@ func mayBeRecord(n *dom.Node) bool {
 	return n.Is(dom.Block) || n.Parent.Prose == 0 || n.Parent.Prose == n.Prose || n.Tag == 0 || n.Tag == atom.A
 }
 
+// isHeadedAsOthers is true of a part that starts with a heading such as "You may also like".
+func isHeadedAsOthers(n *dom.Node) bool {
+	first := n
+	for first != nil && !first.IsText && !first.Is(dom.Heading) {
+		if first = first.First; first != nil && (first.Chars == 0 || first.Marked(unseen)) {
+			first = nextShown(first)
+		}
+	}
+	if first == nil || first.IsText || first.Chars > longestPhrase || first.Linked > 0 || 4*first.Chars > n.Chars {
+		return false
+	}
+	for outer := first.Parent; outer != n; outer = outer.Parent {
+		if 4*first.Chars <= outer.Chars {
+			return false // A part within this one has the heading.
+		}
+	}
+	return dom.HasWord(first.RawText(unseen), otherItemWords...)
+}
+
 func (s *survey) placeOf(n *dom.Node) place {
 	role := n.Attr("role")
 	switch {
@@ -182,6 +201,9 @@ func (s *survey) placeOf(n *dom.Node) place {
 		return besideContent
 	}
 	named := inContent
+	if 5*n.Chars < 3*s.doc.Body.Chars && isHeadedAsOthers(n) {
+		named = besideContent
+	}
 	for _, name := range append(classesOf(n), n.Attr("id")) {
 		switch {
 		case dom.HasWord(name, negationWords...):

@@ -25,7 +25,7 @@ const (
 	// longestAmount is the most text that a price takes with its currency, or a range of two.
 	longestAmount = 24
 	// longestPhrase is the most that a price or a date takes with some words around it.
-	longestPhrase = 60
+	longestPhrase = 64
 	separators    = " \n\t\u00A0,;|·•-–—/"
 )
 
@@ -60,11 +60,13 @@ var datePattern = sync.OnceValue(func() *regexp.Regexp {
 // isDate is true of a text that is mostly a date, or a time since.
 func isDate(text string) bool {
 	const mostOtherBytes = 24
-	if text = strings.TrimSpace(text); len(text) > longestPhrase || !strings.ContainsAny(text, "0123456789") {
-		return false
-	}
-	match := datePattern().FindStringIndex(text)
-	return match != nil && len(text)-(match[1]-match[0]) <= mostOtherBytes
+	return mentionsDate(text) && len(text)-len(datePattern().FindString(text)) <= mostOtherBytes
+}
+
+// mentionsDate is true of a short line with a date in it.
+func mentionsDate(text string) bool {
+	text = strings.TrimSpace(text)
+	return len(text) <= longestPhrase && strings.ContainsAny(text, "0123456789") && datePattern().MatchString(text)
 }
 
 func isTime(n *dom.Node) bool {

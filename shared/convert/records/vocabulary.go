@@ -13,7 +13,9 @@ var (
 		pager footer cookie cookies consent modal drawer offcanvas minicart facet facets toc navheader navfooter`)
 	besideWords = strings.Fields(`sidebar related recommended recommendations recently upsell crosssell similar
 		filters refinement refinements testimonial testimonials faq faqs accordion share social references`)
-	frameRoles = strings.Fields("navigation menu menubar banner contentinfo dialog listbox tablist")
+	// otherItemWords are in the heading of a strip of other items.
+	otherItemWords = strings.Fields("related similar also recommended recommendations recently viewed together")
+	frameRoles     = strings.Fields("navigation menu menubar banner contentinfo dialog listbox tablist")
 	// negationWords undo a name, since "has-sidebar" is not the sidebar.
 	negationWords = strings.Fields("has no with without is not")
 )
