@@ -52,10 +52,10 @@ func readRecords(ctx context.Context, source *document.Source, options document.
 	return records.FromCSV(ctx, text, isCSV)
 }
 
-// recordsMemory is what records take beyond MemoryNeeded: their text twice while it grows, and the search for a list.
+// recordsMemory is what records take beyond MemoryNeeded.
 func recordsMemory(source *document.Source, options document.Options) int {
 	if options.Format != document.Records {
 		return 0
 	}
-	return 2 * records.OutputLimit(len(source.Bytes))
+	return records.Memory(len(source.Bytes), source.Type.IsHTML() || source.Type.IsFeed())
 }

@@ -13,7 +13,7 @@ import (
 // Records gives a record for each entry. With Options.FullPage, each has its text too.
 func Records(ctx context.Context, source *document.Source, options document.Options) (document.Result, error) {
 	var result document.Result
-	w, out := writer{options: options}, records.NewWriter(len(source.Text()))
+	w, out := writer{options: options}, records.NewWriter(len(source.Text()), true)
 	err := w.header.parse(ctx, source.Text(), func(e entry) bool {
 		if w.entries++; w.entries == 1 {
 			w.base = applyBase(applyBase(nil, options.URL), w.header.base)

@@ -23,7 +23,7 @@ func FromCSV(ctx context.Context, text []byte, isDeclared bool) (result document
 	if !bytes.Contains(text, []byte("\n")) {
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
-	s := sheet{Writer: NewWriter(len(text))}
+	s := sheet{Writer: NewWriter(len(text), false)}
 	delimiter, rest, isRegular := delimiterOf(text)
 	if !isRegular && !isDeclared {
 		s.Finish(&result)
@@ -35,7 +35,7 @@ func FromCSV(ctx context.Context, text []byte, isDeclared bool) (result document
 	for values := lines.next(); values != nil && ctx.Err() == nil; values = lines.next() {
 		cells = cells[:0]
 		for _, value := range values {
-			cells = append(cells, cell{text: strings.TrimSpace(value)})
+			cells = append(cells, cell{text: strings.TrimSpace(strings.Trim(value, "\x00"))})
 		}
 		s.sawGap = s.sawGap || lines.skippedLine
 		if !s.add(row{cells: cells}) {
@@ -65,7 +65,7 @@ func delimiterOf(text []byte) (delimiter byte, rest []byte, isRegular bool) {
 	delimiter, best := ',', 0.0
 	for _, candidate := range []byte(delimiters) {
 		lines, total, byWidth := newLineReader(text, candidate), 0, map[int]int{}
-		agreeing, width, spaced := 0, 0, 0
+		agreeing, width, sentences := 0, 0, 0
 		for values := lines.next(); values != nil && total < sampleRows; values = lines.next() {
 			total++
 			byWidth[len(values)]++
@@ -73,14 +73,14 @@ func delimiterOf(text []byte) (delimiter byte, rest []byte, isRegular bool) {
 				agreeing, width = byWidth[len(values)], len(values)
 			}
 			if strings.HasSuffix(values[len(values)-1], ".") {
-				spaced++
+				sentences++
 			}
 		}
 		// Rows may leave out their empty last cells, so a line that is divided at all counts for something.
 		score := float64(agreeing-lines.broken) + float64(total-byWidth[1])/2 + float64(min(width, 100))/1000
 		if agreeing > 0 && score > best+0.05 {
 			delimiter, best = candidate, score
-			isRegular = agreeing > 1 && 3*agreeing >= 2*total && spaced < agreeing
+			isRegular = agreeing > 1 && 3*agreeing >= 2*total && sentences < agreeing
 		}
 	}
 	return delimiter, text, isRegular

@@ -41,9 +41,14 @@ type group struct {
 
 // groups returns every set of like elements, with the outer ones first.
 func (s *survey) groups() (groups []*group) {
+	// A group takes some 250 bytes.
+	mostGroups := min(8_000+s.doc.Size/16, 150_000)
 	byKey := map[groupKey]*group{}
 	join := func(key groupKey, e *element) {
 		g := byKey[key]
+		if g == nil && len(groups) == mostGroups {
+			return
+		}
 		if g == nil {
 			g = &group{groupKey: key}
 			byKey[key], groups = g, append(groups, g)
@@ -60,7 +65,9 @@ func (s *survey) groups() (groups []*group) {
 		}
 		anchor := anchorOf(e.Parent, nil)
 		for _, item := range itemsFor(e) {
-			join(groupKey{item: item, parent: e.Parent, place: e.place}, e)
+			if e.Chars < e.Parent.Chars {
+				join(groupKey{item: item, parent: e.Parent, place: e.place}, e)
+			}
 			join(groupKey{item: item, anchor: anchor, place: e.place}, e)
 			if strings.ContainsAny(item, ".[") || e.Tag == atom.Article || e.Tag == 0 {
 				join(groupKey{item: item, place: e.place}, e)

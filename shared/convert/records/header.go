@@ -33,6 +33,13 @@ func layoutOf(rows []row, trustsMarkup bool) layout {
 		first, end = likelyHeader(rows, l.width, trustsMarkup)
 	}
 	l.titles, l.header, l.body = rows[:first], rows[first:end], rows[end:]
+	// A sheet's groups of columns add nothing to names that already differ.
+	if len(l.header) == 2 && !trustsMarkup && hasOwnNames(l.header[1], l.header[0]) {
+		l.titles, l.header = rows[:first+1], l.header[1:]
+	}
+	if len(l.header) > 0 && len(l.body) > 1 && isUnits(l.body[0], l.body[1]) {
+		l.titles, l.body = append(slices.Clone(l.titles), l.body[0]), l.body[1:]
+	}
 	switch {
 	case len(l.header) == 0:
 	case isTwoRowRecord(l.header, l.body):
@@ -94,6 +101,9 @@ func likelyHeader(rows []row, width int, needsProof bool) (first, end int) {
 	}
 	header, below := rows[first], rows[first+1]
 	namesFigures := false
+	if first+2 < len(rows) && isUnits(below, rows[first+2]) {
+		return first, first + 1
+	}
 	for column, c := range below.cells {
 		above := cell{text: header.text(column)}
 		areLabels := strings.HasSuffix(c.text, ":") && strings.HasSuffix(above.text, ":")
@@ -126,6 +136,26 @@ func isSubheader(header, below row) bool {
 		}
 	}
 	return true
+}
+
+func hasOwnNames(lower, upper row) bool {
+	names := map[string]bool{"": true}
+	for _, c := range lower.cells {
+		names[c.text] = true
+	}
+	return len(names) > max(len(lower.cells), len(upper.cells)) && !slices.ContainsFunc(lower.cells, isFigure)
+}
+
+// isUnits is true of a row that has only a short word such as "kg" above some figures.
+func isUnits(r, below row) bool {
+	const longestUnit = 8
+	for column, c := range r.cells {
+		isUnit := len(c.text) <= longestUnit && digitsOf(c.text) == "" && isFigure(cell{text: below.text(column)})
+		if c.text != "" && (column == 0 || !isUnit) {
+			return false
+		}
+	}
+	return below.text(0) != ""
 }
 
 // isTwoRowRecord reports whether each row of the header names a row of every record.

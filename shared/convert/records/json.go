@@ -17,7 +17,7 @@ func FromJSON(ctx context.Context, text []byte) (result document.Result, isJSON 
 	if len(text) == 0 || text[0] != '[' && text[0] != '{' {
 		return result, false
 	}
-	w, decoder := NewWriter(len(text)), json.NewDecoder(bytes.NewReader(text))
+	w, decoder := NewWriter(len(text), false), json.NewDecoder(bytes.NewReader(text))
 	switch isOneValue := json.Valid(text); {
 	case isOneValue && text[0] == '[':
 		_, _ = decoder.Token() // The bracket.

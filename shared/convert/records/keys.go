@@ -54,7 +54,11 @@ func (p *page) writeItems(items []item) {
 	}
 	keySlots(slots)
 	seen := map[string]bool{}
+	isGallery := 2*count(records, func(pieces []piece) bool { return len(pieces) == 0 }) > len(records)
 	for i, pieces := range records {
+		if len(pieces) == 0 && !isGallery {
+			continue
+		}
 		hasAddress := p.writeItem(items[i], pieces)
 		// Pages repeat their cards for a carousel, or for another size of screen.
 		if line := string(p.out.out[p.out.start:]); hasAddress && seen[line] {
@@ -192,6 +196,7 @@ func keySlots(slots []*slot) {
 		}
 		holder := holders[key]
 		switch {
+		case slices.Contains(seriesKeys, key):
 		case key == "title":
 			key = "text_" + markOf(s.id)
 		case key == "" || slices.Contains(ownKeys, key) || holder != nil && s.shared(holder) > 0:

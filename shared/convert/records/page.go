@@ -69,7 +69,7 @@ func FromPage(
 	dom.Measure(doc.Body, unseen)
 	p := &page{
 		ctx: ctx, doc: doc, base: base, options: options, isDocument: options.IsRestated,
-		plain: markdown.NewPlain(ctx, doc, base, unseen), out: NewWriter(doc.Size),
+		plain: markdown.NewPlain(ctx, doc, base, unseen), out: NewWriter(doc.Size, true),
 		hasOneSubject: options.Selector == "" && extract.HasOneSubject(doc, genre), proseRoutes: map[string]bool{},
 		hasNextPage: result.NextPage != "",
 		headings:    map[*dom.Node]string{}, places: map[*dom.Node]place{},

@@ -11,8 +11,9 @@ import (
 
 // markPrices tells the price from an old one in each record, since a sale changes the markup around both.
 func markPrices(pieces []piece) {
+	const mostPrices = 12
 	var current, old []*piece
-	for i := range pieces {
+	for i := 0; i < len(pieces) && len(current)+len(old) < mostPrices; i++ {
 		p := &pieces[i]
 		said := p.label + " " + p.text
 		if i > 0 && isPriceCaption(pieces[i-1]) && p.kind == amount {
@@ -58,7 +59,7 @@ func markPrices(pieces []piece) {
 			return other != p && other.key == "price" && digitsOf(other.text) == digitsOf(p.text) ||
 				p.key == "" && other.key == "old_price" && digitsOf(other.text) == digitsOf(p.text)
 		}
-		if slices.ContainsFunc(current, isSaid) || slices.ContainsFunc(old[:min(len(old), 4)], isSaid) {
+		if slices.ContainsFunc(current, isSaid) || slices.ContainsFunc(old, isSaid) {
 			p.key = dropped
 		}
 	}

@@ -151,14 +151,27 @@ func (s *sheet) repeatsHeader(r row) bool {
 	})
 }
 
-// isRemark is true of a line such as "Source: the census".
+// isRemark is true of a line such as "Source: the census", and of a sum, which a program would count twice.
 func (s *sheet) isRemark(r row) bool {
 	text := r.text(0)
+	if s.width > 1 && isTotal(r) {
+		return true
+	}
 	if r.isSpanning || s.width < 2 || text == "" || r.filled() > 1 {
 		return r.isSpanning
 	}
-	return r.afterGap || len(s.remarks) > 0 || strings.Contains(text, ": ") || strings.HasPrefix(text, "#")
+	return r.afterGap || len(s.remarks) > 0 || strings.Contains(text, ": ") || strings.IndexAny(text, "#`") == 0
 }
+
+func isTotal(r row) bool {
+	first := slices.IndexFunc(r.cells, func(c cell) bool { return c.text != "" })
+	name := strings.TrimSuffix(r.cells[first].text, ":")
+	isNamed := slices.ContainsFunc(totalNames, func(total string) bool { return strings.EqualFold(name, total) })
+	// A firm called Total has more than figures.
+	return isNamed && !slices.ContainsFunc(r.cells[first+1:], func(c cell) bool { return c.text != "" && digitsOf(c.text) == "" })
+}
+
+var totalNames = []string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "итого", "合计", "合計"}
 
 func (s *sheet) placeRemarks() {
 	var headings []string

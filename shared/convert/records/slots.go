@@ -131,8 +131,11 @@ func (s *slot) absorb(other *slot) {
 	for _, p := range other.pieces {
 		p.slot = s
 	}
-	s.pieces, s.records = append(s.pieces, other.pieces...), append(s.records, other.records...)
-	slices.Sort(s.records)
+	s.pieces = append(s.pieces, other.pieces...)
+	for _, record := range other.records {
+		at, _ := slices.BinarySearch(s.records, record)
+		s.records = slices.Insert(s.records, at, record)
+	}
 }
 
 // isFiller is true of words that are the same in every record and tell nothing: "Read more", or "posted by".
@@ -157,9 +160,10 @@ func isAction(p piece) bool {
 
 // nameSlots finds what the markup calls each slot. roots holds the records' elements.
 func nameSlots(slots []*slot, roots map[*dom.Node]bool) {
-	for _, s := range slots {
+	const mostNamed = 200
+	for i, s := range slots {
 		p := s.first()
-		if s.name = asKey(p.label); s.name == "" {
+		if s.name = asKey(p.label); s.name == "" && i < mostNamed {
 			s.name = nameOfPiece(p, roots)
 		}
 	}

@@ -63,7 +63,9 @@ var (
 	ownKeys = strings.Fields("title url price old_price image_url")
 	// namedThings have a name that is not the record's title.
 	namedThings = strings.Fields("author brand company location category tags labels")
-	units       = strings.Fields("comment review point vote view star fork like answer download color colour")
+	// seriesKeys gather all their values in a record, whatever the markup of each.
+	seriesKeys = strings.Fields("tags labels category badge")
+	units      = strings.Fields("comment review point vote view star fork like answer download color colour")
 	// seriesWords name elements of which several make one value.
 	seriesWords  = strings.Fields("tag tags label labels chip badge pill topic category")
 	controlWords = strings.Fields("btn button cta sr visually")
@@ -92,5 +94,5 @@ var (
 	emptyWords = strings.Fields(`text item items link value content wrapper wrap container inner outer body card list
 		element span box block field module root component label button product post entry main primary secondary
 		small large medium left right top bottom row col column mobile desktop typography paragraph
-		offscreen visuallyhidden base size icon`)
+		offscreen visuallyhidden base size icon color`)
 )

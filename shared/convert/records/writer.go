@@ -3,7 +3,6 @@ package records
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"foura-mcp/shared/base/rawjson"
@@ -11,11 +10,19 @@ import (
 	"foura-mcp/shared/convert/media"
 )
 
-// OutputLimit is the most bytes of records that a source of this size may give. Every record repeats the keys.
-func OutputLimit(size int) int {
-	const base, factor, most = 1 << 20, 24, 80 << 20
-	return min(base+factor*size, most)
+// outputLimit is the most bytes of records that a source of this size may give. Every record repeats the keys,
+// which may be far longer than the values in CSV, and less so beside the tags of markup.
+func outputLimit(size int, isMarkup bool) int {
+	const base, perByte, perByteOfMarkup, most = 2 << 20, 24, 6, 80 << 20
+	if isMarkup {
+		return min(base+perByteOfMarkup*size, most)
+	}
+	return min(base+perByte*size, most)
 }
+
+// Memory is the most that records take besides their source's tree: their text, twice over while it grows.
+// The search for a list is over before that is written, and takes less.
+func Memory(size int, isMarkup bool) int { return 2 * outputLimit(size, isMarkup) }
 
 // A Writer collects records until they reach its limit. It is not safe for concurrent use.
 type Writer struct {
@@ -26,7 +33,7 @@ type Writer struct {
 }
 
 // NewWriter returns a Writer for a source of the given size.
-func NewWriter(size int) *Writer { return &Writer{limit: OutputLimit(size)} }
+func NewWriter(size int, isMarkup bool) *Writer { return &Writer{limit: outputLimit(size, isMarkup)} }
 
 // Add gives the open record a field, unless the value is empty.
 func (w *Writer) Add(key, value string) {
@@ -107,7 +114,7 @@ func (s keySet) take(key string) string {
 }
 
 func count[T any](items []T, wanted func(T) bool) (n int) {
-	for item := range slices.Values(items) {
+	for _, item := range items {
 		if wanted(item) {
 			n++
 		}
