@@ -89,7 +89,7 @@ func render(ctx context.Context, markup *document.Markup, options document.Optio
 	page, err := html.FromHTML(ctx, markup.Body.HTML(), options)
 	result.Text, result.Headings, result.Anchors = page.Text, page.Headings, page.Anchors
 	result.TotalRecords, result.Selector = page.TotalRecords, page.Selector
-	result.IsIncomplete = options.Format == document.Records && (page.IsIncomplete || markup.Body.Full())
+	result.IsIncomplete = options.Format == document.Records && (page.IsIncomplete || markup.IsCut || markup.Body.Full())
 	// With FullPage, its only notes say what a limit cost, which a reader must know.
 	result.Notes, result.Images = append(note.Plain(markup.Notes...), page.Notes...), markup.Images
 	switch {

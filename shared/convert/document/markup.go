@@ -19,6 +19,8 @@ type Markup struct {
 	NextPage   string
 	TotalPages int
 	Images     []Image
+	// IsCut is set if the reader stopped at a limit of its own, and has noted that.
+	IsCut bool
 }
 
 // Properties are what a document says about itself. They are the result of the Metadata format.

@@ -39,6 +39,7 @@ func Read(ctx context.Context, source *document.Source, options document.Options
 		return nil, describeError(source.Type, c.err)
 	}
 	c.noteOmissions()
+	c.IsCut = c.isCut
 	return c.Markup, nil
 }
 

@@ -74,6 +74,7 @@ func read(ctx context.Context, source []byte, options document.Options) (*docume
 		return nil, err
 	}
 	write(&markup.Body, c.pages, options.FullPage)
+	markup.IsCut = len(c.unread) > 0
 	markup.Images, markup.Notes = c.images, append(c.notes(), catalogNotes(file, catalog)...)
 	return markup, nil
 }

@@ -116,7 +116,7 @@ func (s *survey) lists() (lists []list) {
 		if at > 0 && !slices.Contains(lists[at-1].items, g.item) {
 			lists[at-1].items = append(lists[at-1].items, g.item)
 		}
-		if id.size < 2 || isWeighed || s.ctx.Err() != nil {
+		if id.size < 2 && !s.mayBeLast(id.first) || isWeighed || s.ctx.Err() != nil {
 			continue
 		}
 		seen[id] = 0
@@ -127,6 +127,13 @@ func (s *survey) lists() (lists []list) {
 	}
 	slices.SortStableFunc(lists, func(a, b list) int { return cmp.Compare(b.score, a.score) })
 	return apart(lists)
+}
+
+// mayBeLast reports whether an element may be the one item that was left for the last page of a list.
+func (s *survey) mayBeLast(e *element) bool {
+	const fewestTexts = 3
+	return e.texts >= fewestTexts && e.links > 0 && e.Chars == e.Parent.Chars && e.Chars < longestCard &&
+		(e.Parent.Is(dom.List) || dom.IsCalled(e.Parent, listWords...)) && dom.HasWord(s.options.URL, pageWords...)
 }
 
 // apart drops each list that shares text with a better one.
@@ -189,7 +196,10 @@ func (s *survey) weigh(g *group) list {
 		l.score += worth(e, lengths[i]) * (like - leastLikeness) / (1 - leastLikeness)
 		m.add(e, lengths[i], like)
 	}
-	if l.score < leastScore || !m.isList() {
+	if m.size == 1 && len(records) > 1 {
+		return list{}
+	}
+	if l.score < leastScore && len(records) > 1 || !m.isList() {
 		return list{}
 	}
 	l.size = m.size
@@ -229,7 +239,7 @@ func (m *makeup) isList() bool {
 	likeness := m.likeness / float64(m.size)
 	switch {
 	case m.size < 3:
-		return m.size == 2 && likeness >= muchAlike && m.mostly(max(m.cards, m.priced))
+		return likeness >= muchAlike && m.mostly(max(m.cards, m.priced))
 	case m.mostly(m.entries):
 		return likeness >= alike
 	}

@@ -122,7 +122,7 @@ func (s *slot) titleMerit() (merit float64) {
 		{p.inHeading, 2.5}, {s.name == "title", 2.5}, {p.link != nil, 1.5}, {p.isFirst, 0.8},
 		{p.node.Tag == atom.B || p.node.Tag == atom.Strong, 0.8},
 		{s.name != "title" && isKnown(s.name), -2}, {length > longestTitle, -2}, {p.isControl, -0.5},
-		{p.node.Marked(dom.HoldsSentence) && !p.inHeading, -0.8}, {len(s.pieces) > len(s.records), -1},
+		{p.node.Marked(dom.HoldsSentence) && !p.inHeading, -0.8}, {len(s.pieces) > len(s.records) && !s.pieces[1].afterSlash, -1},
 		{isFigure(cell{text: p.text}), -1.5},
 	} {
 		if sign.isThere {
@@ -234,6 +234,10 @@ func (p *page) writeItem(it item, pieces []piece) (hasAddress bool) {
 		}
 		if values[each.key] == nil && each.key != "title" {
 			keys = append(keys, each.key)
+		}
+		if earlier := values[each.key]; each.afterSlash && earlier != nil {
+			earlier[len(earlier)-1], links[each.key] = earlier[len(earlier)-1]+" / "+each.text, each.link
+			continue
 		}
 		values[each.key], links[each.key] = append(values[each.key], each.text), cmp.Or(links[each.key], each.link)
 	}

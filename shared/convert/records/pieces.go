@@ -21,9 +21,10 @@ type piece struct {
 	trail
 	// isLoose is set for words that stand between elements, and leadsOn if an element follows them.
 	isLoose, leadsOn bool
-	isFirst          bool
-	slot             *slot
-	key              string
+	// afterSlash is set for the second half of a name such as "owner / repository".
+	isFirst, afterSlash bool
+	slot                *slot
+	key                 string
 }
 
 // A trail is the way from a record's element down to a piece.
@@ -38,8 +39,9 @@ type trail struct {
 // A splitter takes one record apart.
 type splitter struct {
 	*page
-	root   *dom.Node
-	pieces []piece
+	root       *dom.Node
+	pieces     []piece
+	afterSlash bool
 }
 
 func (p *page) piecesOf(it item) []piece {
@@ -110,6 +112,7 @@ func signatureOf(n *dom.Node) string {
 
 func (s *splitter) add(p piece) {
 	if p.isLoose {
+		s.afterSlash = p.text == "/"
 		p.text = trimSeparators(p.text)
 	}
 	if p.inHeading || p.inLink != nil {
@@ -127,6 +130,11 @@ func (s *splitter) add(p piece) {
 	case !p.inHeading || len(p.text) <= longestAmount:
 		p.kind = kindOf(p.text)
 	}
+	// A title may mention a price or a day.
+	if p.kind != words && !isBare(p.text) && !isTime(p.node) && p.link != nil && knownName(p.node) == "title" {
+		p.kind = words
+	}
+	p.afterSlash, s.afterSlash = s.afterSlash, false
 	if p.kind == amount {
 		p.text = withCents(p.text)
 	}

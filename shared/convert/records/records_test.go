@@ -259,6 +259,18 @@ func TestAFieldHasOneKeyOnEveryPage(t *testing.T) {
 	}
 }
 
+func TestTheLastPageMayHaveOneItem(t *testing.T) {
+	body := menu + `<div id=issue-list><div class=issue><a class=title href="/1">It costs $5</a> <time>May 3</time>
+		<a class=milestone href="/m">Spring firing</a></div></div>`
+	for address, want := range map[string]string{"https://mill.test/?page=3": "It costs $5", "https://mill.test/": ""} {
+		options := document.Options{Format: document.Records, URL: address}
+		result, err := convert.Convert(t.Context(), document.NewSource([]byte(body), "text/html", true), options)
+		if records := append(decode(t, result), nil); err != nil || records[0]["title"] != want {
+			t.Errorf("%s gave %s, %v", address, result.Text, err)
+		}
+	}
+}
+
 func TestSelectorAndFields(t *testing.T) {
 	body := `<div id=all>` + repeat(3, `<div class=card><h3><a href="/p/§">Stoneware jar §</a></h3><div>Bin §</div>
 		<i class=tag>red</i> <i class=tag>tall</i><s hidden>$1</s></div>`) + "</div>"

@@ -53,7 +53,7 @@ func (p *page) selectorsFor(l list) (tries []string) {
 	}
 	areSiblings := !slices.ContainsFunc(l.elements, func(n *dom.Node) bool { return n.Parent != holder })
 	switch path := p.pathTo(holder); {
-	case len(l.elements) == 1:
+	case len(l.elements) == 1 && l.isTables:
 		tries = append(tries, p.pathTo(first))
 	case areSiblings && l.isTables:
 		tries = append(tries, fmt.Sprintf("%s > %s:nth-of-type(n+%d):nth-of-type(-n+%d)",

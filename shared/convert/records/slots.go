@@ -67,6 +67,16 @@ func slotsOf(records [][]piece) (slots []*slot) {
 			}
 		}
 	}
+	for _, s := range slots {
+		// Among names, the one that looks like a price or a date is a name too.
+		if p := s.first(); p.label == "" && 2*count(s.pieces, func(p *piece) bool { return p.kind == words }) > len(s.pieces) {
+			for _, p := range s.pieces {
+				if !isBare(p.text) {
+					p.kind = words
+				}
+			}
+		}
+	}
 	slices.SortStableFunc(slots, func(a, b *slot) int { return cmp.Compare(len(b.records), len(a.records)) })
 	return mergeVariants(slots)
 }

@@ -15,7 +15,10 @@ var (
 		filters refinement refinements testimonial testimonials faq faqs accordion share social references`)
 	// otherItemWords are in the heading of a strip of other items.
 	otherItemWords = strings.Fields("related similar also recommended recommendations recently viewed together")
-	frameRoles     = strings.Fields("navigation menu menubar banner contentinfo dialog listbox tablist")
+	// listWords name the holder of a list, and pageWords are in the address of its later pages.
+	listWords  = strings.Fields("list listing results items grid products posts")
+	pageWords  = strings.Fields("page paged offset start")
+	frameRoles = strings.Fields("navigation menu menubar banner contentinfo dialog listbox tablist")
 	// negationWords undo a name, since "has-sidebar" is not the sidebar.
 	negationWords = strings.Fields("has no with without is not")
 )
@@ -94,5 +97,5 @@ var (
 	emptyWords = strings.Fields(`text item items link value content wrapper wrap container inner outer body card list
 		element span box block field module root component label button product post entry main primary secondary
 		small large medium left right top bottom row col column mobile desktop typography paragraph
-		offscreen visuallyhidden base size icon color`)
+		offscreen visuallyhidden base size icon color ellipsis truncate clamp nowrap`)
 )
