@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"runtime"
 	"runtime/debug"
-	"sync"
 	"time"
 
 	"foura-mcp/shared/base/memory"
@@ -29,7 +28,7 @@ const (
 )
 
 // mostMemory leaves a function of 512 MB room for the server, the input and the output.
-var mostMemory = sync.OnceValue(func() int { return min(224<<20, int(memory.Available())*7/16) })
+func mostMemory(ctx context.Context) int { return min(224<<20, int(memory.From(ctx).ProcessSize())*7/16) }
 
 var (
 	errMemory = errors.New("over the memory limit")
@@ -45,10 +44,10 @@ func inWorker(ctx context.Context, j job, input []byte) (Result, error) {
 		defer cancel()
 	}
 	j.InputSize, j.OutputLimit = len(input), min(leastOutput+2*len(input), mostOutput)
-	j.Memory, j.Time = min(leastMemory+memoryFactor*len(input), mostMemory()), timeLimit
+	j.Memory, j.Time = min(leastMemory+memoryFactor*len(input), mostMemory(ctx)), timeLimit
 	result, took, err := j.attempt(ctx, input)
-	if errors.Is(err, errMemory) && j.Memory < mostMemory() {
-		j.Memory, j.Time = mostMemory(), j.Time-took
+	if errors.Is(err, errMemory) && j.Memory < mostMemory(ctx) {
+		j.Memory, j.Time = mostMemory(ctx), j.Time-took
 		var again time.Duration
 		result, again, err = j.attempt(ctx, input)
 		took += again
@@ -81,7 +80,7 @@ func (j job) attempt(ctx context.Context, input []byte) (result Result, took tim
 		return result, 0, err
 	}
 	defer func() { arena.Settle(len(result.Text)) }()
-	if j.Memory == mostMemory() {
+	if j.Memory == mostMemory(ctx) {
 		// The collector knows nothing of the worker, and would keep garbage in the memory that it needs.
 		debug.FreeOSMemory()
 	}
