@@ -54,9 +54,10 @@ func (r *toolRunner) call(ctx context.Context, t *toolkit.Tool, arguments rawjso
 		images = append(images, picture{mediaType: image.Type, data: data})
 	}
 	fields = rawjson.Value(slices.Concat(result.Structured...)).Members()
-	// A shell has no image blocks.
-	if i := result.Notes.Index(note.ImageBlock); i >= 0 && !result.IsError {
-		fields.Set("note", rawjson.String(strings.Join(slices.Delete(result.Notes, i, i+1).Texts(), " ")))
+	// A shell has no image blocks, and gets all of a long text.
+	isForModels := func(n note.Note) bool { return n.Kind == note.ImageBlock || n.Kind == note.TryJQ }
+	if slices.ContainsFunc(result.Notes, isForModels) && !result.IsError {
+		fields.Set("note", rawjson.String(strings.Join(slices.DeleteFunc(result.Notes, isForModels).Texts(), " ")))
 	}
 	return fields, images
 }

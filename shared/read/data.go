@@ -63,6 +63,9 @@ func (p *Page) formatToConvert() document.Format {
 		return format
 	}
 	if source.IsText && (isJSON(source.Type) || isYAML(source.Type, p.URL) || holdsJSON(source.Bytes)) {
+		if p.View.JQ != "" && format == document.Records {
+			p.View.Format = string(document.Markdown) // No records are made, so there are none to count.
+		}
 		return document.Raw
 	}
 	if format != document.Metadata {
@@ -224,7 +227,7 @@ func (p *Page) filter(ctx context.Context, program string, input jq.Input) error
 
 // noteShape comes before the other notes, since a result's notes are cut together.
 func (p *Page) noteShape(ctx context.Context, subject string, value jsondoc.Document) {
-	lines, isWhole := value.Outline(ctx, shapeChars)
+	lines, isWhole := value.Sketch(ctx, shapeChars)
 	text := subject + ": " + strings.Join(lines, "; ") + "."
 	if !isWhole {
 		text += " format: outline gives more of it."

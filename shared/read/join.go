@@ -61,6 +61,9 @@ func (j *Join) Add(ctx context.Context, page *Page) error {
 		return ErrJoinFull
 	}
 	j.pages++
+	if page.Age != nil && (j.page.Age == nil || *page.Age > *j.page.Age) {
+		j.page.Age = page.Age
+	}
 	j.page.TotalRecords += page.TotalRecords
 	j.page.IsIncomplete = j.page.IsIncomplete || page.IsIncomplete
 	switch {
@@ -113,7 +116,7 @@ func (j *Join) start(first *Page, kind joint) {
 	j.page = Page{
 		URL: first.URL, Status: first.Status, ContentType: first.ContentType, Via: first.Via, Step: first.Step,
 		RequestID: first.RequestID, FetchNotes: first.AllNotes(), View: first.View, HasText: true, payloads: first.payloads,
-		Result: document.Result{Type: first.Type, Title: first.Title, Unchanged: true},
+		Result: document.Result{Type: first.Type, Title: first.Title, Selector: first.Selector, Unchanged: true},
 	}
 	j.page.View.Pointer = "" // Each page has been cut down to it.
 	switch {

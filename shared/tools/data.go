@@ -23,6 +23,8 @@ import (
 
 const (
 	mostListPages = 50
+	// defaultListChars is the default for joined pages. It fits the result's text, and in ASCII clients' limit of tokens.
+	defaultListChars = 38_000
 	// defaultShapeChars is the default for an outline of JSON, whose outer paths are what a caller needs.
 	defaultShapeChars = 3000
 	jqAdvice          = "jq gives only the parts of this JSON that you need, and format: outline shows its shape."
@@ -69,6 +71,9 @@ func readList(ctx context.Context, call *toolkit.Call, asked pageRequest, limits
 	})
 	reader.Fetcher = pacer
 	list := paging.Read(ctx, paging.Plan{Reader: reader, Pacer: pacer, Request: asked.Request, MaxPages: max(1, limits.MaxPages)})
+	if asked.wanted.Query == "" && !asked.wanted.outline && list.PagesRead > 1 && isMostlyASCII(list.Text) {
+		asked.wanted.MaxChars = cmp.Or(asked.wanted.MaxChars, defaultListChars)
+	}
 	out := showBrowsed(ctx, call, list.Page, asked.wanted)
 	if list.PagesRead > 0 {
 		out.Set("pages_read", list.PagesRead)
@@ -78,6 +83,8 @@ func readList(ctx context.Context, call *toolkit.Call, asked pageRequest, limits
 	}
 	return out
 }
+
+func isMostlyASCII(text []byte) bool { return len(text) <= chars.Count(text)*11/10 }
 
 // takeFromData gives the shape of JSON or YAML, or the values of JSON that fit a query.
 // It reports false if the excerpt or the page is another kind, or if passages of the text would do better.
@@ -101,7 +108,7 @@ func (e excerpt) takeFromData(ctx context.Context, page *read.Page, limit int) (
 		if !isWhole {
 			taken.notes = []string{"Deeper paths are left out: raise max_chars, or outline one value with a #/json/pointer after the url."}
 		}
-		return taken, true
+		return taken, ctx.Err() == nil
 	}
 	found := value.Best(ctx, passage.NewQuery(e.Query).AddKeywords(e.Keywords), limit)
 	taken.kind, taken.text, taken.passages, taken.notes = answer, found.Text, found.Passages, found.Notes

@@ -28,6 +28,9 @@ func (s *listSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		body = fmt.Sprintf(`{"items": %s, "links": {"next": null}}`, sacks)
 	case path == "/story":
 		kind, body = "text/html", fmt.Sprintf(`<main><p>Chapter %d of the mill's story.</p></main>`, number)
+	case path == "/table":
+		kind, body = "text/html", fmt.Sprintf(`<table><tr><th>Sack<th>Note<tr><td>%d<td>%s<tr><td>%d<td>torn</table>`,
+			2*number-1, strings.Repeat("dry ", 2500), 2*number)
 	case path == "/loop" && number == 2:
 		next = "/loop"
 	case path == "/same":
@@ -67,6 +70,7 @@ func TestJQ(t *testing.T) {
 		}
 		const sacks = harness.Site + "/sacks"
 		read(sacks, `"jq":".[].n"`).OK("data", "1\n2", "next_page", sacks+"?page=2").Says("one page of a longer list")
+		read(sacks, `"jq":"length","format":"records"`).OK("data", "2", "total_records", "")
 		read(harness.Site+"/spec.yaml", `"jq":".paths | keys[]"`).OK("data", "/sacks")
 		read(harness.Site+"/mislabelled", `"jq":".a"`).OK("data", "<b>bold</b>")
 		read(harness.Site+"/cursor", `"jq":".items[]"`).OK().Says(".next_cursor says that there is more")
@@ -122,6 +126,10 @@ func TestMaxPages(t *testing.T) {
 		s.Call("foura_read", `{"url":%q,"jq":".items | length"}`, uri).OK("data", "2\n2\n2")
 		read("/wrapped#/items", numbers).OK("data", "1,2,3,4,5,6")
 		read("/wrapped?page=3#/items", numbers).OK("data", "5,6")
+		read("/table", `"jq":"map(.Sack) | add"`).OK("data", "123456", "total_records", "6")
+		if got := read("/table", `"format":"records"`).OK("total_records", "6", "next_offset", ""); !got.Has("selector") {
+			t.Error("the joined records name no selector")
+		}
 		read("/story", `"find":"Chapter"`).OK("pages_read", "3").Says("Chapter 1", "Chapter 3")
 		s.Call("foura_read", `{"url":%q,"max_pages":2,%s}`, harness.Site+"/sacks", numbers).
 			OK("data", "1,2,3,4", "stopped", "max_pages", "next_page", harness.Site+"/sacks?page=3").Says("goes on")

@@ -26,6 +26,7 @@ func newShop() *shop {
 	s, token := new(shop), rand.Text()
 	page := func(w http.ResponseWriter, r *http.Request, body string) { harness.Page(200, "text/html", body)(w, r) }
 	s.Handle("/", http.FileServer(http.Dir("testdata/shop")))
+	s.Handle("/stock.json", harness.Page(200, "application/json", `{"sacks": ["oats", "<rye>"]}`))
 	s.HandleFunc("GET /login", func(w http.ResponseWriter, r *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: "csrf", Value: token, HttpOnly: true})
 		page(w, r, `<title>Sign in</title><form method=post><input type=hidden name=csrf value=`+token+`>
@@ -94,6 +95,10 @@ func TestInteract(t *testing.T) {
 		if n := site.orders.Load(); n != 1 {
 			t.Errorf("the shop got %d orders", n)
 		}
+	})
+	t.Run("runs jq on the page", func(t *testing.T) {
+		interact(t, "/login", `,"format":"metadata","jq":".title"`).OK("data", "Sign in")
+		interact(t, "/stock.json", `,"jq":".sacks[1]"`).OK("data", "<rye>")
 	})
 	t.Run("names a missing target, and logs nothing that was typed", func(t *testing.T) {
 		failed := interact(t, "/login", `,"format":"screenshot"`, "type|User name|miller", "type|Password|"+shopPassword, "click|Log in").

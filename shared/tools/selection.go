@@ -6,6 +6,7 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
@@ -123,7 +124,7 @@ func showSelection(ctx context.Context, call *toolkit.Call, out *present.Output,
 	case !isCut && page.Input != nil:
 		out.Keep = page.Input.Store // Nothing is left of the result, but there is more to ask of its input.
 	case isCut && taken.kind == stretch && taken.start == 0 && page.IsData() && out.Err == nil:
-		out.AddNote(jqAdvice)
+		out.AddNoteOf(note.TryJQ, jqAdvice)
 	}
 	if isCut || hasOtherViews(page) {
 		if stored := call.Store(ctx, out); stored != nil {

@@ -15,6 +15,8 @@ const (
 	Unanswered   Kind = "Unanswered"
 	// NotStored says that the payload store failed.
 	NotStored Kind = "NotStored"
+	// TryJQ advises jq for JSON that was cut.
+	TryJQ Kind = "TryJQ"
 	// ImageBlock tells an MCP client where in the result a picture is.
 	ImageBlock Kind = "ImageBlock"
 )

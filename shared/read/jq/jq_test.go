@@ -100,7 +100,7 @@ func TestLimits(t *testing.T) {
 			t.Errorf("%s gave %v", program, err)
 		}
 	}
-	j := job{Program: `def f: f; f`, InputSize: 1, Memory: mostMemory(t.Context()), Time: 50 * time.Millisecond}
+	j := job{Program: `def f: f; f`, InputSize: 1, Memory: 1 << 30, Time: 50 * time.Millisecond}
 	if _, err := j.run(t.Context(), []byte("1")); !errors.Is(err, errTime) {
 		t.Errorf("a loop gave %v", err)
 	}

@@ -27,8 +27,11 @@ const (
 	weighEvery              = 2 * time.Millisecond
 )
 
-// mostMemory leaves a function of 512 MB room for the server, the input and the output.
-func mostMemory(ctx context.Context) int { return min(224<<20, int(memory.From(ctx).ProcessSize())*7/16) }
+// mostMemory leaves room for the server, which holds the input, its source and the output.
+func (j job) mostMemory(ctx context.Context) int {
+	const most = 224 << 20
+	return max(leastMemory, min(most, int(memory.From(ctx).ProcessSize())*5/8-2*j.InputSize))
+}
 
 var (
 	errMemory = errors.New("over the memory limit")
@@ -44,10 +47,10 @@ func inWorker(ctx context.Context, j job, input []byte) (Result, error) {
 		defer cancel()
 	}
 	j.InputSize, j.OutputLimit = len(input), min(leastOutput+2*len(input), mostOutput)
-	j.Memory, j.Time = min(leastMemory+memoryFactor*len(input), mostMemory(ctx)), timeLimit
+	j.Memory, j.Time = min(leastMemory+memoryFactor*len(input), j.mostMemory(ctx)), timeLimit
 	result, took, err := j.attempt(ctx, input)
-	if errors.Is(err, errMemory) && j.Memory < mostMemory(ctx) {
-		j.Memory, j.Time = mostMemory(ctx), j.Time-took
+	if errors.Is(err, errMemory) && j.Memory < j.mostMemory(ctx) {
+		j.Memory, j.Time = j.mostMemory(ctx), j.Time-took
 		var again time.Duration
 		result, again, err = j.attempt(ctx, input)
 		took += again
@@ -80,7 +83,7 @@ func (j job) attempt(ctx context.Context, input []byte) (result Result, took tim
 		return result, 0, err
 	}
 	defer func() { arena.Settle(len(result.Text)) }()
-	if j.Memory == mostMemory(ctx) {
+	if j.Memory == j.mostMemory(ctx) {
 		// The collector knows nothing of the worker, and would keep garbage in the memory that it needs.
 		debug.FreeOSMemory()
 	}

@@ -3,6 +3,7 @@ package jsondoc
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -43,9 +44,20 @@ type shape struct {
 // Outline describes the document in at most limit characters: a line for each path, with its type and an example.
 // The outer paths get room first. isWhole reports that none was left out.
 func (d Document) Outline(ctx context.Context, limit int) (lines []string, isWhole bool) {
-	root, survey := &shape{}, survey{ctx: ctx, shapesLeft: mostShapes}
-	survey.add(root, d, 0)
-	isWhole = ctx.Err() == nil
+	return d.outline(&survey{ctx: ctx, shapesLeft: mostShapes, sampled: math.MaxInt}, limit)
+}
+
+// Sketch is an Outline that looks into only the first elements of a long array, and so is quick.
+func (d Document) Sketch(ctx context.Context, limit int) (lines []string, isWhole bool) {
+	return d.outline(&survey{ctx: ctx, shapesLeft: mostShapes, sampled: 2000}, limit)
+}
+
+func (d Document) outline(survey *survey, limit int) (lines []string, isWhole bool) {
+	root := &shape{}
+	if survey.add(root, d, 0); survey.ctx.Err() != nil {
+		return nil, false
+	}
+	isWhole = true
 	for queue := []*shape{root}; len(queue) > 0; queue = queue[1:] {
 		next := queue[0]
 		if limit -= chars.Count([]byte(next.line())) + len("\n"); limit < 0 && next != root {
@@ -60,6 +72,8 @@ func (d Document) Outline(ctx context.Context, limit int) (lines []string, isWho
 type survey struct {
 	ctx        context.Context
 	shapesLeft int
+	// sampled is how many children of one value are looked into.
+	sampled int
 }
 
 func (v *survey) add(s *shape, value Document, depth int) {
@@ -71,7 +85,7 @@ func (v *survey) add(s *shape, value Document, depth int) {
 		}
 	}
 	if !value.isContainer() {
-		if kind != rawjson.KindNull && len(s.example) <= len(`""`) && (s.example == "" || len(value.Text) > len(`""`)) {
+		if kind != rawjson.KindNull && (s.example == "" || s.example == `""`) {
 			s.example = exampleOf(value.Text)
 		}
 		return
@@ -80,6 +94,10 @@ func (v *survey) add(s *shape, value Document, depth int) {
 	for name, child := range value.Children() {
 		if count++; count%1024 == 0 && v.ctx.Err() != nil {
 			return
+		}
+		if count > v.sampled {
+			s.hasMore = true
+			continue
 		}
 		if isTable && len(s.someKeys) < keysShown {
 			s.someKeys = append(s.someKeys, exampleOf(name))

@@ -19,7 +19,7 @@ const (
 	usualWords = 25
 	// The search keeps the best keptCandidates whenever it has mostCandidates, which bounds its memory.
 	mostCandidates, keptCandidates = 20_000, 2000
-	deepestSearch                  = 24
+	deepestSearch                  = 16
 )
 
 // A place is a step of a path. It is made into text only for the values that are shown.
@@ -112,6 +112,11 @@ func (s *search) divide(value Document, at *place, inPath []float32, depth int) 
 func (s *search) matchWhole(strengths []float32, value Document, share float32) {
 	if !value.isContainer() {
 		s.match(strengths, value.Text, share)
+	}
+	// What lies very deep counts for nothing, and reading it would take a pass for each level.
+	const leastShare = 0.01
+	if share < leastShare {
+		return
 	}
 	for name, child := range value.Children() {
 		s.match(strengths, name, share*belowShare)

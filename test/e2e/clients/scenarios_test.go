@@ -95,6 +95,7 @@ const (
 var plain = &setup{scenarios: []scenario{
 	{name: "query", tool: "foura_read", arguments: `{"url":"SITE/mill/manual","query":"weight of a sack"}`, says: answer},
 	{name: "section", tool: "foura_read", arguments: `{"url":"SITE/mill/manual#sacks"}`, says: answer},
+	{name: "jq", tool: "foura_read", arguments: `{"url":"SITE/mill/manual","format":"metadata","jq":".title"}`, want: []string{"data", "Manual"}},
 	{name: "outline", tool: "foura_read", arguments: `{"url":"SITE/mill/manual","format":"outline"}`, says: "Sacks"},
 	{name: "urls", tool: "foura_read", arguments: `{"urls":["SITE/mill/manual","SITE/mill/gone","http://127.0.0.1/"]}`,
 		want: []string{"results.0.title", "Manual", "results.1.code", "not_found", "results.2.code", "ssrf_blocked"}, says: answer},
