@@ -30,6 +30,18 @@ func TestReadFlags(t *testing.T) {
 	sh.run("read", "--format", "metadata", page).passes(`"Tides"`)
 }
 
+func TestReadFiltersAListOfPages(t *testing.T) {
+	url := harness.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		page := r.URL.Path + "x"
+		harness.Page(http.StatusOK, "application/json", `["`+page+`"]`, "Link", "<"+page+">; rel=next")(w, r)
+	}))
+	p := newShell(t).with(direct).run("read", "--max-pages", "2", "--jq", ".[] * 50000", url).passes()
+	if want := strings.Repeat("/x", 50_000) + "\n" + strings.Repeat("/xx", 50_000); strings.TrimSpace(p.stdout.String()) != want {
+		t.Errorf("printed %d of %d bytes", len(p.stdout.String()), len(want))
+	}
+	p.find(`Next page: http.*/xx\n`)
+}
+
 func TestReadPrintsALongPageWhole(t *testing.T) {
 	var page strings.Builder
 	for i := range 30_000 {

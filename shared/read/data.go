@@ -119,7 +119,8 @@ func (p *Page) Data(ctx context.Context) (jsondoc.Document, error) {
 }
 
 func unreadable(message string) error {
-	return toolerr.New(toolerr.UpstreamUnknown, toolerr.FromTarget, "%s", message).Because(toolerr.ReasonUnreadableContent).
+	return toolerr.New(toolerr.UpstreamUnknown, toolerr.FromTarget, "%s", message).
+		Because(toolerr.ReasonUnreadableContent).
 		Then("Call foura_read with offloaded_resource_uri as url, to read it as text or search it with find.")
 }
 
@@ -156,8 +157,10 @@ func (p *Page) refine(ctx context.Context, program string) {
 	switch {
 	case err != nil:
 	case input.IsIncomplete:
-		err = toolerr.New(toolerr.OutputValidationFailed, toolerr.FromTarget, "Not all of the records could be read, so jq would give a wrong result").
-			Because(toolerr.ReasonTooLarge).Then("Call foura_read with offloaded_resource_uri as url, and fewer fields, a page_range or no jq.")
+		err = toolerr.New(toolerr.OutputValidationFailed, toolerr.FromTarget,
+			"Not all of the records could be read, so jq would give a wrong result").
+			Because(toolerr.ReasonTooLarge).
+			Then("Call foura_read with offloaded_resource_uri as url, and fewer fields, a page_range or no jq.")
 	case program != "":
 		err = p.filter(ctx, program, jq.Input{Document: value, OneByOne: value.IsLines && input.Type == JSONPages})
 	default:
@@ -194,8 +197,10 @@ func (p *Page) point(ctx context.Context, whole jsondoc.Document) (jsondoc.Docum
 		return value, nil
 	}
 	p.noteShape(ctx, "The shape at #"+chars.Clip(cmp.Or(reached, "/"), longestPointer), value)
-	return value, toolerr.New(toolerr.NotFound, toolerr.FromRequest, "Nothing is at the pointer #%s", chars.Clip(p.View.Pointer, longestPointer)).
-		Because(toolerr.ReasonNoMatch).Then("Call foura_read with offloaded_resource_uri as url, and another pointer: a / in a key is written ~1.")
+	return value, toolerr.New(toolerr.NotFound, toolerr.FromRequest, "Nothing is at the pointer #%s",
+		chars.Clip(p.View.Pointer, longestPointer)).
+		Because(toolerr.ReasonNoMatch).
+		Then("Call foura_read with offloaded_resource_uri as url, and another pointer: a / in a key is written ~1.")
 }
 
 func (p *Page) filter(ctx context.Context, program string, input jq.Input) error {
@@ -214,7 +219,8 @@ func (p *Page) filter(ctx context.Context, program string, input jq.Input) error
 	failure := toolerr.Of(err)
 	switch {
 	case failure != nil && failure.Code == toolerr.BadRequest:
-		failure.Hint = cmp.Or(failure.Hint, "Correct jq by the shape in note, and call foura_read with offloaded_resource_uri as url, which fetches nothing.")
+		failure.Hint = cmp.Or(failure.Hint,
+			"Call foura_read with offloaded_resource_uri as url, and a jq that fits the shape in note.")
 		p.noteShape(ctx, subject, input.Document)
 		return failure
 	case result.IsBlank && len(result.Text) == 0:

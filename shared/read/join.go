@@ -115,8 +115,9 @@ func (j *Join) start(first *Page, kind joint) {
 	j.joint = kind
 	j.page = Page{
 		URL: first.URL, Status: first.Status, ContentType: first.ContentType, Via: first.Via, Step: first.Step,
-		RequestID: first.RequestID, FetchNotes: first.AllNotes(), View: first.View, HasText: true, payloads: first.payloads,
-		Result: document.Result{Type: first.Type, Title: first.Title, Selector: first.Selector, Unchanged: true},
+		RequestID: first.RequestID, FetchNotes: first.AllNotes(), View: first.View, HasText: true,
+		payloads: first.payloads,
+		Result:   document.Result{Type: first.Type, Title: first.Title, Selector: first.Selector, Unchanged: true},
 	}
 	j.page.View.Pointer = "" // Each page has been cut down to it.
 	switch {

@@ -36,7 +36,8 @@ func (p *Page) Cursor() string { return p.cursor }
 
 // CursorNote tells a caller what to do about a Cursor.
 func CursorNote(path string) string {
-	return "The reply's " + chars.Clip(path, 100) + " says that there is more, but it gives no address: ask for the next page as the API describes."
+	return "The reply's " + chars.Clip(path, 100) +
+		" says that there is more, but it gives no address: ask for the next page as the API describes."
 }
 
 // otherAddress resolves a reference. It is empty unless that is a web address, and not the page's own.

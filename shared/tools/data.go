@@ -23,7 +23,7 @@ import (
 
 const (
 	mostListPages = 50
-	// defaultListChars is the default for joined pages. It fits the result's text, and in ASCII clients' limit of tokens.
+	// defaultListChars is the default for joined pages. In ASCII, it is within clients' limit of tokens.
 	defaultListChars = 38_000
 	// defaultShapeChars is the default for an outline of JSON, whose outer paths are what a caller needs.
 	defaultShapeChars = 3000
@@ -37,14 +37,16 @@ var (
 		Doc: "Runs on JSON, YAML, or the array of records of anything else, as jq -rc."}
 	maxPagesField = schema.Field{Name: "max_pages", Type: schema.Integer(1, mostListPages),
 		Doc: "Follow next_page and join the pages."}
-	maxCreditsField = schema.Field{Name: "max_credits", Type: schema.UnpublishedRange(1, 1_000_000), Doc: "Default 100."}
+	maxCreditsField = schema.Field{Name: "max_credits", Type: schema.UnpublishedRange(1, 1_000_000),
+		Doc: "Default 100."}
 )
 
 // checkJQ refuses a format that jq cannot run on. Markdown passes, since models send a default as if it were a choice.
 func checkJQ(program string, format document.Format) error {
 	usable := []document.Format{"", document.Raw, document.Markdown, document.Records, document.Metadata, formatOutline}
 	if program != "" && !slices.Contains(usable, format) {
-		return toolerr.Invalid("jq runs on JSON, YAML, records or metadata, and not on format: %s", format).Then("Leave format out.")
+		return toolerr.Invalid("jq runs on JSON, YAML, records or metadata, and not on format: %s", format).
+			Then("Leave format out.")
 	}
 	return nil
 }
@@ -70,7 +72,8 @@ func readList(ctx context.Context, call *toolkit.Call, asked pageRequest, limits
 		MaxCredits: cmp.Or(limits.MaxCredits, defaultCrawlCredits),
 	})
 	reader.Fetcher = pacer
-	list := paging.Read(ctx, paging.Plan{Reader: reader, Pacer: pacer, Request: asked.Request, MaxPages: max(1, limits.MaxPages)})
+	list := paging.Read(ctx, paging.Plan{Reader: reader, Pacer: pacer, Request: asked.Request,
+		MaxPages: max(1, limits.MaxPages)})
 	if asked.wanted.Query == "" && !asked.wanted.outline && list.PagesRead > 1 && isMostlyASCII(list.Text) {
 		asked.wanted.MaxChars = cmp.Or(asked.wanted.MaxChars, defaultListChars)
 	}
@@ -106,7 +109,7 @@ func (e excerpt) takeFromData(ctx context.Context, page *read.Page, limit int) (
 		lines, isWhole := value.Outline(ctx, min(limit, cmp.Or(e.MaxChars, defaultShapeChars)))
 		taken.text = chars.Slice([]byte(strings.Join(lines, "\n")), 0, limit)
 		if !isWhole {
-			taken.notes = []string{"Deeper paths are left out: raise max_chars, or outline one value with a #/json/pointer after the url."}
+			taken.notes = []string{"Deeper paths are left out: raise max_chars, or add a #/json/pointer to the url."}
 		}
 		return taken, ctx.Err() == nil
 	}

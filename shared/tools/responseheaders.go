@@ -11,9 +11,11 @@ import (
 
 var (
 	// listHeaderNames say where a list goes on, how long it is, and when to ask again.
-	listHeaderNames = []string{"x-total-count", "x-total", "x-total-pages", "x-wp-total", "x-wp-totalpages", "x-next-page",
-		"content-range", "retry-after", "x-ratelimit-remaining", "x-ratelimit-reset", "ratelimit", "ratelimit-remaining",
-		"ratelimit-reset", "www-authenticate", "allow"}
+	listHeaderNames = []string{
+		"x-total-count", "x-total", "x-total-pages", "x-wp-total", "x-wp-totalpages", "x-next-page",
+		"content-range", "retry-after", "x-ratelimit-remaining", "x-ratelimit-reset", "ratelimit",
+		"ratelimit-remaining", "ratelimit-reset", "www-authenticate", "allow",
+	}
 	// apiHeaderNames are needed for the next request to an API. On a web page they are noise.
 	apiHeaderNames = []string{"link", "etag", "last-modified", "content-disposition", "set-cookie"}
 )
@@ -26,7 +28,8 @@ func describeHeaders(out *present.Output, reply *fetch.Reply) {
 	for _, header := range reply.Final().Headers {
 		name, value := strings.ToLower(header.Name), strings.Join(header.Values, ", ")
 		switch {
-		case name == "link" && (!isPage || strings.Contains(value, "next")), name == "location" && reply.Status/100 != 3:
+		case name == "link" && (!isPage || strings.Contains(value, "next")),
+			name == "location" && reply.Status/100 != 3:
 			shown.AddLong(name+": ", value)
 		case slices.Contains(listHeaderNames, name), !isPage && slices.Contains(apiHeaderNames, name):
 			shown.Add(name+": ", value)

@@ -52,7 +52,8 @@ func Check(program string) error {
 		problem += fmt.Sprintf(", at byte %d", syntax.Offset)
 	}
 	return toolerr.Invalid("jq does not compile: %s", problem).
-		Then("Give the program alone, with no flags or shell quotes. Records and JSON Lines come as one array, so it needs no inputs.")
+		Then("Give the program alone, with no flags or shell quotes. " +
+			"Records and JSON Lines come as one array, so it needs no inputs.")
 }
 
 // Run runs a program that has passed Check, within ctx's time and memory.

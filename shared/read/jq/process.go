@@ -104,7 +104,8 @@ func (j job) run(ctx context.Context, input []byte) (Result, error) {
 	var output, remarks bytes.Buffer
 	worker.Stdout, worker.Stderr = &output, &remarks
 	if err := worker.Start(); err != nil && ctx.Err() == nil {
-		return Result{}, toolerr.New(toolerr.ServiceUnavailable, toolerr.FromServer, "The server cannot start a process for jq")
+		return Result{}, toolerr.New(toolerr.ServiceUnavailable, toolerr.FromServer,
+			"The server cannot start a process for jq")
 	} else if err == nil {
 		go weigh(ctx, worker.Process.Pid, j.Memory, stop)
 	}

@@ -20,7 +20,8 @@ func stream(query *gojq.Query) bool {
 	elements := &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: elementsFunction}}
 	for _, suffix := range term.SuffixList {
 		index := suffix.Index
-		if index != nil && (!isConstant(index.Start) || !isConstant(index.End) || index.Str != nil && index.Str.Queries != nil) {
+		if index != nil && (!isConstant(index.Start) || !isConstant(index.End) ||
+			index.Str != nil && index.Str.Queries != nil) {
 			return false // What is inside the brackets runs on the input.
 		}
 	}

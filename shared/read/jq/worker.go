@@ -82,7 +82,8 @@ func (j job) confine() {
 	debug.SetGCPercent(400)
 	time.AfterFunc(j.Time, func() { os.Exit(exitTime) })
 	go func() {
-		samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+		samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"},
+			{Name: "/memory/classes/heap/released:bytes"}}
 		for range time.Tick(weighEvery) {
 			if metrics.Read(samples); samples[0].Value.Uint64()-samples[1].Value.Uint64() > uint64(j.Memory) {
 				os.Exit(exitMemory)

@@ -35,7 +35,8 @@ func (d Document) Best(ctx context.Context, query *passage.Query, limit int) pas
 		if c.score < fairShare*ranked[0].score {
 			break
 		}
-		if slices.ContainsFunc(shown, func(s candidate) bool { return c.place.isWithin(s.place) || s.place.isWithin(c.place) }) {
+		overlaps := func(s candidate) bool { return c.place.isWithin(s.place) || s.place.isWithin(c.place) }
+		if slices.ContainsFunc(shown, overlaps) {
 			continue
 		}
 		path := shownPath(c.place.path())
@@ -49,7 +50,7 @@ func (d Document) Best(ctx context.Context, query *passage.Query, limit int) pas
 				return answer
 			}
 			answer.Notes = append(answer.Notes,
-				"The best value is longer than max_chars, so its largest members are left out. Pass its path as jq for them.")
+				"The best value is longer than max_chars, so its largest members are left out. Get them with jq.")
 		}
 		if text == nil {
 			if leftOut = append(leftOut, chars.Clip(path, 150)); len(leftOut) == mostNamed {
@@ -62,15 +63,17 @@ func (d Document) Best(ctx context.Context, query *passage.Query, limit int) pas
 		}
 		answer.Text, limit = fmt.Appendf(answer.Text, "%s\n%s", path, text), room-chars.Count(text)
 		offset := chars.Count(d.Text[:bytes.Index(d.Text, c.value.Text)])
-		answer.Passages = append(answer.Passages, passage.Passage{Heading: path, Offset: offset, Length: chars.Count(c.value.Text)})
+		answer.Passages = append(answer.Passages,
+			passage.Passage{Heading: path, Offset: offset, Length: chars.Count(c.value.Text)})
 		shown = append(shown, c)
 	}
 	if leftOut != nil {
-		answer.Notes = append(answer.Notes,
-			"More values fit but had no room, such as "+strings.Join(leftOut, " and ")+". Raise max_chars, or select them with jq.")
+		answer.Notes = append(answer.Notes, "More values fit but had no room, such as "+
+			strings.Join(leftOut, " and ")+". Raise max_chars, or select them with jq.")
 	}
 	if shown != nil && lacksWords(ranked[0].strengths[:query.Words()], holders) {
-		answer.Notes = append(answer.Notes, "These values have only some of the query's words, so they may not answer it.")
+		answer.Notes = append(answer.Notes,
+			"These values have only some of the query's words, so they may not answer it.")
 	}
 	return answer
 }

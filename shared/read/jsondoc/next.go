@@ -10,13 +10,19 @@ import (
 
 // These names are in lower case, without their punctuation.
 var (
-	nextNames = []string{"next", "nexturl", "nexturi", "nexthref", "nextlink", "nextpage", "nextpageurl", "nextpageuri",
-		"nextpagelink", "nextrecordsurl", "odatanextlink", "hydranext"}
+	nextNames = []string{
+		"next", "nexturl", "nexturi", "nexthref", "nextlink", "nextpage", "nextpageurl", "nextpageuri",
+		"nextpagelink", "nextrecordsurl", "odatanextlink", "hydranext",
+	}
 	// wrapperNames hold what a reply says about its pages.
-	wrapperNames = []string{"links", "link", "paging", "pagination", "pager", "page", "pages", "pageinfo", "meta",
-		"metadata", "info", "urls", "view", "hydraview", "d", "data", "result", "response"}
-	cursorNames = []string{"hasmore", "hasnext", "hasnextpage", "nextcursor", "nexttoken", "nextpagetoken", "nextoffset",
-		"continue", "continuationtoken"}
+	wrapperNames = []string{
+		"links", "link", "paging", "pagination", "pager", "page", "pages", "pageinfo", "meta", "metadata",
+		"info", "urls", "view", "hydraview", "d", "data", "result", "response",
+	}
+	cursorNames = []string{
+		"hasmore", "hasnext", "hasnextpage", "nextcursor", "nexttoken", "nextpagetoken", "nextoffset",
+		"continue", "continuationtoken",
+	}
 )
 
 // An Onward is what a reply says about the page after it.
@@ -46,7 +52,8 @@ func (o *Onward) search(object Document, path string, depth int) {
 		case isNext && addressIn(value.Text) != "":
 			o.Address = addressIn(value.Text)
 		case isNext && name != "next" || slices.Contains(cursorNames, name):
-			if !slices.Contains([]string{"null", "false", `""`, "0", "{}"}, string(value.Text[:min(len(value.Text), 6)])) {
+			if !slices.Contains([]string{"null", "false", `""`, "0", "{}"},
+				string(value.Text[:min(len(value.Text), 6)])) {
 				o.Cursor = memberPath(path, key.Text())
 			}
 		case isWrapper && value.Kind() == rawjson.KindObject && depth < deepest:
@@ -73,7 +80,8 @@ func plainName(key rawjson.Value) string {
 
 // addressIn returns the address that a string or a link object holds. A cursor or a version is none.
 func addressIn(value rawjson.Value) string {
-	for _, place := range []rawjson.Value{value, value.Get("href"), value.Get("url"), value.Get("uri"), value.Get("link")} {
+	for _, place := range []rawjson.Value{value, value.Get("href"), value.Get("url"), value.Get("uri"),
+		value.Get("link")} {
 		text := strings.TrimSpace(place.Text())
 		for _, start := range []string{"http://", "https://", "/", "?"} {
 			if strings.HasPrefix(text, start) {

@@ -137,7 +137,8 @@ func (w *walk) reasonToStop() crawl.Stop {
 	case !read.SameOrigin(w.origin, w.next):
 		return w.stop(OtherOrigin, "The list goes on at another origin, which is not followed: pass next_page as url.")
 	case w.Pacer.TimeLeft() < leastTime:
-		return w.stop(crawl.Deadline, "The time ran out after %d pages, and the list goes on: pass next_page as url.", w.pagesRead)
+		return w.stop(crawl.Deadline, "The time ran out after %d pages, and the list goes on: pass next_page as url.",
+			w.pagesRead)
 	}
 	return ""
 }
@@ -166,7 +167,8 @@ func (w *walk) readNext(ctx context.Context) crawl.Stop {
 
 	switch {
 	case page.Err != nil:
-		return w.stop(w.reasonFor(page.Err), "Page %d could not be read (%v), so the list is incomplete: it goes on at next_page.", number, page.Err)
+		return w.stop(w.reasonFor(page.Err),
+			"Page %d could not be read (%v), so the list is incomplete: it goes on at next_page.", number, page.Err)
 	case page.Redirect != "" || !read.SameOrigin(w.origin, page.URL):
 		return w.stop(OtherOrigin, "Page %d redirects to another origin, which is not followed, so the list may be incomplete.", number)
 	case w.texts[sha256.Sum256(page.Text)]:

@@ -26,7 +26,8 @@ func NextPageOf(doc *dom.Page, base *url.URL, pageURL string, genre Genre) strin
 	// A manual's next chapter continues it.
 	isInManual := genre != article && doc.Body.Marked(dom.HoldsVerbatim)
 	for _, n := range doc.Declarations {
-		isInManual = isInManual || n.Tag == atom.Link && slices.Contains([]string{"up", "index", "contents"}, n.Attr("rel"))
+		isInManual = isInManual ||
+			n.Tag == atom.Link && slices.Contains([]string{"up", "index", "contents"}, n.Attr("rel"))
 		if n.Tag == atom.Link && dom.HasWord(n.Attr("rel"), "next") {
 			declared = append(declared, n)
 		}
@@ -37,12 +38,12 @@ func NextPageOf(doc *dom.Page, base *url.URL, pageURL string, genre Genre) strin
 	}
 	var numbered, arrows []*dom.Node
 	doc.Body.Walk(dom.Unreadable, func(n *dom.Node) bool {
-		switch {
+		switch says := signOf(n); {
 		case n.Tag == atom.A && dom.HasWord(n.Attr("rel"), "next"):
 			declared = append(declared, n)
-		case n.Tag == atom.A && signOf(n) >= nextWord:
+		case says >= nextWord:
 			worded = append(worded, n)
-		case n.Tag == atom.A && signOf(n) == arrow:
+		case says == arrow:
 			arrows = append(arrows, n)
 		case isCurrentPageNumber(n):
 			numbered = append(numbered, followingNumber(n)...)
@@ -58,12 +59,15 @@ func NextPageOf(doc *dom.Page, base *url.URL, pageURL string, genre Genre) strin
 			return isNumberedAfter(target, pageURL) || isInManual || endsInPageCount(target) || !isNextPost(link, genre)
 		}},
 		{worded, func(link *dom.Node, target string) bool {
-			isOfPages := signOf(link) == nextPageWords || isAmongPageNumbers(link) || genre != article && endsInPageCount(target)
-			return isNumberedAfter(target, pageURL) || movesCursor(target, pageURL) || isOfPages && hostOf(target) == hostOf(pageURL)
+			isOfPages := signOf(link) == nextPageWords || isAmongPageNumbers(link) ||
+				genre != article && endsInPageCount(target)
+			return isNumberedAfter(target, pageURL) || movesCursor(target, pageURL) ||
+				isOfPages && hostOf(target) == hostOf(pageURL)
 		}},
 		{numbered, func(link *dom.Node, target string) bool {
 			return isNumberedAfter(target, pageURL) ||
-				hostOf(target) == hostOf(pageURL) && isInPager(link) && slices.Contains(addressParts(target), labelOf(link))
+				hostOf(target) == hostOf(pageURL) && isInPager(link) &&
+					slices.Contains(addressParts(target), labelOf(link))
 		}},
 		// An arrow may as well lead to the last page.
 		{arrows, func(_ *dom.Node, target string) bool {
@@ -101,23 +105,27 @@ const (
 
 // These are whole labels in lower case, without their arrows.
 var (
-	nextPageLabels = []string{"next page", "older posts", "older entries", "nächste seite", "page suivante",
-		"página siguiente", "siguiente página", "próxima página", "pagina successiva", "volgende pagina", "następna strona",
-		"следующая страница", "下一页", "下一頁", "下页", "后页", "次のページ", "次のページへ", "次ページ", "다음 페이지"}
-	nextLabels = []string{"weiter", "nächste", "suivant", "suivante", "siguiente",
-		"próxima", "próximo", "seguinte", "successiva", "successivo", "avanti", "volgende", "nästa", "następna", "další",
-		"sonraki", "далее", "дальше", "вперед", "вперёд", "следующая", "次へ", "次", "다음", "التالي"}
+	nextPageLabels = []string{
+		"next page", "older posts", "older entries", "nächste seite", "page suivante", "página siguiente",
+		"siguiente página", "próxima página", "pagina successiva", "volgende pagina", "następna strona",
+		"следующая страница", "下一页", "下一頁", "下页", "后页", "次のページ", "次のページへ", "次ページ", "다음 페이지",
+	}
+	nextLabels = []string{
+		"weiter", "nächste", "suivant", "suivante", "siguiente", "próxima", "próximo", "seguinte", "successiva",
+		"successivo", "avanti", "volgende", "nästa", "następna", "další", "sonraki", "далее", "дальше", "вперед",
+		"вперёд", "следующая", "次へ", "次", "다음", "التالي",
+	}
 )
 
 func signOf(link *dom.Node) sign {
-	if link.Chars > longestPagerLabel || !strings.ContainsAny(link.Attr("href"), "0123456789?") {
+	if link.Tag != atom.A || link.Chars > longestPagerLabel || !strings.ContainsAny(link.Attr("href"), "0123456789?") {
 		return noSign
 	}
 	label := labelOf(link)
 	if !strings.ContainsFunc(label, unicode.IsLetter) {
 		label += " " + cmp.Or(link.Attr("aria-label"), link.Attr("title"), pictureLabel(link))
 	}
-	words := strings.ToLower(strings.TrimFunc(label, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }))
+	words := strings.ToLower(strings.TrimFunc(label, isSeparator))
 	switch {
 	case slices.Contains(nextPageLabels, words):
 		return nextPageWords
@@ -154,12 +162,15 @@ func isAmongPageNumbers(link *dom.Node) bool {
 	for depth := 0; depth < pagerDepth && row.Parent != nil && row.Parent.Chars <= longestPager; depth++ {
 		row = row.Parent
 	}
-	return row.Find(dom.Unreadable, func(n *dom.Node) bool { return pageNumber(n) > 0 && followingNumber(n) != nil }) != nil
+	return row.Find(dom.Unreadable, func(n *dom.Node) bool {
+		return pageNumber(n) > 0 && followingNumber(n) != nil
+	}) != nil
 }
 
 func isInPager(link *dom.Node) bool {
-	for n, depth := link.Parent, 0; n != nil && depth < pagerDepth && n.Chars <= longestPager; n, depth = n.Parent, depth+1 {
-		if dom.IsCalled(n, "pagination", "pager", "paging", "pages", "pagelist", "pagenav", "pagenavi") {
+	for n, depth := link.Parent, 0; n != nil && depth < pagerDepth; n, depth = n.Parent, depth+1 {
+		if n.Chars <= longestPager &&
+			dom.IsCalled(n, "pagination", "pager", "paging", "pages", "pagelist", "pagenav", "pagenavi") {
 			return true
 		}
 	}
@@ -178,8 +189,11 @@ func pageNumber(n *dom.Node) int {
 
 // isCurrentPageNumber reports whether a node is the number that a row of page numbers highlights or leaves unlinked.
 func isCurrentPageNumber(n *dom.Node) bool {
-	return n.Parent != nil && n.Parent.Linked > 0 && n.Parent.Chars > n.Chars && !n.Is(dom.TableCell) && pageNumber(n) > 0 &&
-		(n.Linked == 0 || n.Find(dom.Unreadable, func(part *dom.Node) bool { return part.Has("aria-current") || dom.IsCalled(part, "current", "active") }) != nil)
+	return n.Parent != nil && n.Parent.Linked > 0 && n.Parent.Chars > n.Chars && !n.Is(dom.TableCell) &&
+		pageNumber(n) > 0 &&
+		(n.Linked == 0 || n.Find(dom.Unreadable, func(part *dom.Node) bool {
+			return part.Has("aria-current") || dom.IsCalled(part, "current", "active")
+		}) != nil)
 }
 
 // followingNumber returns the link beside a page number that bears the next one, if there is such a link.

@@ -15,8 +15,10 @@ var (
 	// visitParameters say who is looking or where they came from, and not which page it is.
 	visitParameters = []string{"srsltid", "gclid", "fbclid", "msclkid", "ref", "sid", "phpsessid", "jsessionid"}
 	// cursorParameters say where in a list a page starts.
-	cursorParameters = []string{"start", "startat", "startindex", "offset", "skip", "from", "limitstart", "after", "before",
-		"cursor", "marker", "pagetoken", "page_token", "max_id"}
+	cursorParameters = []string{
+		"start", "startat", "startindex", "offset", "skip", "from", "limitstart", "after", "before", "cursor",
+		"marker", "pagetoken", "page_token", "max_id",
+	}
 )
 
 // addressParts splits an address into its words and numbers.
@@ -26,8 +28,10 @@ func addressParts(address string) []string {
 		name, _, _ := strings.Cut(parameter, "=")
 		return slices.Contains(visitParameters, name) || strings.HasPrefix(name, "utm_")
 	})
-	return strings.FieldsFunc(address+"?"+strings.Join(kept, "&"), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	return strings.FieldsFunc(address+"?"+strings.Join(kept, "&"), isSeparator)
 }
+
+func isSeparator(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }
 
 // changedParts returns the parts that only the page's address has, and those that only the target has.
 func changedParts(target, pageURL string) (dropped, added []string) {
@@ -49,7 +53,8 @@ func isNumberedAfter(target, pageURL string) bool {
 		return false
 	}
 	dropped, added := changedParts(target, pageURL)
-	if len(added) > mostAdded || !slices.ContainsFunc(added, isPageCount) || slices.ContainsFunc(dropped, isAddressWord) {
+	if len(added) > mostAdded || !slices.ContainsFunc(added, isPageCount) ||
+		slices.ContainsFunc(dropped, isAddressWord) {
 		return false
 	}
 	if strings.Contains(strings.ToLower(target), "page") || strings.Contains(target, "?") {
@@ -58,7 +63,8 @@ func isNumberedAfter(target, pageURL string) bool {
 	// With no word for it, a number is a page's only if it is new or takes the place of a small one.
 	// A folder's first page has no file name, and its second is one such as index_2.html or list_70_2.html.
 	added = slices.DeleteFunc(added, func(part string) bool { return isFiller(part) || part == "list" })
-	isSecond := len(dropped) == 0 && len(added) == 2 && isPageCount(added[0]) && added[1] == "2" && strings.Contains(target, "_2.")
+	isSecond := len(dropped) == 0 && len(added) == 2 && isPageCount(added[0]) && added[1] == "2" &&
+		strings.Contains(target, "_2.")
 	return isSecond || len(added) == 1 && (len(dropped) == 0 || len(dropped) == 1 && len(dropped[0]) <= 2)
 }
 
@@ -66,12 +72,14 @@ func isNumberedAfter(target, pageURL string) bool {
 func movesCursor(target, pageURL string) bool {
 	to, toErr := url.Parse(target)
 	from, fromErr := url.Parse(pageURL)
-	if toErr != nil || fromErr != nil || to.Host != from.Host || strings.TrimSuffix(to.Path, "/") != strings.TrimSuffix(from.Path, "/") {
+	if toErr != nil || fromErr != nil || to.Host != from.Host ||
+		strings.TrimSuffix(to.Path, "/") != strings.TrimSuffix(from.Path, "/") {
 		return false
 	}
 	earlier := from.Query()
 	for name, values := range to.Query() {
-		if slices.Contains(cursorParameters, strings.ToLower(name)) && values[0] != earlier.Get(name) && values[0] != "0" {
+		if slices.Contains(cursorParameters, strings.ToLower(name)) && values[0] != earlier.Get(name) &&
+			values[0] != "0" {
 			return true
 		}
 	}
@@ -103,7 +111,8 @@ func endsInPageCount(address string) bool {
 	parts := addressParts(strings.TrimSuffix(withoutFragment(address), ".html"))
 	const longestCount = 2
 	last := parts[len(parts)-1]
-	return isPageCount(last) && len(strings.TrimLeft(last, "page")) <= longestCount && strings.Contains(strings.ToLower(address), "page")
+	return isPageCount(last) && len(strings.TrimLeft(last, "page")) <= longestCount &&
+		strings.Contains(strings.ToLower(address), "page")
 }
 
 // isPageCount knows parts of an address such as "2", "p2" and "page2". A longer number is an id.
