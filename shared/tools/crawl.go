@@ -45,6 +45,7 @@ var Crawl = &toolkit.Tool{
 		schema.Field{Name: keepURLsField.Name, Type: keepURLsField.Type},
 		schema.Field{Name: "headers", Type: briefHeaders},
 		schema.Field{Name: maxAgeField.Name, Type: maxAgeField.Type},
+		schema.Field{Name: sessionField.Name, Type: sessionField.Type},
 		schema.Field{Name: "timeout_ms", Type: readTimeout},
 	),
 	Output: toolkit.OutputSchema{
@@ -78,6 +79,7 @@ type crawlArguments struct {
 	MaxCredits float64           `json:"max_credits"`
 	KeepURLs   document.KeepURLs `json:"keep_urls"`
 	Headers    fetch.Headers     `json:"headers"`
+	Session    string            `json:"session"`
 	crawl.Filter
 }
 
@@ -87,6 +89,10 @@ func runCrawl(ctx context.Context, call *toolkit.Call, arguments crawlArguments)
 		return nil, toolerr.Invalid("include and exclude have more than the limit of %d patterns", mostPatterns)
 	}
 	arguments.Query = cmp.Or(arguments.Query, arguments.Keywords)
+	call, err := inSession(ctx, call, arguments.Session)
+	if err != nil {
+		return nil, err
+	}
 	limit := defaultAnswerChars
 	if arguments.Query == "" {
 		limit = defaultChars
@@ -95,7 +101,7 @@ func runCrawl(ctx context.Context, call *toolkit.Call, arguments crawlArguments)
 		Fetcher: call.Fetcher, Costs: call.Meter.Costs(), Allows: call.Principal.Rules.AllowsURL, Payloads: call.Payloads,
 		URL: arguments.URL, Query: arguments.Query, Keywords: arguments.Keywords,
 		Filter: arguments.Filter, KeepURLs: arguments.KeepURLs,
-		Cache: call.Cache, Headers: arguments.Headers,
+		Cache: call.Cache, Headers: arguments.Headers, HasSession: arguments.Session != "",
 		MaxPages:   *cmp.Or(arguments.MaxPages, new(defaultCrawlPages)),
 		MaxChars:   call.Limit.Chars(cmp.Or(arguments.MaxChars, limit)),
 		MaxCredits: cmp.Or(arguments.MaxCredits, defaultCrawlCredits),

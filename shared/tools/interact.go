@@ -24,12 +24,12 @@ func NewInteract(hasBrowser bool) *toolkit.Tool {
 	return &toolkit.Tool{
 		Name:  "foura_interact",
 		Title: "Use a page in a browser",
-		Description: "Take steps in a browser: log in, fill in a form, press Load more. Returns the page as foura_read does, " +
+		Description: "Take steps in a browser: log in, fill in forms, upload. Returns the page as foura_read does, " +
 			"its controls and a session. Pass session to go on in that page, with no url.",
 		Input: schema.ObjectOf(
 			schema.Field{Name: "url", Type: schema.Word},
 			schema.Field{Name: "session", Type: sessionID},
-			schema.Field{Name: "steps", Type: steps, Doc: "Up to 20. Each waits for its target."},
+			schema.Field{Name: "steps", Type: steps},
 			schema.Field{Name: "cookies", Type: wholeCookies},
 			schema.Field{Name: "format", Type: readFormat},
 			schema.Field{Name: "query", Type: phrase},
@@ -43,7 +43,7 @@ func NewInteract(hasBrowser bool) *toolkit.Tool {
 			schema.Field{Name: "timeout_ms", Type: milliseconds},
 		),
 		Output: toolkit.OutputSchema{
-			Doc:    "Has foura_read's fields, and session, steps (those done), controls and cookies.",
+			Doc:    "As foura_read's, with session, steps, controls and cookies.",
 			Fields: []schema.Field{{Name: "data", Type: toolkit.String}, {Name: "code", Type: toolkit.String}},
 		},
 		Timeout: read.DefaultTimeout,
@@ -56,7 +56,7 @@ var steps = schema.ListOf(schema.ObjectOf(
 	schema.Field{Name: "action", Required: true, Type: schema.Enum(
 		string(fetch.Click), string(fetch.Type), string(fetch.Select), string(fetch.Press), string(fetch.Scroll), string(fetch.Wait),
 		string(fetch.Hover), string(fetch.DoubleClick), string(fetch.Drag), string(fetch.Back), string(fetch.Upload))},
-	schema.Field{Name: "target", Type: target, Doc: "A ref (e12), visible words or label, or CSS selector."},
+	schema.Field{Name: "target", Type: target, Doc: "A ref (e12), words, label or CSS selector."},
 	schema.Field{Name: "near", Type: phrase, Doc: "Words in its row or card."},
 	schema.Field{Name: "value", Type: schema.Verbatim,
 		Doc: "type: text. select: option. press: key. scroll: bottom, top, up, down. wait: ms. " +

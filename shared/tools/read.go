@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"math"
@@ -50,6 +51,7 @@ var Read = &toolkit.Tool{
 		schema.Field{Name: "max_chars", Type: maxChars, Doc: "Default 20000, or 6000 with query."},
 		schema.Field{Name: "offset", Type: schema.UnpublishedRange(0, math.MaxInt32), Doc: "Character to start from."},
 		schema.Field{Name: "headers", Type: headerPairs, Doc: "For a login. Sent to its origin only."},
+		sessionField,
 		schema.Field{Name: "timeout_ms", Type: readTimeout, Doc: "Default 50000."},
 		maxAgeField,
 	),
@@ -153,6 +155,7 @@ type readArguments struct {
 	URLs    []string      `json:"urls"`
 	Headers fetch.Headers `json:"headers"`
 	WaitFor string        `json:"wait_for"`
+	Session string        `json:"session"`
 	shapeArguments
 	pagingArguments
 }
@@ -165,7 +168,8 @@ func (a readArguments) requestFor(address string, timeout time.Duration) pageReq
 
 func runRead(ctx context.Context, call *toolkit.Call, arguments readArguments) (*present.Output, error) {
 	isList := arguments.MaxPages > 1 || arguments.MaxCredits > 0
-	switch err := arguments.resolve(); {
+	call, err := inSession(ctx, call, arguments.Session)
+	switch err = cmp.Or(arguments.resolve(), err); {
 	case err != nil:
 		return nil, err
 	case arguments.URL == "" && len(arguments.URLs) == 0:

@@ -28,7 +28,7 @@ const (
 var sessionID = schema.Normalised(func(_, word string) (string, error) { return strings.ToLower(word), nil })
 
 // sessionField is the argument of the tools that only borrow a session's cookies.
-var sessionField = schema.Field{Name: "session", Type: sessionID, Doc: "foura_interact's, to read logged in."}
+var sessionField = schema.Field{Name: "session", Type: sessionID, Doc: "From foura_interact."}
 
 // A sessionRecord is what the payload store keeps of a browser session. Fields are only added.
 type sessionRecord struct {
@@ -87,12 +87,6 @@ func inSession(ctx context.Context, call *toolkit.Call, id string) (*toolkit.Cal
 		return call.Fetcher.Fetch(ctx, &lent)
 	})
 	return &joined, nil
-}
-
-// logOutPaths keep a crawl from ending the session that it reads with.
-var logOutPaths = []string{
-	"*logout*", "*log-out*", "*log_out*", "*logoff*", "*signout*", "*sign-out*", "*sign_out*",
-	"*Logout*", "*LogOut*", "*LogOff*", "*SignOut*",
 }
 
 // turns lets one call at a time use each session. It is safe for concurrent use, and the zero value is ready.

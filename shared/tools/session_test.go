@@ -1,6 +1,7 @@
 package tools_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
@@ -43,6 +44,8 @@ func TestSessions(t *testing.T) {
 	t.Run("is its caller's alone, and sealed", func(t *testing.T) {
 		other := s.For(t).As(harness.OtherToken)
 		goOn(other, id).Fails("not_found").Lacks("miller")
+		other.Call("foura_read", `{"url":%q,"session":%q}`, harness.Site, id).Fails("not_found")
+		other.Call("foura_crawl", `{"url":%q,"session":%q}`, harness.Site, id).Fails("not_found")
 		s.For(t).Call("foura_read", `{"url":"foura-mcp://payload/%s"}`, id).Fails("not_found")
 		s.For(t).Call("foura_interact", `{}`).Fails("bad_request").Says("url is required")
 		files, _ := filepath.Glob(folder + "/*")
@@ -50,6 +53,26 @@ func TestSessions(t *testing.T) {
 			if stored, _ := os.ReadFile(file); strings.Contains(string(stored), "csrf") {
 				t.Errorf("%s has a cookie", file)
 			}
+		}
+	})
+	t.Run("lends its cookies by a browser's rules", func(t *testing.T) {
+		given, _ := json.Marshal([]map[string]any{
+			{"name": "admin", "value": "1", "path": "/admin"}, {"name": "tls", "value": "1", "secure": true},
+			{"name": "wide", "value": `{"a":1}`, "domain": ".other.test"},
+		})
+		s.For(t).Call("foura_interact", `{"session":%q,"cookies":%s}`, id, given).OK()
+		read := func(address string) *harness.Result {
+			return s.For(t).Call("foura_read", `{"url":%q,"session":%q}`, address, " "+strings.ToUpper(id)).OK()
+		}
+		vault := harness.Site + "/vault/"
+		s.For(t).Call("foura_read", `{"url":%q}`, vault).OK().Says("are ().")
+		read(vault).Want("via", `["single"]`).Says("session=miller").Lacks("admin=", "tls=", "wide=")
+		read(vault + "?to=http://www.other.test/vault/").Says(`are (wide={"a":1}).`)
+		s.For(t).Call("foura_read", `{"url":%q}`, vault).OK().Says("are ().")
+		s.For(t).Call("foura_read", `{"url":"%s/account","session":%q,"wait_for":"Hello, miller"}`, harness.Site, id).OK()
+		s.For(t).Call("foura_crawl", `{"url":%q,"session":%q,"query":"cookies","include":["/"]}`, vault, id).OK().Says("session=miller")
+		if logOuts.Load() > 0 {
+			t.Error("the crawl logged out")
 		}
 	})
 	t.Run("goes on in the same page", func(t *testing.T) {

@@ -32,6 +32,8 @@ type Plan struct {
 	Cache *cache.Cache
 	// Headers go only to the origin that the crawl was begun with, and are never stored.
 	Headers fetch.Headers
+	// HasSession says that the Fetcher sends the cookies of a browser session.
+	HasSession bool
 
 	// URL is where to start, or the URI of a stored crawl.
 	URL string

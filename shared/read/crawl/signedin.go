@@ -10,7 +10,7 @@ import (
 )
 
 // isSignedIn reports whether the site may take the crawl for one of its users.
-func (c *crawl) isSignedIn() bool { return len(c.Headers) > 0 }
+func (c *crawl) isSignedIn() bool { return len(c.Headers) > 0 || c.HasSession }
 
 // headersFor returns the caller's headers if an address is on the origin that they were given for.
 func (c *crawl) headersFor(address string) fetch.Headers {
