@@ -20,7 +20,7 @@ const (
 // A target is a page that the crawl knows of.
 type target struct {
 	url, key string
-	// path is the part of it whose words say what the page is about.
+	// path is the part of it whose words say what the page is about. It is emptied if they do not fit the query.
 	path string
 	// title is the page's own once it is read, and until then the label of a link to it.
 	title      string

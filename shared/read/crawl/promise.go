@@ -62,6 +62,8 @@ type linkScorer struct {
 	// initials are the first letters of the query's words, under which an index files them.
 	initials          string
 	counts, strengths []float32
+	// unfitHeading is the latest that had no term.
+	unfitHeading string
 }
 
 func newLinkScorer(q *passage.Query) *linkScorer {
@@ -99,10 +101,15 @@ func (s *linkScorer) share(strengths []float32) float64 {
 func (s *linkScorer) addMention(t *target, link passage.Link, fragment string) {
 	clear(s.strengths)
 	s.read(link.Label, 1)
-	s.read(t.path, inPath)
+	// An index has many links to each page and under each heading, so what does not fit is read only once.
+	if !s.read(t.path, inPath) {
+		t.path = ""
+	}
 	s.read(fragment, inFragment)
 	s.read(link.Context, inContext)
-	s.read(link.Heading, inHeading)
+	if link.Heading != s.unfitHeading && !s.read(link.Heading, inHeading) {
+		s.unfitHeading = link.Heading
+	}
 	share := s.share(s.strengths)
 	if share == 0 {
 		return
@@ -132,10 +139,10 @@ func (s *linkScorer) addMention(t *target, link passage.Link, fragment string) {
 	}
 }
 
-// read raises the strengths of the terms that a text has.
-func (s *linkScorer) read(text string, strength float32) {
-	if len(s.counts) == 0 {
-		return // A map has no query.
+// read raises the strengths of the terms that a text has, and reports whether there are any.
+func (s *linkScorer) read(text string, strength float32) (fits bool) {
+	if len(s.counts) == 0 || text == "" {
+		return false // A map has no query.
 	}
 	clear(s.counts)
 	length := s.query.Count([]byte(text), s.counts)
@@ -144,7 +151,9 @@ func (s *linkScorer) read(text string, strength float32) {
 	}
 	for term, count := range s.counts {
 		s.strengths[term] = max(s.strengths[term], min(count, 1)*strength)
+		fits = fits || count > 0
 	}
+	return fits
 }
 
 // relevance says how well the links to a target fit the query.

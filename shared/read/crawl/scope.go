@@ -38,7 +38,9 @@ const (
 )
 
 func isListed(list, word string) bool {
-	return word != "" && !strings.Contains(word, " ") && strings.Contains(list, " "+word+" ")
+	// Most words are in no list, which shows soonest without the spaces.
+	return word != "" && strings.Contains(list, word) && !strings.Contains(word, " ") &&
+		strings.Contains(list, " "+word+" ")
 }
 
 // A scope says which addresses belong to a crawl, and which of them it prefers.
