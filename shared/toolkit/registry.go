@@ -114,7 +114,8 @@ func (r *Registry) Call(ctx context.Context, session Session, tool *Tool, argume
 // cacheFor returns a call's Cache. A copy that was fetched under other rules is not in it.
 func (r *Registry) cacheFor(ctx context.Context, call *Call) *cache.Cache {
 	rules := &call.Principal.Rules
-	config := cache.Config{Store: call.Payloads, Access: []any{r.Access, rules.ServerSites, rules.OwnSites, rules.ReadOnly}}
+	access := []any{r.Access, rules.ServerSites, rules.OwnSites, rules.ReadOnly}
+	config := cache.Config{Store: call.Payloads, Access: access}
 	if seconds, isGiven := call.Arguments.Get("max_age").Float(); isGiven {
 		config.MaxAge = new(time.Duration(seconds) * time.Second)
 	}

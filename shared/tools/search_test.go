@@ -32,6 +32,11 @@ func TestSearchListsResultsAndQuotesTheTopOnes(t *testing.T) {
 				OK("results.1.code", "not_found", "results.2.code", "ssrf_blocked", "results.3.title", "Unread", "credits", credits).
 				Says("127 kilograms", "2 of 3 pages", "Fourth of four")
 			s.Call("foura_read", `{"url":%q,"query":"wheel turns"}`, got.Get("results.0.offloaded_resource_uri")).OK().Says("eleven")
+			fetched := len(s.API.Requests())
+			s.Call("foura_search", `{"query":"wheel","read":1,"max_age":600}`).OK().Says("eleven", "cached, age ")
+			if len(s.API.Requests()) > fetched {
+				t.Error("a search fetched a page that it had a copy of")
+			}
 			if log := s.Log.String(); strings.Contains(log, "sack") || !strings.Contains(s.Request("tools/list", "{}").Body, `"foura_search"`) {
 				t.Errorf("the tool is not listed, or the log has the query: %s", log)
 			}

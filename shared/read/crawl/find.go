@@ -13,7 +13,9 @@ import (
 
 // Find is passage.Document.Find for a stored crawl. It searches each page, and then the site's map. The offset, Next
 // and total count the characters of all of them in that order, while a match's offset is in its own page or the map.
-func Find(ctx context.Context, stored *payload.Payload, siteMap *passage.Document, phrase string, offset, maxChars int) (found passage.Found, total int, err error) {
+func Find(
+	ctx context.Context, stored *payload.Payload, siteMap *passage.Document, phrase string, offset, maxChars int,
+) (found passage.Found, total int, err error) {
 	loading, arena := memory.Fork(ctx)
 	defer arena.Release()
 	archive, err := readArchive(loading, stored)

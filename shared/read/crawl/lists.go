@@ -25,7 +25,8 @@ import (
 )
 
 const (
-	// mostLists is how many llms.txt files and sitemaps a crawl asks for. They get 1/listShare of its credits and time at most.
+	// mostLists is how many llms.txt files and sitemaps a crawl asks for.
+	// They get 1/listShare of its credits and time at most.
 	mostLists = 10
 	listShare = 4
 	// fileTimeout is for one of those, or robots.txt.
@@ -37,15 +38,15 @@ const (
 
 // fetchFile gets a file that is not a page, and tells its address after redirects. It takes one step of the ladder
 // only: many sites answer 403 for a file that they do not have, and a browser would wrap the text in HTML.
-// A maxBytes of 0 is the limit of a page. The bytes belong to ctx's Arena.
-func (c *crawl) fetchFile(ctx context.Context, address string, maxBytes int) (*document.Source, string, *toolerr.Error) {
+// A limit of 0 bytes is that of a page. The bytes belong to ctx's Arena.
+func (c *crawl) fetchFile(ctx context.Context, address string, limit int) (*document.Source, string, *toolerr.Error) {
 	service := fileService(c.route.step.Service)
 	for redirects := 5; redirects >= 0; {
 		headers := c.headersFor(address)
 		got := c.Cache.File(ctx, ladder.Plan{
 			Fetcher: only(c.gate, service), Timeout: min(fileTimeout, c.timeLeft()), Start: ladder.Step{Service: service},
 			Request: &fetch.Request{Method: http.MethodGet, URL: address, Headers: headers, OriginOnly: true,
-				FollowRedirects: new(redirects), ReturnBuffer: true, MaxBytes: maxBytes},
+				FollowRedirects: new(redirects), ReturnBuffer: true, MaxBytes: limit},
 			Inspect: func(context.Context, *fetch.Reply) ladder.Finding { return ladder.RealPage },
 		})
 		if got.Err != nil {
@@ -104,7 +105,7 @@ func (c *crawl) guess(name string) (atRoot, inFolder *list) {
 	return &list{address: s.origin.JoinPath(name).String()}, &list{address: folder.JoinPath(name).String()}
 }
 
-// named returns the sitemaps that a file names, those first whose names fit the start's folder and language, and the query.
+// named returns a file's sitemaps, those first whose names fit the start's folder and language, and the query.
 func (c *crawl) named(file string, sitemaps []string) (lists []*list) {
 	s := c.frontier.scope
 	base, _ := url.Parse(file) // Without a base, only an absolute address leads on.
@@ -209,7 +210,8 @@ func (c *crawl) readList(ctx context.Context, l *list) {
 	switch {
 	case failure != nil:
 		l.fault = cmp.Or(failure.Reason, string(failure.Code))
-		isAbsent = failure.Source == toolerr.FromTarget && !failure.Code.IsTransient() && failure.Reason != toolerr.ReasonTooLarge
+		isAbsent = failure.Source == toolerr.FromTarget && !failure.Code.IsTransient() &&
+			failure.Reason != toolerr.ReasonTooLarge
 	case source.Type.IsHTML():
 		l.fault, isAbsent = "a web page", true // Many sites answer every address with one.
 	case arena.Reserve(ctx, convert.MemoryNeeded(source)) != nil:

@@ -69,14 +69,15 @@ func isListPaging(from, next *url.URL) bool {
 	if from.Path != next.Path {
 		lower := strings.ToLower(next.Path)
 		_, hasDate := shapeOf(&url.URL{Path: next.Path})
-		isCounted := strings.Contains(lower, "page") && strings.ContainsAny(lower[strings.LastIndex(lower, "page"):], "123456789")
+		word := strings.LastIndex(lower, "page")
+		isCounted := word >= 0 && strings.ContainsAny(lower[word:], "123456789")
 		number, isBelow := strings.CutPrefix(next.Path, strings.TrimRight(from.Path, "/0123456789")+"/")
 		return isCounted || !hasDate && isBelow && strings.Trim(number, "/0123456789") == ""
 	}
-	before := from.Query()
+	before, periods := from.Query(), []string{"date", "year", "month", "week", "day"}
 	for name, values := range next.Query() {
 		isIn := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
-		if !slices.Equal(values, before[name]) && slices.ContainsFunc([]string{"date", "year", "month", "week", "day"}, isIn) {
+		if !slices.Equal(values, before[name]) && slices.ContainsFunc(periods, isIn) {
 			return false
 		}
 	}

@@ -15,8 +15,8 @@ func routeOf(address *url.URL) string {
 		return ""
 	}
 	route, _, _ := strings.Cut(strings.TrimPrefix(weburl.HashRoute("#"+address.EscapedFragment()), "#"), "%23")
-	// Docsify writes a heading's anchor in this way, after a path that is no number.
-	if before, id, found := strings.Cut(route, "?id="); found && !strings.ContainsAny(id, "&") && strings.Trim(id, "0123456789") != "" {
+	// Docsify writes a heading's anchor in this way. A number is more likely to be a record's.
+	if before, id, _ := strings.Cut(route, "?id="); !strings.Contains(id, "&") && strings.Trim(id, "0123456789") != "" {
 		route = before
 	}
 	if strings.Trim(route, "/!") == "" {
