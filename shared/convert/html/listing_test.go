@@ -84,9 +84,10 @@ func TestDiffs(t *testing.T) {
 }
 
 func TestACommentInsideADiffStays(t *testing.T) {
-	const row = `<tr class="add-code"><td class="lines-num" data-line-num="1"><td><span data-type-marker="+"></span><td class="lines-code">a</tr>`
-	got := convert(t, `<table>`+row+`<tr><td colspan=3><p>Why <code>a</code>?</p></tr>`+row+`</table>`, document.Options{}).Text
-	checkEqual(t, got, "```diff\n+a\n```\n\nWhy `a`?\n\n```diff\n+a\n```")
+	const row = `<tr class="add-code"><td class="lines-num" data-line-num="1"><td><span data-type-marker="+"></span><td class="lines-code">` +
+		"<code>a\n</code>\n\t</td></tr>"
+	got := convert(t, `<table>`+row+`<tr><td colspan=3><div class="comment"><p>Why <code>a</code>?</p></div></tr>`+row+row+`</table>`, document.Options{}).Text
+	checkEqual(t, got, "```diff\n+a\n```\n\nWhy `a`?\n\n```diff\n+a\n+a\n```")
 }
 
 func TestWhatOnlyLooksLikeAListing(t *testing.T) {

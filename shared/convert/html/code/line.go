@@ -159,11 +159,12 @@ func (l *line) readCode(row *dom.Node, isAlone bool) {
 	if rowSign := signByClass(row); isAlone || rowSign == header {
 		l.sign = cmp.Or(l.sign, rowSign)
 	}
-	text := Text(l.cell, dom.Unreadable|dom.Hidden, func(part *dom.Node) (string, bool) { return "", part == marker })
-	// A cell that does not keep white space is indented with the page's source.
-	if only := dom.OnlyChild(l.cell); only != nil && only != l.cell.First && !only.IsText {
-		text = Text(only, dom.Unreadable|dom.Hidden, func(part *dom.Node) (string, bool) { return "", part == marker })
+	holder := l.cell
+	// The line breaks around a lone element are those of the page's source.
+	if only := dom.OnlyChild(holder); only != nil && !only.IsText && (isSourceBreak(holder.First) || isSourceBreak(only.Next)) {
+		holder = only
 	}
+	text := Text(holder, dom.Unreadable|dom.Hidden, func(part *dom.Node) (string, bool) { return "", part == marker })
 	l.text = strings.TrimSuffix(text, "\n")
 	if first := dom.FirstElement(l.cell); first != nil && isLineNumber(first, dom.ClassOf(first)) {
 		l.readGutter(first)
@@ -171,6 +172,10 @@ func (l *line) readCode(row *dom.Node, isAlone bool) {
 			l.text = strings.TrimPrefix(l.text, " ")
 		}
 	}
+}
+
+func isSourceBreak(n *dom.Node) bool {
+	return n != nil && n.IsBlank() && strings.Contains(n.Data, "\n")
 }
 
 // firstPart is the first child element, past any button.

@@ -127,7 +127,7 @@ func (x *extraction) weighComments() {
 	x.prices = countPrices(x.body, x.omit|discussion)
 	isShop := x.prices > 0 && !x.body.Marked(dom.HoldsVerbatim)
 	isAppendix := x.body.Prose >= shortestArticle && (x.genre == article || isShop)
-	hasReplies := allProse != x.body.Prose || allChars != x.body.Chars && countReplies(x.body, x.omit) > min(int(x.body.Prose/shortestArticle), 1)
+	hasReplies := allProse != x.body.Prose || allChars != x.body.Chars && countReplies(x.body, x.omit) > 0
 	if (x.genre == thread || !isAppendix && hasReplies) && x.keep(x.body, commentsAreThePoint) {
 		x.genre = thread
 		x.measure(x.body, x.omit)

@@ -60,8 +60,10 @@ func panelOf(opener *dom.Node, byID map[string]*dom.Node, hasScripts bool) *dom.
 
 // isForReading reports whether what a control opens is text to read, rather than a menu, a form or a message.
 func isForReading(panel *dom.Node) bool {
-	hasText := panel.Prose > 0 || panel.Marked(dom.HoldsSentence|dom.HoldsVerbatim|dom.HoldsReference)
-	return hasText && panel.Tag != atom.Noscript && !isMostlyLinks(panel) && !panel.Marked(dom.HoldsField) && !isPopup(panel)
+	hasText := panel.Prose > 0 || panel.Marked(dom.HoldsSentence|dom.HoldsVerbatim|dom.HoldsReference) ||
+		panel.Marked(dom.Hidden) && panel.Unlinked() >= dom.ShortestProse
+	isForm := panel.Marked(dom.HoldsField) && panel.Prose < longestPitch
+	return hasText && panel.Tag != atom.Noscript && !isMenuLike(panel) && !isForm && !isPopup(panel)
 }
 
 // showsMore reports whether a control is called or labelled "show more", or the like.
@@ -117,7 +119,7 @@ func (x *extraction) openBelow(n *dom.Node, levels int) {
 	switch {
 	case n.Chars == 0:
 	case n.Marked(dom.Hidden):
-		if n.HiddenBy() <= dom.BySize && n.Tag != atom.Noscript && !n.Marked(dom.HoldsField) && !isMostlyLinks(n) && !isPopup(n) {
+		if n.HiddenBy() <= dom.BySize && n.Tag != atom.Noscript && !n.Marked(dom.HoldsField) && (n.Tag == atom.Li || !isMenuLike(n)) && !isPopup(n) {
 			x.keep(n, showMore)
 		}
 	case levels > 0:
@@ -131,7 +133,8 @@ func (x *extraction) openBelow(n *dom.Node, levels int) {
 // Another of the set is shown, and it is more than a bare sentence.
 func waitsItsTurn(n *dom.Node) bool {
 	const farthest = 30
-	if !n.Marked(dom.HoldsHeading|dom.HoldsPicture) || n.HiddenBy() > dom.BySize || firstClass(n) == "" || n.Marked(dom.HoldsField) {
+	isCard := n.Marked(dom.HoldsHeading|dom.HoldsTeaser|dom.HoldsPicture) || n.Tag == atom.Li || n.Tag == atom.Tr && n.Has("class")
+	if !isCard || n.HiddenBy() > dom.BySize || firstClass(n) == "" || n.Marked(dom.HoldsField) {
 		return false
 	}
 	twin := n.Parent.First

@@ -42,7 +42,7 @@ func (x *extraction) openPanels() {
 			strips = append(strips, n)
 			return false
 		case n.Marked(dom.Hidden):
-			if !isMostlyLinks(n) && (n.Attr("role") == "tabpanel" || isPanel(n) && !isPopup(n)) {
+			if isStreamed(n) || !isMenuLike(n) && (n.Attr("role") == "tabpanel" || isPanel(n) && !isPopup(n)) {
 				x.openPanel(n, namedPanel)
 			} else if hasScripts && waitsItsTurn(n) && !isPopup(n) {
 				x.keep(n, oneOfASet)
@@ -69,6 +69,14 @@ func (x *extraction) openPanels() {
 		x.nameTabs(strip, byID)
 	}
 	x.measure(x.body, unseen)
+}
+
+// isStreamed knows a late part of a React page whose place was not found.
+func isStreamed(n *dom.Node) bool { return n.Has("hidden") && strings.HasPrefix(n.Attr("id"), "S:") }
+
+// isMenuLike tells bare links from the cards of a listing, which are links too.
+func isMenuLike(n *dom.Node) bool {
+	return isMostlyLinks(n) && !n.Marked(dom.HoldsTeaser|dom.HoldsSentence) && (!n.Marked(dom.HoldsPicture) || countPrices(n, dom.Unreadable) == 0)
 }
 
 // isPanel reports whether an element's name says that a click opens it.

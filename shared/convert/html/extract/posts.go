@@ -129,8 +129,10 @@ func countReplies(n *dom.Node, omit dom.Mark) (count int) {
 			count += countReplies(child, omit)
 		}
 	}
-	if n.Marked(discussion) && !n.Marked(dom.HoldsField) {
-		return max(count, 1)
+	// An invitation to comment is none.
+	if count == 0 && n.Marked(discussion) && !n.Marked(dom.HoldsField) &&
+		(n.Chars > mostLabels || !dom.HasWord(n.RawText(omit), "comment", "comments", "review", "reviews")) {
+		return 1
 	}
 	return count
 }

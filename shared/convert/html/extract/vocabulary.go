@@ -69,5 +69,5 @@ var (
 	authorWords    = strings.Fields("author username")
 	dateWords      = strings.Fields("date time datetime timestamp relativetime timeago")
 	forumWords     = strings.Fields(`forum forums thread threads showthread viewtopic discussion discussions comments
-		questions issues`)
+		questions issues pull pulls merge_requests`)
 )

@@ -33,7 +33,7 @@ func (x *extraction) revealWaitingContent() {
 				x.keep(n, scriptlessPage)
 			}
 		case !hasScripts || n.IsText || n.HiddenBy() >= dom.BySize && n.HiddenBy() != dom.ByOpacity || isPopup(n):
-		case isBare, dom.Exceeds(n.Prose, most, all.Prose) && holdsPage(n, lacksHeadline):
+		case isBare, dom.Exceeds(n.Prose, most, all.Prose) && (seen.Prose == 0 && lacksHeadline || holdsPage(n, lacksHeadline)):
 			x.keep(n, waitingPage)
 		}
 		return true
@@ -59,12 +59,12 @@ func firstImpression(body *dom.Node) (hasContent, asksToWait bool) {
 // holdsPage reports whether an element has what only a page's main content has.
 func holdsPage(n *dom.Node, mayHoldHeadline bool) bool {
 	return n.Find(dom.Unreadable, func(part *dom.Node) bool {
-		return isMain(part) || mayHoldHeadline && (part.Is(dom.Heading) || isArticle(part))
+		return isMain(part) || isHeadline(part) || isArticle(part) || mayHoldHeadline && part.Is(dom.Heading)
 	}) != nil
 }
 
 // isPopup reports whether an element is shown only when something happens. Until then it is not true,
 // as "This topic has been deleted" is not.
 func isPopup(n *dom.Node) bool {
-	return isLandmark(n) || n.Attr("role") == "alert" || n.Has("popover") || dom.IsCalled(n, popupWords...)
+	return isLandmark(n) || n.Attr("role") == "alert" || n.Attr("role") == "listbox" || n.Has("popover") || dom.IsCalled(n, popupWords...)
 }
