@@ -20,11 +20,11 @@ func TestDoctorPassesAHealthyServer(t *testing.T) {
 	s := harness.Start(t, harness.Options{Site: harness.Page(http.StatusOK, "text/html", article)})
 	sh := newShell(t)
 	typed := strings.TrimSuffix(strings.TrimPrefix(s.URL, "http://"), "/mcp")
-	sh.piping("Bearer "+harness.Token+"\n").run("doctor", typed).passes("Checking "+s.URL, "foura_read", "All 19 checks passed").omits("FAIL", harness.Token)
+	sh.piping("Bearer "+harness.Token+"\n").run("doctor", typed).passes("Checking "+s.URL, "foura_read", "All 20 checks passed").omits("FAIL", harness.Token)
 	if requests := s.API.Requests(); len(requests) != 0 {
 		t.Errorf("it spent credits without --fetch: %v", requests)
 	}
-	sh.with(hasToken).run("doctor", s.URL, "--fetch", harness.Site).passes("status 200", "2 credits", "All 20 checks passed")
+	sh.with(hasToken).run("doctor", s.URL, "--fetch", harness.Site).passes("status 200", "2 credits", "All 21 checks passed")
 	if requests := s.API.Requests(); len(requests) != 1 {
 		t.Errorf("%d fetches, want 1", len(requests))
 	}
@@ -86,7 +86,7 @@ func TestDoctorFindsWhatAProxyBreaks(t *testing.T) {
 		"wrong Origin":  changing(func(r *http.Request) { r.Header.Del("Origin") }),
 		"wrong version": changing(func(r *http.Request) { r.Header.Del("MCP-Protocol-Version") }),
 	} {
-		newShell(t).with(hasToken).run("doctor", harness.Serve(t, proxy)).fails("FAIL  "+check, "1 of 19 checks failed", "proxy")
+		newShell(t).with(hasToken).run("doctor", harness.Serve(t, proxy)).fails("FAIL  "+check, "1 of 20 checks failed", "proxy")
 	}
 }
 

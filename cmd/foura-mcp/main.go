@@ -42,7 +42,7 @@ func newRoot(env getenv) *cobra.Command {
 		problem, _, _ := strings.Cut(err.Error(), " in -")
 		return fmt.Errorf("%s; see `%s --help`", problem, cmd.CommandPath())
 	})
-	addSection(root, "Run the server:", newServe(env), newStdio(env), newDoctor(env))
+	addSection(root, "Run the server:", newServe(env), newStdio(env), newDoctor(env), newHealth(env))
 	addSection(root, "Use the web from this shell:", newRead(env), newCrawl(env), newSearch(env))
 	addSection(root, "Manage a team:", newToken(env), newUsage(env))
 	addSection(root, "Run it on AWS:", newDeploy(), newDestroy(), newKey(env), newSearchProvider(env), newIdentityProvider(env))

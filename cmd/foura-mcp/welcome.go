@@ -67,6 +67,8 @@ func describeBackend(env *config.Env, settings *config.Settings) string {
 		return "the built-in engine, which needs no account and costs no credits"
 	case settings.Key == "" && !env.Passthrough:
 		return "the FourA API, but no key is set: set FOURA_API_KEY, or FOURA_MCP_BACKEND=direct"
+	case env.OwnBrowser:
+		return "the FourA API; screenshots, wait_for, steps and sessions leave from this server's own address"
 	}
 	return "the FourA API"
 }

@@ -1,11 +1,16 @@
 package app
 
 import (
+	"context"
+	"sync/atomic"
+
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/auth/meter"
+	"foura-mcp/shared/auth/policy"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/direct"
+	"foura-mcp/shared/fetch/direct/remote"
 	"foura-mcp/shared/fetch/foura"
 	"foura-mcp/shared/fetch/netguard"
 )
@@ -17,10 +22,10 @@ type backend struct {
 }
 
 type backends struct {
-	// api is FourA, and main is what the server's own callers get: api or the engine.
-	api, main backend
-	// engine is nil unless it is the backend.
-	engine *direct.Engine
+	api backend
+	// engine is nil unless it is the backend, or lends FourA its browser.
+	engine      *direct.Engine
+	engineGuard *netguard.Guard
 }
 
 func newBackends(c Config, env *config.Env, settings *config.Source) backends {
@@ -28,26 +33,66 @@ func newBackends(c Config, env *config.Env, settings *config.Source) backends {
 	c.Network.Allowed = nil
 	client := foura.New(foura.Config{Base: env.APIBase, OnRejected: settings.KeyRejected, Dial: c.Network.Dial, Roots: c.Roots})
 	api := backend{client, netguard.New(c.Network)}
-	if env.Backend != config.Direct {
-		return backends{api: api, main: api}
+	if !env.HasEngine() {
+		return backends{api: api}
 	}
 	c.Network.Allowed = env.AllowedNetworks
-	guard := netguard.New(c.Network)
-	engine := direct.New(direct.Config{Guard: guard, Chromium: env.Chromium, Roots: c.Roots})
-	return backends{api: api, main: backend{engine, guard}, engine: engine}
+	engine := direct.Config{Guard: netguard.New(c.Network), Chromium: env.Chromium, Roots: c.Roots}
+	if env.BrowserFunction != "" {
+		engine.Browser = remote.New(remote.Config{Function: env.BrowserFunction, NewRequest: c.AWS.LambdaRequest})
+	}
+	return backends{api: api, engine: direct.New(engine), engineGuard: engine.Guard}
 }
 
 // fetcherFor makes the Fetcher that every upstream request of a tool call goes through.
 // The caller's rules come first, then the address guard, and the meter last, so that a refused request costs nothing.
 func (a *App) fetcherFor(caller *auth.Principal, settings *config.Settings, metered *meter.Call) fetch.Fetcher {
-	chosen, key, exits := a.main, settings.Key, settings.Exits
+	throughAPI := func(key string) fetch.Fetcher {
+		return caller.Rules.Enforce(a.api.guard.Protect(metered.Fetcher(fetch.WithAccess(a.api.fetcher, key, nil))))
+	}
+	switch {
 	// Someone who brings a key gets neither the stored key nor the built-in engine.
-	if caller.OwnKey != "" {
-		chosen, key, exits = a.api, caller.OwnKey, nil
+	case caller.OwnKey != "":
+		return foura.RefuseBrowse(throughAPI(caller.OwnKey))
+	case a.engine == nil:
+		return foura.RefuseBrowse(throughAPI(settings.Key))
 	}
-	fetcher := caller.Rules.Enforce(chosen.guard.Protect(metered.Fetcher(fetch.WithAccess(chosen.fetcher, key, exits))))
-	if chosen.guard == a.api.guard {
-		return foura.RefuseBrowse(fetcher)
+	unguarded := meterEngine(metered, fetch.WithAccess(a.engine, "", settings.Exits))
+	engine := caller.Rules.Enforce(a.engineGuard.Protect(unguarded))
+	others := engine
+	if a.Env.Backend == config.FourA {
+		others = throughAPI(settings.Key)
 	}
-	return fetcher
+	return fetch.FetcherFunc(func(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
+		switch request := call.Request; {
+		case direct.IsSelfTest(call):
+			return unguarded.Fetch(ctx, call)
+		// A session's cookies stay with the address that got them, and FourA never sees them.
+		case request.Browse != nil, request.Session != nil:
+			return engine.Fetch(ctx, call)
+		}
+		return others.Fetch(ctx, call)
+	})
+}
+
+// meterEngine holds the built-in engine to the caller's rate. It is free, but for each call of the browser function.
+func meterEngine(metered *meter.Call, engine fetch.Fetcher) fetch.Fetcher {
+	return fetch.FetcherFunc(func(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
+		if _, err := metered.Buy(ctx, ""); err != nil {
+			return nil, err
+		}
+		var renders atomic.Int64
+		reply, err := engine.Fetch(remote.WithBuyer(ctx, func(ctx context.Context) (func(), error) {
+			refund, err := metered.Buy(ctx, policy.Render)
+			if err != nil {
+				return nil, err
+			}
+			renders.Add(1)
+			return func() { renders.Add(-1); refund() }, nil
+		}), call)
+		if reply != nil {
+			metered.ShowIn(reply, policy.Render, int(renders.Load()))
+		}
+		return reply, err
+	})
 }

@@ -42,7 +42,11 @@ type Env struct {
 	PayloadsBucket  string
 	PayloadsDir     string
 	Chromium        string
-	MaxConcurrency  int
+	// BrowserFunction is the Lambda function that renders in place of a Chromium here, if there is one.
+	BrowserFunction string
+	// OwnBrowser has the built-in engine do what FourA's browser cannot. BrowserFunction implies it.
+	OwnBrowser     bool
+	MaxConcurrency int
 	// MemoryMB is what the process should stay within. Zero means that it has to find out.
 	MemoryMB  int
 	SSMPrefix string
@@ -94,6 +98,12 @@ func ReadEnv(getenv func(string) string) (*Env, error) {
 	if err != nil {
 		return nil, errors.New("FOURA_MCP_PASSTHROUGH must be true or false")
 	}
+	env.OwnBrowser, err = strconv.ParseBool(strings.ToLower(cmp.Or(get("FOURA_MCP_OWN_BROWSER"), "false")))
+	if err != nil {
+		return nil, errors.New("FOURA_MCP_OWN_BROWSER must be true or false")
+	}
+	env.BrowserFunction = get("FOURA_MCP_BROWSER_FUNCTION")
+	env.OwnBrowser = env.OwnBrowser || env.BrowserFunction != ""
 	env.MaxConcurrency, err = strconv.Atoi(cmp.Or(get("FOURA_MCP_MAX_CONCURRENCY"), strconv.Itoa(defaultMaxConcurrency)))
 	if err != nil || env.MaxConcurrency < 1 {
 		return nil, errors.New("FOURA_MCP_MAX_CONCURRENCY must be a whole number, 1 or more")
@@ -107,6 +117,9 @@ func ReadEnv(getenv func(string) string) (*Env, error) {
 	}
 	return env, nil
 }
+
+// HasEngine reports whether any request can go through the built-in engine.
+func (e *Env) HasEngine() bool { return e.Backend == Direct || e.OwnBrowser }
 
 func defaultPayloadsDir() string {
 	cache, _ := os.UserCacheDir() // Lambda has none.

@@ -100,7 +100,7 @@ func (s Setting) Check(value string) error { return parsers[s](new(Settings), Tr
 func (e *Env) uses(setting Setting) bool {
 	switch setting {
 	case Proxies:
-		return e.Backend == Direct
+		return e.HasEngine()
 	case OIDC:
 		return e.SignIn.Mode == oauth.OIDC
 	}

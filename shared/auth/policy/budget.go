@@ -116,11 +116,14 @@ func (b *Budget) UnmarshalText(text []byte) (err error) {
 // what it cost. For anything else that the operator pays for, they are its fixed price.
 type Holds map[string]Credits
 
-// Search is a search on a paid provider.
-const Search = "search"
+// The services with a fixed price: a search on a paid provider, and a call of the browser function.
+const (
+	Search = "search"
+	Render = "render"
+)
 
 // fixedPrices are the defaults for what is not FourA's. They hold on either backend, and may be set to zero.
-var fixedPrices = Holds{Search: Credit}
+var fixedPrices = Holds{Search: Credit, Render: Credit}
 
 // DefaultHolds has the fixed prices, and the most that each endpoint was seen to cost in FourA's published
 // benchmarks of late 2026.

@@ -25,6 +25,8 @@ type Clients struct {
 	SSM      func() (*ssm.Client, error)
 	S3       func() (*s3.Client, error)
 	DynamoDB func() (*dynamodb.Client, error)
+
+	load func() (aws.Config, error)
 }
 
 // New follows the AWS CLI's conventions for credentials, region and endpoint. Options adjust them.
@@ -37,6 +39,7 @@ func New(options ...func(*config.LoadOptions) error) *Clients {
 			config.WithHTTPClient(transport), config.WithRetryer(quickRetryer), config.WithLogger(logging.Nop{}))...)
 	})
 	return &Clients{
+		load: load,
 		SSM: sync.OnceValues(func() (*ssm.Client, error) {
 			cfg, err := load()
 			return ssm.NewFromConfig(cfg), err

@@ -27,6 +27,8 @@ type Config struct {
 	Roots *x509.CertPool
 	// Browser renders the pages. Nil means a Chromium on this machine.
 	Browser Browser
+	// IsBrowserFunction says that this process is the Lambda function that renders for another.
+	IsBrowserFunction bool
 }
 
 // An Engine fetches pages itself.
@@ -44,7 +46,10 @@ func New(config Config) *Engine {
 	e := &Engine{guard: config.Guard, roots: config.Roots}
 	e.pool = e.newTransport(e.guard.DialContext)
 	if e.browser = config.Browser; e.browser == nil {
-		e.browser = localBrowser{e, chromium.New(chromium.Config{Path: config.Chromium, MaxBytes: MaxPageBytes})}
+		e.browser = localBrowser{e, chromium.New(chromium.Config{
+			Path: config.Chromium, MaxBytes: MaxPageBytes,
+			NoSandbox: config.IsBrowserFunction, Freezes: config.IsBrowserFunction,
+		})}
 	}
 	return e
 }

@@ -10,6 +10,7 @@ import (
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/direct/chromium"
+	"foura-mcp/shared/fetch/direct/relay"
 	"foura-mcp/shared/fetch/ladder"
 	"foura-mcp/shared/toolerr"
 )
@@ -31,8 +32,12 @@ func (b localBrowser) Visit(parent context.Context, request *BrowserRequest) (*B
 			return &BrowserResult{Refusal: toolerr.Invalid("proxy is not a URL")}, nil //nolint:nilerr // It has a password.
 		}
 	}
+	var way relay.Route = watched
+	if request.URL == SelfTestURL && request.Session == nil {
+		way = selfTestRoute{}
+	}
 	page, err := b.Render(ctx, chromium.Request{
-		Order: request.Order, Route: watched, RouteName: fmt.Sprint(request.Sites, request.Exit),
+		Order: request.Order, Route: way, RouteName: fmt.Sprint(request.Sites, request.Exit),
 		IsBotCheck: func(page []byte) bool {
 			ctx, arena := memory.Fork(ctx)
 			defer arena.Release()
@@ -48,7 +53,7 @@ func (b localBrowser) Visit(parent context.Context, request *BrowserRequest) (*B
 	if acted, ok := errors.AsType[chromium.ActedError](err); ok {
 		result.Acted, result.Saved = true, acted.Saved
 	}
-	if result.Refusal, _ = errors.AsType[*toolerr.Error](refusalOf(err, request)); result.Refusal != nil {
+	if result.Refusal, _ = errors.AsType[*toolerr.Error](refusalOf(err)); result.Refusal != nil {
 		return result, nil
 	}
 	if parent.Err() != nil {
@@ -71,17 +76,18 @@ func (b localBrowser) Visit(parent context.Context, request *BrowserRequest) (*B
 }
 
 // refusalOf gives their codes to the failures that no other route would mend. It returns nil for the rest.
-func refusalOf(err error, request *BrowserRequest) error {
+func refusalOf(err error) error {
 	switch refusal, isRefusal := errors.AsType[*toolerr.Error](err); {
 	case isRefusal:
 		return blameTarget(refusal) // The first address was checked before the call.
 	case errors.Is(err, chromium.ErrNotInstalled):
-		hint := "on Lambda, a browser needs FOURA_MCP_BACKEND=foura."
-		if request.Interactive || request.WaitFor != "" || request.Screenshot != nil {
-			hint = "Lambda has none."
-		}
 		return toolerr.New(toolerr.ServiceDisabled, toolerr.FromServer, "The built-in engine has no browser").
-			Then("The operator can install Chromium or name it in FOURA_MCP_CHROMIUM; " + hint)
+			Then("The operator can install Chromium or name it in FOURA_MCP_CHROMIUM; on Lambda, deploy with Browser=true.")
+	case errors.Is(err, chromium.ErrNoSandbox):
+		return toolerr.New(toolerr.ServiceDisabled, toolerr.FromServer,
+			"Chromium cannot set up its sandbox here, and is not run without it").
+			Then("The operator must allow user namespaces: with Docker, add --security-opt seccomp=unconfined, " +
+				"or see docs/image.md for a narrower way.")
 	case errors.Is(err, chromium.ErrBadCookie):
 		return toolerr.Invalid("cookies has one that the browser refuses")
 	case errors.Is(err, chromium.ErrTooLarge):

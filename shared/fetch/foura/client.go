@@ -146,9 +146,11 @@ func transportError(ctx context.Context, err error, connected bool) error {
 // RefuseBrowse turns away what FourA's browser cannot do. It belongs outside every Fetcher that looks up, sends or spends anything.
 func RefuseBrowse(next fetch.Fetcher) fetch.Fetcher {
 	return fetch.FetcherFunc(func(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
-		if call.Request.Browse != nil {
-			return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromServer, "Screenshots, wait_for and steps need the built-in engine's browser, and this call goes through FourA").
-				Then("Use foura_read without them, or ask the operator for a server with FOURA_MCP_BACKEND=direct and Chromium, and a token for it.")
+		if call.Request.Browse != nil || call.Request.Session != nil {
+			return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromServer,
+				"Screenshots, wait_for, steps and sessions need the server's own browser, and this call goes through FourA").
+				Then("Use foura_read without them, or ask the operator for a token and a browser: " +
+					"Browser=true on Lambda, or FOURA_MCP_OWN_BROWSER=true.")
 		}
 		return next.Fetch(ctx, call)
 	})

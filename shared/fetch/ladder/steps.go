@@ -27,6 +27,7 @@ func (l *ladder) proxy() fetch.Call {
 // anyExit asks for an exit that reaches the site at all, since a rotation that is refused names none.
 func (l *ladder) anyExit() fetch.Call {
 	call := l.proxy()
+	call.Request.Browse = l.Request.Browse // The exit must be of the backend whose browser will use it.
 	reached := []int{http.StatusOK, http.StatusAccepted, http.StatusForbidden, http.StatusServiceUnavailable}
 	call.Request.Inner.Validate = &fetch.Validate{Status: fetch.Rule[[]int]{Accept: reached}}
 	return call

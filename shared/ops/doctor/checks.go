@@ -44,6 +44,7 @@ func (d *doctor) checks() []check {
 		{name: "not JSON-RPC", run: d.refusal(request{token: d.Token, body: "{}"}, http.StatusBadRequest, "Invalid request")},
 		{name: "tools", run: d.tools},
 		{name: "state", run: d.state},
+		{name: "browser", run: d.browser},
 	}
 	if d.Fetch != "" {
 		checks = append(checks, check{name: "fetch", run: d.fetch})
@@ -125,6 +126,7 @@ func (d *doctor) tools(ctx context.Context) (string, error) {
 	for _, tool := range result.Tools {
 		names = append(names, tool.Name)
 	}
+	d.hasBrowser = slices.Contains(names, tools.NewInteract(true).Name)
 	for _, tool := range tools.List(tools.Config{}) {
 		if tool.Listed == nil && !slices.Contains(names, tool.Name) {
 			return "", &problem{tool.Name + " is missing", "Deploy the same version as this program."}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -20,6 +21,7 @@ type Browser struct {
 	path      string // as configured; launcher.Find turns it into a program
 	maxBytes  int
 	maxMemory int64
+	freezes   bool
 	options   []chromedp.ExecAllocatorOption
 	slots     *fair.Slots
 	idle      idlePages
@@ -46,10 +48,14 @@ type pendingTab struct {
 func New(cfg Config) *Browser {
 	b := &Browser{
 		path:      cfg.Path,
+		freezes:   cfg.Freezes,
 		maxBytes:  cmp.Or(cfg.MaxBytes, 32<<20),
 		maxMemory: cmp.Or(cfg.MaxMemory, DefaultMaxMemory),
 		options:   []chromedp.ExecAllocatorOption{chromedp.WindowSize(viewportWidth, viewportHeight)},
 		slots:     fair.NewSlots(cmp.Or(cfg.MaxPages, 5)),
+	}
+	if cfg.NoSandbox {
+		b.options = append(b.options, chromedp.NoSandbox)
 	}
 	b.idle.limits, b.idle.discard = defaultIdleLimits, b.discard
 	b.ctx, b.cancel = context.WithCancel(context.Background())
@@ -127,7 +133,7 @@ func (b *Browser) attempt(ctx context.Context, v *visit) (*Page, error) {
 	}
 	// The caller waits neither for the next spare nor for the end of its own tab, but its slot does.
 	b.inBackground(func() {
-		if <-pending.ready; pending.err == nil {
+		if <-pending.ready; pending.err == nil && !b.freezes {
 			b.openSpareTab()
 		}
 		if isKept {
@@ -162,7 +168,12 @@ func (b *Browser) tabFor(v *visit) (*pendingTab, error) {
 }
 
 // inBackground starts work that Close waits for. After Close there is none left to do, and it is not waited for.
+// A process that freezes does it at once, since a pause in the middle would look like a stuck Chromium.
 func (b *Browser) inBackground(work func()) {
+	if b.freezes {
+		work()
+		return
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.ctx.Err() != nil {
@@ -196,6 +207,9 @@ func (b *Browser) startTab() *pendingTab {
 	return pending
 }
 
+// sandboxFailure matches Chromium's last words where it may not make namespaces.
+var sandboxFailure = regexp.MustCompile(`No usable sandbox|Failed to move to new namespace|SUID sandbox helper|sandbox/linux/`)
+
 func (b *Browser) runningProcess() (*launcher.Process, error) {
 	b.launchMu.Lock()
 	defer b.launchMu.Unlock()
@@ -208,7 +222,9 @@ func (b *Browser) runningProcess() (*launcher.Process, error) {
 	}
 	limit := launcher.MemoryLimit{PerPage: b.maxMemory, InAll: b.maxMemory*int64(b.slots.Size()) + b.idle.limits.inAll.bytes}
 	p, err := launcher.Start(b.ctx, limit, append(slices.Clip(b.options), chromedp.ExecPath(program))...)
-	if err != nil {
+	if err != nil && sandboxFailure.MatchString(err.Error()) {
+		return nil, ErrNoSandbox
+	} else if err != nil {
 		return nil, err
 	}
 	b.process = p

@@ -13,6 +13,7 @@ import (
 // Errors that Render wraps.
 var (
 	ErrNotInstalled     = errors.New("no Chromium is installed")
+	ErrNoSandbox        = errors.New("the browser cannot set up its sandbox")
 	ErrBusy             = errors.New("every browser page is in use")
 	ErrTooLarge         = errors.New("the document is too large")
 	ErrTooManyRedirects = errors.New("too many redirects")
@@ -50,6 +51,10 @@ type Config struct {
 	MaxPages  int    // pages open at once; zero: 5, of which one caller gets 4
 	MaxBytes  int    // limit on the document, as received and as rendered; zero: 32 MiB
 	MaxMemory int64  // limit on a page's memory, in bytes; zero: DefaultMaxMemory
+	// NoSandbox is only for a process that has nothing to lose.
+	NoSandbox bool
+	// Freezes says that the process is stopped between calls, so a call leaves no work behind.
+	Freezes bool
 }
 
 // An Order names a page to render. It is plain data.
