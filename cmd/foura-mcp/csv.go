@@ -74,7 +74,8 @@ func cellText(value rawjson.Value) string {
 	return string(value)
 }
 
-// spreadsheetCell puts an apostrophe before a text that a spreadsheet would run as a formula. A negative number is none.
+// spreadsheetCell puts an apostrophe before a text that a spreadsheet would run as a formula.
+// A negative number is none.
 func spreadsheetCell(text string) string {
 	start := strings.TrimLeftFunc(text, func(c rune) bool { return unicode.IsSpace(c) || !unicode.IsGraphic(c) })
 	digits, isNegative := strings.CutPrefix(text, "-")
@@ -97,7 +98,10 @@ func fieldsArgument(flags []string) (rawjson.Value, error) {
 		case hasName && !strings.ContainsAny(name, "{:"):
 			fields.SetText(strings.TrimSpace(name), selector)
 		default:
-			return nil, fmt.Errorf("--fields takes name=selector, such as url=a@href, or a JSON object, and not %q", flag)
+			return nil, fmt.Errorf(
+				"--fields takes name=selector, such as url=a@href, or a JSON object, and not %q",
+				flag,
+			)
 		}
 	}
 	return fields.Value(), nil

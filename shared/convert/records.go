@@ -22,7 +22,9 @@ func hasOwnRecords(source *document.Source) bool {
 func ownRecords(ctx context.Context, source *document.Source, options document.Options) (document.Result, error) {
 	result, err := readRecords(ctx, source, options)
 	if options.Selector != "" || options.Fields != "" {
-		result.Notes.Add(fmt.Sprintf("The body is %.100s, to which selector and fields do not apply. Use jq.", source.Type))
+		result.Notes.Add(
+			fmt.Sprintf("The body is %.100s, to which selector and fields do not apply. Use jq.", source.Type),
+		)
 	}
 	if options.PageRange != "" {
 		result.Notes.Add(noPagesNote)
@@ -46,7 +48,9 @@ func readRecords(ctx context.Context, source *document.Source, options document.
 		extension == ".csv" || extension == ".tsv"
 	if !isCSV && source.Type != media.Plain {
 		result := document.Result{Type: media.JSONLines}
-		result.Notes.Add(fmt.Sprintf("The body is %.100s, in which no records were found. Read it without format.", name))
+		result.Notes.Add(
+			fmt.Sprintf("The body is %.100s, in which no records were found. Read it without format.", name),
+		)
 		return result, nil
 	}
 	return records.FromCSV(ctx, text, isCSV)

@@ -41,7 +41,8 @@ func parseFields(object string) (fields []field, err error) {
 		f := field{selector: strings.TrimSpace(member.Value.Text())}
 		f.key, f.isList = strings.CutSuffix(member.Name, "[]")
 		if at := strings.LastIndexByte(f.selector, '@'); at >= 0 && !strings.ContainsAny(f.selector[at:], `])"'`) {
-			f.selector, f.attribute = strings.TrimSpace(f.selector[:at]), strings.ToLower(strings.TrimSpace(f.selector[at+1:]))
+			f.attribute = strings.ToLower(strings.TrimSpace(f.selector[at+1:]))
+			f.selector = strings.TrimSpace(f.selector[:at])
 		}
 		if f.selector == "." || f.selector == ":scope" {
 			f.selector = ""

@@ -110,7 +110,8 @@ func likelyHeader(rows []row, width int, needsProof bool) (first, end int) {
 		if areLabels || isFigure(c) && isFigure(above) && !isYear(above.text) {
 			return first, first
 		}
-		namesFigures = namesFigures || isFigure(c) && above.text != "" && !strings.ContainsFunc(above.text, unicode.IsDigit)
+		namesFigures = namesFigures ||
+			isFigure(c) && above.text != "" && !strings.ContainsFunc(above.text, unicode.IsDigit)
 	}
 	switch {
 	case needsProof && !namesFigures:
@@ -130,7 +131,8 @@ func isPreamble(r, next row, width int) bool {
 // isSubheader reports whether a row tells apart the columns that the row above names together.
 func isSubheader(header, below row) bool {
 	for column, c := range below.cells {
-		isShared := column > 0 && header.text(column-1) == header.text(column) || header.text(column+1) == header.text(column)
+		isShared := column > 0 && header.text(column-1) == header.text(column) ||
+			header.text(column+1) == header.text(column)
 		if isFigure(c) && !isYear(c.text) || !isShared && c.text != "" && c.text != header.text(column) {
 			return false
 		}

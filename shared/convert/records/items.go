@@ -68,7 +68,8 @@ func tailOf(n *dom.Node, isMember map[*dom.Node]bool) (tail item) {
 
 // isPrecededBy reports whether the first record has its like of a tail before it, so that tails belong to the next.
 func isPrecededBy(first *dom.Node, tail item) bool {
-	if len(tail) == 0 || first.Is(dom.Heading) || first.Tag == atom.Dt || first.Tag == atom.Tr && cellsIn(first) > cellsIn(tail[0]) {
+	if len(tail) == 0 || first.Is(dom.Heading) || first.Tag == atom.Dt ||
+		first.Tag == atom.Tr && cellsIn(first) > cellsIn(tail[0]) {
 		return false
 	}
 	var before *dom.Node

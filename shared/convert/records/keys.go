@@ -122,7 +122,8 @@ func (s *slot) titleMerit() (merit float64) {
 		{p.inHeading, 2.5}, {s.name == "title", 2.5}, {p.link != nil, 1.5}, {p.isFirst, 0.8},
 		{p.node.Tag == atom.B || p.node.Tag == atom.Strong, 0.8},
 		{s.name != "title" && isKnown(s.name), -2}, {length > longestTitle, -2}, {p.isControl, -0.5},
-		{p.node.Marked(dom.HoldsSentence) && !p.inHeading, -0.8}, {len(s.pieces) > len(s.records) && !s.pieces[1].afterSlash, -1},
+		{p.node.Marked(dom.HoldsSentence) && !p.inHeading, -0.8},
+		{len(s.pieces) > len(s.records) && !s.pieces[1].afterSlash, -1},
 		{isFigure(cell{text: p.text}), -1.5},
 	} {
 		if sign.isThere {
@@ -151,7 +152,8 @@ func markTitle(pieces []piece, titles []*slot) {
 func markAuthor(pieces []piece) {
 	for i := 1; i < len(pieces); i++ {
 		before, p := pieces[i-1], pieces[i]
-		if before.isLoose && strings.HasSuffix(" "+strings.ToLower(before.text), " by") && p.kind == words && p.label == "" {
+		if before.isLoose && strings.HasSuffix(" "+strings.ToLower(before.text), " by") && p.kind == words &&
+			p.label == "" {
 			p.slot.name = "author"
 		}
 	}

@@ -187,7 +187,10 @@ func (p *page) chooseList() (chosen string) {
 	var others []string
 	for _, l := range lists[:min(len(lists), mostOthers)] {
 		example := cmp.Or(l.example, dom.OneLine(l.elements[0].RawText(unseen)))
-		others = append(others, fmt.Sprintf("`%s` (%d: %q)", p.selectorFor(l), l.size, chars.Clip(example, longestExample)))
+		others = append(
+			others,
+			fmt.Sprintf("`%s` (%d: %q)", p.selectorFor(l), l.size, chars.Clip(example, longestExample)),
+		)
 	}
 	if more := len(lists) - len(others); more > 0 {
 		others = append(others, "and more")

@@ -235,7 +235,8 @@ func (s *splitter) isSeries(a, b *dom.Node) bool {
 		return false
 	}
 	areLinks := a.Linked == a.Chars && b.Linked == b.Chars && a.Chars > 0 && !a.Is(dom.Block) && a.Parent != s.root
-	return a.Tag == atom.Li || isBadge(a) || areLinks && a.Chars <= longestPhrase && !isFigure(cell{text: a.RawText(unseen)})
+	return a.Tag == atom.Li || isBadge(a) ||
+		areLinks && a.Chars <= longestPhrase && !isFigure(cell{text: a.RawText(unseen)})
 }
 
 // withLabels makes each term, and each few words that end in a colon, the label of what follows.

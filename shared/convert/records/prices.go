@@ -21,7 +21,8 @@ func markPrices(pieces []piece) {
 		}
 		isOtherLabel := p.label != "" && !dom.HasWord(p.label, priceWords...) && !dom.HasWord(p.label, oldPriceWords...)
 		switch {
-		case p.kind != amount || p.key != "" || isOtherLabel || dom.HasWord(said, savingWords...) || p.slot.name == "salary":
+		case p.kind != amount || p.key != "" || isOtherLabel:
+		case dom.HasWord(said, savingWords...), p.slot.name == "salary":
 		case p.isStruck:
 			old = slices.Insert(old, 0, p)
 		case dom.HasWord(said, oldPriceWords...) && !dom.HasWord(said, "now", "sale"), isCalledOld(p.node):
@@ -37,8 +38,12 @@ func markPrices(pieces []piece) {
 	}
 	// Of two bare prices, the higher is the one that a style sheet strikes out.
 	if len(current) == 2 && len(old) == 0 && isBare(current[0].text) && isBare(current[1].text) &&
-		!strings.ContainsAny(current[0].text+current[1].text, "-–+()") && current[0].node.Parent.Parent.Holds(current[1].node) {
-		slices.SortStableFunc(current, func(a, b *piece) int { return cmp.Compare(money.Value(a.text), money.Value(b.text)) })
+		!strings.ContainsAny(current[0].text+current[1].text, "-–+()") &&
+		current[0].node.Parent.Parent.Holds(current[1].node) {
+		slices.SortStableFunc(
+			current,
+			func(a, b *piece) int { return cmp.Compare(money.Value(a.text), money.Value(b.text)) },
+		)
 		current, old = current[:1], current[1:]
 	}
 	// Of two forms of one price, the shorter is the one without a screen reader's words.

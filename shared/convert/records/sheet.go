@@ -168,10 +168,23 @@ func isTotal(r row) bool {
 	name := strings.TrimSuffix(r.cells[first].text, ":")
 	isNamed := slices.ContainsFunc(totalNames, func(total string) bool { return strings.EqualFold(name, total) })
 	// A firm called Total has more than figures.
-	return isNamed && !slices.ContainsFunc(r.cells[first+1:], func(c cell) bool { return c.text != "" && digitsOf(c.text) == "" })
+	return isNamed &&
+		!slices.ContainsFunc(r.cells[first+1:], func(c cell) bool { return c.text != "" && digitsOf(c.text) == "" })
 }
 
-var totalNames = []string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "итого", "合计", "合計"}
+var totalNames = []string{
+	"total",
+	"totals",
+	"grand total",
+	"sum",
+	"summe",
+	"gesamt",
+	"totale",
+	"totaal",
+	"итого",
+	"合计",
+	"合計",
+}
 
 func (s *sheet) placeRemarks() {
 	var headings []string

@@ -69,7 +69,8 @@ func slotsOf(records [][]piece) (slots []*slot) {
 	}
 	for _, s := range slots {
 		// Among names, the one that looks like a price or a date is a name too.
-		if p := s.first(); p.label == "" && 2*count(s.pieces, func(p *piece) bool { return p.kind == words }) > len(s.pieces) {
+		if p := s.first(); p.label == "" &&
+			2*count(s.pieces, func(p *piece) bool { return p.kind == words }) > len(s.pieces) {
 			for _, p := range s.pieces {
 				if !isBare(p.text) {
 					p.kind = words
@@ -158,7 +159,8 @@ func (s *slot) isFiller() bool {
 	if strings.ContainsFunc(p.text, unicode.IsDigit) {
 		return false
 	}
-	return p.isLoose && p.leadsOn || isAction(*p) || len(s.records) > 1 && p.isControl && !dom.HasWord(p.text, stockWords...)
+	return p.isLoose && p.leadsOn || isAction(*p) ||
+		len(s.records) > 1 && p.isControl && !dom.HasWord(p.text, stockWords...)
 }
 
 // isAction is true of what a button does, unless that tells a number or that the item is sold out.
@@ -181,7 +183,8 @@ func nameSlots(slots []*slot, roots map[*dom.Node]bool) {
 
 // nameOfPiece asks the microdata, then the classes that are known words, then its unit or icon, and then any class.
 func nameOfPiece(p *piece, roots map[*dom.Node]bool) string {
-	if p.link != nil && p.kind == words && p.link.Chars <= longestAmount && !isFigure(cell{text: p.text}) && isProfile(p.link) {
+	if p.link != nil && p.kind == words && p.link.Chars <= longestAmount && !isFigure(cell{text: p.text}) &&
+		isProfile(p.link) {
 		return "author"
 	}
 	var wrappers []*dom.Node
@@ -289,7 +292,8 @@ func plainName(class string) string {
 			name = word
 		}
 	}
-	isGenerated := !strings.ContainsAny(name, "aeiouy") || class != strings.ToLower(class) && !strings.ContainsAny(class, "-_")
+	isGenerated := !strings.ContainsAny(name, "aeiouy") ||
+		class != strings.ToLower(class) && !strings.ContainsAny(class, "-_")
 	if len(name) < shortest || len(name) > longest || isGenerated {
 		return ""
 	}

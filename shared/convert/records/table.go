@@ -51,7 +51,8 @@ func isAllBold(row *dom.Node) bool {
 
 // cellLink is the address of a cell's first link, if links are a good part of the cell.
 func (p *page) cellLink(c markdown.Cell) string {
-	if c.Node == nil || p.options.KeepURLs == document.NoURLs || 4*c.Node.Linked < c.Node.Chars && !startsWithLink(c.Node) {
+	if c.Node == nil || p.options.KeepURLs == document.NoURLs ||
+		4*c.Node.Linked < c.Node.Chars && !startsWithLink(c.Node) {
 		return ""
 	}
 	link := c.Node.Find(unseen, func(n *dom.Node) bool { return isLink(n) && (n.Chars > 0 || c.Node.Chars == 0) })

@@ -50,7 +50,8 @@ func isBare(text string) bool {
 // datePattern is compiled on first use, to spare the start.
 var datePattern = sync.OnceValue(func() *regexp.Regexp {
 	const (
-		month   = `\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?`
+		month = `\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)` +
+			`(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?`
 		numeric = `\b\d{4}[-/.年]\d\d?[-/.月]\d\d?|\b\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d\b|\b\d\d?/\d\d?/\d\d\b`
 		spelled = month + ` \d{1,4}|\d(?:st|nd|rd|th)? ` + month + `|\b\d\d?\.? \pL{3,10}\.? (?:19|20)\d\d\b`
 	)
@@ -82,13 +83,19 @@ func isStruck(n *dom.Node) bool {
 // isRatingIcon is true of stars that say their number only to a screen reader.
 func isRatingIcon(n *dom.Node) bool {
 	label := n.Attr("aria-label")
-	return len(label) <= longestPhrase && strings.ContainsFunc(label, unicode.IsDigit) && dom.HasWord(label, "stars", "rated", "rating")
+	return len(label) <= longestPhrase && strings.ContainsFunc(label, unicode.IsDigit) &&
+		dom.HasWord(label, "stars", "rated", "rating")
 }
 
 // withCents puts an amount on one line, and joins to it the cents that are raised or stand apart.
 func withCents(text string) string {
 	text = strings.TrimRight(dom.OneLine(text), separators)
-	if at := len(text) - len(" 99"); at > 1 && (text[at] == '^' || text[at] == ' ') && digitsOf(text[at:]) == text[at+1:] {
+	if at := len(
+		text,
+	) - len(
+		" 99",
+	); at > 1 && (text[at] == '^' || text[at] == ' ') &&
+		digitsOf(text[at:]) == text[at+1:] {
 		switch whole := text[:at]; {
 		case strings.HasSuffix(whole, "."):
 			return whole + text[at+1:]
@@ -116,7 +123,8 @@ func trimSeparators(text string) string {
 
 func isLabel(text string) bool {
 	const longest, mostWords = 32, 4
-	return len(text) <= longest && len(strings.Fields(text)) <= mostWords && strings.ContainsFunc(text, unicode.IsLetter) &&
+	return len(text) <= longest && len(strings.Fields(text)) <= mostWords &&
+		strings.ContainsFunc(text, unicode.IsLetter) &&
 		!strings.ContainsAny(text, ":,\n")
 }
 

@@ -81,7 +81,10 @@ func isBadge(n *dom.Node) bool { return dom.IsCalled(n, seriesWords...) }
 // isBody is true of the text that a person wrote: sentences in paragraphs or lines that have no classes.
 func isBody(n *dom.Node, m mix) bool {
 	const shortest, shortestWithHeading = 120, 500
-	first := n.Find(unseen, func(inner *dom.Node) bool { return inner.Chars > 0 && (inner.IsText || inner.Is(dom.Heading)) })
+	first := n.Find(
+		unseen,
+		func(inner *dom.Node) bool { return inner.Chars > 0 && (inner.IsText || inner.Is(dom.Heading)) },
+	)
 	switch {
 	case n.Chars < shortest || m.blocks == 0 && !m.hasBreak || n.Marked(dom.HoldsTeaser) || startsWithLink(n):
 		return false
@@ -109,7 +112,8 @@ func isBody(n *dom.Node, m mix) bool {
 // isProse is true of sentences with their links.
 func isProse(n *dom.Node, m mix) bool {
 	isSentence := m.loose >= 2*dom.ShortestProse || m.loose >= dom.ShortestProse/2 && n.Marked(dom.HoldsSentence)
-	return m.blocks == 0 && isSentence && 2*m.loose > n.Chars && !holds(n, isTime) && (n.Tag == atom.P || !startsWithLink(n))
+	return m.blocks == 0 && isSentence && 2*m.loose > n.Chars && !holds(n, isTime) &&
+		(n.Tag == atom.P || !startsWithLink(n))
 }
 
 // isOneAmount is true of a price or a range of them, however its signs and digits are spread over elements.
@@ -126,6 +130,9 @@ func isOneAmount(n *dom.Node) bool {
 		return false
 	}
 	// The second number is the end of a range, or the cents.
-	isRange := strings.ContainsAny(text[strings.Index(text, numbers[0].Text):strings.LastIndex(text, numbers[len(numbers)-1].Text)], "-–")
+	isRange := strings.ContainsAny(
+		text[strings.Index(text, numbers[0].Text):strings.LastIndex(text, numbers[len(numbers)-1].Text)],
+		"-–",
+	)
 	return len(numbers) == 1 || isRange || len(numbers[1].Text) == 2 && count(numbers, money.Number.IsAmount) == 1
 }

@@ -95,7 +95,9 @@ func (w *Writer) Finish(result *document.Result) {
 	result.Text, result.Type, result.TotalRecords = w.out, media.JSONLines, w.count
 	if w.isFull {
 		result.IsIncomplete = true
-		result.Notes.Add(fmt.Sprintf("There are too many records for one result, so only the first %d are given.", w.count))
+		result.Notes.Add(
+			fmt.Sprintf("There are too many records for one result, so only the first %d are given.", w.count),
+		)
 	}
 }
 
