@@ -54,6 +54,12 @@ func TestDamagedAndOversizedFiles(t *testing.T) {
 
 // growing makes a file of each format with a given number of rows, slides or the like.
 var growing = map[string]func(size int) string{
+	"doc": func(size int) string { return officefile.OldWord(strings.Repeat("Oats\n", size)) },
+	"xls": func(size int) string { return officefile.OldWorkbook(strings.Repeat("Oats Rye\n", size)) },
+	"ppt": func(size int) string { return officefile.OldSlides(strings.Repeat("Oats\n", size)) },
+	"rtf": func(size int) string {
+		return `{\rtf1` + strings.Repeat(`\intbl Oats\cell{\b Rye}\cell\row`, size) + "}"
+	},
 	"docx": func(size int) string {
 		return officefile.Word(strings.Repeat(listed(1, 1, "Oats"), size) + "<w:tbl>" +
 			strings.Repeat("<w:tr>"+wordCell("<w:vMerge/>", "")+plainCell("Rye")+"</w:tr>", size) + "</w:tbl>").With(wordParts).Zip()

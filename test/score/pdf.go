@@ -19,7 +19,6 @@ import (
 )
 
 var (
-	pageMarker = regexp.MustCompile(`(?m)^\[Page \d+\]$`)
 	// Chinese and Japanese have no spaces, so each of their characters counts as a word.
 	wordPattern = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}]|[^\p{Han}\p{Hiragana}\p{Katakana}\p{P}\p{S}\p{Z}\p{C}]+`)
 )
@@ -82,7 +81,7 @@ func scorePDF(ctx context.Context, path string) (PDF, error) {
 	runtime.GC()
 	pdf.Ours = cpuDuring(func() { pdf.Markdown, pdf.Err = convert.Convert(ctx, source, document.Options{}) })
 	text, _ := convert.Convert(ctx, source, document.Options{Format: document.Text}) // It fails as Markdown did.
-	got, wanted := pdfWords(pageMarker.ReplaceAllString(string(text.Text), "")), pdfWords(theirText)
+	got, wanted := pdfWords(pageOrImageMark.ReplaceAllString(string(text.Text), "")), pdfWords(theirText)
 	pdf.Words, pdf.Extra, pdf.Missing = compare(got, wanted), surplus(got, wanted), surplus(wanted, got)
 	return pdf, nil
 }

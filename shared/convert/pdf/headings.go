@@ -94,7 +94,7 @@ func headingLevels(p page, body bodyStyle) []int {
 		if levels[i] = int(block.Level); levels[i] > 0 || i == 0 && isRunningHead(block, text, body.size) {
 			continue
 		}
-		if !body.isTagged {
+		if !body.isTagged || !p.isTagged {
 			levels[i] = body.levelOf(p.blocks, i)
 		}
 		if len(p.titles) == 0 {

@@ -90,6 +90,7 @@ type page struct {
 	titles   []title
 	links    []layout.Link
 	comments []string
+	isTagged bool
 }
 
 // A conversion gathers the pages, and what there is to say about them.
@@ -134,7 +135,7 @@ func (c *conversion) readPage(number int, source content.Source, titles []title)
 	} else if len(hidden) > 0 && len(blocks) == 0 && !c.isFullPage {
 		c.allHidden = append(c.allHidden, number)
 	}
-	c.pages = append(c.pages, page{number, blocks, hidden, marks, titles, found.Links, found.Comments})
+	c.pages = append(c.pages, page{number, blocks, hidden, marks, titles, found.Links, found.Comments, found.IsTagged})
 	c.known, c.unknown = c.known+found.Known, c.unknown+found.Unknown
 	if found.Unknown > 0 {
 		c.withUnknown = append(c.withUnknown, number)

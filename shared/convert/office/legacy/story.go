@@ -41,6 +41,9 @@ type paragraphStyle struct {
 }
 
 func (p paragraphStyle) write(x *xml) {
+	if p.depth = 0; p == (paragraphStyle{}) {
+		return
+	}
 	x.add(`<pPr><pStyle val="%"/>`, p.style)
 	if p.outline > 0 {
 		x.add(`<outlineLvl val="%"/>`, p.outline-1)

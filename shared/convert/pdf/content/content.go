@@ -37,6 +37,7 @@ type Page struct {
 	PictureShare float64
 	// Known and Unknown count the glyphs, other than spaces, whose characters the fonts give and do not give.
 	Known, Unknown int
+	IsTagged       bool
 	// Damage is why some of the content could not be read.
 	Damage error
 }
@@ -91,7 +92,7 @@ func (r *Reader) Read(source Source) *Page {
 	r.file.Release(r.glyphsHeld * glyphCost)
 	r.page = Page{Page: layout.Page{Glyphs: r.page.Glyphs[:0], Rules: r.page.Rules[:0]}}
 	r.patches, r.drawings, r.images = r.patches[:0], r.drawings[:0], 0
-	r.tags.startPage(source.Dict)
+	r.page.IsTagged = r.tags.startPage(source.Dict)
 	if source.Dict == nil {
 		r.page.Damage = object.ErrDamaged
 	}

@@ -12,6 +12,8 @@ type tags struct {
 	owners map[int]object.Value
 	// onPage is that array for the page being read.
 	onPage []object.Value
+	// met counts the marked content of the pages so far.
+	met int
 }
 
 func readTags(file *object.File, catalog *object.Dict) tags {
@@ -37,15 +39,18 @@ func readTags(file *object.File, catalog *object.Dict) tags {
 
 // hasRoom keeps the tags of a long file from taking the memory that its text needs.
 func (t *tags) hasRoom() bool {
-	const spare = 24 << 20
-	return t.file.HasRoom(spare)
+	const spare, mostMet = 24 << 20, 30_000
+	return t.met < mostMet && t.file.HasRoom(spare)
 }
 
-func (t *tags) startPage(page *object.Dict) {
+// startPage reports whether the page has tags.
+func (t *tags) startPage(page *object.Dict) bool {
 	t.onPage = nil
 	if key := page.Get("StructParents"); key != nil && t.hasRoom() {
 		t.onPage = t.file.Array(t.owners[int(t.file.Number(key))])
 	}
+	t.met += len(t.onPage)
+	return len(t.onPage) > 0
 }
 
 // levelOf gives the level of the heading that holds the marked content with this id, or zero.

@@ -14,6 +14,8 @@ import (
 // decoderCost is the work of setting up a decompressor.
 const decoderCost = 4 << 10
 
+const zlibHeader = 2
+
 // ErrDamaged means that a stream is missing, cut off or corrupt.
 var ErrDamaged = errors.New("the PDF is damaged")
 
@@ -51,6 +53,30 @@ func (f *File) Decode(d *Dict) (data []byte, err error) {
 	return data, err
 }
 
+// DecodePixels is Decode for an image of a known size, for which the caller has reserved the memory.
+// It gives nothing if there is no room, and the reading goes on.
+func (f *File) DecodePixels(d *Dict, size int) []byte {
+	filters := f.OneOrMany(d.Get("Filter"))
+	if len(filters) != 1 || f.Name(filters[0]) != "FlateDecode" {
+		if size > f.streamLimit() {
+			return nil
+		}
+		data, _ := f.Decode(d) // Damage shows in the length.
+		return data
+	}
+	data := d.stream
+	if f.cipher != nil {
+		data = f.cipher.decrypt(d.owner, data)
+	}
+	pixels := make([]byte, size)
+	size, _ = io.ReadFull(flate.NewReader(bytes.NewReader(data[min(zlibHeader, len(data)):])), pixels)
+	var settings *Dict
+	for _, parameters := range f.OneOrMany(d.Get("DecodeParms")) {
+		settings = f.Dict(parameters)
+	}
+	return f.undoPredictor(pixels[:size], settings)
+}
+
 // streamLimit leaves room for the copies that a growing buffer makes.
 func (f *File) streamLimit() int {
 	const copies = 4
@@ -84,7 +110,6 @@ func (f *File) applyFilter(filter Name, settings *Dict, data []byte) ([]byte, er
 }
 
 func (f *File) inflate(data []byte) ([]byte, error) {
-	const zlibHeader = 2
 	if len(data) <= zlibHeader {
 		return nil, nil
 	}

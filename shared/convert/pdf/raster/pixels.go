@@ -141,12 +141,13 @@ func (r *renderer) decodeSamples(placed content.Image, width, height int) *pixel
 	if space.components == 0 || bits <= 0 || 16%bits != 0 || columns < width || columns > longestSource {
 		return nil
 	}
-	// Unpacking a stream takes up to four times its size for a while.
 	stride := (columns*space.components*bits + 7) / 8
-	if size := (stride + 1) * height; !file.HasRoom(5*size) || size > object.MaxStream || !r.take(size) {
+	// A predictor adds a byte to each row.
+	size := (stride + 1) * height
+	if !r.take(size) {
 		return nil
 	}
-	data, _ := file.Decode(stream) // Damage shows in the length.
+	data := file.DecodePixels(stream, size)
 	if coding == "CCITTFaxDecode" {
 		data = decodeFax(file, data, parameters, columns, height)
 	}
