@@ -35,18 +35,22 @@ func TestEachTableOfASheetHasItsOwnHeader(t *testing.T) {
 }
 
 func TestShapesComeAsTheyAreSeen(t *testing.T) {
-	wantParts(t, mustConvert(t, served(testFile(t, "columns.pptx"), ""), document.Options{}), "Allowed\n\nDry greenware\n\nForbidden\n\nWet pots")
+	wantParts(t, mustConvert(t, served(testFile(t, "columns.pptx"), ""), document.Options{}),
+		"Allowed\n\nDry greenware\n\nForbidden\n\nWet pots")
 	// Each shape is a letter, and then its left, top and width.
 	for _, shapes := range []string{"f098 d543 b023 a008 e573 c043", "b206 d226 a001 c021"} {
 		var drawing, frames string
 		for s := range strings.FieldsSeq(shapes) {
-			drawing += `<p:sp><p:spPr><a:xfrm><a:off x="` + s[1:2] + `" y="` + s[2:3] + `"/><a:ext cx="` + s[3:] + `" cy="1"/></a:xfrm>` +
+			drawing += `<p:sp><p:spPr><a:xfrm><a:off x="` + s[1:2] + `" y="` + s[2:3] + `"/><a:ext cx="` + s[3:] +
+				`" cy="1"/></a:xfrm>` +
 				"</p:spPr><p:txBody>" + drawn("", s[:1]) + "</p:txBody></p:sp>"
-			frames += `<draw:frame svg:x="` + s[1:2] + `cm" svg:y="` + s[2:3] + `cm" svg:width="` + s[3:] + `0mm" svg:height="1cm">` +
+			frames += `<draw:frame svg:x="` + s[1:2] + `cm" svg:y="` + s[2:3] + `cm" svg:width="` + s[3:] +
+				`0mm" svg:height="1cm">` +
 				"<draw:text-box><text:p>" + s[:1] + "</text:p></draw:text-box></draw:frame>"
 		}
 		want := "Slide1" + "abcdef"[:len(strings.Fields(shapes))]
-		for _, file := range []officefile.Parts{officefile.Slides(drawing), officefile.OpenDocument("presentation", "", "<draw:page>"+frames+"</draw:page>")} {
+		for _, file := range []officefile.Parts{officefile.Slides(drawing),
+			officefile.OpenDocument("presentation", "", "<draw:page>"+frames+"</draw:page>")} {
 			text := mustConvert(t, served(file.Zip(), ""), document.Options{Format: document.Text}).Text
 			if got := strings.Join(strings.Fields(string(text)), ""); got != want {
 				t.Errorf("got %s, want %s", got, want)

@@ -14,7 +14,8 @@ func TestFeedsInUTF16(t *testing.T) {
 		for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
 			for _, declaration := range []string{"", `<?xml version="1.0" encoding="UTF-16"?>`} {
 				body, _ := unicode.UTF16(order, mark).NewEncoder().String(declaration + feed)
-				for _, label := range []string{"", "text/xml", "application/rss+xml; charset=utf-8", "application/xml; charset=utf-16"} {
+				for _, label := range []string{"", "text/xml", "application/rss+xml; charset=utf-8",
+					"application/xml; charset=utf-16"} {
 					wantText(t, mustConvert(t, served(body, label), document.Options{}), "- Мельница у реки, Ёлка")
 				}
 			}

@@ -43,7 +43,8 @@ func TestOldFormats(t *testing.T) {
 	wantNote(t, mustConvert(t, served(oldFile(t, "prices.xls"), ""), document.Options{}), "Sheet 1 has hidden rows")
 	wantText(t, mustConvert(t, served(oldFile(t, "talk.ppt"), ""), document.Options{PageRange: "2"}), secondSlide)
 	for _, name := range []string{"hire.doc", "hire.rtf"} {
-		wantParts(t, mustConvert(t, served(oldFile(t, name), ""), document.Options{Format: document.Metadata}), `"title":"Hire terms"`)
+		wantParts(t, mustConvert(t, served(oldFile(t, name), ""), document.Options{Format: document.Metadata}),
+			`"title":"Hire terms"`)
 	}
 }
 

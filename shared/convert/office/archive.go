@@ -63,7 +63,8 @@ func openSource(ctx context.Context, source *document.Source) (*archive, error) 
 		return openArchive(ctx, source.Bytes)
 	}
 	parts, limit, err := legacy.Restate(ctx, source)
-	return &archive{ctx: ctx, restated: parts, textSize: min(legacy.TextSize(source), limit), budget: 2 * limit, ignore: isFormatting}, err
+	return &archive{ctx: ctx, restated: parts, textSize: min(legacy.TextSize(source), limit), budget: 2 * limit,
+		ignore: isFormatting}, err
 }
 
 func openArchive(ctx context.Context, body []byte) (*archive, error) {
@@ -108,7 +109,8 @@ func describeError(mediaType media.Type, err error) error {
 	case errors.Is(err, document.ErrTooLarge), errors.Is(err, document.ErrPageRange):
 		return err
 	case errors.Is(err, legacy.ErrOlder):
-		return fmt.Errorf("%w: the file was saved by a version of Office from before 1997, whose formats are not read", document.ErrUnreadable)
+		return fmt.Errorf("%w: the file was saved by a version of Office from before 1997, whose formats are not read",
+			document.ErrUnreadable)
 	case errors.Is(err, errEncrypted), errors.Is(err, legacy.ErrEncrypted):
 		return fmt.Errorf("%w: the file is %s that is encrypted with a password or DRM", document.ErrUnreadable, mediaType.Name())
 	}

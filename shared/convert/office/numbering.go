@@ -162,7 +162,8 @@ func numberedMarker(level int, label string, value int) marker {
 
 // writtenMarker takes a label as an RTF file spells it out. One without a digit or a letter of its own is a bullet.
 func writtenMarker(level int, label string) marker {
-	if label == "o" || !strings.ContainsFunc(label, func(c rune) bool { return unicode.In(c, unicode.Letter, unicode.Digit) }) {
+	if label == "o" || !strings.ContainsFunc(label,
+		func(c rune) bool { return unicode.In(c, unicode.Letter, unicode.Digit) }) {
 		return marker{level: level}
 	}
 	value, _ := strconv.Atoi(strings.TrimSuffix(label, ".")) // Any other label is 0.

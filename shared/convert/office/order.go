@@ -49,7 +49,9 @@ func arrange(group *xmltree.Node, frameOf func(*xmltree.Node) frame) {
 // splitAtGaps sorts shapes along an axis, and parts them where none lies across. Boxes may overlap a little.
 func splitAtGaps(shapes []placedShape, axis int) (parts [][]placedShape) {
 	const overlap = 0.15
-	slices.SortStableFunc(shapes, func(s, t placedShape) int { return cmp.Compare(s.frame[axis].from, t.frame[axis].from) })
+	slices.SortStableFunc(shapes, func(s, t placedShape) int {
+		return cmp.Compare(s.frame[axis].from, t.frame[axis].from)
+	})
 	start, end := 0, math.Inf(-1)
 	for i, shape := range shapes {
 		own := shape.frame[axis]
@@ -166,7 +168,8 @@ func openFrame(shape *xmltree.Node) (own frame) {
 		}
 		return own
 	}
-	if shape.Line() == "" || slices.Contains([]string{"title", "footer", "date-time", "page-number"}, shape.Attr("class")) {
+	if shape.Line() == "" || slices.Contains([]string{"title", "footer", "date-time", "page-number"},
+		shape.Attr("class")) {
 		return frame{}
 	}
 	length := func(name string) float64 {

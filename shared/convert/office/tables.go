@@ -68,7 +68,8 @@ func (g *grid) stacked(rows [][]position) (tables [][][]position) {
 		if len(row) == 1 {
 			continue
 		}
-		isApart := gap > 0 && header >= 0 && i+1 < len(rows) && (last > header || !g.isHeader(rows[header]) || len(rows[header]) < len(row))
+		isApart := gap > 0 && header >= 0 && i+1 < len(rows) &&
+			(last > header || !g.isHeader(rows[header]) || len(rows[header]) < len(row))
 		if isApart && g.headsAnotherTable(row, rows[i+1], rows[header], rows[last]) {
 			tables, start, header = append(tables, rows[start:gap]), gap, -1
 		}

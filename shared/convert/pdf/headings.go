@@ -140,7 +140,8 @@ func (body bodyStyle) levelOf(blocks []layout.Block, i int) int {
 	hasSpread := block.Label != "" && (block.Label != number || block.InMargin && !block.IsBold && ratio < subsectionSize)
 	isStrong := block.IsBold && !body.isBold
 	traits := count(isStrong, isStrong, ratio >= slightlyLarger, isCapitals(text), block.IsItalic,
-		body.isOtherColour(block.Colour), number != "" && block.Marker == "" && (block.Label == "" || isStrong), strings.Contains(strings.Trim(number, "."), "."))
+		body.isOtherColour(block.Colour), number != "" && block.Marker == "" && (block.Label == "" || isStrong),
+		strings.Contains(strings.Trim(number, "."), "."))
 	switch {
 	case hasSpread && (block.InMargin || ratio < sectionSize), isAtFoot(blocks, i) && ratio < sectionSize:
 		return 0
@@ -224,13 +225,16 @@ func (body bodyStyle) leadsText(blocks []layout.Block, i int) bool {
 		isPlain := !next.IsBold || body.isBold
 		switch {
 		case next.Kind == layout.Picture:
-		case next.Y0-blocks[i].Y1 > widestGap*block.Size && next.IsOverOrUnder(blocks[i].Box) && blocks[i].Kind != layout.Picture:
+		case next.Y0-blocks[i].Y1 > widestGap*block.Size && next.IsOverOrUnder(blocks[i].Box) &&
+			blocks[i].Kind != layout.Picture:
 			return false
-		case next.Kind != layout.Paragraph, next.Marker != "" && isPlain, !isAlike && strings.Contains(next.Text.String(), " … "):
+		case next.Kind != layout.Paragraph, next.Marker != "" && isPlain,
+			!isAlike && strings.Contains(next.Text.String(), " … "):
 			return true
 		case isPlain && len(next.Text.String()) >= shortestText && next.Size >= slightlySmaller*slightlySmaller*body.size:
 			return true
-		case isPlain && !isAlike && next.Size >= slightlySmaller*body.size && (block.IsBold || block.Size >= subsectionSize*next.Size):
+		case isPlain && !isAlike && next.Size >= slightlySmaller*body.size &&
+			(block.IsBold || block.Size >= subsectionSize*next.Size):
 			return true
 		case isAlike && !sectionNumber().MatchString(next.Text.String()):
 			return false
@@ -273,7 +277,8 @@ func joinWrappedHeadings(blocks []layout.Block, body bodyStyle) []layout.Block {
 		}
 		gap, above := (block.Y0-last.Y1)/max(block.Size, last.Size), last.Text.String()
 		isLarge := min(block.Size, last.Size) >= subsectionSize*body.size
-		isAlike := math.Abs(block.Size-last.Size) < sameSize*block.Size && block.IsBold == last.IsBold && block.Colour == last.Colour
+		isAlike := math.Abs(block.Size-last.Size) < sameSize*block.Size && block.IsBold == last.IsBold &&
+			block.Colour == last.Colour
 		wraps := isAlike && gap < widestGap && block.IsOverOrUnder(last.Box) && !endsAsSentence(" "+above) &&
 			!sectionNumber().MatchString(block.Text.String())
 		isBareNumber := len(above) <= len("VIII.") && strings.Trim(above, "0123456789IVX.") == "" && !last.InMargin

@@ -63,7 +63,8 @@ func read(ctx context.Context, source []byte, options document.Options) (*docume
 		return markup, err
 	}
 	outline := outlineOf(file, catalog)
-	c := conversion{file: file, reader: content.NewReader(file, catalog), format: options.Format, isFullPage: options.FullPage}
+	c := conversion{file: file, reader: content.NewReader(file, catalog), format: options.Format,
+		isFullPage: options.FullPage}
 	c.seen = map[logo]bool{}
 	for i, source := range sources {
 		if chosen.Has(i + 1) {

@@ -69,7 +69,8 @@ func TestPicturesAndScansComeAsImages(t *testing.T) {
 		wantCorners(t, name+" scan", mustRead(t, pages("", picture, "", scan), document.Options{}), rightIsDark)
 	}
 	fax := halfBlack()["fax"]
-	wantCorners(t, "turned", mustRead(t, pages("", fax, "/Rotate 90", scan), asPictures), [4]bool{false, false, true, true})
+	wantCorners(t, "turned", mustRead(t, pages("", fax, "/Rotate 90", scan), asPictures),
+		[4]bool{false, false, true, true})
 	strips := "q 600 0 0 400 0 400 cm/X Do Q -600 0 0 400 600 0 cm/X Do"
 	wantCorners(t, "strips", mustRead(t, pages("", fax, "", strips), asPictures), [4]bool{false, true, true, false})
 }
@@ -78,7 +79,8 @@ func TestPicturesAreMarkedWhereTheyStand(t *testing.T) {
 	const logo, icon = "q 100 0 0 50 450 740 cm/X Do Q ", "q 12 0 0 12 30 600 cm/X Do Q "
 	outlined := strings.Repeat("50 500 m 60 510 70 490 250 540 c f ", 150)
 	source := pages("", halfBlack()["RGB"],
-		"", logo+icon+at(50, 200, "Above")+outlined+at(50, 400, "Below"), "", logo+at(50, 200, "Next"), "", at(50, 200, "Last"))
+		"", logo+icon+at(50, 200, "Above")+outlined+at(50, 400, "Below"), "", logo+at(50, 200, "Next"), "",
+		at(50, 200, "Last"))
 	result := mustRead(t, source, document.Options{PageRange: "1-2"})
 	if got := string(result.Text); got != "[Page 1]\n\n[Image]\n\nAbove\n\n[Image: drawn as shapes]\n\nBelow\n\n[Page 2]\n\nNext" {
 		t.Errorf("got\n%s", got)

@@ -12,7 +12,8 @@ import (
 var (
 	numberInText = lazyPattern(`\d{1,5}`)
 	// loneNumber matches "7", "- 7 -", "Page 7 of 12" and "7 / 12".
-	loneNumber = lazyPattern(`(?i)^[-–—\[( ]*(page|p\.|seite|página|pagina)? ?\d{1,5}( ?(/|of|von|de|sur|di) ?\d+)?[-–—\]). ]*$`)
+	loneNumber = lazyPattern(`(?i)^[-–—\[( ]*(page|p\.|seite|página|pagina)? ?\d{1,5}` +
+		`( ?(/|of|von|de|sur|di) ?\d+)?[-–—\]). ]*$`)
 )
 
 // A runningKey is the same for the running heads of different pages.
@@ -82,6 +83,8 @@ func dropRunningHeads(pages []page, body bodyStyle) {
 				break
 			}
 		}
-		p.blocks = slices.DeleteFunc(p.blocks, func(b layout.Block) bool { return b.Kind == layout.Paragraph && b.Text == nil })
+		p.blocks = slices.DeleteFunc(p.blocks, func(b layout.Block) bool {
+			return b.Kind == layout.Paragraph && b.Text == nil
+		})
 	}
 }

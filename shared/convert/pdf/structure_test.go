@@ -31,7 +31,8 @@ func TestHeadingsByStyle(t *testing.T) {
 		{at(50, 290, "WINTER RYE"), "WINTER RYE"},
 		{"q 0 0.4 0.8 rg " + at(50, 290, "Winter rye") + "Q ", "Winter rye"},
 		{at(50, 290, "2.1 Winter rye"), "2.1 Winter rye"},
-		{bold(lines(50, 278, "2.1 Winter rye and the other grains", "that are sown late")), "2.1 Winter rye and the other grains that are sown late"},
+		{bold(lines(50, 278, "2.1 Winter rye and the other grains", "that are sown late")),
+			"2.1 Winter rye and the other grains that are sown late"},
 		{sized(16, 90, 262, "Winter Rye and") + sized(16, 100, 288, "Other Grains"), "Winter Rye and Other Grains"},
 		{sized(30, 50, 255, "4") + sized(16, 50, 288, "Winter rye"), "4 Winter rye"},
 		{at(50, 290, "Winter rye"), ""},
@@ -64,7 +65,8 @@ func TestRunningHeadsComeOnce(t *testing.T) {
 			lines(50, 300, rightColumn...)+at(300, 780, fmt.Sprint("- ", 41+i, " -")))
 	}
 	for isWhole, want := range map[bool][]int{false: {1, 3, 0}, true: {3, 3, 3}} {
-		text := string(mustRead(t, pages("", "", contents...), document.Options{Format: document.Text, FullPage: isWhole}).Text)
+		text := string(mustRead(t, pages("", "", contents...),
+			document.Options{Format: document.Text, FullPage: isWhole}).Text)
 		got := []int{strings.Count(text, "Mill accounts"), strings.Count(text, "Invoice 100"), strings.Count(text, "- 4")}
 		if !slices.Equal(got, want) {
 			t.Errorf("full_page %v: got\n%s", isWhole, text)
@@ -74,7 +76,8 @@ func TestRunningHeadsComeOnce(t *testing.T) {
 
 func TestTablesKeepTheirHeadersAndRows(t *testing.T) {
 	const header, first, second = "| Clay | Maker | Colour |\n| --- | --- | --- |", "\n| Stoneware | Northpit | Buff |", "\n| Porcelain | Eastbank | White |"
-	top, one, two := cells(200, "Clay", "Maker", "Colour"), cells(220, "Stoneware", "Northpit", "Buff"), cells(240, "Porcelain", "Eastbank", "White")
+	top, one, two := cells(200, "Clay", "Maker", "Colour"), cells(220, "Stoneware", "Northpit", "Buff"),
+		cells(240, "Porcelain", "Eastbank", "White")
 	ruled := func(ys ...float64) (content string) {
 		for _, y := range ys {
 			content += rule(50, y, 350, y)
@@ -91,9 +94,12 @@ func TestTablesKeepTheirHeadersAndRows(t *testing.T) {
 	low := "q 1 0 0 1 0 -500 cm " + bold(top) + one + two + "Q"
 	check(t, document.Markdown, []example{
 		{"one row", pages("", "", "", top+one+ruled(188, 206, 226)), header + first},
-		{"header above the frame", withBold(pages("", "", "", bold(top)+one+two+ruled(208, 228, 248)+sides(208, 248))), header + first + second},
-		{"rules between groups", pages("", "", "", top+one+two+cells(260, "Raku", "Redhill", "Grey")+cells(280, "Ball", "Redhill", "Blue")+
-			ruled(188, 208, 248, 288)+sides(188, 288)), header + first + second + "\n| Raku | Redhill | Grey |\n| Ball | Redhill | Blue |"},
+		{"header above the frame", withBold(pages("", "", "", bold(top)+one+two+ruled(208, 228, 248)+sides(208, 248))),
+			header + first + second},
+		{"rules between groups", pages("", "", "",
+			top+one+two+cells(260, "Raku", "Redhill", "Grey")+cells(280, "Ball", "Redhill", "Blue")+
+				ruled(188, 208, 248, 288)+sides(188, 288)),
+			header + first + second + "\n| Raku | Redhill | Grey |\n| Ball | Redhill | Blue |"},
 		{"centred cells", pages("", "", "", top+centred+cells(252, "Porcelain", "Eastbank", "White")+ruled(206, 238, 258)),
 			header + "\n| Stoneware | Northpit And Sons | Buff |" + second},
 		{"words that run on", withBold(pages("", "", "", low, "", one+two+cells(260, "Raku", "Redhill", "Grey"))),

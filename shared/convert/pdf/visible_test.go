@@ -11,7 +11,8 @@ import (
 func drawnWith(content string) []byte {
 	const resources = "/CropBox[0 0 500 800]/Resources<</Font<</F 3 0 R>>/XObject<</X 4 0 R>>/Properties<</Off 4 0 R>>" +
 		"/ColorSpace<</Ink[/Separation]>>/ExtGState<</Clear<</ca 0>>/Marker<</BM/Multiply>>>>>>"
-	return pages("/OCProperties<</D<</OFF[4 0 R]>>>>", stream("/Subtype/Image", ""), resources, content+" "+at(50, 400, "Shown"))
+	return pages("/OCProperties<</D<</OFF[4 0 R]>>>>", stream("/Subtype/Image", ""), resources,
+		content+" "+at(50, 400, "Shown"))
 }
 
 func TestWhatAViewerDoesNotShowIsLeftOut(t *testing.T) {
@@ -36,7 +37,8 @@ func TestWhatAViewerDoesNotShowIsLeftOut(t *testing.T) {
 		}
 		wantNotes(t, result, "hidden from readers")
 	}
-	wantNotes(t, mustRead(t, pages("", "", "", "1 g "+at(50, 50, "15")), document.Options{}), "All the text on page 1 is hidden")
+	wantNotes(t, mustRead(t, pages("", "", "", "1 g "+at(50, 50, "15")), document.Options{}),
+		"All the text on page 1 is hidden")
 }
 
 func TestWhatOnlyLooksHiddenStays(t *testing.T) {
@@ -70,7 +72,8 @@ func TestStruckText(t *testing.T) {
 		{"by a line", pages("", "", "", text+rule(70, 47, 108, 47)), want},
 		{"by a bar", pages("", "", "", text+"70 752.5 38 0.7 re f"), want},
 		{"on its side", pages("", "", "", "0 1 -1 0 800 0 cm "+text+rule(70, 47, 108, 47)), want},
-		{"by a reader", pages("", "", "/Annots[<</Subtype/StrikeOut/QuadPoints[70 759 108 759 70 748 108 748]>>]", text), want},
+		{"by a reader", pages("", "", "/Annots[<</Subtype/StrikeOut/QuadPoints[70 759 108 759 70 748 108 748]>>]", text),
+			want},
 	})
 }
 
@@ -80,8 +83,9 @@ func TestFilesFromRealPrograms(t *testing.T) {
 		"off-page":      {"The fee is 22 euro."},
 		"overflow":      {"| Stoneware clay with co… | Northpit | 25 |", "… | Redhill | 12 |"},
 		"bold-headings": {"# 4.2.1 Cooling the load\n", "# 4.2.2 Opening the door\n"},
-		"grouped-rows":  {"\n| Large | Loads of 40 kilos or more, which need two members to stack them |", "\n| Small | Loads of less"},
-		"picture":       {"below.\n\n[Image]\n\nPlease"},
+		"grouped-rows": {"\n| Large | Loads of 40 kilos or more, which need two members to stack them |",
+			"\n| Small | Loads of less"},
+		"picture": {"below.\n\n[Image]\n\nPlease"},
 	} {
 		got := string(mustRead(t, testFile(t, name), document.Options{}).Text)
 		for _, part := range parts {

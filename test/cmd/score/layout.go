@@ -15,7 +15,7 @@ import (
 	"foura-mcp/test/score"
 )
 
-// layoutCommand scores the text, headings and tables of each NAME.pdf in a folder against NAME.md, as DP-Bench has them.
+// layoutCommand scores the text, headings and tables of each NAME.pdf in a folder against NAME.md.
 func layoutCommand(flags *flag.FlagSet) scorer {
 	saveIn := flags.String("save", "", "write each file's Markdown into this `folder`")
 	return eachFile(func(ctx context.Context, out io.Writer, folder string) error {

@@ -72,7 +72,8 @@ func OldWorkbook(text string) string {
 	stream := slices.Concat(start, record(sheet, int32(sheetAt), []byte{0, 0, 1, 0, 'A'}), record(end), start)
 	for row, line := range strings.Split(text, "\n") {
 		for column, word := range strings.Fields(line) {
-			stream = append(stream, record(label, []uint16{uint16(row), uint16(column), 0, uint16(len(word))}, uint8(0), []byte(word))...)
+			stream = append(stream, record(label, []uint16{uint16(row), uint16(column), 0, uint16(len(word))}, uint8(0),
+				[]byte(word))...)
 		}
 	}
 	return compoundFile(map[string][]byte{"Workbook": append(stream, record(end)...)})

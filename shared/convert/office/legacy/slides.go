@@ -243,7 +243,8 @@ func (p *slideReader) writeShape(out *xml, shape data, entry slideEntry) {
 		return
 	}
 	writeBounds(out.add("<sp>"), shape)
-	if role := cmp.Or(placeholderRoles[shape.child(clientRecord, placeholderRecord).u8(4)], textRoles[text.kind]); found && role != "" {
+	if role := cmp.Or(placeholderRoles[shape.child(clientRecord, placeholderRecord).u8(4)],
+		textRoles[text.kind]); found && role != "" {
 		out.add(`<nvSpPr><nvPr><ph type="%"/></nvPr></nvSpPr>`, role)
 	}
 	if found {

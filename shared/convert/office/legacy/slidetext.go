@@ -61,7 +61,8 @@ func applyStyles(letters []letter, rest data) {
 	}
 	for at := 0; at < len(letters) && len(rest) > 0; {
 		count, mask, flags := rest.u32(0), rest.u32(4), rest.u16(8)
-		rest = skipFields(rest.from(8), mask, hasStyle, 2, 0x10000, 2, 0x200000, 2, 0x400000, 2, 0x800000, 2, 0x20000, 2, 0x40000, 4)
+		rest = skipFields(rest.from(8), mask, hasStyle, 2, 0x10000, 2, 0x200000, 2, 0x400000, 2, 0x800000, 2, 0x20000, 2,
+			0x40000, 4)
 		for i := at; i < min(at+count, len(letters)); i++ {
 			letters[i].bold, letters[i].italic = mask&flags&1 != 0, mask&flags&2 != 0
 			if mask&hasPosition != 0 {

@@ -169,7 +169,8 @@ func (w *wordReader) readShapes() {
 		rest = rest.from(recordHeader + len(rest.record().data) + 1)
 	}
 	for _, kind := range [...]struct{ anchors, story, boxes, boxStory int }{
-		{bodyShapes, bodyStory, bodyTextBoxes, textBoxStory}, {marginShapes, marginStory, marginTextBoxes, marginTextBoxStory},
+		{bodyShapes, bodyStory, bodyTextBoxes, textBoxStory},
+		{marginShapes, marginStory, marginTextBoxes, marginTextBoxStory},
 	} {
 		// The last box is a spare one.
 		boxes, anchors := newPLC(w.table(kind.boxes), textBoxSize), newPLC(w.table(kind.anchors), anchorSize)

@@ -335,7 +335,8 @@ func (s *sheetReader) readOther(r cellRecord) {
 			s.addTextBox(text)
 		}
 	case commentRecord:
-		s.comments.add(`<comment ref="%"><text><t>%</t></text></comment>`, reference(r.u16(0), r.u16(2)), cellText(s.texts[r.u16(6)]))
+		s.comments.add(`<comment ref="%"><text><t>%</t></text></comment>`, reference(r.u16(0), r.u16(2)),
+			cellText(s.texts[r.u16(6)]))
 	}
 }
 
@@ -345,7 +346,8 @@ func (s *sheetReader) addTextBox(text string) {
 
 // linkOf reads a hyperlink object from its flags on. It gives no address for a link to a file or within the workbook.
 func linkOf(link data) (address, fragment string) {
-	const hasTarget, hasFragment, hasName, hasFrame, isPlainText, urlClass, classSize = 1, 8, 0x10, 0x80, 0x100, 0x79EAC9E0, 16
+	const hasTarget, hasFragment, hasName, hasFrame, isPlainText = 1, 8, 0x10, 0x80, 0x100
+	const urlClass, classSize = 0x79EAC9E0, 16
 	flags, rest := link.u32(0), link.from(4)
 	next := func(unitSize int) string {
 		size := unitSize * rest.u32(0)

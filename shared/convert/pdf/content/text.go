@@ -83,11 +83,13 @@ func (r *Reader) newPen() pen {
 	p.step = point{p.unit.x*toPage[0] + p.unit.y*toPage[2], p.unit.x*toPage[1] + p.unit.y*toPage[3]}
 	p.scale = math.Hypot(p.step.x, p.step.y)
 	height := math.Abs(toPage[0]*toPage[3]-toPage[1]*toPage[2]) / math.Hypot(toPage[0], toPage[1])
-	p.glyph = layout.Glyph{Size: math.Abs(r.size) * height * r.font.Scale, Angle: angleOf(p.step.x*r.size, p.step.y*r.size)}
+	p.glyph = layout.Glyph{Size: math.Abs(r.size) * height * r.font.Scale,
+		Angle: angleOf(p.step.x*r.size, p.step.y*r.size)}
 	p.glyph.Style, p.glyph.Colour = r.textInk()
 	p.glyph.Style, p.glyph.Level = p.glyph.Style|r.style, r.level
 	for style, isSet := range [...]bool{
-		layout.Bold: r.font.IsBold, layout.Monospaced: r.font.IsMonospaced, layout.Math: r.font.IsMath, layout.Italic: r.font.IsItalic,
+		layout.Bold: r.font.IsBold, layout.Monospaced: r.font.IsMonospaced, layout.Math: r.font.IsMath,
+		layout.Italic: r.font.IsItalic,
 	} {
 		if isSet {
 			p.glyph.Style |= layout.Style(style)

@@ -58,7 +58,8 @@ func (a *arranger) rowsOfUnruled(lines []tableLine, box Box) [][]tableLine {
 		// Under a short rule, a heading over several columns keeps its own row.
 		isInterleaved, entries := !slices.Contains(interleavedLines(band)[1:], false), countEntries(band)
 		isRuled := i > 0 && len(starts) >= fewestBands
-		isOneRow := isRuled && entries <= 1 || isInterleaved && (entries <= 1 || entries == 2 && i == 0 || isRuled && entries <= 3)
+		isOneRow := isRuled && entries <= 1 ||
+			isInterleaved && (entries <= 1 || entries == 2 && i == 0 || isRuled && entries <= 3)
 		if isOneRow && len(starts) > 1 && !holdsRows(band, false) {
 			clear(startsRow[start:end])
 		}
@@ -179,7 +180,8 @@ func (a *arranger) headerLinesAbove(prose, table []*row) (count int) {
 
 // isHeaderAndRow reports whether two lines have the same cells, and a rule or bold type makes the first a header.
 func (a *arranger) isHeaderAndRow(lines []tableLine, box Box) bool {
-	if len(lines) != 2 || lines[1].isPartial() || slices.ContainsFunc(lines[0].cells[1:], func(c []*word) bool { return c == nil }) {
+	if len(lines) != 2 || lines[1].isPartial() ||
+		slices.ContainsFunc(lines[0].cells[1:], func(c []*word) bool { return c == nil }) {
 		return false
 	}
 	header, body := lines[0].row, lines[1].row
@@ -187,5 +189,6 @@ func (a *arranger) isHeaderAndRow(lines []tableLine, box Box) bool {
 	isSetOff := isStronger && len(lines[0].cells) > 2 || a.hasRuleBetween(header, body, box.X0, box.X1)
 	const widestPitch = 2.8
 	return isSetOff && len(header.segments) > 1 && body.y-header.y < widestPitch*body.size &&
-		styleShare(body.words, Math) <= mostMath && !slices.ContainsFunc(header.words, func(w *word) bool { return lastRune(w.text) == ':' })
+		styleShare(body.words, Math) <= mostMath &&
+		!slices.ContainsFunc(header.words, func(w *word) bool { return lastRune(w.text) == ':' })
 }

@@ -142,9 +142,11 @@ func paragraphLength(rows []*row, pitch, right float64) int {
 		case levelOf(before) != levelOf(r):
 			return i
 		case levelOf(r) > 0 && !startsItem(r):
-		case (isBold(before) != isBold(r) || colourOf(before.words) != colourOf(r.words) && !startsMidSentence(r)) && hasEnded:
+		case (isBold(before) != isBold(r) || colourOf(before.words) != colourOf(r.words) && !startsMidSentence(r)) &&
+			hasEnded:
 			return i
-		case isBold(rows[0]) && isBold(before) && styleShare(r.words, Bold) == 0 && unicode.IsUpper(firstRune(r.words[0].text)):
+		case isBold(rows[0]) && isBold(before) && styleShare(r.words, Bold) == 0 &&
+			unicode.IsUpper(firstRune(r.words[0].text)):
 			return i
 		case startsItem(r) && (hasEnded || isItem || isBullet(r.words[0].text) && !isDash(r.words[0].text)):
 			return i

@@ -23,7 +23,8 @@ func groupLines(lines []tableLine) [][]tableLine {
 		line, step := lines[i], lines[i].y-lines[i-1].y
 		isWrapped := interleaved[i] || step < tighter*rowPitch && line.isPartial() || line.continuesSentences(lines[i-1])
 		startsEntry := hasLeaders(line.cells[0]) && hasLeaders(lines[start].cells[0])
-		isFar := step > widestLeading*line.size && (step > widestInSentence*line.size || slices.ContainsFunc(line.cells, startsCell))
+		isFar := step > widestLeading*line.size &&
+			(step > widestInSentence*line.size || slices.ContainsFunc(line.cells, startsCell))
 		if !isWrapped || startsEntry || isFar || line.repeatsNumber(lines[start:i]) ||
 			isBold(lines[i-1].row) && styleShare(line.words, Bold) == 0 && len(lines[i-1].segments) == 1 {
 			groups, start = append(groups, lines[start:i]), i
