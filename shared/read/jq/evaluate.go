@@ -26,7 +26,7 @@ func evaluate(program string, input Input, out *output) (Result, error) {
 			}
 		}
 	}
-	isStreamed := !input.OneByOne && input.Kind() == rawjson.KindArray && stream(query)
+	isStreamed := !input.OneByOne && input.Kind() == rawjson.KindArray && stream(query, input.Len)
 	code, err := compile(query, gojq.WithIterFunction(elementsFunction, 0, 0, func(any, []any) gojq.Iter {
 		next, _ := iter.Pull(elements) // It ends with the process.
 		return pulled(next)

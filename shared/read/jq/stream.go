@@ -1,19 +1,23 @@
 package jq
 
-import "github.com/itchyny/gojq"
+import (
+	"strconv"
+
+	"github.com/itchyny/gojq"
+)
 
 // elementsFunction yields the input's elements, each decoded when its turn comes.
 const elementsFunction = "_input_elements"
 
 // stream rewrites a program that only passes over an array once, so that the array is never decoded whole,
 // which takes up to ten times its size. It reports whether it could. The program then takes null as its input.
-func stream(query *gojq.Query) bool {
+func stream(query *gojq.Query, length func() int) bool {
 	term := query.Term
 	switch {
 	case len(query.FuncDefs) > 0 || len(query.Patterns) > 0:
 		return false // These may give map another meaning, or come back to the input.
 	case query.Op == gojq.OpPipe:
-		return stream(query.Left)
+		return stream(query.Left, length)
 	case term == nil:
 		return false
 	}
@@ -32,16 +36,12 @@ func stream(query *gojq.Query) bool {
 		}
 		elements.SuffixList, query.Term = term.SuffixList[1:], elements
 	case term.Type == gojq.TermTypeArray:
-		return term.Array.Query != nil && stream(term.Array.Query)
+		return term.Array.Query != nil && stream(term.Array.Query, length)
 	case isCall(term, "map", 1):
 		each := &gojq.Query{Left: &gojq.Query{Term: elements}, Op: gojq.OpPipe, Right: term.Func.Args[0]}
 		query.Term = &gojq.Term{Type: gojq.TermTypeArray, Array: &gojq.Array{Query: each}, SuffixList: term.SuffixList}
 	case isCall(term, "length", 0) && len(term.SuffixList) == 0:
-		counting, err := gojq.Parse("reduce " + elementsFunction + " as $element (0; . + 1)")
-		if err != nil {
-			return false
-		}
-		query.Term = counting.Term
+		query.Term = &gojq.Term{Type: gojq.TermTypeNumber, Number: strconv.Itoa(length())}
 	default:
 		return false
 	}
