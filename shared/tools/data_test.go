@@ -97,7 +97,7 @@ func TestJQ(t *testing.T) {
 }
 
 func TestFindingTheWayInJSON(t *testing.T) {
-	onEachBackend(t, new(listSite), func(t *testing.T, s *harness.Server) {
+	onEachBackend(t, new(listSite), func(_ *testing.T, s *harness.Server) {
 		const wrapped = harness.Site + "/wrapped"
 		uri := s.Call("foura_read", `{"url":%q,"max_chars":10}`, wrapped).OK("next_page", wrapped+"?page=2").Says("jq gives only").Get("offloaded_resource_uri")
 		for _, address := range []string{wrapped, uri} {

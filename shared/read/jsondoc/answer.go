@@ -62,9 +62,9 @@ func (d Document) Best(ctx context.Context, query *passage.Query, limit int) pas
 			answer.Text = append(answer.Text, "\n\n"...)
 		}
 		answer.Text, limit = fmt.Appendf(answer.Text, "%s\n%s", path, text), room-chars.Count(text)
-		offset := chars.Count(d.Text[:bytes.Index(d.Text, c.value.Text)])
+		before, _, _ := bytes.Cut(d.Text, c.value.Text)
 		answer.Passages = append(answer.Passages,
-			passage.Passage{Heading: path, Offset: offset, Length: chars.Count(c.value.Text)})
+			passage.Passage{Heading: path, Offset: chars.Count(before), Length: chars.Count(c.value.Text)})
 		shown = append(shown, c)
 	}
 	if leftOut != nil {

@@ -40,7 +40,8 @@ func (p *place) path() string {
 }
 
 func (p *place) isWithin(outer *place) bool {
-	for ; p != nil && p != outer; p = p.parent {
+	for p != nil && p != outer {
+		p = p.parent
 	}
 	return p == outer
 }

@@ -112,7 +112,7 @@ var (
 	}
 	nextLabels = []string{
 		"weiter", "nächste", "suivant", "suivante", "siguiente", "próxima", "próximo", "seguinte", "successiva",
-		"successivo", "avanti", "volgende", "nästa", "następna", "další", "sonraki", "далее", "дальше", "вперед",
+		"avanti", "volgende", "nästa", "następna", "další", "sonraki", "далее", "дальше", "вперед",
 		"вперёд", "следующая", "次へ", "次", "다음", "التالي",
 	}
 )
