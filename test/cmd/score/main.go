@@ -14,6 +14,7 @@ const usage = `usage:
   score pdfs [-save FOLDER] [-words] PDF-OR-FOLDER...       words and CPU time, against pdftotext
   score answers [-keywords] [-root FOLDER] FILE.jsonl...    questions that one crawl of a manual answers
   score layout [-save FOLDER] FOLDER...                     text, headings and tables of NAME.pdf, against NAME.md
+  score lists FILE.jsonl.gz...                              records of held-out pages, against their labels
 `
 
 // A scorer writes its report on the files at some paths.
@@ -25,6 +26,7 @@ var subcommands = map[string]func(*flag.FlagSet) scorer{
 	"pdfs":    pdfsCommand,
 	"layout":  layoutCommand,
 	"answers": answersCommand,
+	"lists":   listsCommand,
 }
 
 func main() {
