@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/read"
 	"foura-mcp/shared/read/crawl"
@@ -102,6 +103,11 @@ func (e excerpt) takeFromData(ctx context.Context, page *read.Page, limit int) (
 		isData = err == nil
 	}
 	if !isData {
+		return selection{}, false
+	}
+	// Going through the values keeps only the best, the shapes and the words that were seen.
+	const factor, most = 4, 16 << 20
+	if memory.From(page.In(ctx)).Reserve(ctx, min(factor*len(value.Text), most)) != nil {
 		return selection{}, false
 	}
 	taken := selection{kind: outline, total: chars.Count(page.Text)}
