@@ -105,6 +105,18 @@ func (a *Arena) Settle(kept int) {
 	a.budget.refund(a, unused)
 }
 
+// IsOverrun reports whether the Arena's caller alone holds more than the whole Budget, apart from an overdraft.
+// Only what is kept without a reservation can bring that about, so work that grows in that way must then stop.
+func (a *Arena) IsOverrun() bool {
+	if a == nil {
+		return false
+	}
+	a.budget.mu.Lock()
+	defer a.budget.mu.Unlock()
+	own, _ := a.budget.used.Of(a.caller)
+	return own > a.budget.limit
+}
+
 // Buffer returns an empty buffer with at least that capacity, valid until Free or Release.
 // It never waits, so Reserve must come before a large one.
 func (a *Arena) Buffer(capacity int) []byte {

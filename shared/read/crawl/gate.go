@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/toolerr"
 )
@@ -66,6 +67,10 @@ func (g *gate) enter(ctx context.Context, service fetch.Service) (float64, error
 		fits := g.spent+g.lost+g.held+hold <= g.maxCredits
 		switch {
 		case g.stop != "":
+		case memory.From(ctx).IsOverrun():
+			g.stop = TooLarge
+			g.refusal = toolerr.New(toolerr.AtCapacity, toolerr.FromServer, "This token's calls hold all of the server's memory").
+				Then("Go on once its other crawls have ended.")
 		case wait > 0 && g.notBefore.After(g.deadline):
 			g.stop = Deadline
 			if g.atOnce == 1 {
