@@ -30,7 +30,8 @@ func (c *Call) Finish(ctx context.Context, failed bool) Receipt {
 	}
 	c.finished = true
 	if len(c.accounts) == 0 {
-		call := entry{id: c.caller.ID, name: c.caller.Name, last: c.began, Day: Day{Calls: 1, Searches: c.searches, Credits: c.owed}}
+		call := entry{id: c.caller.ID, name: c.caller.Name, last: c.began, Day: Day{Calls: 1, Searches: c.searches,
+			Credits: c.owed}}
 		if failed {
 			call.Errors = 1
 		}

@@ -228,7 +228,8 @@ func TestTheRateCountsToolCallsAndLeavesNoLitter(t *testing.T) {
 			time.Sleep(10 * time.Minute)
 		}
 		items, err := store.List(t.Context(), "usage 2000-01")
-		if err != nil || len(items[0].Counters) > 16 || today(t, store) != (meter.Day{Calls: 210, Errors: 140, Credits: 140 * policy.Credit}) {
+		if err != nil || len(items[0].Counters) > 16 || today(t, store) != (meter.Day{Calls: 210, Errors: 140,
+			Credits: 140 * policy.Credit}) {
 			t.Errorf("%+v, %v", items, err)
 		}
 	})

@@ -49,7 +49,8 @@ func (t *Tally) Of(caller Caller) (own, others int) {
 	return own, t.total - own
 }
 
-// SendToBack moves the entries of a caller who has had a turn behind those of everyone else, so that callers take turns.
+// SendToBack moves the entries of a caller who has had a turn behind those of everyone else, so that callers take
+// turns.
 func SendToBack[T any](queue []T, isTheirs func(T) bool) {
 	theirs := slices.DeleteFunc(slices.Clone(queue), func(entry T) bool { return !isTheirs(entry) })
 	others := slices.DeleteFunc(queue, isTheirs)

@@ -29,13 +29,16 @@ func TestDownloadGivesEveryLengthWithAndWithoutADisk(t *testing.T) {
 			ctx, arena := budget.NewArena(t.Context())
 			got, err := Download(ctx, bytes.NewReader(text), size, len(text))
 			if err != nil || !bytes.Equal(got, text) || budget.Held() != cap(got) {
-				t.Fatalf("%d bytes, announced as %d: got %d, %v, with %d held", len(text), size, len(got), err, budget.Held())
+				t.Fatalf("%d bytes, announced as %d: got %d, %v, with %d held", len(text), size, len(got), err,
+					budget.Held())
 			}
 			arena.Release()
-			if _, err := Download(ctx, bytes.NewReader(append(text, 0)), size, len(text)); !errors.Is(err, ErrTooLarge) {
+			if _, err := Download(ctx, bytes.NewReader(append(text, 0)), size, len(text)); !errors.Is(err,
+				ErrTooLarge) {
 				t.Fatalf("one byte over %d gave %v", len(text), err)
 			}
-			got, err = Download(ctx, io.MultiReader(bytes.NewReader(text), iotest.ErrReader(io.ErrClosedPipe)), size, mib)
+			got, err = Download(ctx, io.MultiReader(bytes.NewReader(text), iotest.ErrReader(io.ErrClosedPipe)), size,
+				mib)
 			if !errors.Is(err, io.ErrClosedPipe) || !bytes.Equal(got, text) {
 				t.Fatalf("of %d bytes before a failure, got %d and %v", len(text), len(got), err)
 			}
@@ -69,7 +72,8 @@ func TestSlowDownloadsHoldNothingThatAnotherCallerNeeds(t *testing.T) {
 			var greedy sync.WaitGroup
 			for range 60 {
 				greedy.Go(func() {
-					download(1, io.MultiReader(bytes.NewReader(file[:arrived]), pause(time.Minute), bytes.NewReader(file[arrived:])))
+					download(1, io.MultiReader(bytes.NewReader(file[:arrived]), pause(time.Minute),
+						bytes.NewReader(file[arrived:])))
 				})
 			}
 			synctest.Wait()

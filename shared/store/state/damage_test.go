@@ -53,7 +53,8 @@ func TestDamageAtAnyPageIsHarmlessOrAnErrorThatNamesTheFile(t *testing.T) {
 	}
 
 	namesIt := func(err error) bool {
-		return errors.Is(err, state.ErrDamaged) && strings.Contains(err.Error(), path) && strings.Contains(err.Error(), "backup")
+		return errors.Is(err, state.ErrDamaged) && strings.Contains(err.Error(), path) &&
+			strings.Contains(err.Error(), "backup")
 	}
 	for at, size := 0, os.Getpagesize(); at < len(whole); at += size {
 		zeroed := slices.Clone(whole)
@@ -84,7 +85,8 @@ func TestALostFileIsNeverANewState(t *testing.T) {
 	wantDamaged := func(what string, store state.Store) {
 		t.Helper()
 		_, err := store.List(t.Context(), "note")
-		if putErr := store.Put(t.Context(), item, ""); !errors.Is(err, state.ErrDamaged) || !errors.Is(putErr, state.ErrDamaged) {
+		if putErr := store.Put(t.Context(), item, ""); !errors.Is(err, state.ErrDamaged) || !errors.Is(putErr,
+			state.ErrDamaged) {
 			t.Errorf("%s: a read gave %v, and a write %v", what, err, putErr)
 		}
 	}
@@ -110,7 +112,8 @@ func TestAThrottledTransactionIsTriedAgain(t *testing.T) {
 			}
 			_, _ = io.Copy(io.Discard, r.Body)
 			w.WriteHeader(http.StatusBadRequest)
-			fmt.Fprintf(w, `{"__type":"TransactionCanceledException","CancellationReasons":[{"Code":"None"},{"Code":%q}]}`, reason)
+			fmt.Fprintf(w,
+				`{"__type":"TransactionCanceledException","CancellationReasons":[{"Code":"None"},{"Code":%q}]}`, reason)
 		})
 		add := func(id string) state.Change {
 			return state.Change{Key: state.Key{Kind: "usage", ID: id}, Add: state.Counters{"used": 1}}

@@ -59,7 +59,8 @@ func TestNoDamageReadmitsARevokedToken(t *testing.T) {
 				_, err := server.Identify(t.Context(), settings, token)
 				return err == nil
 			}
-			if os.WriteFile(path, before, 0o600) != nil || !admits(issued) || !admits(harness.Token) || damage() != nil {
+			if os.WriteFile(path, before, 0o600) != nil || !admits(issued) || !admits(harness.Token) ||
+				damage() != nil {
 				t.Fatalf("%s: the state could not be set up", name)
 			}
 			time.Sleep(2 * time.Second)
@@ -82,7 +83,8 @@ func TestAFullDiskLeavesAStateThatWorksOnceThereIsRoom(t *testing.T) {
 		run := func(blocks, arguments string) (string, int) {
 			ctx, cancel := context.WithTimeout(t.Context(), launch.Patience)
 			defer cancel()
-			command := exec.CommandContext(ctx, "sh", "-c", `ulimit -f $1; exec "$0" $2 --local`, program, blocks, arguments)
+			command := exec.CommandContext(ctx, "sh", "-c", `ulimit -f $1; exec "$0" $2 --local`, program, blocks,
+				arguments)
 			command.Env = []string{"FOURA_MCP_STATE_DIR=" + dir}
 			output, _ := command.CombinedOutput()
 			return string(output), command.ProcessState.ExitCode()
@@ -119,7 +121,8 @@ func TestAWriteWhoseReplyIsLostCountsOnce(t *testing.T) {
 		}
 		server.App.Close()
 		usages, err := meter.ReadMonth(t.Context(), table, time.Now())
-		if err != nil || len(usages) != 1 || usages[0].On(time.Now()).Calls != 4 || usages[0].On(time.Now()).Errors != 2 {
+		if err != nil || len(usages) != 1 || usages[0].On(time.Now()).Calls != 4 ||
+			usages[0].On(time.Now()).Errors != 2 {
 			t.Errorf("with %s, 4 calls were counted as %+v, %v", name, usages, err)
 		}
 	}

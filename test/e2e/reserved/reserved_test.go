@@ -61,8 +61,13 @@ func newRig(t *testing.T) *rig {
 	return r
 }
 
-func (r *rig) serve(s sample, size int) {
-	body := s.make(size)
+func (r *rig) serve(s sample, scale int) {
+	// What is converted takes many times its size, in memory and in time.
+	size := 200_000
+	if convert.PassesThrough(media.Declared(string(s.contentType))) || s.contentType == media.Plain {
+		size = 2_000_000
+	}
+	body := s.make(scale * size)
 	spelt := []byte(`{"type":"Buffer","data":[`)
 	for _, b := range []byte(body) {
 		spelt = append(strconv.AppendInt(spelt, int64(b), 10), ',')
@@ -158,13 +163,14 @@ func (r *rig) check(server *harness.Server, message string) (reply []byte) {
 	var taken, reserved int
 	for range 3 {
 		taken, reserved = worstMoment(budget, func() { reply = send(server, message) })
-		if taken <= reserved+reserved/10+unreserved && budget.Held() == 0 && !bytes.Contains(reply, []byte("bug of its own")) {
+		if taken <= reserved+reserved/10+unreserved && budget.Held() == 0 && !bytes.Contains(reply,
+			[]byte("bug of its own")) {
 			return reply
 		}
 	}
 	r.t.Errorf("%s on %s: took %.1f MB with %.1f MB reserved, and kept %d bytes: %s gave %.150s",
 		r.serving.Load().name, server.App.Env.Backend, float64(taken)/1e6, float64(reserved)/1e6, budget.Held(),
-		message[strings.Index(message, `"params"`):], reply[bytes.Index(reply, []byte(`"text":`))+1:])
+		message, reply[bytes.Index(reply, []byte(`"text":`))+1:])
 	return reply
 }
 
@@ -198,12 +204,7 @@ func TestCallsReserveWhatTheyTake(t *testing.T) {
 	r, random := newRig(t), rand.New(rand.NewPCG(1, 2))
 	shapes := distinct(random, shapesOf(t, r.foura.App.Tools.Tools))
 	for i, s := range samples {
-		// What is converted takes many times its size, in memory and in time.
-		size := 200 << 10
-		if convert.PassesThrough(media.Declared(string(s.contentType))) || s.contentType == media.Plain {
-			size = 2_000_000
-		}
-		r.serve(s, size)
+		r.serve(s, 1)
 		plain := r.check(r.direct, harness.ToolCall(1, "foura_read", shape{tool: "foura_read"}.on(sampleURL)))
 		if !bytes.Contains(plain, []byte(`"text":"HTTP 200`)) {
 			t.Errorf("%s cannot be read: %.300s", s.name, plain)
@@ -222,7 +223,7 @@ func TestSoakCallsReserveWhatTheyTake(t *testing.T) {
 	for i, s := range samples {
 		t.Run(s.name, func(t *testing.T) {
 			r, random := newRig(t), rand.New(rand.NewPCG(uint64(i), 2))
-			r.serve(s, 3<<20)
+			r.serve(s, 3)
 			shapes := distinct(random, shapesOf(t, r.foura.App.Tools.Tools))
 			for _, shape := range shapes {
 				r.try(random, shape, shapes)

@@ -71,7 +71,7 @@ func pdfOf(perPage int) maker {
 	return func(size int) string {
 		pdf := fpdf.New("P", "pt", "Letter", "")
 		pdf.SetFont("Helvetica", "", 600/float64(perPage))
-		for n, line := range strings.Split(lines("", "Oats and rye, § sacks from mill §.\n", "")(size/8), "\n") {
+		for n, line := range strings.Split(lines("", "Oats and rye, § sacks from mill §.\n", "")(size/4), "\n") {
 			if n%perPage == 0 {
 				pdf.AddPage()
 			}
@@ -107,7 +107,8 @@ var samples = []sample{
 	{"table", media.HTML, lines("<title>Mill</title><table><tr><th>Grain<th>A<th>B", "<tr><td>oats<td>§<td>b", "")},
 	{"listing", media.HTML, lines("<title>Mill</title><ul>",
 		`<li class="sack"><h3><a href="/§">Oats §</a></h3><p class="price">$§.50</p></li>`, "</ul>")},
-	{"windows-1252", media.HTML + "; charset=windows-1252", lines("", "<p>Oats \x80§ \x80\x80\x80\x80\x80\x80</p>", "")},
+	{"windows-1252", media.HTML + "; charset=windows-1252", lines("", "<p>Oats \x80§ \x80\x80\x80\x80\x80\x80</p>",
+		"")},
 	{"xhtml", media.XHTML, article},
 	{"csv", "text/csv", lines("grain,sacks,mill\n", "oats,§,\"mill §\"\n", "")},
 	{"csv of one line", "text/csv", lines("grain\n", "oats,§,", "")},
@@ -121,7 +122,8 @@ var samples = []sample{
 	{"gzipped page", media.Gzip, article.gzipped},
 	{"sitemap", media.Sitemap, sitemap},
 	{"rss", media.RSS, lines("<rss><channel><title>Mill</title>",
-		"<item><title>Oats §</title><link>http://site.test/§</link><description>Rye</description></item>", "</channel></rss>")},
+		"<item><title>Oats §</title><link>http://site.test/§</link><description>Rye</description></item>",
+		"</channel></rss>")},
 	{"atom", media.Atom, lines(`<feed xmlns="http://www.w3.org/2005/Atom"><title>Mill</title>`,
 		`<entry><title>Oats §</title><link href="/§"/><summary>Rye</summary></entry>`, "</feed>")},
 	{"pdf", media.PDF, pdfOf(50)},
@@ -140,8 +142,9 @@ var samples = []sample{
 	{"odt", media.ODT, lines("", "<text:p>Oats §</text:p>", "").openDocument("text")},
 	{"odp", media.ODP, lines("", "<draw:page><draw:frame><draw:text-box><text:p>Oats §</text:p></draw:text-box>"+
 		"</draw:frame></draw:page>", "").openDocument("presentation")},
-	{"ods", media.ODS, lines("<table:table>", "<table:table-row><table:table-cell><text:p>§</text:p></table:table-cell>"+
-		"</table:table-row>", "</table:table>").openDocument("spreadsheet")},
+	{"ods", media.ODS, lines("<table:table>",
+		"<table:table-row><table:table-cell><text:p>§</text:p></table:table-cell>"+
+			"</table:table-row>", "</table:table>").openDocument("spreadsheet")},
 }
 
 // The types are read from the source of package media, and the table of converters is asked about each.
