@@ -7,9 +7,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"io"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -83,15 +81,9 @@ func pdfOf(perPage int) maker {
 	}
 }
 
-// fixture is for a format that no test can write. The file is small, whatever size is asked for.
-func fixture(name string) maker {
-	return func(int) string {
-		file, _ := os.ReadFile(filepath.Join(testenv.Root(), "shared/convert/testdata", name))
-		if packed, err := gzip.NewReader(bytes.NewReader(file)); err == nil {
-			file, _ = io.ReadAll(packed)
-		}
-		return string(file) // A missing file fails the plain read.
-	}
+// inOldFormat makes a file of Office 97-2003, which takes about five bytes for each of its text.
+func inOldFormat(write func(text string) string) maker {
+	return func(size int) string { return write(lines("", "Oats § rye\n", "")(size / 5)) }
 }
 
 var (
@@ -133,9 +125,9 @@ var samples = []sample{
 		zipped(func(shapes string) officefile.Parts { return officefile.Slides(shapes) })},
 	{"xlsx", media.XLSX, lines("<sheetData>", "<row><c><v>§</v></c><c><v>2.5</v></c></row>", "</sheetData>").
 		zipped(func(rows string) officefile.Parts { return officefile.Workbook(officefile.Sheet{Content: rows}) })},
-	{"doc", media.DOC, fixture("terms.doc")},
-	{"xls", media.XLS, fixture("stock.xls")},
-	{"ppt", media.PPT, fixture("talk.ppt.gz")},
+	{"doc", media.DOC, inOldFormat(officefile.OldWord)},
+	{"xls", media.XLS, inOldFormat(officefile.OldWorkbook)},
+	{"ppt", media.PPT, inOldFormat(officefile.OldSlides)},
 	{"rtf", media.RTF, lines(`{\rtf1\ansi `, `\pard Oats and {\i rye} §\par `, "}")},
 	{"epub", media.EPUB, lines("", "<p>Oats and <i>rye</i> §</p>", "").
 		zipped(func(chapter string) officefile.Parts { return officefile.Book(chapter) })},
