@@ -22,16 +22,17 @@ func (c *crawl) headersFor(address string) fetch.Headers {
 
 // Word lists, with a space on each side of every word.
 const (
-	actions = " logout logoff signout signoff userlogout abmelden edit delete remove destroy purge revert rollback revoke" +
-		" unsubscribe subscribe watch unwatch "
+	actions = " logout logoff signout signoff userlogout abmelden edit delete remove destroy purge revert" +
+		" rollback revoke unsubscribe subscribe watch unwatch "
 	// formTokens are parameters that only a link that changes something needs.
 	formTokens = " csrf csrftoken xsrf token sectok sesskey nonce wpnonce atltoken authenticitytoken "
 )
 
-// mayAct reports whether following a link as a user may end their session or change something. Many sites do so on a GET.
+// mayAct reports whether a GET of an address, by a user, may end their session or change something.
 func mayAct(address *url.URL) bool {
 	letters := func(text string) string {
-		return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }), "")
+		runs := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
+		return strings.ToLower(strings.Join(runs, ""))
 	}
 	words := strings.Split(address.Path+"/"+address.Fragment, "/")
 	for name, values := range address.Query() {
