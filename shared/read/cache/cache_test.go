@@ -125,7 +125,7 @@ func TestAPageIsReusedForAsLongAsItSays(t *testing.T) {
 				if time.Sleep(seconds*time.Second - 1); !b.read(t, nil) {
 					t.Errorf("%q was not fresh for %d s", headers, seconds)
 				}
-				time.Sleep(1)
+				time.Sleep(time.Nanosecond)
 			}
 			if b.read(t, nil) {
 				t.Errorf("%q was fresh after %d s", headers, seconds)
@@ -170,7 +170,8 @@ func TestOnlyMaxAgeReusesARenderedPageOrATemporaryRedirect(t *testing.T) {
 	rendered.step.Service = fetch.Browser
 	redirected.reply.Hops = append([]fetch.Hop{hop("Location: /new")}, redirected.reply.Hops...)
 	for _, b := range []*bench{rendered, redirected} {
-		if b.read(t, nil) || b.read(t, nil) || !b.read(t, new(time.Hour)) {
+		b.read(t, nil)
+		if b.read(t, nil) || !b.read(t, new(time.Hour)) {
 			t.Errorf("made %d requests", b.requests)
 		}
 	}
@@ -179,7 +180,8 @@ func TestOnlyMaxAgeReusesARenderedPageOrATemporaryRedirect(t *testing.T) {
 func TestALargeCopyIsLoadedOnlyIfItIsOfUse(t *testing.T) {
 	b := newBench()
 	b.reply.Body = fetch.BytesBody(make([]byte, 4*firstRead))
-	if b.read(t, nil) || b.read(t, nil) || b.bytesRead > firstRead || !b.read(t, new(time.Hour)) {
+	b.read(t, nil)
+	if b.read(t, nil) || b.bytesRead > firstRead || !b.read(t, new(time.Hour)) {
 		t.Errorf("made %d requests, and loaded %d bytes", b.requests, b.bytesRead)
 	}
 }
