@@ -20,7 +20,7 @@ RELEASE = foura-mcp-$(shell sed -n 's/^const Number = "\(.*\)"/\1/p' shared/base
 GIVEN = $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
 PARAMETERS = $(foreach name,$(sort $(filter-out STAGE AWS_% SAM_% FOURA_% GO%,$(GIVEN))),"$(name)=$$$(name)")
 
-.PHONY: help build install deploy destroy dist run test test-programs race lint invoke docs bench soak fuzz build-McpFunction
+.PHONY: help build install deploy destroy dist run test test-programs race lint images invoke docs bench soak fuzz build-McpFunction
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -65,7 +65,11 @@ lint: ## Check the code and the template
 	go build ./...
 	go vet ./...
 	golangci-lint run
-	cfn-lint template.yaml
+	cfn-lint template.yaml functions/browser/template.yaml
+
+images: need-buildah need-debootstrap need-runc .tools/bin/aws-lambda-rie test-programs ## Build both container images and test them (Linux, as root)
+	test/e2e/images/build
+	TEST_PROGRAMS="$(TEST_PROGRAMS)" go test -tags images -exec 'unshare --net' -count=1 -v ./test/e2e/images
 
 invoke: .tools/bin/aws-lambda-rie ## Send EVENT=events/NAME.json to the function in AWS's emulator
 	@$(BUILD) -tags lambda.norpc -o bin/bootstrap ./functions/mcp

@@ -12,7 +12,12 @@ Parameters:
     Type: String
     Default: foura
     AllowedValues: [foura, direct]
-    Description: The FourA API, or the built-in engine, which needs no account and has no browser on Lambda.
+    Description: The FourA API, or the built-in engine, which needs no account.
+  Browser:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Use the browser function of functions/browser/template.yaml, which `make deploy` then deploys too.
   AllowedHosts:
     Type: String
     Default: ""
@@ -82,6 +87,7 @@ Parameters:
     Description: Where to write when calls keep failing at FourA or in the server, or 80% of TotalBudget is spent. Empty means no alarm.
 
 Conditions:
+  HasBrowser: !Equals [!Ref Browser, "true"]
   HasOrigins: !Not [!Equals [!Ref AllowedOrigins, ""]]
   HasAllowedSites: !Not [!Equals [!Ref AllowedSites, ""]]
   HasBlockedSites: !Not [!Equals [!Ref BlockedSites, ""]]
@@ -115,6 +121,7 @@ Resources:
         Variables:
           FOURA_MCP_SSM_PREFIX: !Sub /foura-mcp/${Stage}
           FOURA_MCP_BACKEND: !Ref Backend
+          FOURA_MCP_BROWSER_FUNCTION: !If [HasBrowser, !Sub "foura-browser-${Stage}", ""]
           FOURA_MCP_PASSTHROUGH: !Ref Passthrough
           FOURA_MCP_PAYLOADS_BUCKET: !Ref Payloads
           FOURA_MCP_STATE_TABLE: !Ref State
@@ -171,11 +178,24 @@ Resources:
               - Effect: Allow
                 Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem, dynamodb:DeleteItem]
                 Resource: !GetAtt State.Arn
+              - !If
+                - HasBrowser
+                - Effect: Allow
+                  Action: lambda:InvokeFunction
+                  Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:foura-browser-${Stage}
+                - !Ref AWS::NoValue
 
   Logs:
     Type: AWS::Logs::LogGroup
     Properties:
       LogGroupName: !Sub /aws/lambda/foura-mcp-${Stage}
+      RetentionInDays: !Ref LogRetentionDays
+
+  BrowserLogs:
+    Type: AWS::Logs::LogGroup
+    Condition: HasBrowser
+    Properties:
+      LogGroupName: !Sub /aws/lambda/foura-browser-${Stage}
       RetentionInDays: !Ref LogRetentionDays
 
   HostsParameter:
@@ -329,6 +349,8 @@ Outputs:
     Value: !Sub ${McpFunctionUrl.FunctionUrl}mcp
   Backend:
     Value: !Ref Backend
+  Browser:
+    Value: !Ref Browser
   SignIn:
     Value: !Ref SignIn
   PayloadsBucket:

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
@@ -90,6 +91,46 @@ func TestDeployTwice(t *testing.T) {
 	o.run("deploy", "--stage", o.stage).passes().omits("fmcp_")
 }
 
+func TestDeployWithTheBrowser(t *testing.T) {
+	o, programs := newOperator(t), t.TempDir()
+	for _, name := range []string{"cat", "touch", "rm"} {
+		if err := os.Symlink(testenv.Program(t, name), filepath.Join(programs, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	o.shell = o.with("SAM_BACKEND=direct", "PATH="+filepath.Join(testenv.Root(), "cmd/foura-mcp/testdata")+":"+programs)
+	deploy := func(args ...string) *process {
+		o.calls()
+		return o.run(append([]string{"deploy", "--stage", o.stage}, args...)...)
+	}
+	deploy().passes()
+	deploy("Browser=true").fails("`docker` is not on PATH")
+	if err := os.WriteFile(filepath.Join(programs, "docker"), nil, 0o700); err != nil {
+		t.Fatal(err)
+	}
+
+	const where = "--s3-prefix foura-browser-STAGE --stack-name foura-browser-STAGE --region us-east-1"
+	build := "build --template-file functions/browser/template.yaml --build-dir .aws-sam/browser " +
+		"--parameter-overrides Stage=STAGE PackagesAsOf=" + time.Now().UTC().Format(time.DateOnly)
+	push := "deploy --template-file .aws-sam/browser/template.yaml --config-file " +
+		filepath.Join(testenv.Root(), "samconfig.toml") + " --config-env default --resolve-image-repos " +
+		where + " --parameter-overrides Stage=STAGE"
+	deploy("browser=True").passes()
+	o.wantCalls("build", build, push, samDeploy+` Browser="true"`, samOutputs)
+	deploy().passes()
+	o.wantCalls("build", build, push, samDeploy, samOutputs)
+	deploy("Browser=false").passes()
+	o.wantCalls("build", samDeploy+` Browser="false"`, samOutputs, "delete --no-prompts "+where)
+	deploy().passes()
+	o.wantCalls("build", samDeploy, samOutputs)
+
+	// The image is removed even if its stack was never completed.
+	o.with("SAM_FAILS=deploy").run("deploy", "--stage", o.stage, "Browser=true").fails("`sam deploy` failed")
+	o.calls()
+	o.piping("foura-mcp-"+o.stage).run("destroy", "--stage", o.stage).passes()
+	o.wantCalls(samOutputs, samDelete, "delete --no-prompts "+where)
+}
+
 func TestDeployWithoutAKey(t *testing.T) {
 	o := newOperator(t)
 	o.with("SAM_BACKEND=direct").piping("unasked").run("deploy", "--stage", o.stage).passes("Token: fmcp_").omits("key set")
@@ -120,7 +161,7 @@ func TestDeployStopsEarly(t *testing.T) {
 	deploy(o.with("PATH=", "AWS_REGION=")).fails("SAM CLI", "no AWS region")
 	deploy(o.with("AWS_ACCESS_KEY_ID=")).fails("no AWS credentials")
 	deploy(o.in(t.TempDir())).fails("in a checkout")
-	deploy(o.shell, "Backed=direct").fails("Backed cannot be set", "Backend, AllowedHosts", "AlarmEmail")
+	deploy(o.shell, "Backed=direct").fails("Backed cannot be set", "Backend, Browser, AllowedHosts", "AlarmEmail")
 	deploy(o.shell, "Stage=prod").fails("STAGE")
 	deploy(o.shell, "AllowedOrigins=app.example.com").fails("AllowedOrigins", "scheme://host")
 	deploy(o.shell, "--region", "eu-central-2").fails("eu-central-2 has no Lambda Function URLs")
@@ -142,7 +183,7 @@ func TestTemplateAgreesWithTheCommands(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, outputs, _ := strings.Cut(string(template), "\nOutputs:")
-	for _, name := range []string{"Endpoint", "Backend", "PayloadsBucket"} {
+	for _, name := range []string{"Endpoint", "Backend", "Browser", "PayloadsBucket"} {
 		if !strings.Contains(outputs, "\n  "+name+":") {
 			t.Errorf("the template has no output %s", name)
 		}

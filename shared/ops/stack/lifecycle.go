@@ -31,11 +31,20 @@ func (s *Stack) Deploy(ctx context.Context, overrides []string) (*Deployment, er
 	if err != nil {
 		return nil, err
 	}
+	hasBrowser, err := s.Secrets.Has(ctx, browserRecord)
+	if err != nil {
+		return nil, err
+	}
 	if err := s.run(ctx, "build"); err != nil {
 		return nil, err
 	}
+	if wantsBrowser(overrides, hasBrowser) {
+		if err := s.deployBrowser(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if err := s.run(ctx, slices.Concat([]string{"deploy", "--config-env", configEnv(s.stage), "--s3-prefix", s.Name},
-		s.where, []string{"--parameter-overrides", "Stage=" + s.stage}, overrides)...); err != nil {
+		s.where(s.Name), []string{"--parameter-overrides", "Stage=" + s.stage}, overrides)...); err != nil {
 		return nil, err
 	}
 	outputs, err := s.outputs(ctx)
@@ -44,6 +53,11 @@ func (s *Stack) Deploy(ctx context.Context, overrides []string) (*Deployment, er
 	}
 	if outputs["Endpoint"] == "" {
 		return nil, fmt.Errorf("the stack %s was not created, so no secret was stored", s.Name)
+	}
+	if outputs["Browser"] != "true" {
+		if err := s.destroyBrowser(ctx); err != nil {
+			return nil, err
+		}
 	}
 	needsKey := !hasKey && config.Backend(outputs["Backend"]) != config.Direct
 	return &Deployment{URL: outputs["Endpoint"], SignIn: oauth.Mode(outputs["SignIn"]), NeedsKey: needsKey}, nil
@@ -74,9 +88,12 @@ func (s *Stack) Destroy(ctx context.Context, confirm func() error) (deleted []st
 			return nil, fmt.Errorf("cannot empty the bucket %s: %w", bucket, err)
 		}
 	}
-	if err := s.run(ctx, append([]string{"delete", "--no-prompts", "--s3-prefix", s.Name}, s.where...)...); err != nil {
+	if err := s.delete(ctx, s.Name); err != nil {
 		return nil, fmt.Errorf("%w\nThe secrets are still there. "+
 			"If a late call wrote to the bucket, running this again is enough", err)
+	}
+	if err := s.destroyBrowser(ctx); err != nil {
+		return nil, fmt.Errorf("%w\nThe browser's stack and the secrets are still there: run this again", err)
 	}
 	return s.Secrets.DeleteAll(ctx)
 }

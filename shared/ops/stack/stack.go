@@ -36,10 +36,8 @@ type Stack struct {
 	Secrets secrets.Store
 	AWS     *awsclient.Clients
 
-	stage   string
-	console Console
-	// where makes sam act on the same account and region as the store.
-	where []string
+	stage, profile string
+	console        Console
 }
 
 // Open checks that sam, a region and credentials are all there.
@@ -53,12 +51,23 @@ func Open(ctx context.Context, t Target, console Console) (*Stack, error) {
 	if err := errors.Join(missing, err); err != nil {
 		return nil, err
 	}
-	s := &Stack{Name: version.Name + "-" + t.Stage, Secrets: store, AWS: clients, stage: t.Stage, console: console}
-	s.where = []string{"--stack-name", s.Name, "--region", store.Region()}
-	if t.Profile != "" {
-		s.where = append(s.where, "--profile", t.Profile)
+	return &Stack{
+		Name: version.Name + "-" + t.Stage, Secrets: store, AWS: clients,
+		stage: t.Stage, profile: t.Profile, console: console,
+	}, nil
+}
+
+// where makes sam act on a stack in the same account and region as the store.
+func (s *Stack) where(stack string) []string {
+	flags := []string{"--stack-name", stack, "--region", s.Secrets.Region()}
+	if s.profile != "" {
+		flags = append(flags, "--profile", s.profile)
 	}
-	return s, nil
+	return flags
+}
+
+func (s *Stack) delete(ctx context.Context, stack string) error {
+	return s.run(ctx, append([]string{"delete", "--no-prompts", "--s3-prefix", stack}, s.where(stack)...)...)
 }
 
 func (s *Stack) sam(ctx context.Context, args ...string) *exec.Cmd {
@@ -82,7 +91,7 @@ func (s *Stack) run(ctx context.Context, args ...string) error {
 // outputs returns the template's outputs by name. A stack that is absent or was never completed has none.
 func (s *Stack) outputs(ctx context.Context) (map[string]string, error) {
 	var complaint bytes.Buffer
-	process := s.sam(ctx, append([]string{"list", "stack-outputs", "--output", "json"}, s.where...)...)
+	process := s.sam(ctx, append([]string{"list", "stack-outputs", "--output", "json"}, s.where(s.Name)...)...)
 	process.Stderr = &complaint
 	text, err := process.Output()
 	if err != nil && strings.Contains(complaint.String(), "not exist") && strings.Contains(complaint.String(), "input stack") {
