@@ -135,7 +135,7 @@ func (p *page) pathTo(n *dom.Node) string {
 		step := tagOf(n)
 		for sibling := range n.Parent.Children(0) {
 			if sibling != n && sibling.Name() == n.Name() {
-				step += fmt.Sprintf(":nth-of-type(%d)", placeOf(n))
+				step = fmt.Sprintf("%s:nth-of-type(%d)", tagOf(n), placeOf(n))
 				break
 			}
 		}

@@ -63,7 +63,7 @@ func slotsOf(records [][]piece) (slots []*slot) {
 			p.slot = byID[id]
 			p.slot.pieces = append(p.slot.pieces, p)
 			if filled := p.slot.records; len(filled) == 0 || filled[len(filled)-1] != number {
-				p.slot.records = append(filled, number)
+				p.slot.records = append(p.slot.records, number)
 			}
 		}
 	}
