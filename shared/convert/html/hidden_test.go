@@ -118,6 +118,7 @@ func TestRulesThatHide(t *testing.T) {
 		{``, `<div hidden><table><tr><th>A<th>B<tr><td>%s<td>3</table></div>`},
 		{``, `<div hidden><pre>a` + "\n" + `%s</pre></div>`},
 		{``, `<p hidden>Short] %s</p>`},
+		{`<script src="a.js"></script>`, `<div><p>Why not?</p></div><div class="tw-hidden">%s</div>`},
 		{``, `<dl><dt>Rye<dd hidden>%s</dl>`},
 		{`<script src="a.js"></script>`, `<div hidden>` + paragraphs("Much", 20) + `<p>%s</p></div>`},
 	} {

@@ -149,6 +149,10 @@ func waitsItsTurn(n *dom.Node) bool {
 
 // looksLikeTitle reports whether an element is a question, or a few words with the arrow that opens a panel.
 func looksLikeTitle(n *dom.Node) bool {
-	return n.Chars <= longestTitle && (strings.HasSuffix(strings.TrimSpace(n.RawText(unseen)), "?") ||
-		n.Find(0, func(part *dom.Node) bool { return !part.IsText && dom.IsCalled(part, toggleSigns...) }) != nil)
+	if n.Chars > longestTitle {
+		return false
+	}
+	// A paragraph that asks something is a comment, perhaps followed by its own source.
+	isQuestion := strings.HasSuffix(strings.TrimSpace(n.RawText(unseen)), "?") && n.Find(unseen, dom.Tagged(atom.P)) == nil
+	return isQuestion || n.Find(0, func(part *dom.Node) bool { return !part.IsText && dom.IsCalled(part, toggleSigns...) }) != nil
 }

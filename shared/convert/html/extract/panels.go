@@ -42,13 +42,7 @@ func (x *extraction) openPanels() {
 			strips = append(strips, n)
 			return false
 		case n.Marked(dom.Hidden):
-			if isStreamed(n) || !isMenuLike(n) && (n.Attr("role") == "tabpanel" || isPanel(n) && !isPopup(n)) {
-				x.openPanel(n, namedPanel)
-			} else if hasScripts && waitsItsTurn(n) && !isPopup(n) {
-				x.keep(n, oneOfASet)
-			} else if n.Prose > 0 && !n.Marked(dom.HoldsField) && n.Find(dom.Unreadable, showsLess) != nil {
-				x.keep(n, showMore)
-			}
+			x.openByItsLooks(n, hasScripts)
 		case n.Has("aria-expanded"), x.doc.HasHidden && (n.Chars <= longestTitle && isControl(n) || n.Is(dom.Block) && precedesHidden(n)):
 			openers = append(openers, n)
 		}
@@ -69,6 +63,18 @@ func (x *extraction) openPanels() {
 		x.nameTabs(strip, byID)
 	}
 	x.measure(x.body, unseen)
+}
+
+// openByItsLooks shows a hidden element that needs no control to be known for a panel.
+func (x *extraction) openByItsLooks(n *dom.Node, hasScripts bool) {
+	switch {
+	case isStreamed(n), !isMenuLike(n) && (n.Attr("role") == "tabpanel" || isPanel(n) && !isPopup(n)):
+		x.openPanel(n, namedPanel)
+	case hasScripts && waitsItsTurn(n) && !isPopup(n):
+		x.keep(n, oneOfASet)
+	case n.Prose > 0 && !n.Marked(dom.HoldsField) && n.Find(dom.Unreadable, showsLess) != nil:
+		x.keep(n, showMore)
+	}
 }
 
 // isStreamed knows a late part of a React page whose place was not found.
