@@ -89,7 +89,7 @@ func OldSlides(text string) string {
 		shapes.Write(record(0xF004, record(0xF00D, record(0xF9F, int32(4)), record(0xFA8, []byte(strings.TrimSpace(line))))))
 	}
 	root := record(0x3E8, record(0xFF0, record(0x3F3, []int32{2, 0, 0, 256})))
-	objects := append(root, record(0x3EE, record(0x40C, record(0xF002, record(0xF003, shapes.Bytes()))))...)
+	objects := slices.Concat(root, record(0x3EE, record(0x40C, record(0xF002, record(0xF003, shapes.Bytes())))))
 	directory := record(0x1772, []int32{2<<20 | 1, 0, int32(len(root))})
 	return compoundFile(map[string][]byte{
 		"PowerPoint Document": slices.Concat(objects, directory, record(0xFF5, []int32{0, 0, 0, int32(len(objects)), 1})),

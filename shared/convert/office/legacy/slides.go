@@ -149,7 +149,7 @@ func (p *slideReader) addSlide(name string, entry slideEntry, notes map[int]slid
 	}
 	content := p.newXML().add(`<sld show="%"><cSld><spTree>%</spTree></cSld></sld>`,
 		slide.child(slideShowRecord).u16(10)&isHidden == 0, shapes)
-	p.parts[name] = func() ([]byte, error) { return content.out, nil }
+	p.parts[name] = func() ([]byte, error) { return content.out, p.err }
 	own := notes[slide.child(slideInfoRecord).u32(16)]
 	p.addPart(name+"notes", p.shapes(p.object(own.object).data, own))
 	comments := p.newXML()

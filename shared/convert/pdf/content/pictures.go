@@ -55,8 +55,8 @@ func (r *Reader) addDrawing(box layout.Box, strokes int) {
 
 // gather adds a picture, joined with those that are within reach of it.
 func gather(pictures []Picture, added Picture, across, down float64) []Picture {
-	for i := len(pictures) - 1; i >= 0; i-- {
-		if other := pictures[i]; other.Overlaps(added.Grown(across, down)) && !other.isBehind(added) {
+	for i, other := range slices.Backward(pictures) {
+		if other.Overlaps(added.Grown(across, down)) && !other.isBehind(added) {
 			added.Box, added.strokes = added.Union(other.Box), added.strokes+other.strokes
 			added.Images = append(other.Images, added.Images...)
 			pictures = slices.Delete(pictures, i, i+1)
