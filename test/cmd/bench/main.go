@@ -67,6 +67,7 @@ var tables = []struct {
 	{"calls", (*bench).callTable},
 	{"formats", (*bench).formatTable},
 	{"waits", (*bench).waitTable},
+	{"tasks", (*bench).taskTable},
 	{"peaks", (*bench).peakTable},
 }
 

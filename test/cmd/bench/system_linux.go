@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -57,3 +58,16 @@ func cpuTime(pid int) (time.Duration, error) {
 
 // nap is for waits under a millisecond, which time.Sleep rounds up.
 func nap(d time.Duration) { _ = unix.Nanosleep(new(unix.NsecToTimespec(int64(d))), nil) }
+
+// avoidRoot has a tied command run as nobody if this is root, and gives that user its files.
+func avoidRoot(command *exec.Cmd, files ...string) (err error) {
+	const nobody = 65534
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	command.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+	for _, file := range files {
+		err = errors.Join(err, os.Chown(file, nobody, nobody))
+	}
+	return err
+}

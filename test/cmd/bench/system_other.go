@@ -16,3 +16,5 @@ func tie(*exec.Cmd)                      {}
 func raiseLoopback() error               { return errNotLinux }
 func cpuTime(int) (time.Duration, error) { return 0, errNotLinux }
 func nap(d time.Duration)                { time.Sleep(d) }
+
+func avoidRoot(*exec.Cmd, ...string) error { return nil }

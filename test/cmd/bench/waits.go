@@ -3,10 +3,10 @@ package main
 import (
 	"fmt"
 	"net/http"
-	"os/exec"
 	"slices"
 	"time"
 
+	"foura-mcp/shared/fetch/direct/launcher"
 	"foura-mcp/test/harness"
 )
 
@@ -49,7 +49,7 @@ func (b *bench) waitTable(t *table) error {
 		return err
 	}
 
-	if _, err := exec.LookPath("chromium"); err != nil {
+	if launcher.Find("") == "" {
 		return fmt.Errorf("%w chromium", errMissing)
 	}
 	return timeOn(setup{kinds: []kind{ourHTTP, ourStdio}, env: directEngine}, ", no delay", b.browserCalls(harness.Serve(untilExit{}, b.site)))
