@@ -94,6 +94,11 @@ func (v *visit) settle(ctx context.Context) error {
 			v.caveat = note.Note{}
 			return load.final, nil
 		}
+		// No look could find it settled, and each costs the page CPU while it has least to spare.
+		isYoung := min(time.Since(load.received), time.Since(load.stepped)) < min(v.limits.neverIdle, v.limits.placeholder)
+		if load.busy && isYoung && !firstLook.IsZero() && !v.outOfTime() {
+			return false, nil
+		}
 		main, err := w.main(ctx)
 		if err != nil {
 			return false, err
@@ -108,7 +113,7 @@ func (v *visit) settle(ctx context.Context) error {
 		load = w.progress.state()
 		// The content of a page that looks empty may be where that look does not reach, and so may a step's effect.
 		if dom.Placeholder || !load.stepped.IsZero() {
-			if !v.limits.settled(load, dom, v.outOfTime()) && time.Since(lastSurvey) < surveyEvery {
+			if !v.limits.settled(load, dom, v.outOfTime()) && (!dom.Placeholder || time.Since(lastSurvey) < surveyEvery) {
 				return false, nil
 			}
 			lastSurvey = time.Now()

@@ -183,10 +183,10 @@ func (v *visit) result(ctx context.Context) (result *Page, err error) {
 			return false, err
 		}
 		if v.req.Interactive {
+			result.Notes = append(result.Notes, w.messages(ctx)...)
 			for _, c := range v.controls(ctx, w.lastFrames, true) {
 				result.Controls = append(result.Controls, c.Control)
 			}
-			result.Notes = append(result.Notes, w.messages(ctx)...)
 		}
 		return true, nil
 	})

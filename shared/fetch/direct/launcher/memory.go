@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	weighEvery = 100 * time.Millisecond
+	weighEvery = 200 * time.Millisecond
 	// blameWindow is how soon after a renderer was killed a crash is put down to that.
 	blameWindow = 2 * time.Second
 )

@@ -56,8 +56,13 @@ methods.listMessages = () => {
   const maxLength = 300;
   // The classes are those that Bootstrap, Django, Rails and WordPress give to the answer to a form.
   const alerts = "[role=alert], .alert, .toast, .messagelist, .flash, .notice";
-  const isMessage = (element) => matches(element, `${dialogs}, ${alerts}`) && isVisible(element);
-  const outermost = elements(read("body"), isUndrawn).filter((element) => isMessage(element) && !closest(flatParent(element), isMessage));
+  // These hold much else too, so they count only if a step of this call brought them up.
+  const news = "[role=status], [aria-live], [class*=notification], [class*=toast], [class*=snackbar]";
+  const isNews = (element) => drawnSince.get(element) > (state.listedAtStep ?? 0) && matches(element, news);
+  const isMessage = (element) => (matches(element, `${dialogs}, ${alerts}`) || isNews(element)) && isVisible(element);
+  const drawn = elements(read("body"), isUndrawn);
+  noteWhatIsDrawn(drawn);
+  const outermost = drawn.filter((element) => isMessage(element) && !closest(flatParent(element), isMessage));
   return outermost.map((element) => ({
     kind: matches(element, dialogs) ? "dialog" : "message",
     text: textOf(element, maxLength, (inner) => isUndrawn(inner) || matches(inner, "button")).slice(0, maxLength).toWellFormed(),

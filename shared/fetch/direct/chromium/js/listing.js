@@ -48,6 +48,13 @@ function rankOf(element, focused, listedAtStep) {
   return 4 * groups.findIndex(Boolean) + kind;
 }
 
+// isParked is true of what a page keeps far above its top, as it does a decoy for password managers.
+function isParked(element) {
+  const far = -999;
+  const isMoved = (outer) => outer && isElement(outer) && outer.offsetTop < far && outer.getBoundingClientRect().bottom < 0;
+  return isMoved(element) || isMoved(flatParent(element));
+}
+
 // entriesOf gives each element as a control, in controls.go. Links that share their words and address are one.
 function entriesOf(found, more = () => ({})) {
   const twins = new Map();
@@ -74,7 +81,7 @@ methods.listControls = (lastRef, selector, isFinal) => {
   noteWhatIsDrawn(drawn);
   const isWanted = parses(selector) ? (element) => enclosing(element, selector) : () => true;
   const focused = focusedElement(), listedAtStep = state.listedAtStep ?? 0;
-  const found = drawn.filter((element) => isControl(element) && isVisible(element) && isWanted(element))
+  const found = drawn.filter((element) => isControl(element) && isVisible(element) && !isParked(element) && isWanted(element))
     .map((element) => ({ element, rank: rankOf(element, focused, listedAtStep) })).sort((a, b) => a.rank - b.rank).slice(0, maxControls);
   const ranks = new Map(found.map(({ element, rank }) => [element, rank]));
   const controls = entriesOf([...ranks.keys()], (element, twin) => ({ element, state: stateOf(subjectOf(element)), rank: twin < mostTwins ? ranks.get(element) : lastRank }))
