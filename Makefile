@@ -79,10 +79,10 @@ invoke: .tools/bin/aws-lambda-rie ## Send EVENT=events/NAME.json to the function
 docs: ## Rewrite docs/tools.md and the expected replies from the code
 	go test ./shared/tools ./functions/mcp -run 'TestReference|TestEvents$$' -update
 
-bench: test/e2e/original/node_modules test/cmd/bench/converters/node_modules .tools/bin/aws-lambda-rie ## Measure speed and memory, beside the npm package and others (Linux, Node 22+)
+bench: test/e2e/original/node_modules test/cmd/bench/converters/node_modules test/cmd/bench/browsing/node_modules .tools/bin/aws-lambda-rie ## Measure speed and memory, beside the npm package and others (Linux, Node 22+)
 	go run ./test/cmd/bench $(BENCH)
 
-soak: ## Make 100,000 mixed calls and 200 renders, and try the largest inputs and the greediest callers
+soak: ## Make 100,000 mixed calls, 200 renders and 500 sessions, and try the largest inputs and the greediest callers
 	FOURA_MCP_SOAK=1 go test -p 1 -count=1 -timeout 30m -run TestSoak -v ./test/e2e/soak ./test/e2e/faults ./test/e2e/reserved ./shared/fetch/direct/chromium
 
 fuzz: ## Fuzz each parser for FUZZTIME (30s)
