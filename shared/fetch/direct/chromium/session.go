@@ -74,7 +74,7 @@ func (t *tab) seedStorage(ctx context.Context, origin string, storage fetch.Stor
 			if event.Frame.ID == t.mainFrame && event.Frame.SecurityOrigin == origin {
 				// A later page must find what this one leaves. This fails only if the tab has closed.
 				_ = send(t.ctx, t.page, page.RemoveScriptToEvaluateOnNewDocument,
-					page.RemoveScriptToEvaluateOnNewDocumentParams{Identifier: script.Identifier})
+					page.RemoveScriptToEvaluateOnNewDocumentParams(script))
 				return
 			}
 		}
