@@ -29,6 +29,9 @@ const defaultPort = "3076"
 // drainTime is how long calls under way may run on after SIGTERM. Supervisors commonly kill at 30 s.
 const drainTime = 25 * time.Second
 
+// recordTime is how long a start waits for a state that does not answer.
+const recordTime = 2 * time.Second
+
 func newServe(env getenv) *cobra.Command {
 	var host, port string
 	command := &cobra.Command{
@@ -78,7 +81,9 @@ func serve(cmd *cobra.Command, env getenv, address string) error {
 	}
 	url := listenerURL(listener.Addr().(*net.TCPAddr))
 	endpoint := roster.Endpoint{URL: signInURL(application.Env, settings, url), SignIn: application.Env.SignIn.Mode}
-	if err := (roster.Roster{People: application.Directory.People}).RecordEndpoint(cmd.Context(), endpoint); err != nil {
+	recording, cancel := context.WithTimeout(cmd.Context(), recordTime)
+	defer cancel()
+	if err := (roster.Roster{People: application.Directory.People}).RecordEndpoint(recording, endpoint); err != nil {
 		log.Warn("the token commands will not know this server's address; give them --url", "error", err)
 	}
 
