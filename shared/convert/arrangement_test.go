@@ -10,11 +10,11 @@ import (
 
 // sheetOf makes a sheet of lines whose cells are parted by commas.
 func sheetOf(text string) *document.Source {
-	content := "<sheetData>"
+	var rows strings.Builder
 	for line := range strings.SplitSeq(text, "\n") {
-		content += "<row><c><is><t>" + strings.ReplaceAll(line, ",", "</t></is></c><c><is><t>") + "</t></is></c></row>"
+		rows.WriteString("<row><c><is><t>" + strings.ReplaceAll(line, ",", "</t></is></c><c><is><t>") + "</t></is></c></row>")
 	}
-	return served(officefile.Workbook(officefile.Sheet{Content: content + "</sheetData>"}).Zip(), "")
+	return served(officefile.Workbook(officefile.Sheet{Content: "<sheetData>" + rows.String() + "</sheetData>"}).Zip(), "")
 }
 
 func TestEachTableOfASheetHasItsOwnHeader(t *testing.T) {

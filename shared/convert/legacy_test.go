@@ -71,7 +71,8 @@ func TestOlderVersionsAndPasswordsAreRefused(t *testing.T) {
 		return strings.Replace(oldFile(t, name), old, changed, 1)
 	}
 	word := oldFile(t, "terms.doc")
-	header := word[strings.Index(word, "\xEC\xA5"):][:12]
+	_, afterSignature, _ := strings.Cut(word, "\xEC\xA5")
+	header := "\xEC\xA5" + afterSignature[:10]
 	for _, c := range []struct{ file, phrase string }{
 		{changed("terms.doc", header, "\xDC\xA5\x65\x00"+header[4:]), "before 1997"},
 		{changed("stock.xls", "\x09\x08\x10\x00\x00\x06\x05", "\x09\x08\x10\x00\x00\x05\x05"), "before 1997"},

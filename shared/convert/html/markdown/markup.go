@@ -47,7 +47,7 @@ func (w *markupWriter) write(n *dom.Node) {
 		_, _ = textEscaper.WriteString(&w.out, n.Data) // A buffer takes all.
 	default:
 		w.out.WriteString("<" + n.Name())
-		if n.Marked(dom.Hidden) && !(w.allAttributes && n.Has("hidden")) {
+		if n.Marked(dom.Hidden) && (!w.allAttributes || !n.Has("hidden")) {
 			w.out.WriteString(" hidden")
 		}
 		for key, written := range n.Attributes() {
