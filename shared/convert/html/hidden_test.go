@@ -209,6 +209,8 @@ func TestRulesPastTheBudgetAreNoted(t *testing.T) {
 	for i := range 3000 {
 		fmt.Fprintf(&rules, `[data-a="%d"]{display:none}`, i)
 	}
+	long := "<style>" + strings.Repeat("b{top:0}", 150_000) + "</style>"
+	checkNote(t, convert(t, story(long, "<b>a</b>"), document.Options{}), "too many to apply")
 	checkNote(t, convert(t, story("<style>"+rules.String()+"</style>", strings.Repeat("<b>a</b>", 3000)), document.Options{}), "too many to apply")
 }
 

@@ -32,6 +32,9 @@ var denseShapes = []struct {
 	{"headings", "", "<h1 id=a>a", false},
 	{"one row", "<table><tr><th>a<tr>", "<td>1", false},
 	{"nesting", "", "<div><b>a", false},
+	{"nested lines", strings.Repeat(`<div class="line" style="white-space:pre">`+"\n<p>a</p>", 200), "a b c ", false},
+	{"hidden text", "", `<p style="opacity:0">a</p>`, true},
+	{"style rules", "<p class=a><style>", ".a b{top:0}", false},
 	{"misnesting", "", "<b><div><div>a</b>", false},
 	{"attributes", "<p ", "a b c ", false},
 }

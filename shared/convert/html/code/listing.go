@@ -14,7 +14,8 @@ import (
 
 // Restate turns each listing on a page into plain pre elements, with whatever interrupts it between them.
 func Restate(doc *dom.Page) {
-	var r restater
+	const mostReadings = 2
+	r := restater{budget: mostReadings * int(doc.Body.Chars)}
 	r.visit(doc.Body)
 	if r.hasChanged {
 		doc.Resurvey()
@@ -23,6 +24,8 @@ func Restate(doc *dom.Page) {
 
 type restater struct {
 	hasChanged bool
+	// budget is how much more text may be read in vain, since what looks like a listing can nest.
+	budget int
 	// wholeFile is a text area that a forge lays over the lines of a file, of which it may draw only the first.
 	wholeFile *dom.Node
 }
@@ -40,10 +43,10 @@ func (r *restater) visit(n *dom.Node) {
 			r.replace(n, readRows(inner), true)
 		}
 		return
-	case n.Tag == atom.Table && mayListCode(n) && r.replaceIfListing(n, readTable(n)),
-		n.Tag != atom.Table && holdsLines(n) && r.replaceIfListing(n, readRows(n)):
+	case n.Tag == atom.Table && r.budget > 0 && mayListCode(n) && r.replaceIfListing(n, readTable(n)),
+		n.Tag != atom.Table && r.budget > 0 && holdsLines(n) && r.replaceIfListing(n, readRows(n)):
 		return
-	case isPreformatted(n):
+	case r.budget > 0 && r.isPreformatted(n):
 		r.replace(n, []row{{lines: []line{{cell: n, text: Text(n, dom.Unreadable|dom.Hidden, nil)}}}}, false)
 		return
 	}
@@ -53,7 +56,7 @@ func (r *restater) visit(n *dom.Node) {
 }
 
 // isPreformatted reports whether a style shows an element's lines and indentation, as it does those of a pre.
-func isPreformatted(n *dom.Node) bool {
+func (r *restater) isPreformatted(n *dom.Node) bool {
 	if !n.Looks(dom.KeepsSpace|dom.KeepsLines) || n.Is(dom.Heading|dom.TableRowGroup) || n.Tag == atom.Tr || n.Tag == atom.Body {
 		return false
 	}
@@ -69,6 +72,7 @@ func isPreformatted(n *dom.Node) bool {
 	if !hasBreak {
 		return false
 	}
+	r.budget -= int(n.Chars)
 	text := strings.TrimSpace(n.RawText(dom.Unreadable))
 	if n.Looks(dom.KeepsSpace) {
 		return strings.Contains(text, "\n")
@@ -201,6 +205,7 @@ func readRows(container *dom.Node) (rows []row) {
 
 // replaceIfListing asks for more than a name, since a table of data can have a number and a code too.
 func (r *restater) replaceIfListing(n *dom.Node, rows []row) bool {
+	r.budget -= int(n.Chars)
 	var lines, others, changes, signed, counted, last int
 	var isNamed, isIndented, isMarked, keepsSpace bool
 	for _, row := range rows {

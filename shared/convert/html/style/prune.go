@@ -10,7 +10,7 @@ const deepest = 16
 
 // prune appends the statements of a block that can matter, up to its closing brace, and returns what follows that.
 func (s *sheet) prune(source string, depth int, isSkipped bool) (rest string) {
-	for source != "" {
+	for source != "" && s.parsedBytes+len(s.pruned) < maxParsedBytes {
 		statement, end, after := cutStatement(source)
 		source = after
 		if !isSkipped {
