@@ -84,18 +84,31 @@ func (w *window) openChild(caller context.Context, parent *frame, index int) (_ 
 	if err != nil {
 		return nil, 0, err
 	}
-	child := &frame{id: owner.Node.FrameID, session: parent.session, parent: parent, index: index, limit: w.frameLimit}
+	child := &frame{id: owner.Node.FrameID, parent: parent, index: index, limit: w.frameLimit}
 	if w.stuckFrames[child.id] {
 		return nil, 0, errFrameStuck
 	}
-	if session, ok := w.remoteFrames.Load(child.id); ok {
-		child.session = session.(*chromedp.Target)
-	}
-	if err = child.enter(ctx); err == nil {
+	if err = w.enterChild(ctx, child); err == nil {
 		count, err = child.survey(ctx, w.progress.maxBytes)
 	}
 	w.stuckFrames[child.id] = errors.Is(err, context.DeadlineExceeded) || errors.Is(err, errFrameStuck)
 	return child, count, err
+}
+
+// enterChild asks again when it gets no answer, since Chromium gives none for a frame that is just changing process.
+func (w *window) enterChild(ctx context.Context, child *frame) error {
+	for wait := 250 * time.Millisecond; ; wait *= 2 {
+		child.session = child.parent.session
+		if session, ok := w.remoteFrames.Load(child.id); ok {
+			child.session = session.(*chromedp.Target)
+		}
+		attempt, cancel := context.WithTimeout(ctx, wait)
+		err := child.enter(attempt)
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			return err
+		}
+	}
 }
 
 // survey shows the scripts the document's closed shadow roots, and counts its frames.
