@@ -124,6 +124,9 @@ func TestTheBrowserNeverReachesABlockedSite(t *testing.T) {
 	ana.Call("foura_browser", `{"url":%q}`, harness.Site+"/?html=<script>location='//blocked.test/'</script>").Lacks(secret).Says("site rules")
 	click := `{"url":"` + harness.Site + `/?html=<a+href=//blocked.test/>Go</a>","steps":[{"action":"click","target":"Go"}]}`
 	ana.Call("foura_interact", click).Fails("bad_request", "reason", "read_only")
+	session := ana.Call("foura_interact", `{"url":%q}`, harness.Site+"/?html=<button>Go</button>").OK().Get("session")
+	ana.Call("foura_interact", `{"session":%q,"steps":[{"action":"click","target":"Go"}]}`, session).
+		Fails("bad_request", "reason", "read_only")
 	s.member("bo", blocking).Call("foura_interact", click).Lacks(secret).Says("site rules")
 	if reached.Load() != 0 {
 		t.Errorf("the blocked site got %d requests", reached.Load())
