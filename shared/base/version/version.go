@@ -5,4 +5,4 @@ package version
 const Name = "foura-mcp"
 
 // Number is the semantic version of this release.
-const Number = "0.2.0"
+const Number = "0.3.0"
