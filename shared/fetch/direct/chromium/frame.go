@@ -36,7 +36,7 @@ func (w *window) main(ctx context.Context) (*frame, error) {
 	f := &frame{id: w.mainFrame, session: w.page}
 	err := f.enter(ctx)
 	if errors.Is(err, chromedp.ErrTargetDetached) {
-		w.died() // A window that closes itself sends no event.
+		w.died() // The event that says so may still be on its way.
 	}
 	return f, err
 }

@@ -3,9 +3,12 @@ package chromium
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 )
@@ -18,6 +21,8 @@ type popups struct {
 	// opened is the newest one, until the visit turns to it.
 	opened atomic.Pointer[target.ID]
 	stack  []*window
+	// hasClosed is set from when one closes until the visit has turned back to the window under it.
+	hasClosed bool
 }
 
 // documentInfo is what a document says of itself.
@@ -40,23 +45,49 @@ func (v *visit) current(ctx context.Context) (*window, error) {
 			return nil, err
 		}
 	}
-	for len(v.tab.popups.stack) > 0 {
-		last := len(v.tab.popups.stack) - 1
-		switch w := v.tab.popups.stack[last]; {
-		case w.crashed.Load():
+	w, popups := v.tab.window, &v.tab.popups
+	for _, popup := range slices.Backward(popups.stack) {
+		if popup.crashed.Load() {
 			return nil, v.tab.crashCause()
-		case w.alive.Err() == nil:
-			return w, nil
 		}
-		v.tab.popups.stack = v.tab.popups.stack[:last]
+		if popup.alive.Err() == nil {
+			w = popup
+			break
+		}
+		popups.stack, popups.hasClosed = popups.stack[:len(popups.stack)-1], true
 	}
-	return v.tab.window, ctx.Err()
+	if popups.hasClosed {
+		// The opener has rested for long, but its answer to the popup's message or closing is yet to come.
+		popups.hasClosed, v.hasTurnedBack = false, true
+		w.progress.startStep()
+		if !w.progress.state().navigating {
+			if main, err := w.main(ctx); err == nil {
+				_ = main.do(ctx, "afterStep") // If the document has gone, the next is waited for.
+			}
+		}
+	}
+	return w, ctx.Err()
+}
+
+// closePopup closes the newest one.
+func (t *tab) closePopup(ctx context.Context) {
+	last := len(t.popups.stack) - 1
+	w := t.popups.stack[last]
+	t.popups.stack, t.popups.hasClosed = t.popups.stack[:last], true
+	_ = send(ctx, w.page, page.Close, cdp.Empty{}) // It may have closed itself.
+	w.detach()
 }
 
 // adopt takes over a window that js/popups.js holds back, or else one that is already loading.
 func (v *visit) adopt(ctx context.Context, id target.ID) error {
 	w := newWindow(v.tab.process, chromedp.WithTargetID(id))
 	context.AfterFunc(v.tab.life, w.detach)
+	// A window that closes itself says nothing in its own session.
+	onEvent(w.alive, v.tab.page, target.TargetDestroyed, func(e target.EventTargetDestroyed) {
+		if e.TargetID == id {
+			w.died()
+		}
+	})
 	if err := w.attach(); err != nil {
 		return err
 	}

@@ -121,15 +121,6 @@ func (v *visit) resume(ctx context.Context) error {
 	return v.settle(ctx)
 }
 
-// closePopup closes the newest one.
-func (t *tab) closePopup(ctx context.Context) {
-	last := len(t.popups.stack) - 1
-	w := t.popups.stack[last]
-	t.popups.stack = t.popups.stack[:last]
-	_ = send(ctx, w.page, page.Close, cdp.Empty{}) // It may have closed itself.
-	w.detach()
-}
-
 // savedWith is the session's state with these cookies, at the address where the call began.
 func (v *visit) savedWith(cookies []Cookie) *fetch.SavedPage {
 	return &fetch.SavedPage{

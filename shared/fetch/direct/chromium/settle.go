@@ -89,6 +89,7 @@ func millis(n int64) time.Duration { return time.Duration(n) * time.Millisecond 
 func (v *visit) settle(ctx context.Context) error {
 	var firstLook, lastSurvey time.Time
 	return v.poll(ctx, func(w *window) (bool, error) {
+		v.hasTurnedBack = false
 		load := w.progress.state()
 		if load.final || load.navigating {
 			v.caveat = note.Note{}

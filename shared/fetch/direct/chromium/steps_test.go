@@ -72,13 +72,12 @@ func TestStepsReachTheirTargets(t *testing.T) {
 		"fields named like DOM properties": {`<form><input name=matches><input name=childNodes><input name=parentNode><input name=shadowRoot><input name=id oninput=say(value)></form>`, steps("type", "id", "7"), "[7]"},
 		"a page that draws late":           {`<script>setTimeout(() => out.innerHTML = "<button onclick=say(1)>Go</button>", 2000)</script>`, steps("click", "Go", ""), "[1]"},
 		"a popup with a file":              {`<button onclick="window.open('/text', '', 'noopener')">Go</button>`, steps("click", "Go", ""), "a,b"},
-		"a popup that closes":              {`<button onclick="window.open('/next')">Go</button><script>onmessage = (e) => say(e.data)</script>`, steps("click", "Go", "", "click", "Allow", ""), "[allowed]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			req := withOtherSite(t, site{
 				"/":     html(say + c.body),
-				"/next": html(`the next page <button onclick="opener.postMessage('allowed'); window.close()">Allow</button>`),
+				"/next": html("the next page"),
 				"/slow": func(http.ResponseWriter, *http.Request) { time.Sleep(3 * moment) },
 				"/file": reply(http.StatusOK, "a,b", "Content-Type", "text/csv"),
 				"/text": reply(http.StatusOK, "a,b", "Content-Type", "text/plain"),
@@ -93,6 +92,32 @@ func TestStepsReachTheirTargets(t *testing.T) {
 			if len(page.Done) != len(c.steps) || page.Status != http.StatusOK {
 				t.Errorf("status %d, done %q", page.Status, page.Done)
 			}
+		})
+	}
+}
+
+// A sign-in popup hands its answer to the page that opened it, which has been at rest for long by then.
+func TestAnOpenerAnswersItsPopupBeforeItIsRead(t *testing.T) {
+	t.Parallel()
+	const tells = `opener.postMessage('', '*'); window.close()`
+	for name, c := range map[string]struct{ opener, popup string }{
+		"a message":           {`onmessage = draw`, tells},
+		"a slow answer":       {`onmessage = () => requestAnimationFrame(() => fetch("/slow").then(draw))`, tells},
+		"a watch on it":       {`setInterval(() => popup?.closed && location.assign("/drawn"), 300)`, `window.close()`},
+		"closed as it leaves": {`onmessage = draw`, `location = '/hang'; setTimeout(() => { ` + tells + ` }, 100)`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			req := request(t, site{
+				"/": html(`<script>let popup; const draw = () => document.body.append("drawn " + 6*7)</script>
+					<button onclick='popup = window.open("/asks"); ` + c.opener + `'>Go</button>`),
+				"/asks":  html(`<button onclick="` + c.popup + `">Allow</button>`),
+				"/drawn": html("drawn 42"),
+				"/slow":  func(http.ResponseWriter, *http.Request) { time.Sleep(moment) },
+				"/hang":  hang,
+			})
+			req.Steps = steps("click", "Go", "", "click", "Allow", "")
+			wantText(t, mustRender(t, sharedBrowser(t), req), "drawn 42")
 		})
 	}
 }

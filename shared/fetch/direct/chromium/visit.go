@@ -33,6 +33,8 @@ type visit struct {
 
 	// targetFollows is set while the next thing to do after settling is to wait for a target.
 	targetFollows bool
+	// hasTurnedBack is set from when a popup closes until the visit waits for its opener to settle.
+	hasTurnedBack bool
 
 	// resumed is set if the tab is a session's, and shows its page already.
 	resumed bool
@@ -176,7 +178,7 @@ func (v *visit) result(ctx context.Context) (result *Page, err error) {
 			}
 			return true, nil
 		}
-		if load.navigating {
+		if load.navigating || v.hasTurnedBack {
 			return false, v.settle(ctx)
 		}
 		if result, err = v.read(ctx, w, load.document); result == nil {

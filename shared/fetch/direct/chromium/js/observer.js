@@ -14,14 +14,23 @@ function noteMutation() {
 // Scroll handlers and intersection observers run only then.
 function expectPaint() {
   const asked = (state.paintAsked = performance.now());
-  requestAnimationFrame(() => requestAnimationFrame(() => {
+  // Chromium holds back messages and timers from an input until the next paint. This timer runs after those.
+  requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(() => {
     if (state.paintAsked === asked) state.paintAsked = undefined;
-  }));
+  })));
 }
 
+// isSureToPaint is false of what may be out of sight and so never drawn, and of a sandbox that runs no timers.
+const isSureToPaint = () => window === top && !read("hidden") && ask("runsscripts");
+
 function isPaintDue() {
-  const maxWaitMillis = 500; // A frame that is out of sight is never drawn.
+  const maxWaitMillis = isSureToPaint() ? 5000 : 500;
   return performance.now() - state.paintAsked < maxWaitMillis;
+}
+
+function noteLoad() {
+  noteChange();
+  if (isSureToPaint()) expectPaint();
 }
 
 function watchChanges(root) {
@@ -29,7 +38,8 @@ function watchChanges(root) {
     state.watched = new WeakSet();
     state.mutations = new MutationObserver(noteMutation);
     performance.addEventListener("shadowattached", noteMutation);
-    addEventListener("load", noteChange);
+    addEventListener("load", noteLoad);
+    if (read("readyState") === "complete") noteLoad();
   }
   if (state.watched.has(root)) return;
   state.watched.add(root);
@@ -78,7 +88,7 @@ methods.look = (refreshHeader) => {
     sparse: characters < sparseBelow,
     short: characters < shortBelow,
     placeholder: isPlaceholder(tree, sparseBelow),
-    timerDue: ask("timerdue") || isPaintDue(),
+    timerDue: ask("timerdue") || isPaintDue() || window.closed,
     refreshDue: refreshes.some((refresh) => refreshSeconds(refresh, true) <= soonSeconds),
     workPending: ask("workpending") || refreshes.some((refresh) => refreshSeconds(refresh, false) <= laterSeconds),
     quietMillis: Math.floor(performance.now() - state.lastChange),

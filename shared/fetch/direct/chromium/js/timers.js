@@ -70,6 +70,7 @@
   const answer = (name, isTrue) => performance.addEventListener(name, (question) => {
     if (isTrue()) question.preventDefault();
   });
+  answer("runsscripts", () => true);
   answer("closedroots", () => hasClosedRoots);
   answer("timerdue", () => [...delays.values()].some((delay) => delay <= soonMillis));
   answer("workpending", () => delays.size > 0 || hasChannel);
