@@ -81,18 +81,9 @@ func TestReference(t *testing.T) {
 	const file, marker = "../../docs/tools.md", "<!-- `make docs` writes the rest of this page from the server's own lists. -->\n"
 	s := withEveryTool(t)
 	var page strings.Builder
+	told := map[argument]bool{}
 	for _, value := range listed(t, s, "tools") {
-		tool := value.Members()
-		fmt.Fprintf(&page, "\n## %s\n\n%s\n\n| Argument | Type | Meaning |\n|---|---|---|\n", tool.Get("name").Text(), tool.Get("description").Text())
-		input := tool.Get("inputSchema").Members()
-		for _, property := range input.Get("properties").Members() {
-			required := ""
-			if strings.Contains(string(input.Get("required")), `"`+property.Name+`"`) {
-				required = ", required"
-			}
-			fmt.Fprintf(&page, "| `%s` | %s%s | %s |\n", property.Name, describe(property.Value), required, property.Value.Members().Get("description").Text())
-		}
-		fmt.Fprintf(&page, "\nThe result has the [common fields](#results). %s\n", tool.Get("outputSchema").Members().Get("description").Text())
+		writeTool(&page, value, told)
 	}
 	page.WriteString("\n## Prompts\n\n| Name | Arguments | Purpose |\n|---|---|---|\n")
 	for _, value := range listed(t, s, "prompts") {
@@ -120,6 +111,44 @@ func TestReference(t *testing.T) {
 	}
 }
 
+// An argument is a name with its type, its meaning, or both.
+type argument struct{ name, kind, meaning string }
+
+// writeTool gives a row to each argument that has something new to say, and names the others after the table.
+// It adds what it says to told.
+func writeTool(page *strings.Builder, value rawjson.Value, told map[argument]bool) {
+	tool := value.Members()
+	input := tool.Get("inputSchema").Members()
+	var rows, others []string
+	for _, property := range input.Get("properties").Members() {
+		name, kind := "`"+property.Name+"`", describe(property.Value)
+		meaning := property.Value.Members().Get("description").Text()
+		if strings.Contains(string(input.Get("required")), `"`+property.Name+`"`) {
+			kind += ", required"
+		}
+		typed, whole := argument{name: name, kind: kind}, argument{name, kind, meaning}
+		switch {
+		case meaning != "" && !told[whole]:
+			rows = append(rows, fmt.Sprintf("| %s | %s | %s |\n", name, kind, meaning))
+		case told[typed] && !strings.Contains(kind, " to ") && !strings.HasSuffix(kind, "required"):
+			others = append(others, name)
+		default:
+			others = append(others, fmt.Sprintf("%s (%s)", name, kind))
+		}
+		told[typed], told[whole] = true, true
+	}
+	fmt.Fprintf(page, "\n## %s\n\n%s\n\n", tool.Get("name").Text(), tool.Get("description").Text())
+	takes := "It takes"
+	if len(rows) > 0 {
+		takes = "It also takes"
+		fmt.Fprintf(page, "| Argument | Type | Meaning |\n|---|---|---|\n%s\n", strings.Join(rows, ""))
+	}
+	if len(others) > 0 {
+		fmt.Fprintf(page, "%s %s.\n\n", takes, strings.Join(others, ", "))
+	}
+	fmt.Fprintf(page, "**Result.** %s\n", tool.Get("outputSchema").Members().Get("description").Text())
+}
+
 func describe(value rawjson.Value) string {
 	schema := value.Members()
 	each := func(values []rawjson.Value, text func(rawjson.Value) string, separator string) string {
@@ -138,7 +167,7 @@ func describe(value rawjson.Value) string {
 		return fmt.Sprintf("%s to %s", schema.Get("minimum"), schema.Get("maximum"))
 	case kind == "array":
 		return "array of " + describe(schema.Get("items"))
-	case kind == "object" && len(schema.Get("properties").Members()) <= 3:
+	case kind == "object" && schema.Get("properties") != nil && len(schema.Get("properties").Members()) <= 4:
 		var names []rawjson.Value
 		for _, property := range schema.Get("properties").Members() {
 			names = append(names, rawjson.String(property.Name))
