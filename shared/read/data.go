@@ -26,8 +26,8 @@ import (
 // JSONPages is the type of several pages of JSON, one a line, on each of which jq runs in turn.
 const JSONPages media.Type = "application/x-pages+json"
 
-// shapeChars is the room for an input's shape in a note.
-const shapeChars = 1300
+// These are the room for an input's shape and for a pointer, in a note.
+const shapeChars, longestPointer = 1300, 200
 
 func isJSONLines(t media.Type) bool {
 	return slices.ContainsFunc([]string{"ndjson", "jsonl", "jsonlines", "json-lines"},
@@ -59,6 +59,9 @@ func (p *Page) formatToConvert() document.Format {
 	if source.Type.IsHTML() && holdsJSON(source.Bytes) {
 		source.Type = media.JSON
 	}
+	if p.View.JQ == "" && p.View.Pointer == "" && format == document.Records && source.IsText {
+		p.pointToList()
+	}
 	if p.View.JQ == "" && p.View.Pointer == "" {
 		return format
 	}
@@ -75,6 +78,16 @@ func (p *Page) formatToConvert() document.Format {
 		}
 	}
 	return document.Format(p.View.Format)
+}
+
+// pointToList makes the records those of the list that a JSON object wraps, if it does.
+func (p *Page) pointToList() {
+	if text := media.WithoutBOM(p.Source.Bytes); jsondoc.StartsAsJSON(text) && !isJSONLines(p.Source.Type) {
+		reply, _ := jsondoc.Parse(text) // What is no JSON wraps nothing.
+		if p.View.Pointer = reply.WrappedList(); p.View.Pointer != "" {
+			p.FetchNotes = append(p.FetchNotes, "The reply's list is at #"+chars.Clip(p.View.Pointer, longestPointer)+".")
+		}
+	}
 }
 
 // JSON returns the text as JSON or JSON Lines, if it is that. It needs the whole text.
@@ -188,7 +201,6 @@ func (p *Page) restate(ctx context.Context, value jsondoc.Document) error {
 }
 
 func (p *Page) point(ctx context.Context, whole jsondoc.Document) (jsondoc.Document, error) {
-	const longestPointer = 200
 	value, reached, found := whole.At(p.View.Pointer)
 	if found {
 		if value.IsLines {
@@ -206,6 +218,9 @@ func (p *Page) point(ctx context.Context, whole jsondoc.Document) (jsondoc.Docum
 func (p *Page) filter(ctx context.Context, program string, input jq.Input) error {
 	result, err := jq.Run(ctx, program, input)
 	p.Text, p.Type = result.Text, media.Plain
+	if input.OneByOne && err == nil && !result.IsBlank {
+		p.Notes.Add(pageByPageNote(input.Document))
+	}
 	if result.RanOnEach {
 		p.Notes.Add("The input is one array, so jq ran on each element, as after .[] |.")
 	}
@@ -229,6 +244,16 @@ func (p *Page) filter(ctx context.Context, program string, input jq.Input) error
 		p.noteShape(ctx, "jq gave only null or empty values. "+subject, input.Document)
 	}
 	return err
+}
+
+// pageByPageNote keeps a count or a sum for each page from passing for that of the list.
+func pageByPageNote(pages jsondoc.Document) string {
+	first, _, _ := pages.At("/0")
+	if pointer := first.WrappedList(); pointer != "" {
+		return "jq ran on each page in turn. With #" + chars.Clip(pointer, longestPointer) +
+			" after the url, it runs once on the joined list."
+	}
+	return "jq ran on each page in turn."
 }
 
 // noteShape comes before the other notes, since a result's notes are cut together.

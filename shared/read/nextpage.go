@@ -21,7 +21,7 @@ func (p *Page) findNextPage() {
 		}
 		if jsondoc.StartsAsJSON(text) {
 			reply, _ := jsondoc.Parse(text) // What is no JSON names no page.
-			onward := reply.NextPage()
+			onward := reply.NextPage(p.URL)
 			p.NextPage = cmp.Or(p.NextPage, otherAddress(p.URL, onward.Address))
 			if p.NextPage == "" {
 				p.cursor = onward.Cursor

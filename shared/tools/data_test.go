@@ -48,6 +48,10 @@ func (s *listSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	case path == "/cursor":
 		body, next = `{"items": [1], "next_cursor": "abc"}`, ""
+	case path == "/api.php" && r.FormValue("sroffset") == "":
+		body, next = `{"continue": {"sroffset": 2, "continue": "-||"}, "query": {"search": `+sacks+`}}`, ""
+	case path == "/api.php" && r.FormValue("continue") == "-||" && r.FormValue("list") == "search":
+		body, next = `{"query": {"search": [{"n": `+r.FormValue("sroffset")+`0}]}}`, ""
 	case path == "/spec.yaml":
 		kind, body, next = "text/plain", "paths:\n  /sacks:\n    get: {summary: List sacks}\n", ""
 	case path == "/mislabelled":
@@ -122,8 +126,11 @@ func TestMaxPages(t *testing.T) {
 		s.Call("foura_read", `{"url":%q,"jq":"length"}`, uri).OK("data", "6")
 		read("/sacks", `"jq":".[4].key","headers":{"X-Key":"k"}`).OK("data", "k")
 		read("/sacks?page=3", numbers).OK("data", "5,6", "pages_read", "1", "stopped", "done")
-		uri = read("/wrapped", `"jq":".items[0].n"`).OK("data", "1\n3\n5").Get("offloaded_resource_uri")
+		uri = read("/wrapped", `"jq":".items[0].n"`).OK("data", "1\n3\n5").Says("each page in turn", "#/items").Get("offloaded_resource_uri")
 		s.Call("foura_read", `{"url":%q,"jq":".items | length"}`, uri).OK("data", "2\n2\n2")
+		read("/wrapped", `"format":"records"`).OK("total_records", "6", "stopped", "done").Says("#/items")
+		read("/api.php?action=query&list=search#/query/search", numbers).OK("data", "1,2,20", "stopped", "done")
+		read("/story", `"format":"records"`).OK("total_records", "0", "stopped", "page_failed").Says("no main list")
 		read("/wrapped#/items", numbers).OK("data", "1,2,3,4,5,6")
 		read("/wrapped?page=3#/items", numbers).OK("data", "5,6")
 		read("/table", `"jq":"map(.Sack) | add"`).OK("data", "123456", "total_records", "6")

@@ -100,13 +100,29 @@ func TestNextPage(t *testing.T) {
 		`{"@odata.nextLink": "People?$skip=8"}`:                                     {Address: "People?$skip=8"},
 		`{"meta": {"pagination": {"next_page_url": "?p=2"}}}`:                       {Address: "?p=2"},
 		`{"links": [{"rel": "self", "href": "/1"}, {"rel": "next", "href": "/2"}]}`: {Address: "/2"},
+		`{"continue": {"gapcontinue": "A&B", "continue": "-||"}}`:                   {Address: "?action=query&continue=-%7C%7C&gapcontinue=A%26B", Cursor: ".continue"},
 		`{"has_more": true}`:                                                        {Cursor: ".has_more"},
 		`{"meta": {"next_cursor": "abc"}}`:                                          {Cursor: ".meta.next_cursor"},
 		`{"next": null, "has_more": false, "nextPageToken": ""}`:                    {},
 		`{"next": "2.0.0", "dist-tags": {"next": "/x"}, "items": [{"next": "/y"}]}`: {},
 	} {
-		if got := parse(t, text).NextPage(); got != want {
+		if got := parse(t, text).NextPage("https://a.test/api?action=query&clcontinue=old"); got != want {
 			t.Errorf("%s gave %+v", text, got)
+		}
+	}
+}
+
+func TestWrappedList(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"next": "/p/2", "results": [{"n": 1}, {"n": 2}]}`:           "/results",
+		`{"data": {"a/b c": [[10, 20], [30, 40]], "type": "matrix"}}`: "/data/a~1b%20c",
+		`{"cats": [{"n": 1}], "dogs": [{"n": 2}]}`:                    "",
+		`{"tags": ["red", "tall"]}`:                                   "",
+		`{"title": "The kiln is cold again", "labels": [{"n":1}]}`:    "",
+		`[{"rows": [{"n": 1}]}]`:                                      "",
+	} {
+		if got := parse(t, text).WrappedList(); got != want {
+			t.Errorf("%s gave %q", text, got)
 		}
 	}
 }

@@ -2,6 +2,8 @@ package jsondoc
 
 import (
 	"bytes"
+	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -33,12 +35,36 @@ type Onward struct {
 	Cursor string
 }
 
-// NextPage looks in the usual members of a reply.
-func (d Document) NextPage() (onward Onward) {
+// NextPage looks in the usual members of the reply from an address.
+func (d Document) NextPage(address string) (onward Onward) {
 	if d.Kind() == rawjson.KindObject {
 		onward.search(d, "", 0)
 	}
+	if onward.Address == "" && onward.Cursor == ".continue" {
+		onward.Address = continued(address, rawjson.Value(d.Text).Get("continue"))
+	}
 	return onward
+}
+
+// continued follows MediaWiki's API, where the next request is the first one with the members of "continue" added.
+func continued(address string, parameters rawjson.Value) string {
+	asked, err := url.Parse(address)
+	if err != nil || parameters.Get("continue") == nil {
+		return ""
+	}
+	query, err := url.ParseQuery(asked.RawQuery)
+	if err != nil || !query.Has("action") {
+		return "" // The request was in a body, or would not come out whole.
+	}
+	for name := range query {
+		if strings.HasSuffix(name, "continue") {
+			query.Del(name)
+		}
+	}
+	for _, member := range parameters.Members() {
+		query.Set(member.Name, cmp.Or(member.Value.Text(), strings.Trim(string(member.Value), `"`)))
+	}
+	return "?" + query.Encode()
 }
 
 func (o *Onward) search(object Document, path string, depth int) {

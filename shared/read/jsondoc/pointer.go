@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+
+	"foura-mcp/shared/base/rawjson"
 )
 
 // At returns the value at a JSON pointer, written as in a URL's fragment. "/" is the root, unless that has such a key.
@@ -40,4 +42,39 @@ func (d Document) child(step string) (child Document, found bool) {
 		index++
 	}
 	return child, found
+}
+
+// WrappedList returns the pointer to the list that an object is there to carry, such as an API's "results", or "".
+func (d Document) WrappedList() (pointer string) {
+	const deepest = 3
+	largest, total := 0, 0
+	var search func(object Document, path string, depth int)
+	search = func(object Document, path string, depth int) {
+		for name, value := range object.Children() {
+			if !value.isContainer() || 16*len(value.Text) < len(d.Text) {
+				continue
+			}
+			at := path + "/" + url.PathEscape(escapeStep(name.Text()))
+			if value.Kind() == rawjson.KindObject {
+				if depth < deepest {
+					search(value, at, depth+1)
+				}
+			} else if first, _ := value.child("0"); first.isContainer() {
+				if total += len(value.Text); len(value.Text) > largest {
+					pointer, largest = at, len(value.Text)
+				}
+			}
+		}
+	}
+	if d.Kind() == rawjson.KindObject {
+		search(d, "", 1)
+	}
+	if 2*largest <= total || 3*largest < len(d.Text) {
+		return ""
+	}
+	return pointer
+}
+
+func escapeStep(name string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(name, "~", "~0"), "/", "~1")
 }

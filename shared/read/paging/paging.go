@@ -170,8 +170,9 @@ func (w *walk) readNext(ctx context.Context) crawl.Stop {
 		return w.stop(w.reasonFor(page.Err),
 			"Page %d could not be read (%v), so the list is incomplete: it goes on at next_page.", number, page.Err)
 	case page.Redirect != "" || !read.SameOrigin(w.origin, page.URL):
-		return w.stop(OtherOrigin, "Page %d redirects to another origin, which is not followed, so the list may be incomplete.", number)
-	case w.texts[sha256.Sum256(page.Text)]:
+		return w.stop(OtherOrigin,
+			"Page %d redirects to another origin, which is not followed, so the list may be incomplete.", number)
+	case len(page.Text) > 0 && w.texts[sha256.Sum256(page.Text)]:
 		w.next = ""
 		return w.stop(Repeated, "Page %d repeats an earlier one, so the list ends before it.", number)
 	}
