@@ -18,6 +18,10 @@ Parameters:
     Default: "false"
     AllowedValues: ["true", "false"]
     Description: Use the browser function of functions/browser/template.yaml, which `make deploy` then deploys too.
+  Tools:
+    Type: String
+    Default: ""
+    Description: The only tools to offer, separated by commas, as in read,crawl. Empty means all that can work.
   AllowedHosts:
     Type: String
     Default: ""
@@ -122,6 +126,7 @@ Resources:
           FOURA_MCP_SSM_PREFIX: !Sub /foura-mcp/${Stage}
           FOURA_MCP_BACKEND: !Ref Backend
           FOURA_MCP_BROWSER_FUNCTION: !If [HasBrowser, !Sub "foura-browser-${Stage}", ""]
+          FOURA_MCP_TOOLS: !Ref Tools
           FOURA_MCP_PASSTHROUGH: !Ref Passthrough
           FOURA_MCP_PAYLOADS_BUCKET: !Ref Payloads
           FOURA_MCP_STATE_TABLE: !Ref State

@@ -15,6 +15,7 @@ import (
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/base/note"
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/server"
 	"foura-mcp/shared/toolkit"
@@ -36,6 +37,7 @@ func startLocal(cmd *cobra.Command, env getenv) (*toolRunner, error) {
 	if err != nil {
 		return nil, err
 	}
+	application.Tools.Enabled = offer.Tools // FOURA_MCP_TOOLS is for MCP clients.
 	settings, err := application.Settings.Get(cmd.Context())
 	if err != nil {
 		application.Close()
@@ -86,7 +88,7 @@ type toolFlags struct {
 
 // addToolFlags gives a command a flag for each of a tool's arguments, but for those that it takes in another way.
 func addToolFlags(command *cobra.Command, t *toolkit.Tool, except ...string) toolFlags {
-	options := slices.DeleteFunc(t.Input.Schema.Get("properties").Members(), func(option rawjson.Member) bool {
+	options := slices.DeleteFunc(t.Input.Publish(offer.Everything).Get("properties").Members(), func(option rawjson.Member) bool {
 		return slices.Contains(except, option.Name)
 	})
 	for _, option := range options {

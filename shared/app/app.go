@@ -93,9 +93,10 @@ func New(c Config) (*App, error) {
 		payloads = payload.S3{Bucket: env.PayloadsBucket, Client: c.AWS.S3}
 	}
 	a.Tools = &toolkit.Registry{Config: toolkit.Config{
-		Tools: tools.List(tools.Config{HasBrowser: a.engine != nil && a.engine.HasBrowser(), Search: search.New(search.Config{BraveBase: env.SearchBase, Dial: c.Network.Dial})}), Instructions: tools.Instructions,
-		Access:     fmt.Sprint(env.Backend, env.AllowedNetworks),
-		FetcherFor: a.fetcherFor, Meter: newMeter(c, env, store), Payloads: payloads, Log: c.Log, Slots: fair.NewSlots(env.MaxConcurrency),
+		Tools:        tools.List(tools.Config{Search: search.New(search.Config{BraveBase: env.SearchBase, Dial: c.Network.Dial})}),
+		Instructions: tools.Instructions, Enabled: env.Tools, OfferFor: a.offerFor,
+		Access: fmt.Sprint(env.Backend, env.AllowedNetworks), FetcherFor: a.fetcherFor, Meter: newMeter(c, env, store),
+		Payloads: payloads, Log: c.Log, Slots: fair.NewSlots(env.MaxConcurrency),
 	}}
 	signIn, err := a.newSignIn(c)
 	if err != nil {

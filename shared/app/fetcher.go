@@ -26,6 +26,8 @@ type backends struct {
 	// engine is nil unless it is the backend, or lends FourA its browser.
 	engine      *direct.Engine
 	engineGuard *netguard.Guard
+	// hasBrowser is set if the engine found a Chromium, or has the browser function.
+	hasBrowser bool
 }
 
 func newBackends(c Config, env *config.Env, settings *config.Source) backends {
@@ -41,7 +43,8 @@ func newBackends(c Config, env *config.Env, settings *config.Source) backends {
 	if env.BrowserFunction != "" {
 		engine.Browser = remote.New(remote.Config{Function: env.BrowserFunction, NewRequest: c.AWS.LambdaRequest})
 	}
-	return backends{api: api, engine: direct.New(engine), engineGuard: engine.Guard}
+	built := direct.New(engine)
+	return backends{api: api, engine: built, engineGuard: engine.Guard, hasBrowser: built.HasBrowser()}
 }
 
 // fetcherFor makes the Fetcher that every upstream request of a tool call goes through.

@@ -15,6 +15,7 @@ import (
 
 	"foura-mcp/shared/auth/oauth"
 	"foura-mcp/shared/auth/policy"
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/version"
 )
 
@@ -50,6 +51,8 @@ type Env struct {
 	// MemoryMB is what the process should stay within. Zero means that it has to find out.
 	MemoryMB  int
 	SSMPrefix string
+	// Tools are those that the operator lets callers see and call.
+	Tools offer.Set
 	Team
 	SignIn oauth.Settings
 
@@ -113,6 +116,9 @@ func ReadEnv(getenv func(string) string) (*Env, error) {
 		return nil, fmt.Errorf("FOURA_MCP_MEMORY_MB must be a whole number from %d to %d", leastMemoryMB, mostMemoryMB)
 	}
 	if err := readInto(&env.AllowedNetworks, get, "FOURA_MCP_ALLOWED_NETWORKS", asList(parseNetworks)); err != nil {
+		return nil, err
+	}
+	if err := readInto(&env.Tools, get, "FOURA_MCP_TOOLS", offer.Parse); err != nil {
 		return nil, err
 	}
 	return env, nil

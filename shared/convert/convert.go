@@ -133,7 +133,7 @@ func refusal(source *document.Source, hasConverter bool) *toolerr.Error {
 	mayBeReadable := hasConverter || source.Type.IsViewableImage() || source.Type == media.Binary
 	if source.Damaged() && mayBeReadable {
 		return unsupported("The body is %s, and was fetched as text, which damages it", source.Type.Name()).
-			Then("Call foura_read with the original URL, or fetch it again with returnBuffer.")
+			Then("Fetch it again with returnBuffer. foura_read with the original URL does that by itself.")
 	}
 	bytesHint := "If you need the bytes, read offloaded_resource_uri as a resource."
 	if source.Damaged() {

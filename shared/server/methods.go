@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/splice"
 	"foura-mcp/shared/store/payload"
@@ -39,13 +39,15 @@ type rpcError struct {
 }
 
 var methods = map[string]method{
-	"initialize": {}, "server/discover": {}, "ping": {}, "resources/list": {}, "resources/templates/list": {},
+	"ping": {}, "resources/list": {}, "resources/templates/list": {},
 
-	"tools/list":     {"tools", (*Server).listTools},
-	"tools/call":     {"content", (*Server).callTool},
-	"prompts/list":   {"prompts", (*Server).listPrompts},
-	"prompts/get":    {"messages", (*Server).getPrompt},
-	"resources/read": {"contents", (*Server).readPayload},
+	"initialize":      {"instructions", (*Server).instruct},
+	"server/discover": {"instructions", (*Server).instruct},
+	"tools/list":      {"tools", (*Server).listTools},
+	"tools/call":      {"content", (*Server).callTool},
+	"prompts/list":    {"prompts", (*Server).listPrompts},
+	"prompts/get":     {"messages", (*Server).getPrompt},
+	"resources/read":  {"contents", (*Server).readPayload},
 }
 
 func (s *Server) dispatch(ctx context.Context, x *exchange, id rawjson.Value, name string, params rawjson.Object) reply {
@@ -81,29 +83,34 @@ func unknown(kind, name string) methodResult {
 	return methodResult{error: &rpcError{code: codeInvalidParams, message: "Unknown " + kind + ": " + chars.Clip(name, longestName)}}
 }
 
-// describeTools returns a function that gives the tools' entries, which it encodes on first use.
-func describeTools(tools []*toolkit.Tool) func() []rawjson.Value {
-	return sync.OnceValue(func() (entries []rawjson.Value) {
-		for _, t := range tools {
+func (s *Server) instruct(_ context.Context, x *exchange, _ rawjson.Object) methodResult {
+	registry := s.config.Tools
+	return methodResult{value: splice.Parts{rawjson.String(registry.Offer(x.session).Tailor(registry.Instructions))}}
+}
+
+func (s *Server) listTools(_ context.Context, x *exchange, _ rawjson.Object) methodResult {
+	offered := s.config.Tools.Offer(x.session)
+	list, isKnown := s.toolLists.Load(offered)
+	if !isKnown {
+		list = describeTools(s.config.Tools.Tools, offered)
+		s.toolLists.Store(offered, list)
+	}
+	return methodResult{value: splice.Parts{list.(rawjson.Value)}}
+}
+
+func describeTools(tools []*toolkit.Tool, offered offer.Set) rawjson.Value {
+	var entries []rawjson.Value
+	for _, t := range tools {
+		if t.IsIn(offered) {
 			entries = append(entries, rawjson.Of(&mcp.Tool{
-				Name: t.Name, Title: t.Title, Description: t.Description,
-				InputSchema: t.Input.Schema.Value(), OutputSchema: t.Output.Schema(),
+				Name: t.Name, Title: t.Title, Description: offered.Tailor(t.Description),
+				InputSchema: t.Input.Publish(offered).Value(), OutputSchema: t.Output.Schema(offered),
 				Annotations: &mcp.ToolAnnotations{ReadOnlyHint: t.ReadOnly, IdempotentHint: t.ReadOnly,
 					DestructiveHint: new(!t.ReadOnly), OpenWorldHint: new(true)},
 			}))
 		}
-		return entries
-	})
-}
-
-func (s *Server) listTools(_ context.Context, x *exchange, _ rawjson.Object) methodResult {
-	var listed []splice.Parts
-	for i, entry := range s.toolEntries() {
-		if t := s.config.Tools.Tools[i]; t.Listed == nil || t.Listed(x.session.Settings) {
-			listed = append(listed, splice.Parts{entry})
-		}
 	}
-	return methodResult{value: splice.Array(listed...)}
+	return rawjson.Array(entries...)
 }
 
 func textBlock(content splice.Parts) splice.Parts {
@@ -113,7 +120,7 @@ func textBlock(content splice.Parts) splice.Parts {
 func (s *Server) callTool(ctx context.Context, x *exchange, params rawjson.Object) methodResult {
 	name := params.Get("name").Text()
 	called := s.config.Tools.Find(name)
-	if called == nil {
+	if called == nil || !called.IsIn(s.config.Tools.Enabled) {
 		return unknown("tool", name)
 	}
 	result := s.config.Tools.Call(ctx, x.session, called, params.Get("arguments"))
@@ -135,25 +142,27 @@ func (s *Server) callTool(ctx context.Context, x *exchange, params rawjson.Objec
 		more: []splice.Member{{Name: "structuredContent", Value: result.Structured}, {Name: "isError", Value: isError}}}
 }
 
-func (s *Server) listPrompts(context.Context, *exchange, rawjson.Object) methodResult {
-	var list []*mcp.Prompt
-	for _, prompt := range prompts.All {
+func (s *Server) listPrompts(_ context.Context, x *exchange, _ rawjson.Object) methodResult {
+	list := []*mcp.Prompt{}
+	for _, prompt := range prompts.For(s.config.Tools.Offer(x.session)) {
 		described := &mcp.Prompt{Name: prompt.Name, Title: prompt.Title, Description: prompt.Description}
 		for _, argument := range prompt.Arguments {
-			described.Arguments = append(described.Arguments, &mcp.PromptArgument{Name: argument.Name, Description: argument.Description, Required: argument.Required})
+			described.Arguments = append(described.Arguments,
+				&mcp.PromptArgument{Name: argument.Name, Description: argument.Description, Required: argument.Required})
 		}
 		list = append(list, described)
 	}
 	return methodResult{value: splice.Parts{rawjson.Of(list)}}
 }
 
-func (s *Server) getPrompt(_ context.Context, _ *exchange, params rawjson.Object) methodResult {
+func (s *Server) getPrompt(_ context.Context, x *exchange, params rawjson.Object) methodResult {
 	name := params.Get("name").Text()
-	i := slices.IndexFunc(prompts.All, func(prompt prompts.Prompt) bool { return prompt.Name == name })
+	offered := prompts.For(s.config.Tools.Offer(x.session))
+	i := slices.IndexFunc(offered, func(prompt prompts.Prompt) bool { return prompt.Name == name })
 	if i < 0 {
 		return unknown("prompt", name)
 	}
-	message, err := prompts.All[i].Message(params.Get("arguments").Members())
+	message, err := offered[i].Message(params.Get("arguments").Members())
 	if err != nil {
 		return methodResult{error: &rpcError{code: codeInvalidParams, message: err.Error()}}
 	}
@@ -169,7 +178,8 @@ func (s *Server) readPayload(ctx context.Context, x *exchange, params rawjson.Ob
 	about := rawjson.Object{{Name: "uri", Value: uri}}
 	ctx, cancel := context.WithTimeout(ctx, longestResourceRead)
 	defer cancel()
-	resource, err := s.config.Tools.Presenter(x.session).Resource(ctx, uri.Text())
+	presenter := s.config.Tools.Presenter(x.session)
+	resource, err := presenter.Resource(ctx, uri.Text())
 	if errors.Is(err, payload.ErrNotFound) {
 		return methodResult{error: &rpcError{x.protocol().missingResourceCode(), payload.NotFoundMessage(uri.Text()), about}}
 	} else if err != nil {
@@ -177,7 +187,7 @@ func (s *Server) readPayload(ctx context.Context, x *exchange, params rawjson.Ob
 			about.Set("size_bytes", rawjson.Int(tooLarge.Size))
 			about.SetText("download_url", tooLarge.Link)
 		}
-		return methodResult{error: &rpcError{codeInternal, err.Error(), about}}
+		return methodResult{error: &rpcError{codeInternal, presenter.Offer.Tailor(err.Error()), about}}
 	}
 	about.SetText("mimeType", resource.Type)
 	content := splice.Member{Name: "text", Value: resource.Content}

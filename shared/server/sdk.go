@@ -54,14 +54,12 @@ const (
 
 func newSDK(registry *toolkit.Registry) *sdk {
 	server := mcp.NewServer(&mcp.Implementation{Name: version.Name, Version: version.Number}, &mcp.ServerOptions{
-		Instructions: registry.Instructions,
 		// A client that is promised notifications holds a Lambda invocation open for them.
 		Capabilities: &mcp.ServerCapabilities{Tools: new(mcp.ToolCapabilities), Prompts: new(mcp.PromptCapabilities), Resources: new(mcp.ResourceCapabilities)},
 		SetCacheable: func(_ context.Context, request mcp.Request, cache *mcp.Cacheable) {
-			if _, isPayload := request.(*mcp.ReadResourceRequest); isPayload {
-				cache.CacheScope = "private"
-			} else {
-				cache.CacheScope, cache.TTLMs = "public", int(time.Hour.Milliseconds())
+			cache.CacheScope = "private" // Even the lists depend on who asks.
+			if _, isPayload := request.(*mcp.ReadResourceRequest); !isPayload {
+				cache.TTLMs = int(time.Hour.Milliseconds())
 			}
 		},
 	})

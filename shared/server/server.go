@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"sync"
 	"time"
 
 	"foura-mcp/shared/auth"
@@ -50,14 +51,14 @@ type Server struct {
 	config Config
 	sdk    *sdk
 	mux    *http.ServeMux
-	// toolEntries gives each tool's entry in tools/list.
-	toolEntries func() []rawjson.Value
+	// toolLists has the JSON of tools/list for each offer.Set that was asked for.
+	toolLists sync.Map
 }
 
 // New returns a Server.
 func New(config Config) *Server {
 	config.Limit.Bytes = cmp.Or(config.Limit.Bytes, defaultLimit)
-	s := &Server{config: config, sdk: newSDK(config.Tools), mux: http.NewServeMux(), toolEntries: describeTools(config.Tools.Tools)}
+	s := &Server{config: config, sdk: newSDK(config.Tools), mux: http.NewServeMux()}
 
 	// The checks run from the outside in, in the order that docs/errors.md gives.
 	mcp := s.route(s.withSettings(s.checkHost(s.checkOrigin(onlyPost(s.authenticate(s.serveMCP))))))

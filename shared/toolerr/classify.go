@@ -38,7 +38,7 @@ func Classify(call *fetch.Call, reply *fetch.Reply, err error) *Error {
 		e.Hint = "The target may already have acted on this request, so check its state before sending it again."
 	}
 	if e.Hint == "" {
-		e.Hint = usualHint(call.Service, e)
+		e.Hint = usualHint(call, e)
 	}
 	return e
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/toolkit/schema"
 )
@@ -16,13 +17,14 @@ type OutputSchema struct {
 	Fields []schema.Field
 }
 
-// Schema publishes the description.
-func (o OutputSchema) Schema() rawjson.Value {
-	return rawjson.Object{
-		{Name: "type", Value: rawjson.String("object")},
-		{Name: "description", Value: rawjson.String(o.Doc)},
-		{Name: "properties", Value: schema.Properties(o.Fields)},
-	}.Value()
+// Schema publishes the description, as far as it is offered.
+func (o OutputSchema) Schema(offered offer.Set) rawjson.Value {
+	published := rawjson.Object{{Name: "type", Value: rawjson.String("object")}}
+	if offered.Has(offer.Whole) {
+		published.SetText("description", offered.Tailor(o.Doc))
+	}
+	published.Set("properties", schema.Properties(o.Fields, offered))
+	return published.Value()
 }
 
 // The types of a result's fields.
@@ -34,23 +36,23 @@ var (
 
 // CommonOutput are the fields that any tool's result may have.
 var CommonOutput = []schema.Field{
-	{Name: "status", Type: Integer, Doc: "HTTP status."},
+	{Name: "status", Type: Integer},
 	{Name: "credits", Type: Number},
 	{Name: "budget_left", Type: Number},
 	{Name: "request_id", Type: String},
 	{Name: "total_chars", Type: Integer},
 	{Name: "next_offset", Type: Integer},
-	{Name: "offloaded_resource_uri", Type: String, Doc: "Pass it to foura_read as url."},
+	{Name: "offloaded_resource_uri", Type: String},
 	{Name: "size_bytes", Type: Integer},
 	{Name: "note", Type: String},
 	{Name: "service", Type: String},
-	{Name: "code", Type: String, Doc: "Stable name of the failure."},
+	{Name: "code", Type: String},
 	{Name: "error", Type: String},
 	{Name: "source", Type: String},
 	{Name: "reason", Type: String},
 	{Name: "hint", Type: String},
 	{Name: "retryable", Type: schema.Boolean},
-	{Name: "retryAfter", Type: Number, Doc: "Seconds to wait."},
+	{Name: "retryAfter", Type: Number},
 }
 
 // conform renames, in place, the backend's fields that have one of our names but another type.

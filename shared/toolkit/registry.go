@@ -17,6 +17,7 @@ import (
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/fair"
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/fetch"
@@ -31,6 +32,11 @@ import (
 type Config struct {
 	// Tools are in the order that clients show them.
 	Tools []*Tool
+	// Enabled are the only tools that clients may see and call.
+	Enabled offer.Set
+	// OfferFor says what can work for a caller. An enabled tool that cannot is not listed,
+	// but can still be called, so that its handler can say what it needs.
+	OfferFor func(caller *auth.Principal, settings *config.Settings) offer.Set
 	// Instructions tell a model how the tools fit together.
 	Instructions string
 	// FetcherFor makes the caller's one way out, for the one call that is being metered.
@@ -56,9 +62,20 @@ func (r *Registry) Find(name string) *Tool {
 	return r.Tools[i]
 }
 
+// Offer returns the tools that a session is told of, and the features that they have.
+func (r *Registry) Offer(session Session) offer.Set {
+	offered := r.OfferFor(&session.Principal, session.Settings) & (r.Enabled | ^offer.Tools)
+	// Programs for the original may check their calls against FourA's schemas. Brief ones lean on these two tools.
+	if offered.Has(offer.FourA) || !offered.Has(offer.Read|offer.Single) {
+		offered |= offer.Whole
+	}
+	return offered
+}
+
 // Presenter returns the one for a session, which reaches only that caller's payloads.
 func (r *Registry) Presenter(session Session) present.Presenter {
-	return present.Presenter{Limit: session.Limit, Payloads: payload.Store{Blobs: r.Payloads, Owner: session.Principal.ID, Log: r.Log.Logger}}
+	payloads := payload.Store{Blobs: r.Payloads, Owner: session.Principal.ID, Log: r.Log.Logger}
+	return present.Presenter{Limit: session.Limit, Payloads: payloads, Offer: r.Offer(session)}
 }
 
 // Call runs a tool. Every failure is a Result too.

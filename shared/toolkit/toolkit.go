@@ -11,6 +11,7 @@ import (
 
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/auth/meter"
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/fetch"
@@ -21,7 +22,7 @@ import (
 
 // A Tool is a definition and its handler.
 type Tool struct {
-	// Name starts with "foura_".
+	// Name is "foura_" and one of offer.Names.
 	Name        string
 	Title       string
 	Description string
@@ -32,11 +33,11 @@ type Tool struct {
 	Output OutputSchema
 	// Timeout applies when the arguments have no timeout_ms.
 	Timeout time.Duration
-	// Listed reports whether tools/list shows the tool. Nil means always. One that is not listed
-	// can still be called, so that its handler can say what it needs.
-	Listed func(settings *config.Settings) bool
-	Run    Handler
+	Run     Handler
 }
+
+// IsIn reports whether a set has the tool.
+func (t *Tool) IsIn(tools offer.Set) bool { return tools&offer.Tool(t.Name) != 0 }
 
 // service is the tool's name in an error's envelope.
 func (t *Tool) service() string { return strings.TrimPrefix(t.Name, "foura_") }
@@ -77,6 +78,6 @@ type Call struct {
 	Cache *cache.Cache
 	// Meter is already a part of Fetcher. It also knows what requests cost.
 	Meter *meter.Call
-	// Presenter has the transport's Limit and the caller's Payloads.
+	// Presenter has the transport's Limit, and the caller's Payloads and Offer.
 	present.Presenter
 }

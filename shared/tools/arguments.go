@@ -9,6 +9,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch/exits"
@@ -20,10 +21,13 @@ import (
 // MostChars is the largest max_chars.
 const MostChars = 200_000
 
+// anyInteger is the brief schema of a number whose limit is far from what a model would choose.
+const anyInteger = `{"type":"integer"}`
+
 var (
-	milliseconds = schema.Integer(0, 120_000)
+	milliseconds = schema.Integer(0, 120_000).Briefly(anyInteger)
 	redirects    = schema.Integer(0, 20)
-	maxChars     = schema.Integer(1, MostChars)
+	maxChars     = schema.Integer(1, MostChars).Briefly(anyInteger)
 	status       = schema.UnpublishedRange(0, 999)
 )
 
@@ -76,11 +80,11 @@ func withJSONType(pairs rawjson.Value) rawjson.Value {
 	return rawjson.Array(append(headers, rawjson.Value(`["Content-Type","application/json"]`))...)
 }
 
-var validate = schema.ObjectOf(
-	schema.Field{Name: "status", Type: rule(schema.ListOf(status))},
-	schema.Field{Name: "headers", Type: rule(schema.MapOf(schema.Verbatim))},
-	schema.Field{Name: "data", Type: rule(schema.ListOf(schema.Text))},
-)
+var validateFields = []schema.Field{
+	{Name: "status", Type: rule(schema.ListOf(status))},
+	{Name: "headers", Type: rule(schema.MapOf(schema.Verbatim))},
+	{Name: "data", Type: rule(schema.ListOf(schema.Text))},
+}
 
 func rule(entries schema.Type) schema.Type {
 	return schema.ObjectOf(schema.Field{Name: "accept", Type: entries}, schema.Field{Name: "fail", Type: entries})
@@ -110,13 +114,16 @@ func oneLine(path string, value rawjson.Value) (rawjson.Value, error) {
 	return value, nil
 }
 
+const proxyDoc = "An exit id from foura_proxy, or an http:// or socks5:// proxy URL." +
+	offer.Else + "An http:// or socks5:// proxy URL."
+
 // The arguments that several of the forwarding tools take.
 var (
 	urlField      = schema.Field{Name: "url", Type: schema.Word, Required: true, Doc: "http(s) URL. {ts} becomes the current time, to get past caches."}
-	headersField  = schema.Field{Name: "headers", Type: headerPairs, Doc: "An object, or [name, value] pairs. Cookies go in a Cookie header."}
+	headersField  = schema.Field{Name: "headers", Type: headerPairs, Doc: "Cookies go in a Cookie header."}
 	dataField     = schema.Field{Name: "data", Type: requestBody, Doc: "Request body: a string is sent as it is, anything else as JSON."}
-	proxyField    = schema.Field{Name: "proxy", Type: schema.Word, Doc: "An exit id from foura_proxy, or an http:// or socks5:// proxy URL."}
-	validateField = schema.Field{Name: "validate", Type: validate,
+	proxyField    = schema.Field{Name: "proxy", Type: schema.Word, Doc: proxyDoc}
+	validateField = schema.Field{Name: "validate", Type: schema.ObjectOf(validateFields...),
 		Doc: "Conditions on the response: each group needs one accept entry and no fail entry. " +
 			"headers and data match substrings. status.accept makes a 4xx or 5xx a success."}
 	ignoreProxiesField = schema.Field{Name: "ignoreProxies", Type: schema.ListOf(schema.Word), Doc: "Exit ids to avoid."}
@@ -138,16 +145,16 @@ var requestFields = slices.Clip([]schema.Field{
 	{Name: "server_response_timeout_ms", Type: milliseconds},
 	{Name: "dns_cache_timeout_sec", Type: schema.Integer(0, 240)},
 	{Name: "unblocker", Type: schema.Boolean, Doc: "Add the headers that a browser sends. Default true."},
-	{Name: "browser", Type: schema.Word, Doc: "FourA only. Browser to imitate: Chrome, Edge, Safari, Firefox or Tor."},
-	{Name: "os", Type: schema.Word, Doc: "FourA only. Windows, macOS, Android or iOS."},
-	{Name: "version", Type: schema.Word, Doc: "FourA only. That browser's version."},
-	{Name: "profile", Type: schema.Word, Doc: "FourA only. An id from api.foura.ai/api/profiles."},
+	{Name: "browser", Type: schema.Word, Needs: offer.FourA, Doc: "Browser to imitate: Chrome, Edge, Safari, Firefox or Tor."},
+	{Name: "os", Type: schema.Word, Needs: offer.FourA, Doc: "Windows, macOS, Android or iOS."},
+	{Name: "version", Type: schema.Word, Needs: offer.FourA, Doc: "That browser's version."},
+	{Name: "profile", Type: schema.Word, Needs: offer.FourA, Doc: "An id from api.foura.ai/api/profiles."},
 })
 
 // presentationFields shape the result, and never go to the backend.
 var presentationFields = []schema.Field{
-	{Name: "format", Type: schema.Enum(append([]string{string(document.Raw)}, pageFormats...)...), Doc: "Convert the body as foura_read does. Default raw."},
-	{Name: jqField.Name, Type: jqField.Type, Doc: "As in foura_read."},
+	{Name: "format", Type: schema.Enum(append([]string{string(document.Raw)}, pageFormats...)...), Doc: "Convert the body. Default raw."},
+	{Name: jqField.Name, Type: jqField.Type, Doc: "As in foura_read." + offer.Else + jqField.Doc},
 	{Name: "max_chars", Type: maxChars, Doc: "Return this much of the body, and store the rest."},
 	{Name: "offload_large", Type: schema.Boolean, Doc: "Store a body of 50 KB or more and return a link."},
 }
@@ -166,6 +173,19 @@ func undocumented(fields []schema.Field) []schema.Field {
 	return fields
 }
 
+// brief is undocumented, with all but the chief fields published only with offer.Whole.
+func brief(fields []schema.Field, chief ...string) []schema.Field {
+	fields = undocumented(fields)
+	for i := range fields {
+		if !slices.Contains(chief, fields[i].Name) {
+			fields[i].Needs |= offer.Whole
+		}
+	}
+	return fields
+}
+
 func forwardedOutput(passedThrough string) toolkit.OutputSchema {
-	return toolkit.OutputSchema{Doc: "Also has " + passedThrough + ".", Fields: undocumented(toolkit.CommonOutput)}
+	return toolkit.OutputSchema{
+		Doc: "Also has " + passedThrough + ".", Fields: brief(toolkit.CommonOutput, "code", "error"),
+	}
 }

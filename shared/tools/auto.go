@@ -10,20 +10,20 @@ var auto = &toolkit.Tool{
 	Name:  "foura_auto",
 	Title: "Fetch by whichever route works",
 	Description: "Get the raw response from a hard site: tries proxies and a browser until one is accepted, " +
-		"and returns a session to replay on foura_single or foura_browser. " +
+		"and returns a session to replay. " +
 		"Set validate.data.accept to text that only the real page has. It can take minutes and cost the most. " +
 		"To read a page, prefer foura_read.",
 	Input: forwardedInput(
-		urlField,
+		schema.Field{Name: "url", Type: schema.Word, Required: true},
 		schema.Field{Name: "method", Type: method, Doc: "Default GET."},
 		schema.Field{Name: "headers", Type: headerPairs},
 		schema.Field{Name: "data", Type: requestBody},
-		schema.Field{Name: "validate", Type: validate, Doc: "As for foura_single."},
+		schema.Field{Name: "validate", Type: schema.ObjectOf(brief(validateFields, "data")...), Doc: "As for foura_single."},
 		schema.Field{Name: "returnSession", Type: schema.Boolean, Doc: "Default true."},
-		schema.Field{Name: "forceProxy", Type: schema.Boolean, Doc: "false tries a cheap direct request first. Default true where there are proxies."},
+		schema.Field{Name: "forceProxy", Type: schema.Boolean, Doc: "false tries a cheap direct request first. Default true."},
 		schema.Field{Name: "timeout_ms", Type: schema.Integer(5000, 180_000), Doc: "For all attempts together. Default 120000."},
 		ignoreProxiesField,
-		schema.Field{Name: "followRedirects", Type: redirects, Doc: "Most redirects to follow. Default 5."},
+		schema.Field{Name: "followRedirects", Type: redirects, Doc: "Default 5."},
 	),
 	Output:  forwardedOutput("data (the body), headers, meta (rung, attempts, credits), session (proxy, cookies, userAgent)"),
 	Timeout: fetch.Auto.DefaultTimeout(),

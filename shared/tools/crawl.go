@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
@@ -45,12 +44,12 @@ var Crawl = &toolkit.Tool{
 		schema.Field{Name: keepURLsField.Name, Type: keepURLsField.Type},
 		schema.Field{Name: "headers", Type: briefHeaders},
 		schema.Field{Name: maxAgeField.Name, Type: maxAgeField.Type},
-		schema.Field{Name: sessionField.Name, Type: sessionField.Type},
+		schema.Field{Name: sessionField.Name, Type: sessionField.Type, Needs: sessionField.Needs},
 		schema.Field{Name: "timeout_ms", Type: readTimeout},
 	),
 	Output: toolkit.OutputSchema{
 		Doc: "Also has passages, failed, pages_stored, pages_unread and age.",
-		Fields: []schema.Field{
+		Fields: brief([]schema.Field{
 			{Name: "data", Type: toolkit.String},
 			{Name: "pages_read", Type: toolkit.Integer},
 			{Name: "stopped", Type: toolkit.String},
@@ -59,16 +58,14 @@ var Crawl = &toolkit.Tool{
 			{Name: "note", Type: toolkit.String},
 			{Name: "code", Type: toolkit.String},
 			{Name: "error", Type: toolkit.String},
-		},
+		}, "data", "pages_read", "stopped", "code"),
 	},
 	Timeout: read.DefaultTimeout,
 	Run:     toolkit.Typed(runCrawl),
 }
 
 // briefHeaders takes pairs too, but publishes only the object, since every conversation pays for tools/list.
-var briefHeaders = schema.Type{
-	Schema: rawjson.Value(`{"type":"object","additionalProperties":{"type":"string"}}`).Members(), Read: headerPairs.Read,
-}
+var briefHeaders = schema.Literal(headersObjectSchema, headerPairs.Read)
 
 type crawlArguments struct {
 	URL        string            `json:"url"`

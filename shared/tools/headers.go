@@ -13,8 +13,11 @@ import (
 )
 
 // Every tool takes headers as pairs or as an object, and passes them on in the form that its endpoint wants.
-const headersSchema = `{"anyOf":[{"type":"object","additionalProperties":{"type":"string"}},` +
-	`{"type":"array","items":{"type":"array","items":{"type":"string"}}}]}`
+const (
+	headersObjectSchema = `{"type":"object","additionalProperties":{"type":"string"}}`
+	headersSchema       = `{"anyOf":[` + headersObjectSchema +
+		`,{"type":"array","items":{"type":"array","items":{"type":"string"}}}]}`
+)
 
 var headerPairs = headersAs(func(headers fetch.Headers) rawjson.Value { return rawjson.Of(headers) })
 
@@ -52,7 +55,7 @@ func headersAs(encode func(headers fetch.Headers) rawjson.Value) schema.Type {
 			}
 		}
 		return encode(headers), nil
-	})
+	}).Briefly(headersObjectSchema)
 }
 
 var headerText = schema.Verbatim.Then(oneLine)

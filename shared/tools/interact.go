@@ -8,7 +8,6 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/rawjson"
-	"foura-mcp/shared/config"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/read"
 	"foura-mcp/shared/toolerr"
@@ -19,13 +18,14 @@ import (
 
 const mostSteps = 20
 
-// NewInteract returns foura_interact, which is listed only if the server has a browser of its own.
-func NewInteract(hasBrowser bool) *toolkit.Tool {
+// NewInteract returns foura_interact.
+func NewInteract() *toolkit.Tool {
 	return &toolkit.Tool{
 		Name:  "foura_interact",
 		Title: "Use a page in a browser",
-		Description: "Take steps in a browser: log in, fill in forms, upload. Returns the page as foura_read does, " +
-			"its controls and a session. Pass session to go on in that page, with no url.",
+		Description: "Take steps in a browser: log in, fill in forms, upload. " +
+			"Returns the page, its controls and a session. Its options are as in foura_read. " +
+			"Pass session to go on in that page, with no url.",
 		Input: schema.ObjectOf(
 			schema.Field{Name: "url", Type: schema.Word},
 			schema.Field{Name: "session", Type: sessionID},
@@ -43,11 +43,10 @@ func NewInteract(hasBrowser bool) *toolkit.Tool {
 			schema.Field{Name: "timeout_ms", Type: milliseconds},
 		),
 		Output: toolkit.OutputSchema{
-			Doc:    "As foura_read's, with session, steps, controls and cookies.",
+			Doc:    "Has session, steps, controls and cookies. The rest is as in foura_read.",
 			Fields: []schema.Field{{Name: "data", Type: toolkit.String}, {Name: "code", Type: toolkit.String}},
 		},
 		Timeout: read.DefaultTimeout,
-		Listed:  func(*config.Settings) bool { return hasBrowser },
 		Run:     toolkit.Typed(new(interactor).run),
 	}
 }

@@ -157,10 +157,10 @@ func TestWithoutTheBuiltInBrowserNothingIsSent(t *testing.T) {
 		"FourA":       {nil, harness.Token, "FOURA_MCP_OWN_BROWSER=true", false},
 		"no Chromium": {map[string]string{"FOURA_MCP_BACKEND": "direct", "FOURA_MCP_CHROMIUM": t.TempDir() + "/absent"}, harness.Token, "FOURA_MCP_CHROMIUM", false},
 		"a caller's own key": {map[string]string{"FOURA_MCP_BACKEND": "direct", "FOURA_MCP_PASSTHROUGH": "true", "FOURA_MCP_CHROMIUM": testenv.Browser(t)},
-			"pk_live_someone_elses_key", "for a token", true},
+			"pk_live_someone_elses_key", "for a token", false},
 	} {
 		s := harness.Start(t, harness.Options{Site: site, Env: c.env})
-		if isListed := strings.Contains(s.Request("tools/list", "{}").Body, `"foura_interact"`); isListed != c.isListed {
+		if isListed := strings.Contains(s.As(c.token).Request("tools/list", "{}").Body, `"foura_interact"`); isListed != c.isListed {
 			t.Errorf("%s: listed is %v", name, isListed)
 		}
 		caller := s.As(c.token)

@@ -87,7 +87,7 @@ func describeDocument(out *present.Output, page *read.Page) {
 	out.Fields.SetText("next_page", page.NextPage)
 	out.AddNote(page.Notes.Texts()...)
 	if page.IsPartOfList() {
-		out.AddNote("This is one page of a longer list: foura_read with max_pages reads on.")
+		out.AddNote("This is one page of a longer list. foura_read with max_pages reads on.")
 	}
 }
 

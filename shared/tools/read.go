@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/convert/document"
 	css "foura-mcp/shared/convert/html/selector"
@@ -39,9 +40,11 @@ var Read = &toolkit.Tool{
 		schema.Field{Name: "find", Type: phrase, Doc: "Return every passage with this exact phrase."},
 		schema.Field{Name: "format", Type: readFormat,
 			Doc: "Default markdown. records has the rows of a list or table; " +
-				"metadata has author, date and JSON-LD; outline has headings, or JSON's shape; explain lists what was left out; " +
-				"screenshot pictures the viewport, full_page or selector."},
-		schema.Field{Name: "wait_for", Type: target, Doc: "Render until these words or this CSS selector appear. It and screenshot need the built-in browser."},
+				"metadata has author, date and JSON-LD; outline has headings, or JSON's shape; explain lists what was left out. " +
+				"screenshot renders, like " + offer.Rendering + ", and pictures the viewport, full_page or selector." +
+				offer.Else + "screenshot gives the pictures in a PDF's page_range."},
+		schema.Field{Name: "wait_for", Type: target, Needs: offer.OwnBrowser,
+			Doc: "Render in a browser until these words or this CSS selector appear."},
 		schema.Field{Name: "full_page", Type: schema.Boolean, Doc: "Keep menus and footers too."},
 		schema.Field{Name: "selector", Type: selector, Doc: "CSS: return only what it matches."},
 		jqField, maxPagesField, maxCreditsField,
@@ -57,11 +60,11 @@ var Read = &toolkit.Tool{
 	),
 	Output: toolkit.OutputSchema{
 		Doc: "Also has via, content_type, next_page, pages_read, stopped, total_pages, passages or matches, and with urls, results.",
-		Fields: slices.Concat([]schema.Field{
+		Fields: brief(slices.Concat([]schema.Field{
 			{Name: "data", Type: toolkit.String},
 			{Name: "title", Type: toolkit.String},
 			{Name: "url", Type: toolkit.String},
-		}, toolkit.CommonOutput),
+		}, toolkit.CommonOutput), "data", "next_offset", "offloaded_resource_uri", "note", "code", "error", "hint"),
 	},
 	Timeout: read.DefaultTimeout,
 	Run:     toolkit.Typed(runRead),
@@ -105,7 +108,7 @@ const (
 	longestPhrase = 500
 )
 
-var readTimeout = schema.Integer(0, 180_000)
+var readTimeout = schema.Integer(0, 180_000).Briefly(anyInteger)
 
 var phrase = schema.Normalised(func(path, word string) (string, error) {
 	if utf8.RuneCountInString(word) > longestPhrase {
@@ -207,7 +210,7 @@ func readMany(ctx context.Context, call *toolkit.Call, arguments readArguments) 
 	out := new(present.Output)
 	failures := showResults(call, out, entries, func(entries []entry) (results []result) {
 		for _, e := range entries {
-			results = append(results, e.result())
+			results = append(results, e.result(call.Offer))
 		}
 		return results
 	})

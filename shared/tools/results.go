@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/toolerr"
 	"foura-mcp/shared/toolkit"
@@ -40,12 +41,12 @@ type result struct {
 	Data       *string      `json:"data,omitempty"`
 }
 
-func (e entry) result() result {
-	r := result{URL: e.url, URI: e.uri, Age: e.age,
-		Note: chars.Clip(strings.Join(slices.Concat(e.notes, e.taken.notes), " "), longestRemark)}
+func (e entry) result(offered offer.Set) result {
+	notes := offered.Tailor(strings.Join(slices.Concat(e.notes, e.taken.notes), " "))
+	r := result{URL: e.url, URI: e.uri, Age: e.age, Note: chars.Clip(notes, longestRemark)}
 	if e.err != nil {
 		r.Status, r.Code, r.Error, r.Reason = e.err.Status, e.err.Code, chars.Clip(e.err.Message, longestRemark), e.err.Reason
-		r.Retryable, r.RetryAfter, r.Hint = &e.err.Retryable, e.err.RetryAfter, e.err.Hint
+		r.Retryable, r.RetryAfter, r.Hint = &e.err.Retryable, e.err.RetryAfter, e.err.For(offered).Hint
 		return r
 	}
 	r.Data, r.NextOffset = new(string(e.taken.text)), e.taken.nextOffset()
@@ -123,8 +124,9 @@ func showResults(call *toolkit.Call, out *present.Output, entries []entry, list 
 	for i, r := range list(sharing(entries, textRoom(call, len(entries)))) {
 		out.Text = r.appendText(out.Text, i+1)
 	}
+	const howToReadOn = "To read on in a page, call foura_read with its stored address as url, and an offset or a query."
 	if isAnyStored {
-		out.Text = append(out.Text, "\n\n[To read on in a page, call foura_read with its stored address as url, and an offset or a query.]"...)
+		out.GoOn = func(int, bool) string { return howToReadOn }
 	}
 	return failures
 }

@@ -160,7 +160,7 @@ func (s selection) howToGoOn(uri string, takesOffset bool, shown int, isAll bool
 	case next < s.total && next == s.sectionEnd:
 		return fmt.Sprintf("The section ends here. To read on, call foura_read with %s and offset %d.", source, next)
 	case next < s.total && uri == "" && !takesOffset:
-		return fmt.Sprintf("Cut after %d of %d characters. For more, raise max_chars or call foura_read.", next, s.total)
+		return fmt.Sprintf("Cut after %d of %d characters. For more, raise max_chars.", next, s.total)
 	case next < s.total:
 		return fmt.Sprintf("Cut after %d of %d characters. For the rest, call foura_read with %s and offset %d.", next, s.total, source, next)
 	case uri != "":

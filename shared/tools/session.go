@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/store/payload"
@@ -28,7 +29,8 @@ const (
 var sessionID = schema.Normalised(func(_, word string) (string, error) { return strings.ToLower(word), nil })
 
 // sessionField is the argument of the tools that only borrow a session's cookies.
-var sessionField = schema.Field{Name: "session", Type: sessionID, Doc: "From foura_interact."}
+var sessionField = schema.Field{Name: "session", Type: sessionID, Needs: offer.Interact,
+	Doc: "From foura_interact, to read with its login."}
 
 // A sessionRecord is what the payload store keeps of a browser session. Fields are only added.
 type sessionRecord struct {
@@ -55,8 +57,8 @@ func loadSession(ctx context.Context, call *toolkit.Call, id string) (record ses
 		return record, toolerr.New(toolerr.ServiceUnavailable, toolerr.FromServer, "The session cannot be opened: %v", err)
 	case errors.Is(err, payload.ErrNotFound), err == nil && !time.Now().Before(record.Expires):
 		return record, toolerr.New(toolerr.NotFound, toolerr.FromRequest, "Session not found").
-			Then("A session lasts an hour from its last step or look, for the credential that made it: " +
-				"call foura_interact with url and no session.")
+			Then("A session lasts an hour from its last step or look, for the credential that made it. " +
+				"Call foura_interact with url and no session.")
 	}
 	return record, err
 }

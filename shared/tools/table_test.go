@@ -16,18 +16,14 @@ import (
 
 var update = flag.Bool("update", false, "rewrite docs/tools.md")
 
-func listed(t *testing.T, s *harness.Server, kind string) []rawjson.Value {
-	response := s.Request(kind+"/list", "{}")
-	if len(response.Body) >= 22_000 {
-		t.Errorf("%s/list takes %d bytes", kind, len(response.Body))
-	}
-	return rawjson.Value(response.Result).Members().Get(kind).Elements()
+func listed(s *harness.Server, kind string) []rawjson.Value {
+	return rawjson.Value(s.Request(kind+"/list", "{}").Result).Members().Get(kind).Elements()
 }
 
-// withEveryTool starts a server that lists them all. Its browser is any program, which is never run.
+// withEveryTool starts a server that lists them all, with every argument. Its browser is any program, which is never run.
 func withEveryTool(t *testing.T) *harness.Server {
 	env := mocksearch.SearXNG(t).Env()
-	env["FOURA_MCP_BACKEND"], env["FOURA_MCP_CHROMIUM"] = "direct", os.Args[0]
+	env["FOURA_MCP_OWN_BROWSER"], env["FOURA_MCP_CHROMIUM"] = "true", os.Args[0]
 	return harness.Start(t, harness.Options{Env: env})
 }
 
@@ -54,7 +50,7 @@ func checkPortable(t *testing.T, path string, value rawjson.Value) {
 
 func TestRulesForEveryTool(t *testing.T) {
 	var names []string
-	for _, value := range listed(t, withEveryTool(t), "tools") {
+	for _, value := range listed(withEveryTool(t), "tools") {
 		tool := value.Members()
 		name, input, output := tool.Get("name").Text(), tool.Get("inputSchema"), tool.Get("outputSchema")
 		names = append(names, name)
@@ -82,11 +78,11 @@ func TestReference(t *testing.T) {
 	s := withEveryTool(t)
 	var page strings.Builder
 	told := map[argument]bool{}
-	for _, value := range listed(t, s, "tools") {
+	for _, value := range listed(s, "tools") {
 		writeTool(&page, value, told)
 	}
 	page.WriteString("\n## Prompts\n\n| Name | Arguments | Purpose |\n|---|---|---|\n")
-	for _, value := range listed(t, s, "prompts") {
+	for _, value := range listed(s, "prompts") {
 		var arguments []string
 		for _, argument := range value.Members().Get("arguments").Elements() {
 			arguments = append(arguments, "`"+argument.Members().Get("name").Text()+"`")

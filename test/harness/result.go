@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/tools"
 )
 
@@ -39,7 +40,7 @@ var outputSchemas = sync.OnceValue(func() map[string]*jsonschema.Resolved {
 	schemas := map[string]*jsonschema.Resolved{}
 	for _, tool := range tools.List(tools.Config{}) {
 		var schema jsonschema.Schema
-		err := json.Unmarshal(tool.Output.Schema(), &schema)
+		err := json.Unmarshal(tool.Output.Schema(offer.Everything), &schema)
 		if err == nil {
 			schemas[tool.Name], err = schema.Resolve(nil)
 		}

@@ -153,7 +153,8 @@ func (s shortfall) hint() string {
 	case s.left+s.running >= s.hold:
 		return fmt.Sprintf("Calls that are still running have reserved %s, and may use less: see budget_left when they end. Otherwise, %s", s.running, canRaise)
 	case s.left >= s.plainHold:
-		return fmt.Sprintf("Do not retry this request. A plain fetch with foura_read or foura_single reserves only %s, and %s", s.plainHold, canRaise)
+		return fmt.Sprintf("Do not retry this request. A plain fetch, with no proxy or browser, reserves only %s, and %s",
+			s.plainHold, canRaise)
 	}
 	return "Do not retry before it resets. Pages that are stored can still be read, and " + canRaise
 }

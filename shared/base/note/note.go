@@ -1,7 +1,11 @@
 // Package note holds the sentences that tell a caller what a result lacks. Code goes by their kinds, never their words.
 package note
 
-import "slices"
+import (
+	"slices"
+
+	"foura-mcp/shared/base/offer"
+)
 
 // A Kind names a note that code acts on. All others have the zero Kind. Kinds are neither stored nor sent.
 type Kind string
@@ -26,6 +30,11 @@ type Note struct {
 	Kind Kind
 	Text string
 }
+
+// MayNeedScripts is the note of the kind ScriptsNotRun.
+var MayNeedScripts = Note{ScriptsNotRun, "The page has almost no text. " +
+	"If its scripts add more, " + offer.Rendering + ` "body", or words that you expect, runs them.` +
+	offer.Else + "If its scripts add more, foura_browser runs them."}
 
 // A List is notes in the order in which they are shown.
 type List []Note

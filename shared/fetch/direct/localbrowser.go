@@ -95,7 +95,7 @@ func refusalOf(err error) error {
 	case errors.Is(err, chromium.ErrOutOfMemory):
 		return toolerr.New(toolerr.OutputValidationFailed, toolerr.FromTarget,
 			"The page used over %d MiB of memory, and was closed", chromium.DefaultMaxMemory>>20).
-			Because(toolerr.ReasonTooLarge).Then("Fetch it without a browser, with foura_single.")
+			Because(toolerr.ReasonTooLarge).Then("Fetch it without a browser.")
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/klauspost/compress/gzhttp"
 
 	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/fetch"
@@ -149,7 +150,7 @@ func RefuseBrowse(next fetch.Fetcher) fetch.Fetcher {
 		if call.Request.Browse != nil || call.Request.Session != nil {
 			return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromServer,
 				"Screenshots, wait_for, steps and sessions need the server's own browser, and this call goes through FourA").
-				Then("Use foura_read without them, or ask the operator for a token and a browser: " +
+				Then("Do without them, or ask the operator for a token and a browser: " +
 					"Browser=true on Lambda, or FOURA_MCP_OWN_BROWSER=true.")
 		}
 		return next.Fetch(ctx, call)
@@ -186,7 +187,9 @@ func asCookies(headers fetch.Headers) (rawjson.Value, error) {
 	for _, header := range headers {
 		if !strings.EqualFold(header[0], "Cookie") {
 			return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromRequest, "FourA's browser could send the %s header to other sites", header[0]).
-				Then("Pass only a Cookie header, or call foura_browser if the headers are no secret.")
+				Then("Pass only a Cookie header, or use " + offer.Rendering + ", which keeps headers to their origin." +
+					offer.Else + "Pass only a Cookie header, or call foura_browser if the headers are no secret." +
+					offer.Else + "Pass only a Cookie header.")
 		}
 		cookies = append(cookies, cookie.Parse(header[1])...)
 	}

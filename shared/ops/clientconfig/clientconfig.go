@@ -88,7 +88,7 @@ func (e Endpoint) mcpRemote() localServer {
 // Curl is a command that fetches a page.
 func (e Endpoint) Curl() string {
 	return "curl -s " + shellWord(e.URL) + " -H " + shellWord("Authorization: "+e.bearer()) + ` -H 'Content-Type: application/json' \` + "\n" +
-		`  -d '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"foura_single","arguments":{"url":"https://example.com/"}}}'`
+		`  -d '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"foura_read","arguments":{"url":"https://example.com/"}}}'`
 }
 
 func shellWord(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

@@ -13,6 +13,9 @@ import (
 
 // browser has the server render a page that is built into it, so nothing is fetched.
 func (d *doctor) browser(ctx context.Context) (string, error) {
+	if !d.hasRead {
+		return withoutRead, nil
+	}
 	if !d.hasBrowser {
 		return "not checked, since the server has none of its own", nil
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -118,22 +117,31 @@ func (d *doctor) notification(ctx context.Context) (string, error) {
 }
 
 func (d *doctor) tools(ctx context.Context) (string, error) {
-	var result struct{ Tools []struct{ Name string } }
+	var result struct {
+		Tools []struct {
+			Name        string
+			InputSchema struct{ Properties map[string]json.RawMessage }
+		}
+	}
 	if err := d.call(ctx, "tools/list", "{}", &result); err != nil {
 		return "", err
 	}
 	var names []string
 	for _, tool := range result.Tools {
 		names = append(names, tool.Name)
-	}
-	d.hasBrowser = slices.Contains(names, tools.NewInteract(true).Name)
-	for _, tool := range tools.List(tools.Config{}) {
-		if tool.Listed == nil && !slices.Contains(names, tool.Name) {
-			return "", &problem{tool.Name + " is missing", "Deploy the same version as this program."}
+		if tool.Name == tools.Read.Name {
+			d.hasRead, d.hasBrowser = true, tool.InputSchema.Properties["wait_for"] != nil
 		}
+	}
+	if names == nil {
+		return "", &problem{"the server lists none",
+			"Add a tool that can work here, such as read, to FOURA_MCP_TOOLS or the Tools parameter."}
 	}
 	return strings.Join(names, ", "), nil
 }
+
+// withoutRead is the outcome of a check that needs foura_read, on a server whose operator has left it out.
+const withoutRead = "not checked, since the server does not offer foura_read"
 
 func (d *doctor) state(ctx context.Context) (string, error) {
 	details := map[string]string{
@@ -157,6 +165,9 @@ func (d *doctor) state(ctx context.Context) (string, error) {
 }
 
 func (d *doctor) fetch(ctx context.Context) (string, error) {
+	if !d.hasRead {
+		return withoutRead, nil
+	}
 	var result struct {
 		IsError           bool
 		StructuredContent struct {

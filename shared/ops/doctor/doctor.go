@@ -53,8 +53,8 @@ type doctor struct {
 	http *http.Client
 	// hasSignIn is known once the challenge has been checked.
 	hasSignIn bool
-	// hasBrowser is known once the tools have been listed.
-	hasBrowser bool
+	// hasRead and hasBrowser are known once the tools have been listed.
+	hasRead, hasBrowser bool
 }
 
 // Run yields each finding as it is made. The token is not sent until the endpoint has refused a request as this server does.

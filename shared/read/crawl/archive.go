@@ -166,7 +166,7 @@ func (c *crawl) resume(ctx context.Context) error {
 		return read.StoreError(err, c.URL)
 	}
 	if earlier.CrawlArchive == "" {
-		return toolerr.Invalid("url is a stored page, not a stored crawl").Then("Pass it to foura_read, or crawl the page's own URL.")
+		return toolerr.Invalid("url is a stored page, not a stored crawl").Then("Crawl the page's own URL. foura_read takes this one.")
 	}
 	loading, arena := memory.Fork(ctx)
 	defer arena.Release()

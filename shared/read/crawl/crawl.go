@@ -197,7 +197,7 @@ func (c *crawl) checkRobots(ctx context.Context, address *url.URL) error {
 	}
 	if !c.robots.Allows(address) {
 		return toolerr.New(toolerr.Forbidden, toolerr.FromTarget, "The site's robots.txt does not allow this address to be crawled").
-			Because("robots_txt").Then("Start from a part of the site that it allows, or read the one page with foura_read.")
+			Because("robots_txt").Then("Start from a part of the site that it allows. foura_read can read the one page.")
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ func (c *crawl) loadRobots(ctx context.Context, address *url.URL) error {
 	case failure == nil:
 	case failure.Source == toolerr.FromTarget && failure.Code.IsTransient():
 		failure.Message = "The site's robots.txt cannot be read, so it is not crawled: " + failure.Message
-		return failure.Then("Try again later, or read single pages with foura_read.")
+		return failure.Then("Try again later. foura_read can read single pages now.")
 	case c.robots != nil && c.robots.origin == originOf(address):
 		// This was a second try, by a route that may not be set up.
 	case failure.Source != toolerr.FromTarget || failure.Reason == toolerr.ReasonNoSuchHost:

@@ -52,8 +52,8 @@ func (f *Facts) addList(label string, list rawjson.Value, separator string) {
 	f.AddLong(label, strings.Join(items, separator))
 }
 
-// StatusLine says all that a model needs to know about the call besides the body, from the fields of the result.
-func (o *Output) StatusLine() string {
+// statusLine says all that a model needs to know about the call besides the body, from the fields of the result.
+func (o *Output) statusLine() string {
 	var line Facts
 	field, reply := o.Fields.Get, cmp.Or(o.Reply, &fetch.Reply{Exit: o.Fields.Get("proxy").Text()})
 	if o.Err != nil {

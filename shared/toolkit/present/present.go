@@ -10,6 +10,7 @@ import (
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/note"
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/splice"
 	"foura-mcp/shared/convert/media"
@@ -21,6 +22,8 @@ import (
 type Presenter struct {
 	Limit    Limit
 	Payloads payload.Store
+	// Offer is what notes, hints and remarks may name.
+	Offer offer.Set
 	// Service is the tool's name in an error's envelope.
 	Service string
 }
@@ -112,7 +115,8 @@ func (p Presenter) truncated(ctx context.Context, out *Output) *Result {
 }
 
 func (p Presenter) result(ctx context.Context, out *Output) *Result {
-	result := &Result{IsError: out.Err != nil, Text: p.text(ctx, out), Structured: p.Structured(ctx, out).Parts()}
+	p.tailor(out)
+	result := &Result{IsError: out.Err != nil, Text: p.text(ctx, out), Structured: p.structured(ctx, out).Parts()}
 	result.Notes = out.Notes
 	for _, image := range out.Images {
 		result.Images = append(result.Images, Image{Type: string(image.Type), Data: quotedBase64(ctx, image.Bytes)})
@@ -127,8 +131,18 @@ func (p Presenter) result(ctx context.Context, out *Output) *Result {
 	return result
 }
 
-// Structured returns the Output as structured content.
-func (p Presenter) Structured(ctx context.Context, out *Output) rawjson.Object {
+// tailor keeps the Output's advice to what the caller is offered.
+func (p Presenter) tailor(out *Output) {
+	notes := out.Notes
+	out.Notes = nil
+	for _, n := range notes {
+		out.AddNoteOf(n.Kind, p.Offer.Tailor(n.Text))
+	}
+	out.Err = out.Err.For(p.Offer)
+}
+
+// structured returns the Output as structured content.
+func (p Presenter) structured(ctx context.Context, out *Output) rawjson.Object {
 	fields := append(make(rawjson.Object, 0, len(out.Passed)+len(out.Fields)+2), out.Passed...)
 	if out.Status != 0 && fields.Get("status") == nil {
 		fields = slices.Insert(fields, 0, rawjson.Member{Name: "status", Value: rawjson.Int(out.Status)})

@@ -26,11 +26,11 @@ type TooLargeError struct {
 }
 
 func (e *TooLargeError) Error() string {
-	message := fmt.Sprintf("The payload's %d bytes do not fit in one reply. Read it in parts with foura_read", e.Size)
+	message := fmt.Sprintf("The payload's %d bytes do not fit in one reply. Read it in parts with foura_read.", e.Size)
 	if e.Link == "" {
 		return message
 	}
-	return message + ", or download it from " + e.Link
+	return message + " It can be downloaded from " + e.Link
 }
 
 // Resource returns a payload whole. A missing one is payload.ErrNotFound.

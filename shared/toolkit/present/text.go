@@ -7,6 +7,7 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/memory"
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/base/splice"
 	"foura-mcp/shared/convert/media"
@@ -15,7 +16,7 @@ import (
 // text is the result as one JSON string: the status line, the start of the body, and how to get the rest.
 func (p Presenter) text(ctx context.Context, out *Output) splice.Parts {
 	const roomForRemark = 400
-	line := rawjson.String(out.StatusLine())
+	line := rawjson.String(out.statusLine())
 	head, _ := line.EscapedPrefix(longestLine - roomForRemark)
 	parts := append(make(splice.Parts, 0, 6), line[:1+len(head)])
 
@@ -37,9 +38,11 @@ func (p Presenter) text(ctx context.Context, out *Output) splice.Parts {
 	case out.GoOn != nil:
 		remark = out.GoOn(utf8.RuneCountInString(rawjson.Value(`"`+string(shown)+`"`).Text()), false)
 	case !allShown && remark == "":
-		remark = "Cut here; structuredContent has the whole body. To read it in parts, call foura_read, or repeat this call with max_chars."
+		remark = "Cut here; structuredContent has the whole body. " +
+			"To read it in parts, call foura_read, or repeat this call with max_chars." +
+			offer.Else + "For less of it, repeat this call with max_chars or jq."
 	}
-	if remark != "" {
+	if remark = p.Offer.Tailor(remark); remark != "" {
 		parts = append(parts, rawjson.AppendEscaped(nil, []byte("\n\n["+remark+"]")))
 	}
 	return append(parts, []byte{'"'})
@@ -82,7 +85,8 @@ func (o *Output) readableBody(arena *memory.Arena) (body rawjson.Value, isWhole 
 	case !o.Body.IsString():
 		return start(o.Body.JSON(arena))
 	case !o.IsConverted && mayBeBinary(o.ContentType) && o.Body.Document(o.ContentType).Damaged():
-		return nil, true, "The body is binary, and does not survive as text. Call foura_read, or repeat this call with returnBuffer."
+		return nil, true, "The body is binary, and does not survive as text. " +
+			"Call foura_read, or repeat this call with returnBuffer." + offer.Else + "Repeat this call with returnBuffer."
 	}
 	return o.Body.JSON(arena), true, ""
 }
@@ -94,7 +98,8 @@ func mayBeBinary(contentType string) bool {
 }
 
 func (o *Output) whereStored() string {
-	remark := fmt.Sprintf("The body's %d bytes are stored for an hour at %s. Pass that to foura_read as url, or read it as a resource.",
+	remark := fmt.Sprintf("The body's %d bytes are stored for an hour at %s. "+
+		"Pass that to foura_read as url, or read it as a resource."+offer.Else+"Read it as a resource.",
 		o.stored.Body.Size, o.stored.URI)
 	if link := o.Fields.Get("download_url").Text(); link != "" {
 		remark += " It is too large for one resource, but can be downloaded from " + link

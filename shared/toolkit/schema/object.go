@@ -9,6 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/toolerr"
 )
@@ -22,17 +23,33 @@ type Field struct {
 	Required bool
 	// Default, if set, is filled in for an absent field.
 	Default rawjson.Value
+	// Needs is what must be offered for the field to be published. It is read in any case.
+	Needs offer.Set
 }
 
-// Properties publishes fields.
-func Properties(fields []Field) rawjson.Value {
+// Properties publishes the fields that are offered.
+func Properties(fields []Field, offered offer.Set) rawjson.Value {
 	var properties rawjson.Object
 	for _, field := range fields {
-		schema := slices.Clone(field.Type.Schema)
-		schema.SetText("description", field.Doc)
-		properties.Set(field.Name, schema.Value())
+		if offered.Has(field.Needs) {
+			schema := field.Type.Publish(offered)
+			schema.SetText("description", offered.Tailor(field.Doc))
+			properties.Set(field.Name, schema.Value())
+		}
 	}
 	return properties.Value()
+}
+
+// Publish returns a copy of the schema, with only the fields that are offered.
+func (t Type) Publish(offered offer.Set) rawjson.Object {
+	schema := slices.Clone(t.Schema)
+	if t.Brief != nil && !offered.Has(offer.Whole) {
+		schema = slices.Clone(t.Brief)
+	}
+	if t.fields != nil {
+		schema.Set("properties", Properties(t.fields, offered))
+	}
+	return schema
 }
 
 // ObjectOf is an object with those fields and no others, in the order given by the caller.
@@ -51,7 +68,7 @@ func ObjectIgnoring(ignore func(name string) bool, fields ...Field) Type {
 		}
 		object, err := readFields(path, value.Members(), fields, ignore)
 		return object.Value(), err
-	}).With("properties", Properties(fields))
+	})
 	t.fields = fields
 
 	var required []rawjson.Value
@@ -177,5 +194,5 @@ func MapOf(element Type) Type {
 			}
 		}
 		return object.Value(), nil
-	}).With("additionalProperties", element.Schema.Value())
+	}).With("additionalProperties", element.Publish(offer.Everything).Value())
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/toolerr"
 )
@@ -19,9 +20,12 @@ type Reader func(path string, value rawjson.Value) (rawjson.Value, error)
 
 // A Type is a published schema and the reader that enforces it.
 type Type struct {
+	// Schema lacks an object's properties, which Publish adds.
 	Schema rawjson.Object
-	Read   Reader
-	// fields are an object's own, kept for suggestions.
+	// Brief, if set, is published in its place unless offer.Whole is. It leaves out what a model has no use for.
+	Brief rawjson.Object
+	Read  Reader
+	// fields are an object's own.
 	fields []Field
 }
 
@@ -46,6 +50,12 @@ func (t Type) Then(next Reader) Type {
 // With adds a keyword to the published schema.
 func (t Type) With(keyword string, value rawjson.Value) Type {
 	t.Schema = append(slices.Clip(t.Schema), rawjson.Member{Name: keyword, Value: value})
+	return t
+}
+
+// Briefly sets Brief.
+func (t Type) Briefly(schema string) Type {
+	t.Brief = rawjson.Value(schema).Members()
 	return t
 }
 
@@ -145,7 +155,12 @@ var Boolean = Literal(`{"type":"boolean"}`, func(path string, value rawjson.Valu
 
 // Integer is a whole number in a range.
 func Integer(least, most int) Type {
-	return UnpublishedRange(least, most).With("minimum", rawjson.Int(least)).With("maximum", rawjson.Int(most))
+	plain := UnpublishedRange(least, most)
+	t := plain.With("minimum", rawjson.Int(least)).With("maximum", rawjson.Int(most))
+	if least <= 1 {
+		t.Brief = plain.With("maximum", rawjson.Int(most)).Schema
+	}
+	return t
 }
 
 // UnpublishedRange is an Integer whose range is too obvious to spend a model's tokens on.
@@ -186,7 +201,7 @@ func ListOf(element Type) Type {
 			}
 		}
 		return rawjson.Array(elements...), nil
-	}).With("items", element.Schema.Value())
+	}).With("items", element.Publish(offer.Everything).Value())
 }
 
 // Distinct drops the later copies of an array's elements.

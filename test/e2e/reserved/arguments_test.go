@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"foura-mcp/shared/base/offer"
 	"foura-mcp/shared/toolkit"
 	"foura-mcp/test/harness"
 )
@@ -53,7 +54,7 @@ func shapesOf(t *testing.T, tools []*toolkit.Tool) (shapes []shape) {
 				Maximum json.RawMessage
 			}
 		}
-		if err := json.Unmarshal(tool.Input.Schema.Value(), &published); err != nil {
+		if err := json.Unmarshal(tool.Input.Publish(offer.Everything).Value(), &published); err != nil {
 			t.Fatal(err)
 		}
 		shapes = append(shapes, shape{tool: tool.Name})

@@ -159,8 +159,7 @@ func EmptinessNotes(doc *dom.Page, text []byte) note.List {
 	case len(text) >= nearlyEmpty:
 		return nil
 	case hasProgram(doc):
-		const advice = "The page has almost no text. If its scripts add more, foura_browser runs them."
-		return note.List{{Kind: note.ScriptsNotRun, Text: advice}}
+		return note.List{note.MayNeedScripts}
 	case len(text) == 0:
 		return note.Plain("The page has no text. Use format html with full_page to see its source.")
 	}

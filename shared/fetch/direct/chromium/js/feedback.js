@@ -13,7 +13,7 @@ function noteDownload(event) {
   if (!/^https?:/.test(url)) {
     remarks.add(`the page's scripts made the download ${quote(event.downloadRequest)}, which cannot be returned`);
   } else if (window !== top) {
-    remarks.add(`a frame offered the download ${url.slice(0, maxAddressLength)}, which foura_read can fetch`);
+    remarks.add(`a frame offered the download ${url.slice(0, maxAddressLength)}, which was not fetched. foura_read can fetch it`);
   } else {
     event.preventDefault();
     location.assign(url);
