@@ -35,6 +35,17 @@ func TestDoctorPassesAPassthroughServer(t *testing.T) {
 	newShell(t).with(hasToken).run("doctor", s.URL).passes()
 }
 
+func TestCommandsCopeWithOnlySomeTools(t *testing.T) {
+	doctor := func(tools string) *process {
+		s := harness.Start(t, harness.Options{Env: map[string]string{"FOURA_MCP_TOOLS": tools}})
+		return newShell(t).with(hasToken).run("doctor", s.URL, "--fetch", harness.Site)
+	}
+	doctor("Crawl, single").passes("foura_crawl, foura_single", "does not offer foura_read")
+	doctor("search").fails("lists none", "FOURA_MCP_TOOLS")
+	newShell(t).with("FOURA_MCP_TOOLS=read,fetch").run("stdio").fails(`FOURA_MCP_TOOLS: there is no tool "fetch"`)
+	newShell(t).with("FOURA_MCP_TOOLS=crawl", "FOURA_MCP_ALLOWED_NETWORKS=127.0.0.1").run("read", articleSite(t)).passes()
+}
+
 // altered puts a proxy that changes each reply in front of a handler.
 func altered(next http.Handler, change func(*httptest.ResponseRecorder)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {

@@ -36,13 +36,13 @@ func fetched(t *testing.T, curl *process) string {
 func TestServePrintsACommandThatWorks(t *testing.T) {
 	sh := newShell(t).with(direct)
 	server := sh.serve()
-	page := article + strings.Repeat("<p>\"Ebb\" & \\flow\\ — 潮 🌊\r\n\t\u2028</p>", 5000)
-	if got := fetched(t, curl(sh, server, harness.Serve(t, harness.Page(http.StatusOK, "text/html; charset=utf-8", page)))); got != page {
+	page := strings.Repeat("\"Ebb\" & \\flow\\ — 潮 🌊\n\t\u2028.", 500)
+	if got := fetched(t, curl(sh, server, harness.Serve(t, harness.Page(http.StatusOK, "text/plain; charset=utf-8", page)))); got != page {
 		t.Errorf("got %d bytes, want %d: %.200q", len(got), len(page), got)
 	}
 	server.find(`Backend: the built-in engine`)
 	server.find(`"url": "` + server.url() + `"`)
-	server.find(`msg=call token=local tool=foura_single`)
+	server.find(`msg=call token=local tool=foura_read`)
 	if strings.Contains(server.stderr.String(), server.token()) {
 		t.Error("the token is in the log")
 	}

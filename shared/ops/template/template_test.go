@@ -41,6 +41,8 @@ func TestValues(t *testing.T) {
 		"AllowedHosts=a.test,*.b.test":           "can never match",
 		"AllowedHosts=a.test\nb.test":            "one line",
 		"backend=Direct\r\n":                     `Backend="direct"`,
+		"tools=Read, foura_crawl":                `Tools="Read, foura_crawl"`,
+		"Tools=read,fetch":                       `there is no tool "fetch"`,
 		"Backend=":                               "one of foura, direct",
 		"Passthrough=yes":                        "one of true, false",
 		"MaxConcurrency=-1":                      "at least 0",

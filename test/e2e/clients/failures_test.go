@@ -80,7 +80,11 @@ func checkToolList(t *testing.T, list json.RawMessage, hasBrowser bool) {
 			t.Errorf("%s lacks a schema", tool.Name)
 		}
 	}
-	want := slices.DeleteFunc(toolNames(), func(name string) bool { return name == "foura_interact" && !hasBrowser })
+	unlisted := []string{"foura_interact"}
+	if hasBrowser { // That is the built-in engine, with no proxies.
+		unlisted = []string{"foura_proxy", "foura_auto"}
+	}
+	want := slices.DeleteFunc(toolNames(), func(name string) bool { return slices.Contains(unlisted, name) })
 	if !slices.Equal(names, want) {
 		t.Errorf("the tools are %v, want %v", names, want)
 	}
