@@ -2,14 +2,13 @@ package pdf
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"foura-mcp/shared/base/lazy"
 	"foura-mcp/shared/convert/pdf/layout"
 )
 
@@ -18,15 +17,11 @@ const longestHeading = 300
 
 var (
 	// sectionNumber matches "4.2.1", "IV.", "A.1" or "Chapter 3" at the start of a line.
-	sectionNumber = lazyPattern(`^((\d{1,2}|[A-Z])(\.\d{1,2})+\.?|\d{1,2}[.)]?|[IVX]{1,5}\.|[A-Z]\.|` +
+	sectionNumber = lazy.Regexp(`^((\d{1,2}|[A-Z])(\.\d{1,2})+\.?|\d{1,2}[.)]?|[IVX]{1,5}\.|[A-Z]\.|` +
 		`(?i:chapter|section|part|appendix|annex|article|unit|§) ?[\dIVXA-Z][\d.IVX]*[.:]?)(\s|$)`)
-	caption = lazyPattern(`(?i)^(fig(ure|ura)?|tab(le|leau|la|elle)?|chart|graph|diagram|exhibit|map|photo|image|plate|` +
+	caption = lazy.Regexp(`(?i)^(fig(ure|ura)?|tab(le|leau|la|elle)?|chart|graph|diagram|exhibit|map|photo|image|plate|` +
 		`abb(ildung)?|listing|algorithm)\.? ?([A-Z]?[.-]?\d|[IVX]+\b)|^(sources?|notes?) ?:|^[表图圖図] ?\d`)
 )
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // A bodyStyle is how most of a document's text is set.
 type bodyStyle struct {

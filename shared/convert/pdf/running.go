@@ -6,13 +6,14 @@ import (
 	"strconv"
 	"strings"
 
+	"foura-mcp/shared/base/lazy"
 	"foura-mcp/shared/convert/pdf/layout"
 )
 
 var (
-	numberInText = lazyPattern(`\d{1,5}`)
+	numberInText = lazy.Regexp(`\d{1,5}`)
 	// loneNumber matches "7", "- 7 -", "Page 7 of 12" and "7 / 12".
-	loneNumber = lazyPattern(`(?i)^[-–—\[( ]*(page|p\.|seite|página|pagina)? ?\d{1,5}` +
+	loneNumber = lazy.Regexp(`(?i)^[-–—\[( ]*(page|p\.|seite|página|pagina)? ?\d{1,5}` +
 		`( ?(/|of|von|de|sur|di) ?\d+)?[-–—\]). ]*$`)
 )
 

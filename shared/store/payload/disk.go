@@ -13,12 +13,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"foura-mcp/shared/base/lazy"
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/refresh"
 )
@@ -112,9 +112,7 @@ const (
 
 // blobName keeps the sweep away from other files in a folder that the user chose. Its group is the owner's tag.
 // The digits at the end are those of a file that is still being written.
-var blobName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([0-9a-f]{16}-)?[0-9a-f]{64}\.(?:json|body|source|structure|copy)(?:\.\d+)?$`)
-})
+var blobName = lazy.Regexp(`^([0-9a-f]{16}-)?[0-9a-f]{64}\.(?:json|body|source|structure|copy)(?:\.\d+)?$`)
 
 func isCopy(name string) bool { return strings.HasSuffix(name, copySuffix) }
 

@@ -3,10 +3,10 @@ package font
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"sync"
 
+	"foura-mcp/shared/base/lazy"
 	"foura-mcp/shared/convert/pdf/object"
 )
 
@@ -46,17 +46,13 @@ type Font struct {
 }
 
 var (
-	boldName       = lazyPattern(`(?i)bold|black|heavy|demi|-medi$|^(cm|sf|ec)(ss)?bx|^cmb\d`)
-	italicName     = lazyPattern(`(?i)ital|oblique|[-,](bold|semibold|light)?it$|^(cm|sf|ec)(bx)?(ti|sl)`)
-	monospacedName = lazyPattern(`(?i)courier|mono($|[^t])|consol|menlo|typewriter|nimbusmon|^(cm|sf|ec|tx|t1x)(sl|i)?tt`)
+	boldName       = lazy.Regexp(`(?i)bold|black|heavy|demi|-medi$|^(cm|sf|ec)(ss)?bx|^cmb\d`)
+	italicName     = lazy.Regexp(`(?i)ital|oblique|[-,](bold|semibold|light)?it$|^(cm|sf|ec)(bx)?(ti|sl)`)
+	monospacedName = lazy.Regexp(`(?i)courier|mono($|[^t])|consol|menlo|typewriter|nimbusmon|^(cm|sf|ec|tx|t1x)(sl|i)?tt`)
 	// TeX draws the lines, corners and arrowheads of diagrams with these fonts.
-	drawingName = lazyPattern(`^(LINEW?10|LCIRCLEW?10|XY[A-Z]{4})`)
-	mathName    = lazyPattern(`(?i)math|^(cmmi|cmsy|cmex|msam|msbm|eufm|r?[tp]xmi|[tp]xsy|mtmi|mtsy)`)
+	drawingName = lazy.Regexp(`^(LINEW?10|LCIRCLEW?10|XY[A-Z]{4})`)
+	mathName    = lazy.Regexp(`(?i)math|^(cmmi|cmsy|cmex|msam|msbm|eufm|r?[tp]xmi|[tp]xsy|mtmi|mtsy)`)
 )
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // Read reads a font's dictionary. A nil one gives a font like Helvetica.
 func Read(file *object.File, dict *object.Dict) *Font {
