@@ -44,7 +44,7 @@ func (c *conversion) notes() []string {
 // catalogNotes names the content that is not on the pages.
 func catalogNotes(file *object.File, catalog *object.Dict) []string {
 	var notes []string
-	if file.Resolve(catalog.Get("NeedsRendering")) == object.Value(object.Keyword("true")) {
+	if file.Bool(catalog.Get("NeedsRendering")) {
 		notes = append(notes, "The PDF is an XFA form, whose content is not on its pages and was not read.")
 	}
 	attached := file.Dict(file.Dict(catalog.Get("Names")).Get("EmbeddedFiles"))

@@ -21,8 +21,10 @@ func outlineOf(file *object.File, catalog *object.Dict) map[*object.Dict][]title
 		return nil
 	}
 	named := map[string]object.Value{}
+	for name, target := range file.Tree(file.Dict(catalog.Get("Names")).Get("Dests"), "Names") {
+		named[file.Bytes(name)] = target
+	}
 	seen := map[*object.Dict]bool{nil: true}
-	readNames(file, file.Dict(file.Dict(catalog.Get("Names")).Get("Dests")), named, seen, 0)
 	titles := map[*object.Dict][]title{}
 	var descend func(item *object.Dict, level int)
 	descend = func(item *object.Dict, level int) {
@@ -50,20 +52,6 @@ func outlineOf(file *object.File, catalog *object.Dict) map[*object.Dict][]title
 	}
 	descend(first, 1)
 	return titles
-}
-
-// readNames flattens a name tree.
-func readNames(file *object.File, node *object.Dict, named map[string]object.Value, seen map[*object.Dict]bool, depth int) {
-	if seen[node] || depth > object.MaxNesting {
-		return
-	}
-	seen[node] = true
-	for pairs := file.Array(node.Get("Names")); len(pairs) >= 2; pairs = pairs[2:] {
-		named[file.Bytes(pairs[0])] = pairs[1]
-	}
-	for _, kid := range file.Array(node.Get("Kids")) {
-		readNames(file, file.Dict(kid), named, seen, depth+1)
-	}
 }
 
 // headingKey keeps only the letters, since an outline often leaves out a heading's number.

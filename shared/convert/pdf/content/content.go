@@ -83,7 +83,7 @@ func NewReader(file *object.File, catalog *object.Dict) *Reader {
 	return &Reader{
 		file: file, fonts: map[*object.Dict]*font.Font{}, skippedForms: map[*object.Dict]bool{},
 		hiddenLayers: hiddenLayers(file, catalog), tags: readTags(file, catalog),
-		staleFields: file.Resolve(file.Dict(catalog.Get("AcroForm")).Get("NeedAppearances")) == object.Value(object.Keyword("true")),
+		staleFields: file.Bool(file.Dict(catalog.Get("AcroForm")).Get("NeedAppearances")),
 	}
 }
 

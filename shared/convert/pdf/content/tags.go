@@ -19,21 +19,12 @@ type tags struct {
 func readTags(file *object.File, catalog *object.Dict) tags {
 	root := file.Dict(catalog.Get("StructTreeRoot"))
 	t := tags{file: file, roles: file.Dict(root.Get("RoleMap")), owners: map[int]object.Value{}}
-	seen := map[*object.Dict]bool{nil: true}
-	var descend func(node *object.Dict, depth int)
-	descend = func(node *object.Dict, depth int) {
-		if seen[node] || depth > object.MaxNesting || !t.hasRoom() {
-			return
+	for key, owners := range file.Tree(root.Get("ParentTree"), "Nums") {
+		if !t.hasRoom() || !file.Reserve(object.ItemCost) {
+			break
 		}
-		seen[node] = true
-		for pairs := file.Array(node.Get("Nums")); len(pairs) >= 2 && file.Reserve(object.ItemCost); pairs = pairs[2:] {
-			t.owners[int(file.Number(pairs[0]))] = pairs[1]
-		}
-		for _, kid := range file.Array(node.Get("Kids")) {
-			descend(file.Dict(kid), depth+1)
-		}
+		t.owners[int(file.Number(key))] = owners
 	}
-	descend(file.Dict(root.Get("ParentTree")), 0)
 	return t
 }
 

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -142,6 +143,38 @@ func (f *File) OneOrMany(v Value) []Value {
 func (f *File) Number(v Value) float64 {
 	number, _ := f.Resolve(v).(float64)
 	return number
+}
+
+// Bool reports whether a value is true.
+func (f *File) Bool(v Value) bool {
+	keyword, _ := f.Resolve(v).(Keyword)
+	return keyword == "true"
+}
+
+// Tree yields the keys and values of a name tree or a number tree, whose nodes list them under Names or Nums.
+func (f *File) Tree(root Value, list Name) iter.Seq2[Value, Value] {
+	return func(yield func(key, value Value) bool) {
+		seen := map[*Dict]bool{nil: true}
+		var descend func(node *Dict, depth int) (more bool)
+		descend = func(node *Dict, depth int) bool {
+			if seen[node] || depth > MaxNesting {
+				return true
+			}
+			seen[node] = true
+			for pairs := f.Array(node.Get(list)); len(pairs) >= 2; pairs = pairs[2:] {
+				if !yield(pairs[0], pairs[1]) {
+					return false
+				}
+			}
+			for _, kid := range f.Array(node.Get("Kids")) {
+				if !descend(f.Dict(kid), depth+1) {
+					return false
+				}
+			}
+			return true
+		}
+		descend(f.Dict(root), 0)
+	}
 }
 
 // Name returns a name.

@@ -118,15 +118,11 @@ func isInverted(file *object.File, stream *object.Dict) bool {
 	return len(limits) >= 2 && file.Number(limits[0]) > file.Number(limits[1])
 }
 
-func isTrue(file *object.File, v object.Value) bool {
-	return file.Resolve(v) == object.Value(object.Keyword("true"))
-}
-
 // decodeSamples reads raw pixels, and those in fax coding.
 func (r *renderer) decodeSamples(placed content.Image, width, height int) *pixels {
 	file, stream := r.file, placed.Stream
 	space, bits := r.colourSpace(stream.Get("ColorSpace"), 0), int(file.Number(stream.Get("BitsPerComponent")))
-	isStencil := isTrue(file, stream.Get("ImageMask"))
+	isStencil := file.Bool(stream.Get("ImageMask"))
 	coding, parameters := codingOf(file, stream)
 	if isStencil || coding == "CCITTFaxDecode" && space.components == 0 {
 		space, bits = colourSpace{components: 1}, 1
@@ -189,7 +185,7 @@ func decodeFax(file *object.File, data []byte, parameters *object.Dict, columns,
 		format = ccitt.Group4
 	}
 	options := &ccitt.Options{
-		Align: isTrue(file, parameters.Get("EncodedByteAlign")), Invert: isTrue(file, parameters.Get("BlackIs1")),
+		Align: file.Bool(parameters.Get("EncodedByteAlign")), Invert: file.Bool(parameters.Get("BlackIs1")),
 	}
 	out := make([]byte, (columns+7)/8*rows)
 	size, _ := io.ReadFull(ccitt.NewReader(bytes.NewReader(data), ccitt.MSB, format, columns, rows, options), out)
