@@ -22,6 +22,8 @@ const (
 	Explain  Format = "explain"
 	// Records is JSON Lines, with an object for each row of a table or item of a list.
 	Records Format = "records"
+	// Pictures gives the pictures of a PDF's pages as Result.Images, in place of its text.
+	Pictures Format = "pictures"
 )
 
 // KeepURLs says which addresses stay in Markdown.

@@ -56,6 +56,3 @@ func (r PageRange) Has(page int) bool {
 	}
 	return len(r) == 0
 }
-
-// Pictures is the format that gives the pictures of a PDF's pages as Result.Images, in place of its text.
-const Pictures Format = "pictures"

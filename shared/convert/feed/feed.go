@@ -23,7 +23,7 @@ func Read(ctx context.Context, source *document.Source, options document.Options
 	case err != nil && w.entries == 0:
 		return nil, err
 	case err != nil:
-		w.Notes = append(w.Notes, fmt.Sprintf("Only the first %d entries could be read (%v).", w.entries, err))
+		w.Notes = append(w.Notes, w.damageNote(err))
 	}
 	w.finish()
 	return w.Markup, nil
@@ -58,8 +58,24 @@ func (w *writer) isSitemap() bool {
 	return w.header.root == "urlset" || w.header.root == "sitemapindex"
 }
 
+func (w *writer) date(e entry) string {
+	if w.isSitemap() {
+		return formatDay(e.date)
+	}
+	return formatMinute(e.date)
+}
+
+// setBase needs the header.
+func (w *writer) setBase() { w.base = applyBase(applyBase(nil, w.options.URL), w.header.base) }
+
+func (w *writer) nextPage() string { return w.address(entry{}, w.header.next) }
+
+func (w *writer) damageNote(err error) string {
+	return fmt.Sprintf("Only the first %d entries could be read (%v).", w.entries, err)
+}
+
 func (w *writer) start() {
-	w.base = applyBase(applyBase(nil, w.options.URL), w.header.base)
+	w.setBase()
 	if w.header.Title != "" {
 		w.Body.Element("h1", w.header.Title)
 	}
@@ -100,18 +116,12 @@ func (w *writer) finish() {
 	if w.hasMore && w.options.Format != document.Links {
 		w.Notes = append(w.Notes, "Only titles, dates and links are listed. Pass full_page: true for each entry's text and other fields.")
 	}
-	w.Properties = w.header.Properties
-	if w.header.next != "" {
-		w.NextPage = w.address(entry{}, w.header.next)
-	}
+	w.Properties, w.NextPage = w.header.Properties, w.nextPage()
 }
 
 func (w *writer) writeLine(e entry) {
 	const longestStandIn = 100
-	link, date := w.address(e, e.link), formatMinute(e.date)
-	if w.isSitemap() {
-		date = formatDay(e.date)
-	}
+	link, date := w.address(e, e.link), w.date(e)
 	if e.title == "" {
 		// The posts of a microblog have only a text.
 		e.title = chars.Clip(plainText(contentField(e)), longestStandIn)

@@ -3,7 +3,6 @@ package feed
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"foura-mcp/shared/convert/document"
@@ -16,7 +15,7 @@ func Records(ctx context.Context, source *document.Source, options document.Opti
 	w, out := writer{options: options}, records.NewWriter(len(source.Text()), true)
 	err := w.header.parse(ctx, source.Text(), func(e entry) bool {
 		if w.entries++; w.entries == 1 {
-			w.base = applyBase(applyBase(nil, options.URL), w.header.base)
+			w.setBase()
 		}
 		w.writeRecord(out, e)
 		return out.End()
@@ -26,24 +25,17 @@ func Records(ctx context.Context, source *document.Source, options document.Opti
 		return result, cmp.Or(ctx.Err(), err)
 	case err != nil:
 		result.IsIncomplete = true
-		result.Notes.Add(fmt.Sprintf("Only the first %d entries could be read (%v).", w.entries, err))
+		result.Notes.Add(w.damageNote(err))
 	}
 	if w.hasMore {
 		result.Notes.Add("Pass full_page: true for each entry's text.")
 	}
-	if w.header.next != "" {
-		result.NextPage = w.address(entry{}, w.header.next)
-	}
-	result.Title = w.header.Title
+	result.Title, result.NextPage = w.header.Title, w.nextPage()
 	out.Finish(&result)
 	return result, nil
 }
 
 func (w *writer) writeRecord(out *records.Writer, e entry) {
-	date := formatMinute(e.date)
-	if w.isSitemap() {
-		date = formatDay(e.date)
-	}
 	var authors, categories []string
 	for field := range e.element.Elements() {
 		switch field.Name {
@@ -55,7 +47,7 @@ func (w *writer) writeRecord(out *records.Writer, e entry) {
 	}
 	out.Add("title", e.title)
 	out.Add("url", w.address(e, e.link))
-	out.Add("date", date)
+	out.Add("date", w.date(e))
 	out.Add("author", strings.Join(authors, ", "))
 	out.Add("category", strings.Join(categories, ", "))
 	out.Add("attachment", w.address(e, e.attachment))

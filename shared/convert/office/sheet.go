@@ -7,6 +7,7 @@ import (
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/office/legacy"
 	"foura-mcp/shared/convert/xmltree"
 )
 
@@ -162,10 +163,4 @@ func parseArea(reference string) area {
 	return area{parsePosition(first), parsePosition(last)}
 }
 
-func (p position) String() string {
-	name := ""
-	for column := p.column + 1; column > 0; column = (column - 1) / letters {
-		name = string(rune('A'+(column-1)%letters)) + name
-	}
-	return name + strconv.Itoa(p.row+1)
-}
+func (p position) String() string { return legacy.CellName(p.row, p.column) }

@@ -206,7 +206,8 @@ func (f *file) addSheet(name string, stream data) {
 	})
 }
 
-func reference(row, column int) string {
+// CellName writes a reference such as AB12. Rows and columns count from 0.
+func CellName(row, column int) string {
 	const letters = 26
 	name := strconv.Itoa(row + 1)
 	for column++; column > 0; column = (column - 1) / letters {
@@ -302,7 +303,7 @@ func (s *sheetReader) addCell(row, column, style int, kind, value string) {
 		s.row = row
 		s.cells.add(`</row><row hidden="%">`, s.hiddenRows[row])
 	}
-	s.cells.add(`<c r="%" s="%" t="%"><v>%</v></c>`, reference(row, column), style, kind, value)
+	s.cells.add(`<c r="%" s="%" t="%"><v>%</v></c>`, CellName(row, column), style, kind, value)
 }
 
 func (s *sheetReader) readOther(r cellRecord) {
@@ -314,13 +315,13 @@ func (s *sheetReader) readOther(r cellRecord) {
 		s.columns.add(`<col min="%" max="%" hidden="%"/>`, r.u16(0)+1, r.u16(2)+1, r.u8(8)&1)
 	case mergesRecord:
 		for area := r.from(2); len(area) >= 8; area = area[8:] {
-			s.others.add(`<mergeCell ref="%:%"/>`, reference(area.u16(0), area.u16(4)), reference(area.u16(2), area.u16(6)))
+			s.others.add(`<mergeCell ref="%:%"/>`, CellName(area.u16(0), area.u16(4)), CellName(area.u16(2), area.u16(6)))
 		}
 	case linkRecord:
 		if address, fragment := linkOf(r.from(28)); address != "" {
 			id := strconv.Itoa(len(s.links))
 			s.links = append(s.links, relation{id: id, target: address})
-			s.others.add(`<hyperlink ref="%" r:id="%" location="%"/>`, reference(r.u16(0), r.u16(4)), id, fragment)
+			s.others.add(`<hyperlink ref="%" r:id="%" location="%"/>`, CellName(r.u16(0), r.u16(4)), id, fragment)
 		}
 	case objectRecord:
 		if s.object = r.data; r.u16(4) == pictureObject {
@@ -335,7 +336,7 @@ func (s *sheetReader) readOther(r cellRecord) {
 			s.addTextBox(text)
 		}
 	case commentRecord:
-		s.comments.add(`<comment ref="%"><text><t>%</t></text></comment>`, reference(r.u16(0), r.u16(2)),
+		s.comments.add(`<comment ref="%"><text><t>%</t></text></comment>`, CellName(r.u16(0), r.u16(2)),
 			cellText(s.texts[r.u16(6)]))
 	}
 }
