@@ -110,7 +110,7 @@ func (p People) Add(ctx context.Context, person Person) (token string, err error
 	if err != nil {
 		return "", err
 	}
-	token = signedToken(secret)
+	token = withTag(secret, newSecret())
 	person.Kind, person.Created = Issued, timestamp()
 	id := FormatID(TokenID(token))
 	// The record comes first, so that a name never points at nobody.

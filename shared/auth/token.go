@@ -26,9 +26,11 @@ type Token struct {
 
 // NewToken makes a token, and returns its secret for the only time.
 func NewToken(name string) (_ Token, secret string) {
-	secret = SecretPrefix + strings.ToLower(rand.Text())
+	secret = newSecret()
 	return Token{Name: name, Hash: TokenID(secret)}, secret
 }
+
+func newSecret() string { return SecretPrefix + strings.ToLower(rand.Text()) }
 
 // String is the token as it is stored.
 func (t Token) String() string { return t.Name + ":" + hashLabel + FormatID(t.Hash) }
@@ -108,10 +110,6 @@ func sign(secret []byte, text string) []byte {
 
 func withTag(secret []byte, body string) string {
 	return body + "_" + hex.EncodeToString(sign(secret, "token "+body))[:tagLength]
-}
-
-func signedToken(secret []byte) string {
-	return withTag(secret, SecretPrefix+strings.ToLower(rand.Text()))
 }
 
 // cutTag returns a token without its tag, and reports whether it has the form of an issued token.

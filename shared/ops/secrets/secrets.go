@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
@@ -42,7 +43,8 @@ func (s Store) get(ctx context.Context, setting config.Setting) (string, error) 
 	return aws.ToString(out.Parameters[0].Value), nil
 }
 
-func (s Store) put(ctx context.Context, setting config.Setting, value string) error {
+// Put stores a value unchecked. Set is for those that the server reads.
+func (s Store) Put(ctx context.Context, setting config.Setting, value string) error {
 	_, err := s.SSM.PutParameter(ctx, &ssm.PutParameterInput{
 		Name: new(setting.Under(s.Prefix)), Value: &value, Type: types.ParameterTypeSecureString, Overwrite: new(true)})
 	if err != nil {
@@ -71,7 +73,7 @@ func (s Store) Set(ctx context.Context, setting config.Setting, text string) err
 	case len(value) > maxValueBytes:
 		return fmt.Errorf("this is %d bytes long, which is too long for an SSM parameter", len(value))
 	}
-	return s.put(ctx, setting, value)
+	return s.Put(ctx, setting, value)
 }
 
 // Delete deletes one parameter, and reports whether it existed.
@@ -103,4 +105,12 @@ func (s Store) DeleteAll(ctx context.Context) ([]string, error) {
 		return nil, fmt.Errorf("cannot delete the parameters under %s in %s: %w", s.Prefix, s.Region(), err)
 	}
 	return out.DeletedParameters, nil
+}
+
+// SignIn returns a stack's SignIn and SignInIssuer, which its template publishes for the commands.
+// Both are empty for a stack of release 0.2.0.
+func (s Store) SignIn(ctx context.Context) (mode, issuer string, err error) {
+	value, err := s.get(ctx, config.Setting{Parameter: "sign-in"})
+	mode, issuer, _ = strings.Cut(value, ",")
+	return mode, issuer, err
 }

@@ -71,7 +71,7 @@ func (s Store) Remove(ctx context.Context, unwanted func(Entry) bool) error {
 		if err != nil || !slices.ContainsFunc(list, unwanted) {
 			return err
 		}
-		err = s.put(ctx, config.ClientTokens, slices.DeleteFunc(list, unwanted).value())
+		err = s.Put(ctx, config.ClientTokens, slices.DeleteFunc(list, unwanted).value())
 		if _, busy := errors.AsType[*types.TooManyUpdates](err); !busy || attempt == attempts {
 			return err
 		}

@@ -45,7 +45,7 @@ func (s *Stack) deployBrowser(ctx context.Context) error {
 	if err := s.run(ctx, slices.Concat(build, parameters, []string{today})...); err != nil {
 		return err
 	}
-	if err := s.Secrets.Record(ctx, browserRecord, s.browserName()); err != nil {
+	if err := s.Secrets.Put(ctx, browserRecord, s.browserName()); err != nil {
 		return err
 	}
 	// The stage's section decides whether sam asks first. sam would look for the file beside the template.
