@@ -56,9 +56,7 @@ func summariseCrawl(cmd *cobra.Command, fields rawjson.Object) {
 	for _, failure := range fields.Get("failed").Elements() {
 		cmd.PrintErrln(printable(fmt.Sprintf("Failed: %s (%s)", failure.Get("url").Text(), failure.Get("code").Text())))
 	}
-	if note := fields.Get("note").Text(); note != "" {
-		cmd.PrintErrln(printable(note))
-	}
+	printNote(cmd, fields)
 	if uri := fields.Get("offloaded_resource_uri").Text(); uri != "" {
 		cmd.PrintErrf("To go on, or to ask another --query: foura-mcp crawl %s\n", uri)
 	}

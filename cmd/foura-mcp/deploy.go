@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -114,7 +113,7 @@ func signInSteps(mode oauth.Mode, url, flags string) string {
 			"  1. Register a web app at your identity provider, with the redirect URL %s\n"+
 			"  2. Run: %s identity-provider set ISSUER CLIENT_ID%s\n"+
 			"  3. List who may sign in, by deploying with SignInAllowed=example.com\n%s",
-			strings.TrimSuffix(url, oauth.ResourcePath)+oauth.CallbackPath, os.Args[0], flags, clientconfig.ConnectorSteps(url, "allow it and sign in"))
+			callbackURL(url), os.Args[0], flags, clientconfig.ConnectorSteps(url, "allow it and sign in"))
 	}
 	return "\nclaude.ai and ChatGPT connect through sign-in, which is off. To switch it on, deploy with SignIn=token.\n"
 }

@@ -1,12 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,7 +19,7 @@ func newHealth(env getenv) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, cancel := context.WithTimeout(cmd.Context(), 4*time.Second)
 			defer cancel()
-			address := net.JoinHostPort("127.0.0.1", cmp.Or(strings.TrimSpace(env("PORT")), defaultPort))
+			address := net.JoinHostPort("127.0.0.1", portOf(env))
 			request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/healthz", nil)
 			if err != nil {
 				return err

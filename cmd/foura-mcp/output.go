@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/rawjson"
 	"foura-mcp/shared/read/crawl"
 )
 
@@ -38,6 +39,12 @@ func printJSON(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
+}
+
+func printNote(cmd *cobra.Command, fields rawjson.Object) {
+	if note := fields.Get("note").Text(); note != "" {
+		cmd.PrintErrln(printable(note))
+	}
 }
 
 // A pageWriter prints a stranger's text, which must not give orders to a terminal.

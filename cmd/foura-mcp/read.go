@@ -90,9 +90,7 @@ func printPage(cmd *cobra.Command, env getenv, arguments rawjson.Object, out pri
 			return failureOf(fields)
 		}
 		text, uri, next := fields.Get("data").Text(), fields.Get("offloaded_resource_uri"), fields.Get("next_offset")
-		if note := fields.Get("note").Text(); note != "" {
-			cmd.PrintErrln(printable(note))
-		}
+		printNote(cmd, fields)
 		printAge(cmd, fields)
 		if next := fields.Get("next_page"); next != nil && arguments.Get("offset") == nil {
 			cmd.PrintErrln("Next page:", printable(next.Text()))

@@ -157,7 +157,7 @@ func (t *team) findEndpoint(ctx context.Context) (roster.Endpoint, error) {
 // defaultAddress is for a server that has not said where it is. Only SSM's is more than a guess.
 func (t *rosterTarget) defaultAddress(ctx context.Context, opened *team) (address string, isGuess bool, err error) {
 	if state.IsFile(opened.People.Store) || opened.parameters == nil {
-		return "127.0.0.1:" + cmp.Or(strings.TrimSpace(t.env("PORT")), defaultPort), true, nil
+		return "127.0.0.1:" + portOf(t.env), true, nil
 	}
 	host, err := opened.parameters.Host(ctx)
 	if err == nil && host == "" {

@@ -24,7 +24,8 @@ import (
 	"foura-mcp/shared/server"
 )
 
-const defaultPort = "3076"
+// portOf returns the port that serve takes without --port.
+func portOf(env getenv) string { return cmp.Or(strings.TrimSpace(env("PORT")), "3076") }
 
 // drainTime is how long calls under way may run on after SIGTERM. Supervisors commonly kill at 30 s.
 const drainTime = 25 * time.Second
@@ -48,7 +49,7 @@ func newServe(env getenv) *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&host, "host", "127.0.0.1", "address to listen on; other machines also need FOURA_MCP_ALLOWED_HOSTS")
-	command.Flags().StringVar(&port, "port", cmp.Or(strings.TrimSpace(env("PORT")), defaultPort), "port to listen on, or 0 for any; also PORT")
+	command.Flags().StringVar(&port, "port", portOf(env), "port to listen on, or 0 for any; also PORT")
 	return command
 }
 

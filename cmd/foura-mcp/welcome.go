@@ -34,6 +34,11 @@ func signInURL(env *config.Env, settings *config.Settings, listenerURL string) s
 	return listenerURL
 }
 
+// callbackURL returns where the identity provider sends people back to an endpoint's server.
+func callbackURL(endpoint string) string {
+	return strings.TrimSuffix(endpoint, oauth.ResourcePath) + oauth.CallbackPath
+}
+
 // printWelcome says how serve is set up and how to call it. The secret is empty unless a token was made for this run.
 func printWelcome(w io.Writer, application *app.App, settings *config.Settings, listenerURL, secret string) {
 	env, local := application.Env, " --local"
@@ -84,8 +89,7 @@ func describeServerLimits(env *config.Env, settings *config.Settings) string {
 
 // describeSignIn returns "" if it is off. The flags are those that the token commands need.
 func describeSignIn(env *config.Env, settings *config.Settings, url, flags string) string {
-	redirect := "\n         The provider's redirect URL is " +
-		strings.TrimSuffix(url, oauth.ResourcePath) + oauth.CallbackPath
+	redirect := "\n         The provider's redirect URL is " + callbackURL(url)
 	switch step := env.SignIn.MissingStep(settings.Provider); {
 	case step != "":
 		return "not ready: " + step + redirect
