@@ -19,8 +19,8 @@ var (
 	// sectionNumber matches "4.2.1", "IV.", "A.1" or "Chapter 3" at the start of a line.
 	sectionNumber = lazy.Regexp(`^((\d{1,2}|[A-Z])(\.\d{1,2})+\.?|\d{1,2}[.)]?|[IVX]{1,5}\.|[A-Z]\.|` +
 		`(?i:chapter|section|part|appendix|annex|article|unit|§) ?[\dIVXA-Z][\d.IVX]*[.:]?)(\s|$)`)
-	caption = lazy.Regexp(`(?i)^(fig(ure|ura)?|tab(le|leau|la|elle)?|chart|graph|diagram|exhibit|map|photo|image|plate|` +
-		`abb(ildung)?|listing|algorithm)\.? ?([A-Z]?[.-]?\d|[IVX]+\b)|^(sources?|notes?) ?:|^[表图圖図] ?\d`)
+	caption = lazy.Regexp(`(?i)^(fig(ure|ura)?|tab(le|leau|la|elle)?|chart|graph|diagram|exhibit|map|photo|image|` +
+		`plate|abb(ildung)?|listing|algorithm)\.? ?([A-Z]?[.-]?\d|[IVX]+\b)|^(sources?|notes?) ?:|^[表图圖図] ?\d`)
 )
 
 // A bodyStyle is how most of a document's text is set.

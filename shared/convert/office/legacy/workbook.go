@@ -315,7 +315,8 @@ func (s *sheetReader) readOther(r cellRecord) {
 		s.columns.add(`<col min="%" max="%" hidden="%"/>`, r.u16(0)+1, r.u16(2)+1, r.u8(8)&1)
 	case mergesRecord:
 		for area := r.from(2); len(area) >= 8; area = area[8:] {
-			s.others.add(`<mergeCell ref="%:%"/>`, CellName(area.u16(0), area.u16(4)), CellName(area.u16(2), area.u16(6)))
+			s.others.add(`<mergeCell ref="%:%"/>`,
+				CellName(area.u16(0), area.u16(4)), CellName(area.u16(2), area.u16(6)))
 		}
 	case linkRecord:
 		if address, fragment := linkOf(r.from(28)); address != "" {

@@ -48,7 +48,8 @@ type Font struct {
 var (
 	boldName       = lazy.Regexp(`(?i)bold|black|heavy|demi|-medi$|^(cm|sf|ec)(ss)?bx|^cmb\d`)
 	italicName     = lazy.Regexp(`(?i)ital|oblique|[-,](bold|semibold|light)?it$|^(cm|sf|ec)(bx)?(ti|sl)`)
-	monospacedName = lazy.Regexp(`(?i)courier|mono($|[^t])|consol|menlo|typewriter|nimbusmon|^(cm|sf|ec|tx|t1x)(sl|i)?tt`)
+	monospacedName = lazy.Regexp(
+		`(?i)courier|mono($|[^t])|consol|menlo|typewriter|nimbusmon|^(cm|sf|ec|tx|t1x)(sl|i)?tt`)
 	// TeX draws the lines, corners and arrowheads of diagrams with these fonts.
 	drawingName = lazy.Regexp(`^(LINEW?10|LCIRCLEW?10|XY[A-Z]{4})`)
 	mathName    = lazy.Regexp(`(?i)math|^(cmmi|cmsy|cmex|msam|msbm|eufm|r?[tp]xmi|[tp]xsy|mtmi|mtsy)`)
