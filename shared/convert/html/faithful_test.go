@@ -72,6 +72,7 @@ func TestHeadingsAndTerms(t *testing.T) {
 		{"labels in spans", `<div><span class="a">Price</span><span class="b">Weight</span></div>`, "Price Weight"},
 		{"signature", `<dl><dt class="sig"><em>class </em>a.<b>__init__</b>(<em>*args</em>)<a href="/s">[source]</a><a href="#i">¶</a><dd><p>One<p>Two<dt>b<dd>c</dl>`,
 			"`class a.__init__(*args)`[\\[source\\]](https://example.com/s)\n: One\n\n  Two\n\nb\n: c"},
+		{"reversed list", `<dl><dd>Start<dt>May<dd>End<dt>June</dl>`, "Start\n: May\n\nEnd\n: June"},
 		{"contents", `<dl><dt>1. A<dd><dl><dt>1.1. B<dt>1.2. C</dl></dd><dt>D</dl>`, "- 1\\. A\n  - 1.1. B\n  - 1.2. C\n- D"},
 	})
 }

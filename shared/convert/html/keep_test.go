@@ -120,6 +120,10 @@ func TestKeepByDefault(t *testing.T) {
 			kept: []string{"pip\n\n```\npip add\n```\n\nconda\n\n```\nconda add"},
 		},
 		{
+			name: "a row that opens", content: `<h1>API</h1><button aria-expanded="false">GET <a href="/get">/orders</a></button>`,
+			kept: []string{"GET", "/orders"},
+		},
+		{
 			name: "an accordion of buttons", head: ogArticle,
 			content: story(`<div><button aria-expanded="false" aria-controls="p">Delivery</button></div><div id="p" hidden>Two days.</div>
 				<details><summary>Returns</summary>Free</details>`),

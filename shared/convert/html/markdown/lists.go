@@ -112,6 +112,10 @@ func (r *renderer) item(n *dom.Node) {
 
 // definitions writes a dl. One that defines nothing, as in a table of contents, is a nested list.
 func (r *renderer) definitions(n *dom.Node) {
+	if isReversed(n) {
+		swapRoles(n)
+		defer swapRoles(n)
+	}
 	for child := range n.Children(r.omit) {
 		only := dom.OnlyChild(child)
 		if child.Chars > 0 && child.Tag != atom.Dt && (child.Tag != atom.Dd || only == nil || only.Tag != atom.Dl) || isSignature(child) {
@@ -128,6 +132,34 @@ func (r *renderer) definitions(n *dom.Node) {
 		if child.Marks&r.omit == 0 && !child.Is(dom.Opaque) {
 			r.anchorsOf(child)
 			r.indented(first, "  ", func() { r.hiddenIf(child.Marked(dom.Hidden), func() { r.contents(child) }) })
+		}
+	}
+}
+
+// isReversed reports whether each dd of a list comes before its dt. As it stands, it would join the dt above it.
+func isReversed(list *dom.Node) bool {
+	next, pairs := atom.Dd, 0
+	for child := range list.Children(0) {
+		switch {
+		case child.Tag != atom.Dd && child.Tag != atom.Dt:
+		case child.Tag != next:
+			return false
+		case next == atom.Dd:
+			next = atom.Dt
+		default:
+			next, pairs = atom.Dd, pairs+1
+		}
+	}
+	return pairs > 0 && next == atom.Dd
+}
+
+func swapRoles(list *dom.Node) {
+	for child := range list.Children(0) {
+		switch child.Tag {
+		case atom.Dd:
+			child.Tag = atom.Dt
+		case atom.Dt:
+			child.Tag = atom.Dd
 		}
 	}
 }
