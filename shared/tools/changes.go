@@ -22,8 +22,8 @@ const (
 	// longestOldLine is enough to recognise a line that the caller has already read.
 	longestOldLine = 80
 
-	noteChanged   = "Only the lines (+ new, - gone) and controls that changed are given. A call with no steps gives all."
-	noteUnchanged = "The text has not changed, and only the controls that did are given. A call with no steps gives all."
+	noteChanged   = "Only what changed is given (+ new line, - gone). A call with no steps gives all."
+	noteUnchanged = "The text has not changed. A call with no steps gives it, and all controls."
 )
 
 // A sight is a page's text as a session's caller last had it. The zero value is none.

@@ -33,12 +33,13 @@ func TestTheBrowserSaysHowAPageWasDrawn(t *testing.T) {
 	site.Handle("/", harness.Page(200, "text/html", `<!doctype html><link rel="stylesheet" href="/all.css"><main><h1>Mill</h1>`+body.String()+
 		`<div class="row"><span>Cone 6</span><span>2</span></div><div class="code">if a:`+"\n"+`  b</div><p class="hidden">Not by its name</p>
 		<div class="hero"><div class="back"></div><p>Over a picture</p></div><p>Rated <span class="spoken">4 of 5</span></p>
-		<p data-drawn="none">Not by its own word</p></main>`))
+		<p data-drawn="none">Not by its own word</p>
+		<div style="overflow:hidden"><p style="position:absolute;top:0">Out of a flat box</p></div></main>`))
 	s := withBrowser(t, site, nil)
 
 	read := s.Call("foura_read", `{"url":"%s/","wait_for":"h1"}`, harness.Site).OK().Lacks("Secret").
 		Says("hidden from readers", "Shown 0", "Shown 1", "Shown 2", "Shown 3", "Cone 6 · 2", "Not by its name", "Over a picture",
-			"Rated 4 of 5", "Not by its own word")
+			"Rated 4 of 5", "Not by its own word", "Out of a flat box")
 	if !strings.Contains(read.Body(), "```\nif a:\n  b\n```") {
 		t.Errorf("no block of code in %s", read.Body())
 	}

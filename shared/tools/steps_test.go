@@ -38,7 +38,7 @@ func TestStepsAndWhatTheyShow(t *testing.T) {
 
 	t.Run("gives only what changed, outside the main content too", func(t *testing.T) {
 		s.For(t).Call("foura_interact", `{"session":%q,"steps":[{"action":"click","target":"Edit","near":"1047"}]}`, id).
-			OK("changes_only", "true", "controls", `["e61 field \"Weight\""]`).Says("+ Editing 1047", "that changed").Lacks("1001")
+			OK("changes_only", "true", "controls", `["e61 field \"Weight\""]`).Says("+ Editing 1047", "what changed").Lacks("1001")
 		interact(t, "", "hover|Orders").OK("data", "").Says("has not changed")
 		interact(t, "").OK("changes_only", "").Says("1001", "1060")
 	})

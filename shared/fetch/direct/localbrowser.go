@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 
 	"foura-mcp/shared/auth/policy"
+	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/fetch"
 	"foura-mcp/shared/fetch/direct/chromium"
@@ -88,6 +90,13 @@ func refusalOf(err error) error {
 			"Chromium cannot set up its sandbox here, and is not run without it").
 			Then("The operator must allow user namespaces: with Docker, add --security-opt seccomp=unconfined, " +
 				"or see docs/image.md for a narrower way.")
+	case errors.Is(err, chromium.ErrCannotStart):
+		const longestReport = 300
+		return toolerr.New(toolerr.ServiceDisabled, toolerr.FromServer, "The site was not asked, because %s",
+			chars.Clip(strings.Join(strings.Fields(err.Error()), " "), longestReport)).
+			Then("The operator can check the server's Chromium with `foura-mcp doctor`.")
+	case errors.Is(err, memory.ErrExhausted):
+		return toolerr.Of(err)
 	case errors.Is(err, chromium.ErrBadCookie):
 		return toolerr.Invalid("cookies has one that the browser refuses")
 	case errors.Is(err, chromium.ErrTooLarge):

@@ -60,3 +60,15 @@ func TestABrowserNeedsOnlyPlainData(t *testing.T) {
 		t.Errorf("a blocked site gave %v", err)
 	}
 }
+
+func TestAChromiumThatCannotStartIsTheServersFault(t *testing.T) {
+	t.Parallel()
+	// This program exits at once, whatever its arguments.
+	engine := direct.New(direct.Config{Guard: netguard.New(harness.Network(t, nil)), Chromium: "false"})
+	defer engine.Close()
+	_, err := engine.Fetch(t.Context(), &fetch.Call{Service: fetch.Browser, Request: &fetch.Request{URL: harness.Site}})
+	if failure := toolerr.Of(err); failure == nil || failure.Source != toolerr.FromServer || failure.Sent ||
+		!strings.Contains(failure.Message, "could not be started") {
+		t.Errorf("got %+v", failure)
+	}
+}

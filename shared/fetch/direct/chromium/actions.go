@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/chromedp/kb"
 
 	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/direct/keyboard"
 )
 
 func (v *visit) click(ctx context.Context, s step) (match, error) {
@@ -53,7 +52,7 @@ func (v *visit) fill(ctx context.Context, s step) (match, error) {
 		return "", v.act(ctx, s, found, func() error {
 			switch how, err := call[typing](ctx, found.frame, "startTyping", s.Value, s.Target != ""); how {
 			case byKeys:
-				return found.window.typeText(ctx, s.Value)
+				return keyboard.Type(ctx, found.window.page, s.Value)
 			case byPasting:
 				return found.paste(ctx, s)
 			default:
@@ -66,16 +65,12 @@ func (v *visit) fill(ctx context.Context, s step) (match, error) {
 // paste types into a code editor.
 func (m match) paste(ctx context.Context, s step) error {
 	if s.Target != "" {
-		selectAll := keystroke{key: 'a', modifiers: kb.ModifierCtrl}
-		if runtime.GOOS == "darwin" {
-			selectAll.modifiers = kb.ModifierMeta
-		}
-		if err := m.window.press(ctx, selectAll); err != nil {
+		if err := keyboard.Press(ctx, m.window.page, keyboard.SelectAll()); err != nil {
 			return err
 		}
 	}
 	if s.Value == "" {
-		return m.window.typeText(ctx, "")
+		return keyboard.Type(ctx, m.window.page, "")
 	}
 	isTaken, err := call[bool](ctx, m.frame, "paste", s.Value)
 	if err != nil || isTaken {
@@ -136,7 +131,8 @@ func (v *visit) filterMenu(ctx context.Context, menu match, option step) error {
 	if err != nil || !hasFilter {
 		return err
 	}
-	if err := v.act(ctx, option, menu, func() error { return menu.window.typeText(ctx, option.Target) }); err != nil {
+	typeWords := func() error { return keyboard.Type(ctx, menu.window.page, option.Target) }
+	if err := v.act(ctx, option, menu, typeWords); err != nil {
 		return err
 	}
 	return v.settle(ctx)
@@ -150,7 +146,7 @@ func (v *visit) press(ctx context.Context, s step) (match, error) {
 		if err != nil || obstacle != "" {
 			return obstacle, err
 		}
-		return "", v.act(ctx, s, found, func() error { return found.window.press(ctx, s.key) })
+		return "", v.act(ctx, s, found, func() error { return keyboard.Press(ctx, found.window.page, s.key) })
 	})
 }
 

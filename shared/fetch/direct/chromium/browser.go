@@ -89,6 +89,8 @@ func (b *Browser) render(ctx context.Context, req Request, limits limits) (*Page
 		err = errClosed
 	case ctx.Err() != nil && !errors.Is(err, ctx.Err()):
 		err = fmt.Errorf("%w: %w", ctx.Err(), err)
+	case errors.Is(err, errCrashed) && !v.started:
+		err = fmt.Errorf("%w: %w", ErrCannotStart, err)
 	}
 	if v.acted {
 		return nil, ActedError{err, v.saved}
@@ -225,7 +227,7 @@ func (b *Browser) runningProcess() (*launcher.Process, error) {
 	if err != nil && sandboxFailure.MatchString(err.Error()) {
 		return nil, ErrNoSandbox
 	} else if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", ErrCannotStart, err)
 	}
 	b.process = p
 	b.background.Go(p.Wait)

@@ -16,13 +16,13 @@ import (
 	"foura-mcp/shared/fetch/direct/launcher"
 )
 
-// spinningSite is a page that reports that it runs, and then never yields.
+// spinningSite is a page that reports that it runs, and then never yields. It takes no CPU until its request fails.
 func spinningSite() (handler http.Handler, running <-chan struct{}) {
 	started := make(chan struct{})
 	report := sync.OnceFunc(func() { close(started) })
 	return site{
 		"/":        html(`<script>const x = new XMLHttpRequest(); x.open("GET", "/started", false); x.send(); for (;;);</script>`),
-		"/started": func(http.ResponseWriter, *http.Request) { report() },
+		"/started": func(w http.ResponseWriter, r *http.Request) { report(); hang(w, r) },
 	}, started
 }
 

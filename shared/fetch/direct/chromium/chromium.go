@@ -14,6 +14,7 @@ import (
 var (
 	ErrNotInstalled     = errors.New("no Chromium is installed")
 	ErrNoSandbox        = errors.New("the browser cannot set up its sandbox")
+	ErrCannotStart      = errors.New("the browser could not be started")
 	ErrBusy             = errors.New("every browser page is in use")
 	ErrTooLarge         = errors.New("the document is too large")
 	ErrTooManyRedirects = errors.New("too many redirects")

@@ -13,6 +13,8 @@ import (
 // maxDialogs bounds the dialogs that are reported.
 const maxDialogs = 5
 
+const noteCanvas = "Part of the page is drawn on a canvas, and so is not in the text. format screenshot shows it."
+
 // dialogs answers a page's alert, confirm and prompt calls, and remembers their text. It is safe for concurrent use.
 type dialogs struct {
 	// accepting is set while a step that asked for it runs.
@@ -65,8 +67,8 @@ func (v *visit) noteRemarks(ctx context.Context, number int, found match) {
 	}
 }
 
-// messages has a sentence for each dialog and alert that the window's own document shows.
-func (w *window) messages(ctx context.Context) (notes []string) {
+// messages has a sentence for each dialog and alert that the window's own document shows, and for a canvas.
+func (w *window) messages(ctx context.Context, isPictured bool) (notes []string) {
 	main, err := w.main(ctx)
 	if err != nil {
 		return nil
@@ -77,6 +79,9 @@ func (w *window) messages(ctx context.Context) (notes []string) {
 	}](ctx, main, "listMessages")
 	for _, message := range shown {
 		notes = append(notes, fmt.Sprintf("The page shows the %s %q.", message.Kind, message.Text))
+	}
+	if showsCanvas, _ := call[bool](ctx, main, "showsCanvas"); showsCanvas && !isPictured {
+		notes = append(notes, noteCanvas)
 	}
 	return notes
 }

@@ -2,6 +2,7 @@ package chromium
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"flag"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"foura-mcp/shared/fetch"
 	"foura-mcp/test/testenv"
 )
 
@@ -215,6 +217,33 @@ func (l limits) render(t testing.TB, b *Browser, req Request) (*Page, error) {
 func (l limits) mustRender(t testing.TB, b *Browser, req Request) *Page {
 	t.Helper()
 	page, err := l.render(t, b, req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return page
+}
+
+// usedTabs holds the sessions whose tabs no test is using. One costs a third of what a new tab does.
+var usedTabs = make(chan *fetch.Session, testsAtOnce)
+
+// renderInUsedTab is render for a page that needs no tab of its own: it has no headers, cookies or storage.
+func (l limits) renderInUsedTab(t testing.TB, req Request) (*Page, error) {
+	select {
+	case req.Session = <-usedTabs:
+	default:
+		req.Session = &fetch.Session{ID: rand.Text(), Owner: rand.Text()}
+	}
+	page, err := l.render(t, sharedBrowser(t), req)
+	if page != nil {
+		req.Session.Saved.PageID = page.Saved.PageID
+		usedTabs <- req.Session
+	}
+	return page, err
+}
+
+func (l limits) mustRenderInUsedTab(t testing.TB, req Request) *Page {
+	t.Helper()
+	page, err := l.renderInUsedTab(t, req)
 	if err != nil {
 		t.Fatal(err)
 	}

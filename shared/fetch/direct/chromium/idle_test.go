@@ -145,3 +145,15 @@ func TestASessionGoesOnAfterAFileAndInAPopup(t *testing.T) {
 		}
 	}
 }
+
+func TestALookAtAnUnfinishedPageWaitsForItAnew(t *testing.T) {
+	t.Parallel()
+	b, req := sharedBrowser(t), inSession(t, request(t, html(`Loading…<script>setInterval(() => {}, 100)</script>`)))
+	slow := hasty
+	slow.placeholder = 4 * moment
+	page := slow.mustRender(t, b, req)
+	start := time.Now()
+	if wantNote(t, slow.mustRender(t, b, goOn(req, page)), noteStillLoading); time.Since(start) < slow.placeholder {
+		t.Errorf("it was given only %v", time.Since(start))
+	}
+}

@@ -61,8 +61,11 @@ func TestNamingAControl(t *testing.T) {
 		"an open dialog":       {`<button onclick=say(1)>Save</button><div role=dialog><button onclick=say(2)>Save</button></div>`, steps("click", "Save", ""), "[2]"},
 		"fields with no form": {`<button onclick=say(1)>Go</button><div><input placeholder=Town><button onclick=say(2)>Go</button></div>`,
 			steps("type", "Town", "a", "click", "Go", ""), "[2]"},
-		"a hidden one":         {`<div hidden><button>Archive</button></div>`, steps("click", "Archive", ""), `button "Archive" is on the page but hidden`},
-		"a ref that never was": {`<button>e99999</button>`, steps("click", "e99999", ""), "no control has had that ref"},
+		"a hidden one":             {`<div hidden><button>Archive</button></div>`, steps("click", "Archive", ""), `button "Archive" is on the page but hidden`},
+		"a name with a shortcut":   {`<p>Press <b>Edit</b>.</p><button title="Edit [e]" onclick=say(1)><img width=9></button>`, steps("click", "Edit", ""), "[1]"},
+		"a name in two blocks":     {`<button><b style=display:block>Save</b>now&#8203;</button>`, nil, `button "Save now"`},
+		"a row titled by a button": {`<p><button><a href=/a>Rye</a></button><button>Lock</button><p><button><a href=/b>Oats</a></button><button>Lock</button>`, nil, `button "Lock" near "Oats"`},
+		"a ref that never was":     {`<button>e99999</button>`, steps("click", "e99999", ""), "no control has had that ref"},
 	})
 }
 
@@ -88,6 +91,8 @@ func TestMoreActions(t *testing.T) {
 		"an upload by a button":    {chooser, upload("Attach"), "[a.txthé]"},
 		"an upload to a chooser":   {chooser + `<input type=file>`, append(steps("click", "Attach", ""), upload("")...), "[a.txthé]"},
 		"a chooser":                {chooser, steps("click", "Attach", ""), "At step 1, a file chooser opened"},
+		"a canvas":                 {`<canvas width=900 height=500></canvas>`, nil, noteCanvas},
+		"a popup":                  {`<button onclick="window.open('/next')">Go</button>`, steps("click", "Go", ""), notePopup},
 		"a wait in a page at rest": {`<p>Nothing more`, steps("wait", "Ready", ""), "nothing visible matches it"},
 	})
 }
@@ -95,8 +100,11 @@ func TestMoreActions(t *testing.T) {
 func TestARefLastsAsLongAsItsElement(t *testing.T) {
 	t.Parallel()
 	b, req := sharedBrowser(t), inSession(t, request(t, html(
-		`<button onclick="textContent = 'Pause'">Play</button><p><button onclick="parentNode.innerHTML += ''">Redraw</button>`)))
+		`<p role=menuitem><button onclick="textContent = 'Pause'">Play</button><p><button onclick="parentNode.innerHTML += ''">Redraw</button>`)))
 	page := mustRender(t, b, req)
+	if len(page.Controls) != 2 {
+		t.Errorf("the controls are %q", page.Controls)
+	}
 	try := func(target, want string) {
 		t.Helper()
 		var err error

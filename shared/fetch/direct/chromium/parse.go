@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"foura-mcp/shared/fetch"
+	"foura-mcp/shared/fetch/direct/keyboard"
 )
 
 const (
@@ -25,9 +26,9 @@ type step struct {
 	fetch.Step
 	ref    int // the number of the ref that the target is, or zero
 	accept bool
-	key    keystroke     // for press
-	pause  time.Duration // for a wait with no target
-	offset *aim          // for a drag by so many pixels
+	key    keyboard.Stroke // for press
+	pause  time.Duration   // for a wait with no target
+	offset *aim            // for a drag by so many pixels
 }
 
 // CheckSteps says what is wrong with the first step that no page could take. It quotes no value.
@@ -110,7 +111,7 @@ func (s *step) parsePress(word string) error {
 		name, s.Target = s.Target, ""
 	}
 	var known bool
-	s.key, known = parseKeystroke(name)
+	s.key, known = keyboard.Parse(name)
 	return require(known, "needs a key as its value, such as Enter, Escape, ArrowDown or Control+a")
 }
 

@@ -16,6 +16,8 @@ import (
 // blankPopupLimit is how long a script may take to give an empty window that it opened an address.
 const blankPopupLimit = 2 * time.Second
 
+const notePopup = "This page is in a popup. A back step from its first page closes it, and returns to its opener."
+
 // popups are the windows that steps made the page open. They share the tab's context, and so its relay.
 type popups struct {
 	// opened is the newest one, until the visit turns to it.

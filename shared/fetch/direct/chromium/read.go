@@ -3,10 +3,13 @@ package chromium
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	markup "html"
 	"slices"
 	"strings"
+
+	"foura-mcp/shared/base/memory"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
@@ -26,6 +29,25 @@ type domSnapshot struct {
 	URL      string `json:"url"`
 	HTML     string `json:"html"`
 	TooLarge bool   `json:"tooLarge"`
+	// Held is the size of the HTML if the page holds it back until there is memory for it.
+	Held int `json:"held"`
+}
+
+// snapshot serialises a frame. ctx's Arena is charged for a large one.
+func (f *frame) snapshot(ctx context.Context, options serialiseOptions) (*domSnapshot, error) {
+	// A message passes through the pipe's buffer and two decoders, with each non-ASCII character as an escape.
+	const copies = 12
+	snapshot, err := call[domSnapshot](ctx, f, "serialise", options)
+	if err != nil || snapshot.Held == 0 {
+		return &snapshot, err
+	}
+	arena := memory.From(ctx)
+	if err := arena.Reserve(ctx, copies*snapshot.Held); err != nil {
+		return &snapshot, err
+	}
+	snapshot.HTML, err = call[string](ctx, f, "takeHTML")
+	arena.Settle(len(snapshot.HTML))
+	return &snapshot, err
 }
 
 // read returns the page as one HTML document, with its shadow trees flattened and each frame's content after the frame.
@@ -39,16 +61,16 @@ func (v *visit) read(ctx context.Context, w *window, doc document) (*Page, error
 	snapshots := map[*frame]*domSnapshot{}
 	for _, f := range frames {
 		options.Embedded = f.parent != nil
-		snapshot, err := call[domSnapshot](ctx, f, "serialise", options)
+		snapshot, err := f.snapshot(ctx, options)
 		switch {
-		case err != nil && f.parent == nil:
+		case err != nil && f.parent == nil, errors.Is(err, memory.ErrExhausted):
 			return nil, err
 		case snapshot.TooLarge:
 			return nil, ErrTooLarge
 		}
 		incomplete = incomplete || err != nil
 		options.MaxBytes -= len(snapshot.HTML)
-		snapshots[f] = &snapshot
+		snapshots[f] = snapshot
 	}
 	for _, f := range slices.Backward(frames[1:]) {
 		outer, marker := snapshots[f.parent], fmt.Sprintf("<!--%s%d-->", options.Marker, f.index)

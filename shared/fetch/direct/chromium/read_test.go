@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"foura-mcp/shared/base/memory"
 )
 
 var markupAndCode = regexp.MustCompile(`(?s)<script.*?</script>|<style.*?</style>|<[^>]*>`)
@@ -33,7 +35,7 @@ func TestShadowTreesAreFlattened(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			page := mustRender(t, sharedBrowser(t), request(t, html(body)))
+			page := patient.mustRenderInUsedTab(t, request(t, html(body)))
 			if got := words(page); got != "one two three four five" {
 				t.Errorf("got %q", got)
 			}
@@ -90,4 +92,17 @@ func TestABotCheckIsGivenTimeToPass(t *testing.T) {
 	})
 	req.IsBotCheck = func(page []byte) bool { return bytes.Contains(page, []byte("no robot")) }
 	wantText(t, pastRestless.mustRender(t, sharedBrowser(t), req), "the real page")
+}
+
+func TestALargePageIsChargedToItsCall(t *testing.T) {
+	t.Parallel()
+	const size = 1 << 20
+	req := request(t, html(fmt.Sprintf(`<body><script>document.body.dataset.x = "é".repeat(%d)</script>`, size/2)))
+	budget := memory.NewBudget(size)
+	ctx, arena := budget.NewArena(t.Context())
+	defer arena.Release()
+	page, err := sharedBrowser(t).render(ctx, req, patient)
+	if err != nil || len(page.Body) < size || budget.Held() != len(page.Body) {
+		t.Fatalf("got %v, with %d bytes held", err, budget.Held())
+	}
 }

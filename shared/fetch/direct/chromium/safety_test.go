@@ -33,7 +33,7 @@ func TestDialogsAreDeclinedUnlessAStepAcceptsItsOwn(t *testing.T) {
 				"/delete": func(http.ResponseWriter, *http.Request) { deletes.Add(1) },
 			})
 			req.Steps = c.steps
-			wantNote(t, mustRender(t, sharedBrowser(t), req), c.note)
+			wantNote(t, patient.mustRenderInUsedTab(t, req), c.note)
 			if deletes.Load() != c.deletes {
 				t.Errorf("the site got %d POSTs", deletes.Load())
 			}

@@ -72,6 +72,9 @@ func (v *visit) screenshots(ctx context.Context, viewportOnly bool) (images [][]
 		if err == nil {
 			images, err = v.tiles(ctx, found, area)
 		}
+		if err == nil && v.req.Session.KeepsPage() {
+			err = found.window.resize(ctx, viewportHeight) // It may have been made taller.
+		}
 		return "", err
 	})
 	return images, labelStepError(err, "selector", wanted.Selector)

@@ -57,7 +57,7 @@ func TestScreenshots(t *testing.T) {
 			t.Parallel()
 			req := withOtherSite(t, html(style+c.body), html(`<body style=background:blue>`))
 			req.Screenshot = &c.wanted
-			page := mustRender(t, sharedBrowser(t), req)
+			page := patient.mustRenderInUsedTab(t, req)
 			var colours []string
 			for _, tile := range page.Screenshots {
 				picture, err := jpeg.Decode(bytes.NewReader(tile))

@@ -103,6 +103,11 @@ func (v *visit) resume(ctx context.Context) error {
 		}
 	} else if len(v.steps) > 0 {
 		return nil // A step waits for what it needs.
+	} else if t.wasUnfinished {
+		// It has been frozen since, so its time starts anew.
+		for _, w := range t.windows() {
+			w.progress.startStep()
+		}
 	}
 	// What came due while the page was frozen, or follows from a new #route, gets its moment to be drawn.
 	err := v.poll(ctx, func(w *window) (bool, error) {

@@ -187,8 +187,9 @@ func (v *visit) isPendingBotCheck(ctx context.Context, main *frame, load loadSta
 	if v.req.IsBotCheck == nil {
 		return false, nil
 	}
+	// What is so large that it is held back is no bot check.
 	snapshot, err := call[domSnapshot](ctx, main, "serialise", serialiseOptions{MaxBytes: v.maxBytes})
-	if err != nil || !v.req.IsBotCheck([]byte(snapshot.HTML)) {
+	if err != nil || snapshot.HTML == "" || !v.req.IsBotCheck([]byte(snapshot.HTML)) {
 		return false, err
 	}
 	return true, sleep(ctx, surveyEvery)

@@ -87,7 +87,7 @@ func TestStepsReachTheirTargets(t *testing.T) {
 				"/paid": func(w http.ResponseWriter, r *http.Request) { html("paid "+r.FormValue("card"))(w, r) },
 			})
 			req.Steps = c.steps
-			page := cmp.Or(otherLimits[name], patient).mustRender(t, sharedBrowser(t), req)
+			page := cmp.Or(otherLimits[name], patient).mustRenderInUsedTab(t, req)
 			wantText(t, page, c.want)
 			if len(page.Done) != len(c.steps) || page.Status != http.StatusOK {
 				t.Errorf("status %d, done %q", page.Status, page.Done)
@@ -132,19 +132,19 @@ func TestAFailedStepSaysWhyAndKeepsThePage(t *testing.T) {
 	soonGivesUp.target = moment
 	for want, failing := range map[string][]fetch.Step{
 		`Step 2, click "Abuot" failed: nothing visible matches it. The nearest controls are e`:        steps("click", "Abuot", ""),
-		`several match it, so give a ref or near. They are e1 button "Delete draft" near`:             steps("click", "Delete", ""),
+		`several match it, so give a ref or near. They are e`:                                         steps("click", "Delete", ""),
 		`field "Sacks" takes a value such as 12.5`:                                                    steps("type", "Sacks", "many"),
 		`combobox "Grain" was opened, but its option could not be chosen: nothing visible matches it`: steps("select", "Grain", "About"),
-		`button "Send" is disabled`:             steps("click", "Send", ""),
-		`button "Under" is covered by "A wall"`: steps("click", "Under", ""),
-		`has no such option, only S | M`:        steps("select", "size", "XL"),
+		`button "Send" is disabled`:                                                                   steps("click", "Send", ""),
+		`button "Under" is covered by "A wall"`:                                                       steps("click", "Under", ""),
+		`has no such option, only S | M`:                                                              steps("select", "size", "XL"),
 	} {
 		t.Run(failing[0].Target, func(t *testing.T) {
 			t.Parallel()
 			req := request(t, html(body))
 			req.Interactive = true
 			req.Steps = append(steps("type", "Password", "hunter2"), failing...)
-			page, err := soonGivesUp.render(t, sharedBrowser(t), req)
+			page, err := soonGivesUp.renderInUsedTab(t, req)
 			if !isStepError(err) || !strings.Contains(err.Error(), want) {
 				t.Fatalf("got %v", err)
 			}
@@ -179,7 +179,7 @@ func TestNotesSayHowThePageAnswered(t *testing.T) {
 			t.Parallel()
 			req := request(t, site{"/": html(c.body), "/hang": hang})
 			req.Steps, req.Interactive = c.steps, true
-			if page := c.limits.mustRender(t, sharedBrowser(t), req); !slices.Equal(page.Notes, []string{c.want}) {
+			if page := c.limits.mustRenderInUsedTab(t, req); !slices.Equal(page.Notes, []string{c.want}) {
 				t.Errorf("the notes are %q", page.Notes)
 			}
 		})

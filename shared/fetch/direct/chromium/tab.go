@@ -41,6 +41,8 @@ type tab struct {
 	// These belong to the goroutine of the visit.
 	pageID  string // as in fetch.SavedPage
 	lastRef int
+	// wasUnfinished is set if the session's last call gave up waiting for the page.
+	wasUnfinished bool
 }
 
 // manner is how a tab loads its pages. It is set before the first, and never changes.

@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"golang.org/x/net/http/httpguts"
 
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/fetch"
 )
@@ -90,7 +91,7 @@ func (v *visit) run(caller context.Context, t *tab) (*Page, error) {
 		v.salvage(ctx)
 	}
 	switch {
-	case err == nil || result != nil:
+	case err == nil, result != nil, errors.Is(err, memory.ErrExhausted):
 		return result, err
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("loading the page: %w", context.Cause(ctx))
@@ -122,7 +123,7 @@ func (v *visit) browse(ctx context.Context) (*Page, error) {
 		return nil, err
 	}
 	result.Done, result.Screenshots, result.Acted = v.done, screenshots, v.acted
-	if v.caveat.Text != "" {
+	if v.tab.wasUnfinished = v.caveat.Text != ""; v.tab.wasUnfinished {
 		result.Notes = append(result.Notes, v.caveat.Text)
 	}
 	result.Notes = append(append(result.Notes, v.notes...), v.tab.dialogs.takeNotes()...)
@@ -173,6 +174,7 @@ func (v *visit) result(ctx context.Context) (result *Page, err error) {
 		load := w.progress.state()
 		// For an error with no body, the headless shell shows an empty document.
 		if load.final || load.response.Status >= http.StatusBadRequest && load.size == 0 && !load.received.IsZero() {
+			memory.From(ctx).Settle(len(load.response.Body))
 			if result = load.page(); load.mayBeCut {
 				result.Notes = append(result.Notes, noteMayBeCut)
 			}
@@ -185,7 +187,10 @@ func (v *visit) result(ctx context.Context) (result *Page, err error) {
 			return false, err
 		}
 		if v.req.Interactive {
-			result.Notes = append(result.Notes, w.messages(ctx)...)
+			result.Notes = append(result.Notes, w.messages(ctx, v.req.Screenshot != nil)...)
+			if w != v.tab.window {
+				result.Notes = append(result.Notes, notePopup)
+			}
 			for _, c := range v.controls(ctx, w.lastFrames, true) {
 				result.Controls = append(result.Controls, c.Control)
 			}

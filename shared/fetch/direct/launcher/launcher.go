@@ -45,7 +45,7 @@ type Process struct {
 func Start(ctx context.Context, limit MemoryLimit, extra ...chromedp.ExecAllocatorOption) (*Process, error) {
 	dir, removeDir, err := newScratch()
 	if err != nil {
-		return nil, fmt.Errorf("starting Chromium: %w", err)
+		return nil, err
 	}
 	ctx, kill := context.WithCancel(ctx)
 	allocator, wait := chromedp.NewExecAllocator(ctx, append(launchOptions(dir, limit), extra...)...)
@@ -56,7 +56,7 @@ func Start(ctx context.Context, limit MemoryLimit, extra ...chromedp.ExecAllocat
 	if _, err := chromedp.CallBrowser(p.Context, browser.GetVersion, cdp.Empty{}); err != nil {
 		p.cleanUp()
 		// Only the text: chromedp reports a lost browser as context.Canceled, which callers would take for their own.
-		return nil, fmt.Errorf("starting Chromium: %s", err.Error())
+		return nil, errors.New(err.Error())
 	}
 	return p, nil
 }

@@ -49,9 +49,19 @@ function boxHiding(element, style) {
   const box = Element.prototype.getBoundingClientRect.call(element);
   if ((clips || isTransformed) && (box.width <= 1 || box.height <= 1) && style.display !== "inline") {
     if (clips && floats) return "clipped";
+    if (!isTransformed && style.position === "static" && holdsOnlyEscapes(element)) return "";
     if (!moves() && (clips || box.width + box.height <= 2)) return "flat";
   }
   return isMoved && isOutOfReach(element, box) && !(isTransformed && moves()) ? "away" : "";
+}
+
+// holdsOnlyEscapes reports whether all of a box's text is placed against something outside it, and so is not clipped.
+function holdsOnlyEscapes(element) {
+  const escapes = (inner) => {
+    const { position } = getComputedStyle(inner);
+    return inner !== element && /absolute|fixed/.test(position) && !isInside(inner.offsetParent, element);
+  };
+  return textOf(element, 1, (inner) => isUndrawn(inner) || escapes(inner)) === "" && textOf(element, 1) !== "";
 }
 
 // isOutOfReach reports whether a box lies far outside the page, where no scrolling leads.

@@ -57,7 +57,7 @@ methods.listMessages = () => {
   // The classes are those that Bootstrap, Django, Rails and WordPress give to the answer to a form.
   const alerts = "[role=alert], .alert, .toast, .messagelist, .flash, .notice";
   // These hold much else too, so they count only if a step of this call brought them up.
-  const news = "[role=status], [aria-live], [class*=notification], [class*=toast], [class*=snackbar]";
+  const news = "[role=status], [aria-live]:not(table), [class*=notification], [class*=toast], [class*=snackbar]";
   const isNews = (element) => drawnSince.get(element) > (state.listedAtStep ?? 0) && matches(element, news);
   const isMessage = (element) => (matches(element, `${dialogs}, ${alerts}`) || isNews(element)) && isVisible(element);
   const drawn = elements(read("body"), isUndrawn);
@@ -68,3 +68,9 @@ methods.listMessages = () => {
     text: textOf(element, maxLength, (inner) => isUndrawn(inner) || matches(inner, "button")).slice(0, maxLength).toWellFormed(),
   })).filter(({ text }) => text).slice(0, maxRemarks);
 };
+
+// showsCanvas reports whether a good part of the window is a canvas, as a chart, a grid or a terminal may be.
+methods.showsCanvas = () => wholeTree().all.some((element) => {
+  if (!matches(element, "canvas") || !isVisible(element)) return false;
+  return element.clientWidth * element.clientHeight > (innerWidth * innerHeight) / 10;
+});

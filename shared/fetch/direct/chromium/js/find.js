@@ -55,8 +55,7 @@ function byText(all, words) {
     const style = getComputedStyle(element);
     const own = (child) => (child.nodeType === Node.TEXT_NODE && style.visibility === "visible" ? child.data : "");
     const text = children.map((child) => texts.get(child) ?? own(child)).join("");
-    const isInline = /^(inline|contents)$/.test(style.display) && !matches(element, "br");
-    texts.set(element, isInline ? text : ` ${text} `);
+    texts.set(element, isInline(element) && !matches(element, "br") ? text : ` ${text} `);
     if (hasWords(fold(text), words) && isVisible(element)) {
       holders.add(element);
       found.push({ element, text: fold(text) });
@@ -106,7 +105,12 @@ function* candidates(target, action) {
   yield [fit.name, exact];
 
   const texts = action === "type" ? [] : byText(all, words);
-  yield [fit.text, texts.filter(({ text }) => text === words).map(({ element }) => element)];
+  const wholeTexts = texts.filter(({ text }) => text === words).map(({ element }) => element);
+  // A name may end in a shortcut or a count. That control is meant before a sentence that only mentions it.
+  if (isClick && !wholeTexts.some((element) => closest(element, isControl))) {
+    yield [fit.name, withName((name) => name.replace(/ ?(\([^()]*\)|\[[^[\]]*\])$/, "") === words)];
+  }
+  yield [fit.text, wholeTexts];
   if (target === target.toLowerCase()) yield [fit.tagName, selected];
   yield [fit.partOfName, withName((name) => hasWords(name, words))];
   // A sentence that mentions the words is something to wait for, but not to press.

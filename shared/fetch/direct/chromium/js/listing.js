@@ -20,7 +20,9 @@ function noteWhatIsDrawn(drawn = elements(read("body"), isUndrawn)) {
 // contextOf gives the first words of the row, card or form that an element is in, to tell it from its twins.
 function contextOf(element, name) {
   const maxLevels = 6, maxLength = 40;
-  const skip = (inner) => isUndrawn(inner) || inner === element || matches(inner, "button, select, textarea");
+  // A button that holds a link or a heading is its row's title.
+  const others = "button:not(:has(a[href], h1, h2, h3, h4)), select, textarea";
+  const skip = (inner) => isUndrawn(inner) || inner === element || matches(inner, others);
   let outer = flatParent(element);
   for (let level = 0; level < maxLevels && outer && isElement(outer); level++, outer = flatParent(outer)) {
     const words = textOf(enclosing(outer, "td") === outer ? flatParent(outer) : outer, maxLength, skip);
@@ -55,6 +57,13 @@ function isParked(element) {
   return isMoved(element) || isMoved(flatParent(element));
 }
 
+// isWrapper is true of a menu's or a tree's item that adds nothing to the control inside it.
+function isWrapper(element) {
+  if (!matches(element, "[role]") || stateOf(element)) return false;
+  const inner = elements(element, isUndrawn).slice(1).find((child) => matches(child, "a[href], button"));
+  return Boolean(inner) && isVisible(inner) && namesOf(inner)[0] === namesOf(element)[0];
+}
+
 // entriesOf gives each element as a control, in controls.go. Links that share their words and address are one.
 function entriesOf(found, more = () => ({})) {
   const twins = new Map();
@@ -81,7 +90,8 @@ methods.listControls = (lastRef, selector, isFinal) => {
   noteWhatIsDrawn(drawn);
   const isWanted = parses(selector) ? (element) => enclosing(element, selector) : () => true;
   const focused = focusedElement(), listedAtStep = state.listedAtStep ?? 0;
-  const found = drawn.filter((element) => isControl(element) && isVisible(element) && !isParked(element) && isWanted(element))
+  const found = drawn.filter((element) => isControl(element) && isVisible(element) && isWanted(element))
+    .filter((element) => !isParked(element) && !isWrapper(element))
     .map((element) => ({ element, rank: rankOf(element, focused, listedAtStep) })).sort((a, b) => a.rank - b.rank).slice(0, maxControls);
   const ranks = new Map(found.map(({ element, rank }) => [element, rank]));
   const controls = entriesOf([...ranks.keys()], (element, twin) => ({ element, state: stateOf(subjectOf(element)), rank: twin < mostTwins ? ranks.get(element) : lastRank }))

@@ -51,6 +51,7 @@ function watchChanges(root) {
 function isPlaceholder(tree, sparseBelow) {
   const select = (selector) => tree.roots.flatMap((root) => [...(root === document ? callDocument("querySelectorAll", selector) : root.querySelectorAll(selector))]);
   const hasControl = (region) => elements(region, isUndrawn).some(isControl);
+  const isInUse = state.step > 0 || state.listings > 0;
   // A dialog that is open after a step is that step's answer.
   if (state.step > 0 && select(dialogs).some((dialog) => isVisible(dialog) && hasControl(dialog))) return false;
   const main = select("main, [role=main]").find((element) => !isUndrawn(element));
@@ -62,7 +63,7 @@ function isPlaceholder(tree, sparseBelow) {
   const inside = elements(region, skip);
   const has = (selector) => inside.some((element) => matches(element, selector));
   // A short page with a form to fill in, or one that is in use, is complete unless it says otherwise.
-  const isUsable = has("input, textarea, select") || state.step > 0 && inside.some(isControl);
+  const isUsable = has("input, textarea, select") || isInUse && inside.some(isControl);
   return has("[aria-busy=true], [role=progressbar], progress") || /(…|\.\.\.)$/.test(text) || !isUsable;
 }
 

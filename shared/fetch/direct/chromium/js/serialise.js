@@ -78,6 +78,14 @@ function frameHTML(options) {
 
 methods.serialise = (options) => {
   const html = options.embedded ? frameHTML(options) : documentHTML(options);
-  const tooLarge = exceeds(html, options.maxBytes);
-  return tooLarge ? { tooLarge } : { url: location.href, html: html.toWellFormed() };
+  const size = sizeOf(html, options.maxBytes), mostAtOnce = 256 << 10;
+  if (size > options.maxBytes) return { tooLarge: true };
+  state.html = html;
+  return size > mostAtOnce ? { url: location.href, held: size } : { url: location.href, html: methods.takeHTML() };
+};
+
+methods.takeHTML = () => {
+  const { html } = state;
+  state.html = "";
+  return html.toWellFormed();
 };

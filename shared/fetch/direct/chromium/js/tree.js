@@ -23,7 +23,7 @@ const elementBefore = getter(Element, "previousElementSibling");
 
 const isElement = (node) => typeOf(node) === Node.ELEMENT_NODE;
 const shadowOf = (node) => (isElement(node) && openRootOf(node)) || state.closedRoots.get(node);
-const squeeze = (text) => (text ?? "").replace(/\s+/g, " ").trim();
+const squeeze = (text) => (text ?? "").replace(/[\u00ad\u200b]/g, "").replace(/\s+/g, " ").trim();
 const wordless = "script, style, noscript, template, head";
 const dialogs = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 
@@ -101,22 +101,29 @@ function isVisible(element) {
   return box.width > 1 && box.height > 1 && box.right + scrollX > 0 && element.checkVisibility({ visibilityProperty: true });
 }
 
+const isInline = (element) => /^(inline|contents)$/.test(getComputedStyle(element).display);
+
 // textOf returns the drawn text under root, up to about limit characters.
 function textOf(root, limit, skip = isUndrawn) {
-  let text = "";
+  const blockOf = (node) => closest(node, (outer) => outer === root || !isInline(outer));
+  let text = "", last = null;
   for (const node of walk(root, skip)) {
-    if (node.nodeType === Node.TEXT_NODE) text += node.data.replace(/\s+/g, " ");
-    else if (isElement(node) && matches(node, "br, div, p, li, td, th, h1, h2, h3, h4")) text += " ";
+    if (node.nodeType === Node.TEXT_NODE && node.data) {
+      if (/\S/.test(text.at(-1) ?? "") && /^\S/.test(node.data) && blockOf(node) !== blockOf(last)) text += " ";
+      text += node.data.replace(/\s+/g, " ");
+      last = node;
+    } else if (isElement(node) && matches(node, "br, div, p")) text += " ";
     if (text.length > limit) text = text.replace(/ +/g, " ");
     if (text.length > limit) break;
   }
   return squeeze(text);
 }
 
-const exceeds = (html, maxBytes) => html.length > maxBytes || new TextEncoder().encode(html).length > maxBytes;
+// sizeOf counts bytes, exactly only up to maxBytes.
+const sizeOf = (html, maxBytes) => (html.length > maxBytes ? html.length : new TextEncoder().encode(html).length);
 
 // root gives the document, unless it is already too large to be read.
-methods.root = (maxBytes) => (exceeds(read("documentElement")?.outerHTML ?? "", maxBytes) ? null : document);
+methods.root = (maxBytes) => (sizeOf(read("documentElement")?.outerHTML ?? "", maxBytes) > maxBytes ? null : document);
 methods.closedRootCount = () => [...state.closedRoots.keys()].filter((host) => host.isConnected).length;
 methods.adoptClosedRoots = (...roots) => {
   for (const root of roots) state.closedRoots.set(root.host, root);
