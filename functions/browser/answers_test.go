@@ -110,6 +110,20 @@ func TestEachInvocationCountsAgainstTheBudget(t *testing.T) {
 	}
 }
 
+func TestRendersStayWithinMaxCredits(t *testing.T) {
+	shell := harness.Page(200, "text/html", `<div id="root"></div><script src="/app.js"></script>`)
+	linked := pageWith(func(page *chromium.Page) {
+		page.Body = []byte(`<p>Rooms: <a href="/a">A</a> <a href="/b">B</a> <a href="/c">C</a> <a href="/d">D</a>`)
+	})
+	for credits, renders := range map[int]int64{2: 0, 7: 2} {
+		d := deploy(t, answering(t, linked), shell, "FOURA_MCP_HOLDS=render:3")
+		d.Call("foura_crawl", `{"url":"http://site.test/","query":"rooms","max_credits":%d}`, credits).Says("max_credits")
+		if n := d.invocations.Load(); n != renders {
+			t.Errorf("%d credits bought %d renders at 3 each", credits, n)
+		}
+	}
+}
+
 func TestWithFourAOnlyWhatItCannotDoUsesOurBrowser(t *testing.T) {
 	site := harness.Page(200, "text/html", "<p>Through FourA.</p>")
 	d := deploy(t, answering(t, plainPage), site, "FOURA_MCP_BACKEND=foura", "FOURA_MCP_PASSTHROUGH=true")

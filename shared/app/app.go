@@ -152,5 +152,6 @@ func newMeter(c Config, env *config.Env, store state.Store) *meter.Meter {
 	if env.Backend == config.Direct {
 		holds = holds.WithoutFourA() // The built-in engine costs no credits.
 	}
-	return meter.New(meter.Config{Store: store, Log: c.Log.Logger, Total: env.TotalBudget, Holds: holds, Freezes: c.Freezes})
+	return meter.New(meter.Config{Store: store, Log: c.Log.Logger, Total: env.TotalBudget, Holds: holds,
+		BuysRenders: env.BrowserFunction != "", Freezes: c.Freezes})
 }

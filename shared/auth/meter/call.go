@@ -95,8 +95,15 @@ func (c *Call) Fetcher(next fetch.Fetcher) fetch.Fetcher {
 // Costs returns the credits that a request to each service is expected to take at most.
 func (c *Call) Costs() map[fetch.Service]float64 {
 	costs := map[fetch.Service]float64{}
-	for service, hold := range c.meter.config.Holds {
+	for service, usual := range policy.DefaultHolds {
+		hold, isMetered := c.meter.config.Holds[service]
+		if !isMetered && c.isExempt() {
+			hold = usual // A caller's own key goes to FourA, even beside the free built-in engine.
+		}
 		costs[fetch.Service(service)] = hold.Float()
+	}
+	if c.meter.config.BuysRenders && !c.isExempt() {
+		costs[fetch.Browser] = max(costs[fetch.Browser], costs[policy.Render])
 	}
 	return costs
 }

@@ -36,6 +36,8 @@ type Config struct {
 	Total policy.Budget
 	// Holds are charged before each request. Nil means that requests are free.
 	Holds policy.Holds
+	// BuysRenders is set if the built-in engine renders with the browser function, which has a price.
+	BuysRenders bool
 	// Freezes means that the process may stop between calls, so nothing can be left for later.
 	Freezes bool
 }

@@ -117,8 +117,8 @@ func (g *gate) leave(service fetch.Service, hold float64, reply *fetch.Reply, fa
 	if reply != nil {
 		credits := reply.API.Credits
 		g.spent, g.costs[service] = g.spent+credits, max(g.costs[service], credits)
-	} else if failure != nil && failure.Code == toolerr.UpstreamError {
-		g.lost += hold // FourA may have charged for it.
+	} else if failure != nil && (failure.Code == toolerr.UpstreamError || failure.Sent) {
+		g.lost += hold // It may have been charged for.
 	}
 	switch {
 	case failure == nil:
