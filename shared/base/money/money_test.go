@@ -15,7 +15,8 @@ func TestAmounts(t *testing.T) {
 }
 
 func TestValue(t *testing.T) {
-	for price, want := range map[string]float64{"1646.00": 1646, "$1,646.50": 1646.5, "1.646,50": 1646.5, "1,646": 1646, "1 646,5": 1646.5, "free": 0} {
+	for price, want := range map[string]float64{"1646.00": 1646, "$1,646.50": 1646.5, "1.646,50": 1646.5, "1,646": 1646, "1 646,5": 1646.5, "free": 0,
+		"Rs. 1200": 1200, "Rs.99": 99, "$.99": 0.99, "1.299,50 kr.": 1299.5, "Rp 1.234.567": 1234567, "$5 for 2": 5} {
 		if got := Value(price); got != want {
 			t.Errorf("Value(%q) = %v, want %v", price, got, want)
 		}
