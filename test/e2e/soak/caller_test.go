@@ -29,6 +29,8 @@ type caller struct {
 
 type totals struct {
 	calls, bytes atomic.Int64
+	// cached and filtered count the copies that were used and the runs of jq that ended in time.
+	cached, filtered atomic.Int64
 	// errands counts the runs of each.
 	errands []atomic.Int64
 }
@@ -40,12 +42,15 @@ type result struct {
 	Tools, Prompts    []struct{ Name string }
 	Fields            struct {
 		Data, Code, Title, Reason string
-		Credits                   float64
-		BudgetLeft                *float64 `json:"budget_left"`
-		PagesStored               int      `json:"pages_stored"`
-		Results                   []struct{ Data string }
-		URI                       string `json:"offloaded_resource_uri"`
-		NextOffset                int    `json:"next_offset"`
+		// Session is foura_interact's id, or foura_auto's object.
+		Session     json.RawMessage
+		Age         *int
+		Credits     float64
+		BudgetLeft  *float64 `json:"budget_left"`
+		PagesStored int      `json:"pages_stored"`
+		Results     []struct{ Data string }
+		URI         string `json:"offloaded_resource_uri"`
+		NextOffset  int    `json:"next_offset"`
 	} `json:"structuredContent"`
 }
 

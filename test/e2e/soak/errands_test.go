@@ -30,6 +30,9 @@ var errands = []struct {
 	{"search", 1, (*caller).search},
 	{"limited token", 2, (*caller).useLimitedToken},
 	{"sign-in", 1, (*caller).signIn},
+	{"cache", 2, (*caller).readAgain},
+	{"jq", 1, (*caller).filterList},
+	{"session", 1, (*caller).useSession},
 }
 
 func (c *caller) token() string { return token(c.number) }

@@ -37,10 +37,12 @@ func startServers(t *testing.T, api *mockapi.API, search *mocksearch.Mock) [serv
 		list = append(list, fmt.Sprintf("caller%d:%s", n, token(n)))
 	}
 	log, site, aws := calllog.NewText(io.Discard), newSite(), localaws.Start(t)
+	t.Setenv("AWS_ENDPOINT_URL_LAMBDA", harness.Serve(t, newBrowserFunction(t)))
 	build := func(config app.Config, backend, table string) *app.App {
 		env := map[string]string{"FOURA_API_BASE": api.Base, "FOURA_API_KEY": mockapi.Key, "FOURA_MCP_BACKEND": backend,
 			"FOURA_MCP_TOKENS": strings.Join(list, ","), "FOURA_MCP_PAYLOADS_DIR": t.TempDir(), "FOURA_MCP_ALLOWED_NETWORKS": "127.0.0.1/32",
-			"FOURA_MCP_STATE_DIR": t.TempDir(), "FOURA_MCP_STATE_TABLE": table, "FOURA_MCP_SIGN_IN": "token", "FOURA_MCP_SEARCH": search.Setting}
+			"FOURA_MCP_STATE_DIR": t.TempDir(), "FOURA_MCP_STATE_TABLE": table, "FOURA_MCP_SIGN_IN": "token", "FOURA_MCP_SEARCH": search.Setting,
+			"FOURA_MCP_BROWSER_FUNCTION": "browser"}
 		config.Getenv = func(name string) string { return env[name] }
 		config.Log, config.Network, config.AWS = log, harness.Network(t, site), aws.Clients()
 		application, err := app.New(config)

@@ -45,6 +45,16 @@ func newSite() http.Handler {
 		switch r.PathValue("kind") {
 		case "html":
 			body, contentType = "<title>"+p.mark+"</title><article><p>"+body+"</p></article>", "text/html"
+		case "fresh":
+			w.Header().Set("Cache-Control", "max-age=3600")
+		case "cookie":
+			body = r.Header.Get("Cookie")
+		case "list":
+			number, _ := strconv.Atoi(r.FormValue("page"))
+			if number+1 < listPages {
+				w.Header().Set("Link", fmt.Sprintf(`<?page=%d>; rel="next"`, number+1))
+			}
+			body, contentType = fmt.Sprintf(`[{"page":%d,"text":%q}]`, number, body), "application/json"
 		case "echo":
 			sent, _ := io.ReadAll(r.Body)
 			body = string(sent)
@@ -57,6 +67,9 @@ func newSite() http.Handler {
 	site.HandleFunc("/book/{chapter}", serveChapter)
 	return site
 }
+
+// listPages is the number of pages in a list.
+const listPages = 3
 
 // chapters is the number of pages in a book.
 const chapters = 4

@@ -24,7 +24,8 @@ const (
 
 func TestSoak(t *testing.T) {
 	calls, rounds := 2000, 2
-	if os.Getenv("FOURA_MCP_SOAK") == "1" {
+	isFull := os.Getenv("FOURA_MCP_SOAK") == "1"
+	if isFull {
 		calls, rounds = 100_000, 10
 	}
 	api, search := mockapi.Start(t, newSite()), mocksearch.SearXNG(t)
@@ -66,6 +67,11 @@ func TestSoak(t *testing.T) {
 		if t.Logf("%s: %d times", errand.name, runs); runs == 0 {
 			t.Errorf("%s was never picked", errand.name)
 		}
+	}
+	// Both give up after a time, so a short run on a loaded machine may see neither.
+	cached, filtered := made.cached.Load(), made.filtered.Load()
+	if t.Logf("%d copies used, %d runs of jq", cached, filtered); isFull && min(cached, filtered) == 0 {
+		t.Error("the cache or jq never worked")
 	}
 	t.Logf("before any call: %v", idle)
 	t.Logf("%d calls and %d MiB of replies in %v; peak resident memory, with callers and mocks: %s",
