@@ -38,7 +38,7 @@ func report() string {
 	return file.String()
 }
 
-// A page is one way in which 0.1.0 stores a body.
+// A page is one way in which every release stores a body.
 type page struct {
 	contentType, body string
 	// tool and its further arguments make the server store the page.
@@ -83,7 +83,7 @@ func readStored(t *testing.T, client *harness.Client, uri string, p page) (got r
 	if p.tool == "foura_single" && got.resource != p.body || !strings.Contains(got.resource, p.phrase) && len(blob) == 0 {
 		t.Errorf("resources/read gave %d bytes that are not the page: %.200q", len(got.resource), got.resource)
 	}
-	// The offsets that 0.1.0 gave out must hold for a client that was paging during the upgrade.
+	// The offsets that the old release gave out must hold for a client that was paging during the upgrade.
 	for offset := "0"; offset != "" && p.tool == "foura_read"; {
 		part := client.Call("foura_read", `{"url":%q,"offset":%s,"max_chars":9000}`, uri, offset).OK()
 		got.parts, offset = append(got.parts, part.Body()), part.Get("next_offset")
@@ -91,11 +91,50 @@ func readStored(t *testing.T, client *harness.Client, uri string, p page) (got r
 	return got
 }
 
-var newToken = regexp.MustCompile(`Token: (\S+)`)
+// storedPages are the pages as an earlier release stored them, and as it gave them back.
+type storedPages struct {
+	uris     map[string]string
+	readings map[string]reading
+}
+
+func storePages(t *testing.T, owner *harness.Client) storedPages {
+	uris, readings := map[string]string{}, map[string]reading{}
+	for name, p := range pages {
+		uris[name] = owner.Call(p.tool, harness.Target(p.tool, launch.Site+"/"+name, p.more)).OK().Get("offloaded_resource_uri")
+		readings[name] = readStored(t, owner, uris[name], p)
+	}
+	return storedPages{uris, readings}
+}
+
+// check reads them again as their owner, and as the holder of another token.
+func (s storedPages) check(t *testing.T, owner *harness.Client, otherToken string) {
+	for name, p := range pages {
+		t.Run(name, func(t *testing.T) {
+			client, uri := owner.For(t), s.uris[name]
+			if got, want := readStored(t, client, uri, p), s.readings[name]; got.resource != want.resource || !slices.Equal(got.parts, want.parts) {
+				t.Errorf("the page has changed from %.200q to %.200q", want, got)
+			}
+			if p.phrase != "" {
+				client.Call("foura_read", `{"url":%q,"find":%q}`, uri, p.phrase).OK().Says(p.phrase)
+				client.Call("foura_read", `{"url":%q,"query":%q}`, uri, p.phrase).OK().Says(p.phrase)
+			}
+			owner.For(t).As(otherToken).Call("foura_read", `{"url":%q}`, uri).Fails("not_found")
+		})
+	}
+	// Today's converters work from the stored source.
+	owner.Call("foura_read", `{"url":%q,"format":"links"}`, s.uris["article"]).OK().Says(launch.Site + "/ledger")
+	owner.Call("foura_read", `{"url":%q,"page_range":"2"}`, s.uris["pdf"]).OK().Says("Sack 60 ").Lacks("Sack 1 ", "Sack 599")
+}
+
+// places are where a server keeps what it stores, and how today's is run there.
+var places = map[string]func(testing.TB, []string) *launch.Server{"disk": launch.Serve, "S3": launch.Lambda}
+
+var newToken = regexp.MustCompile(`Token: +(\S+)`)
 
 func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
-	old := buildFirstRelease(t)
-	for place, start := range map[string]func(testing.TB, []string) *launch.Server{"disk": launch.Serve, "S3": launch.Lambda} {
+	t.Parallel()
+	old := buildRelease(t, firstRelease)
+	for place, start := range places {
 		t.Run(place, func(t *testing.T) {
 			t.Parallel()
 			api, aws := mockapi.Start(t, http.HandlerFunc(site)), localaws.Start(t)
@@ -111,11 +150,7 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 			run(t, "", env, old, "token", "revoke", "gone")
 
 			before := launch.ServeWith(t, old, env)
-			uris, readings := map[string]string{}, map[string]reading{}
-			for name, p := range pages {
-				uris[name] = before.As(ana).Call(p.tool, harness.Target(p.tool, launch.Site+"/"+name, p.more)).OK().Get("offloaded_resource_uri")
-				readings[name] = readStored(t, before.As(ana), uris[name], p)
-			}
+			stored := storePages(t, before.As(ana))
 			byKey := before.As(mockapi.Key).Call("foura_read", harness.Target("foura_read", launch.Site+"/article", inParts)).OK().Get("offloaded_resource_uri")
 			api.Requests()
 
@@ -127,22 +162,7 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 				stateFlags = []string{"--local"}
 			}
 			after := start(t, env)
-			for name, p := range pages {
-				t.Run(name, func(t *testing.T) {
-					client, uri := after.For(t).As(ana), uris[name]
-					if got, want := readStored(t, client, uri, p), readings[name]; got.resource != want.resource || !slices.Equal(got.parts, want.parts) {
-						t.Errorf("the page has changed from %.200q to %.200q", want, got)
-					}
-					if p.phrase != "" {
-						client.Call("foura_read", `{"url":%q,"find":%q}`, uri, p.phrase).OK().Says(p.phrase)
-						client.Call("foura_read", `{"url":%q,"query":%q}`, uri, p.phrase).OK().Says(p.phrase)
-					}
-					after.For(t).As(bo).Call("foura_read", `{"url":%q}`, uri).Fails("not_found")
-				})
-			}
-			// Today's converters work from the stored source.
-			after.As(ana).Call("foura_read", `{"url":%q,"format":"links"}`, uris["article"]).OK().Says(launch.Site + "/ledger")
-			after.As(ana).Call("foura_read", `{"url":%q,"page_range":"2"}`, uris["pdf"]).OK().Says("Sack 60 ").Lacks("Sack 1 ", "Sack 599")
+			stored.check(t, after.As(ana), bo)
 			after.As(mockapi.Key).Call("foura_read", `{"url":%q}`, byKey).OK("title", "The mill")
 			if fetches := len(api.Requests()); fetches > 0 {
 				t.Errorf("%d pages were fetched again", fetches)
@@ -158,7 +178,7 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 			token("revoke", "bo")
 			// A new instance sees the changes at once.
 			restarted := start(t, env)
-			restarted.As(ana).Call("foura_read", `{"url":%q}`, uris["article"]).OK("budget_left", "10")
+			restarted.As(ana).Call("foura_read", `{"url":%q}`, stored.uris["article"]).OK("budget_left", "10")
 			for _, ended := range []string{bo, gone} {
 				if status := restarted.As(ended).Request("ping", "{}").Status; status != http.StatusUnauthorized {
 					t.Errorf("a revoked token got %d", status)
