@@ -115,7 +115,7 @@ func (p *Page) Data(ctx context.Context) (jsondoc.Document, error) {
 	text := media.WithoutBOM(p.Text)
 	parsed, err := p.parseJSON(text)
 	if err != nil && isYAML(p.Type, p.URL) {
-		parsed, err = jq.FromYAML(cmp.Or(p.arena, memory.From(ctx)).In(ctx), text)
+		parsed, err = jq.FromYAML(p.In(ctx), text)
 		if failure := toolerr.Of(err); failure != nil && failure.Code == toolerr.BadRequest {
 			return parsed, unreadable(failure.Message)
 		}
@@ -162,7 +162,7 @@ func (p *Page) refine(ctx context.Context, program string) {
 		TotalPages: p.TotalPages, TotalRecords: p.TotalRecords, Selector: p.Selector,
 	}
 
-	ctx = cmp.Or(p.arena, memory.From(ctx)).In(ctx)
+	ctx = p.In(ctx)
 	value, err := input.Data(ctx)
 	if err == nil && p.View.Pointer != "" {
 		value, err = p.point(ctx, value)

@@ -71,8 +71,10 @@ const structureFactor = 8
 // Close gives the page's memory back. A call that reads many pages closes each as soon as it has what it needs.
 func (p *Page) Close() { p.arena.Release() }
 
-// In returns ctx with the page's memory.Arena, for further work on the page.
-func (p *Page) In(ctx context.Context) context.Context { return p.arena.In(ctx) }
+// In returns ctx with the page's memory.Arena, for further work on the page. One that was not read by Read keeps ctx's.
+func (p *Page) In(ctx context.Context) context.Context {
+	return cmp.Or(p.arena, memory.From(ctx)).In(ctx)
+}
 
 // AllNotes returns what the fetch and the conversion fell short of.
 func (p *Page) AllNotes() []string { return slices.Concat(p.FetchNotes, p.Notes.Texts()) }
@@ -97,26 +99,25 @@ func (p *Page) MarkRendered() {
 	}
 }
 
+// sourceType is that of the body as it was fetched, or empty if there was none.
+func (p *Page) sourceType() media.Type {
+	switch {
+	case p.Source != nil:
+		return p.Source.Type
+	case p.origin != nil:
+		return media.Type(p.origin.Origin().Type)
+	}
+	return ""
+}
+
 // IsMainContent reports whether the text is that of a web page without its navigation, sidebars and footers.
 func (p *Page) IsMainContent() bool {
-	if p.View.FullPage || p.View.Selector != "" || p.View.JQ != "" {
-		return false
-	}
-	if p.Source != nil {
-		return p.Source.Type.IsHTML()
-	}
-	return p.origin != nil && media.Type(p.origin.Origin().Type).IsHTML()
+	return !p.View.FullPage && p.View.Selector == "" && p.View.JQ == "" && p.sourceType().IsHTML()
 }
 
 // IsAsFetched reports whether the text has the very lines of the body, as a source file's does.
 func (p *Page) IsAsFetched() bool {
-	var source media.Type
-	if p.Source != nil {
-		source = p.Source.Type
-	} else if p.origin != nil {
-		source = media.Type(p.origin.Origin().Type)
-	}
-	return p.Type == source && !source.IsHTML() && p.View.JQ == "" && p.View.Pointer == ""
+	return p.Type == p.sourceType() && !p.Type.IsHTML() && p.View.JQ == "" && p.View.Pointer == ""
 }
 
 // FullPage returns all that is visible on a web page whose main content this is, or else nil.
@@ -151,9 +152,7 @@ func (p *Page) Part(ctx context.Context, offset, limit int) (part []byte, total 
 // Structure works out the text's sections and passages, once there is memory for that. It needs the whole text.
 // Work on the Document stops when ctx ends, so check its Err afterwards.
 func (p *Page) Structure(ctx context.Context) (*passage.Document, error) {
-	// A Page that was not read by Read has no Arena of its own.
-	arena := cmp.Or(p.arena, memory.From(ctx))
-	if err := arena.Reserve(ctx, structureFactor*len(p.Text)); err != nil {
+	if err := memory.From(p.In(ctx)).Reserve(ctx, structureFactor*len(p.Text)); err != nil {
 		return nil, err
 	}
 	structure := passage.Parse(ctx, p.Result)

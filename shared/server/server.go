@@ -23,6 +23,7 @@ import (
 	"foura-mcp/shared/base/version"
 	"foura-mcp/shared/config"
 	"foura-mcp/shared/store/state"
+	"foura-mcp/shared/toolerr"
 	"foura-mcp/shared/toolkit"
 	"foura-mcp/shared/toolkit/present"
 )
@@ -117,7 +118,7 @@ func (s *Server) recovering(ctx context.Context, p protocol, id rawjson.Value, a
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.config.Log.Panic(ctx, cause)
-			out = p.failure(http.StatusInternalServerError, id, codeInternal, "The server hit a bug of its own", nil)
+			out = p.failure(http.StatusInternalServerError, id, codeInternal, toolerr.Bug().Message, nil)
 		}
 	}()
 	return answer()

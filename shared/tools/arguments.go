@@ -164,13 +164,18 @@ func forwardedInput(fields ...schema.Field) schema.Type {
 	return requestObject(slices.Concat(fields, undocumented(presentationFields))...)
 }
 
-// undocumented spares a model reading the same descriptions twice.
-func undocumented(fields []schema.Field) []schema.Field {
-	fields = slices.Clone(fields)
-	for i := range fields {
-		fields[i].Doc = ""
+// bare returns a field without its description, which spares a model reading it twice.
+func bare(field schema.Field) schema.Field {
+	field.Doc = ""
+	return field
+}
+
+// undocumented is bare for each field.
+func undocumented(fields []schema.Field) (bared []schema.Field) {
+	for _, field := range fields {
+		bared = append(bared, bare(field))
 	}
-	return fields
+	return bared
 }
 
 // brief is undocumented, with all but the chief fields published only with offer.Whole.

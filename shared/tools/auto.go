@@ -14,10 +14,10 @@ var auto = &toolkit.Tool{
 		"Set validate.data.accept to text that only the real page has. It can take minutes and cost the most. " +
 		"To read a page, prefer foura_read.",
 	Input: forwardedInput(
-		schema.Field{Name: "url", Type: schema.Word, Required: true},
+		bare(urlField),
 		schema.Field{Name: "method", Type: method, Doc: "Default GET."},
-		schema.Field{Name: "headers", Type: headerPairs},
-		schema.Field{Name: "data", Type: requestBody},
+		bare(headersField),
+		bare(dataField),
 		schema.Field{Name: "validate", Type: schema.ObjectOf(brief(validateFields, "data")...), Doc: "As for foura_single."},
 		schema.Field{Name: "returnSession", Type: schema.Boolean, Doc: "Default true."},
 		schema.Field{Name: "forceProxy", Type: schema.Boolean, Doc: "false tries a cheap direct request first. Default true."},

@@ -68,7 +68,7 @@ func readEntry(ctx context.Context, call *toolkit.Call, asked pageRequest, limit
 		e.notes = page.AllNotes()
 	}
 	if isPicture || len(page.Images) > 0 {
-		e.notes = append(e.notes, "To see its images, pass its offloaded_resource_uri alone as url.")
+		e.notes = append(e.notes, "To see its images, pass its offloaded_resource_uri alone to foura_read as url.")
 	}
 	// The page cannot be stored later, so it is stored if it may have to be cut.
 	isWhole := page.HasText && !e.taken.leavesMore() && chars.Count(e.taken.text) <= leastShare

@@ -13,6 +13,7 @@ import (
 
 	"code.dny.dev/ssrf"
 
+	"foura-mcp/shared/base/refresh"
 	"foura-mcp/shared/toolerr"
 )
 
@@ -97,7 +98,7 @@ func (g *Guard) resolve(ctx context.Context, host string) ([]netip.Addr, error) 
 	if !ok {
 		maxAge = defaultDNSAge
 	}
-	now := time.Now().Round(0) // Wall-clock time, which goes on while Lambda is frozen.
+	now := refresh.WallClock()
 	g.mu.Lock()
 	known := g.answers[host]
 	g.mu.Unlock()
@@ -110,6 +111,8 @@ func (g *Guard) resolve(ctx context.Context, host string) ([]netip.Addr, error) 
 	found, err := g.config.Resolve(ctx, host)
 	if dnsErr, ok := errors.AsType[*net.DNSError](err); ok && dnsErr.IsNotFound || err == nil && len(found) == 0 {
 		return nil, toolerr.New(toolerr.NotFound, toolerr.FromRequest, "No such host: %s", host).Because(toolerr.ReasonNoSuchHost)
+	} else if err != nil && errors.Is(ctx.Err(), context.Canceled) {
+		return nil, ctx.Err() // The caller left, which is no fault of DNS.
 	} else if err != nil {
 		return nil, toolerr.New(toolerr.ServiceUnavailable, toolerr.FromServer, "DNS gave no answer for %s", host)
 	}

@@ -20,7 +20,7 @@ import (
 const maxAuthority = 2048
 
 // CheckURL refuses a target that is off limits or that two parsers could read
-// differently. It returns the host name, when it got that far, for the log.
+// differently. It returns the host name that it checked, if it got that far.
 func (g *Guard) CheckURL(ctx context.Context, raw string) (host string, err error) {
 	scheme, rest, found := strings.Cut(strings.ReplaceAll(raw, "{ts}", "0"), ":")
 	if scheme = strings.ToLower(scheme); !found || scheme != "http" && scheme != "https" {

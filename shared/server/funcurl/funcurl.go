@@ -20,6 +20,7 @@ import (
 	"foura-mcp/shared/base/calllog"
 	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/rawjson"
+	"foura-mcp/shared/toolerr"
 )
 
 // MaxReplyBytes is the most that Lambda takes from a function. One byte more kills the process.
@@ -55,7 +56,7 @@ func (h Handler) serve(ctx context.Context, w *writer, event []byte) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			h.Log.Panic(ctx, cause)
-			w.replace(http.StatusInternalServerError, "The server hit a bug of its own")
+			w.replace(http.StatusInternalServerError, toolerr.Bug().Message)
 		}
 	}()
 	request, ok := decode(event)
