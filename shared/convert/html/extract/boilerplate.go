@@ -110,8 +110,8 @@ func (x *extraction) dropButtons() {
 			return !isSetPiece(n)
 		}
 		// A row of empty buttons would each search the rest of the row for a panel.
-		isTitle := n.Marked(dom.HoldsHeading) || n.Parent.Is(dom.Heading) || n.Chars > 0 && opensPanel(n) ||
-			n.Linked > 0 && n.Has("aria-expanded")
+		isTitle := n.Marked(dom.HoldsHeading) || n.Parent.Is(dom.Heading) && !dom.IsCalled(n, "copy") ||
+			n.Chars > 0 && opensPanel(n) || n.Linked > 0 && n.Has("aria-expanded")
 		if n.Chars < longestButton && !isTitle && countPrices(n, x.omit) == 0 {
 			x.drop(n, button)
 		}

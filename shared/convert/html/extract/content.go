@@ -51,6 +51,7 @@ var passes = []func(*extraction){
 	(*extraction).dropButtons,
 	(*extraction).dropRepeats,
 	(*extraction).keepHeadline,
+	(*extraction).leadWithHeadings,
 }
 
 // revealingPasses is how many of the first passes say what a reader can see, which holds for any part of a page.

@@ -37,7 +37,7 @@ func panelOf(opener *dom.Node, byID map[string]*dom.Node, hasScripts bool) *dom.
 		}
 	}
 	next := dom.NextReadable(opener)
-	if next == nil && opener.Parent.Chars == opener.Chars && !opener.Parent.Is(dom.Heading) {
+	if next == nil && (opener.Parent.Chars == opener.Chars || opener.Attr("aria-expanded") == "false") && !opener.Parent.Is(dom.Heading) {
 		if beside := dom.NextReadable(opener.Parent); beside != nil && beside.Marked(dom.Hidden) {
 			next = beside
 		}
@@ -82,7 +82,8 @@ func showsMore(control *dom.Node) bool {
 // showsLess knows the control at the end of a text that "show more" has opened.
 func showsLess(n *dom.Node) bool {
 	const longestLabel = 12
-	return n.Chars > 0 && n.Chars <= longestLabel && isControl(n) && dom.HasWord(n.RawText(dom.Unreadable), "less", "fewer")
+	return n.Chars > 0 && n.Chars <= longestLabel && !n.IsText && (isControl(n) || dom.IsCalled(n, "less")) &&
+		dom.HasWord(n.RawText(dom.Unreadable), "less", "fewer")
 }
 
 func isLetter(c byte) bool { return 'a' <= c && c <= 'z' }

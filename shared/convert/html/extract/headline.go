@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -74,5 +75,30 @@ func (x *extraction) keepHeadline() {
 	isLacking := n != x.root && (x.genre != article || !isInTitle) && x.root.Find(x.omit, isHeadline) == nil
 	if isLacking && x.keep(x.headline, missingHeadline) {
 		x.before = append(x.before, x.headline)
+		if x.genre != article && n == nil {
+			x.keepIntroduction()
+		}
+	}
+}
+
+// leadWithHeadings moves a heading before the few words that share its box and its anchor, such as a method's version.
+// They would otherwise read as the end of the section before, and be all that the anchor leads to.
+func (x *extraction) leadWithHeadings() {
+	const longestLabel = 100
+	var late []*dom.Node
+	x.root.Walk(x.omit, func(n *dom.Node) bool {
+		if !n.Is(dom.Heading) {
+			return n.Marked(dom.HoldsHeading)
+		}
+		box := n.Parent
+		if box.Chars > n.Chars && box.Chars-n.Chars <= longestLabel && dom.NextReadable(n) == nil && box.Has("id") &&
+			box.Find(dom.Unreadable, dom.OfKind(dom.Heading)) == n {
+			late = append(late, n)
+		}
+		return false
+	})
+	for _, heading := range late {
+		others := slices.DeleteFunc(slices.Collect(heading.Parent.Children(0)), func(n *dom.Node) bool { return n == heading })
+		heading.Parent.SetChildren(append([]*dom.Node{heading}, others...)...)
 	}
 }

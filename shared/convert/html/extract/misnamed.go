@@ -22,6 +22,7 @@ func (x *extraction) keepMisnamed(n *dom.Node, isInside bool) {
 		if child.Marked(suspect) && (isInside || isAmongText || namesOnlyTopic(child)) {
 			isKept = x.keep(child, contentRule(child, previous)) || isAmongText && isSection(child) && x.keep(child, section)
 		}
+		isKept = isKept || child.Marked(boilerplate) && x.keepSubject(child, isInside)
 		isKept = isKept || isContentsList(child, previous) && x.keep(child, contentsList)
 		if isKept && child.Marked(discussion) && !isThreadOfComments(child, isAmongText) {
 			x.keep(child, notComments)

@@ -25,6 +25,8 @@ const (
 // A loss is the text that the main content leaves out, less what no reader would miss.
 type loss struct {
 	other, comments dom.Tally
+	// inside is the other text, less its links, that stood within the content.
+	inside int32
 	// isArticle is set if the content is an article, beside which links and teasers are no loss.
 	isArticle bool
 	// prices are counted only on a page that may be a listing. Beside an article or a product they are advertisements.
@@ -47,11 +49,13 @@ func omissionNote(body *dom.Node, part dom.Scope, whole dom.Tally, genre Genre) 
 	}
 	const advice = "(about %d characters) %s left out. Use full_page to get the whole page."
 	switch {
-	case isNotable(lost.comments.Prose) && lost.comments.Prose > lost.other.Prose,
+	case lost.comments.Prose >= substantialProse && (lost.comments.Prose > lost.other.Prose || !isNotable(lost.other.Prose+lost.comments.Prose)),
 		lost.comments.Chars >= substantialProse && lost.comments.Prose < lost.comments.Chars/2 && countReplies(body, unseen) >= manyReplies:
 		return fmt.Sprintf("Comments or reviews "+advice, roundedSize(lost.comments.Chars), "were")
 	case isNotable(lost.other.Prose + lost.comments.Prose), !lost.isArticle && lost.other.Chars > max(kept.Chars, substantialProse):
 		return fmt.Sprintf("Text outside the main content "+advice, roundedSize(lost.other.Chars+lost.comments.Chars), "was")
+	case !lost.isArticle && lost.inside >= substantialProse/2 && dom.Exceeds(lost.inside, much, kept.Chars):
+		return "Some text inside the main content looks like its controls, and was left out. Use full_page to get the whole page."
 	case kept.Chars < nearlyEmpty && whole.Chars-kept.Chars > substantialProse:
 		return "The main content is nearly empty. Use full_page to get the whole page."
 	case kept.Prose == 0 && !root.Marked(dom.HoldsReference|dom.HoldsVerbatim) && whole.Chars-kept.Chars > max(kept.Chars, 10*substantialProse):
@@ -72,6 +76,7 @@ func (l *loss) addAround(body, root *dom.Node, omit dom.Mark) {
 			}
 		}
 	}
+	around := l.other.Unlinked()
 	root.Walk(dom.Unreadable, func(n *dom.Node) bool {
 		if n != root && n.Marked(omit) {
 			l.add(n)
@@ -79,6 +84,9 @@ func (l *loss) addAround(body, root *dom.Node, omit dom.Mark) {
 		}
 		return true
 	})
+	if root != body {
+		l.inside = l.other.Unlinked() - around
+	}
 }
 
 func (l *loss) add(n *dom.Node) {
@@ -102,6 +110,7 @@ func (l *loss) add(n *dom.Node) {
 		other = n.Tally
 	}
 	l.other.Chars += other.Chars
+	l.other.Linked += other.Linked
 	l.other.Prose += other.Prose
 	l.comments.Chars += all.Chars - other.Chars
 	l.comments.Prose += all.Prose - other.Prose

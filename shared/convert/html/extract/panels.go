@@ -72,7 +72,7 @@ func (x *extraction) openByItsLooks(n *dom.Node, hasScripts bool) {
 		x.openPanel(n, namedPanel)
 	case hasScripts && waitsItsTurn(n) && !isPopup(n):
 		x.keep(n, oneOfASet)
-	case n.Prose > 0 && !n.Marked(dom.HoldsField) && n.Find(dom.Unreadable, showsLess) != nil:
+	case n.Unlinked() >= dom.ShortestProse && !n.Marked(dom.HoldsField) && n.Find(dom.Unreadable, showsLess) != nil:
 		x.keep(n, showMore)
 	}
 }

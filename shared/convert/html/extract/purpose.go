@@ -121,10 +121,19 @@ func apparentPurpose(n *dom.Node, classes classPurposes) dom.Mark {
 	if byID := namePurpose(n.Attr("id")); byID != 0 && !isNamedForTitle(n) {
 		purpose |= byID
 	}
+	// A few words in a line, such as the summary of an edit, are no thread. Nor is a product's rating.
+	if purpose&discussion != 0 && (n.Tag == atom.Span && n.Prose == 0 && !n.Marked(dom.HoldsSentence) || isRating(n)) {
+		purpose = purpose&^discussion | aside
+	}
 	if purpose != 0 {
 		purpose |= suspect
 	}
 	return purpose
+}
+
+func isRating(n *dom.Node) bool {
+	const longestRating = 250
+	return n.Chars <= longestRating && dom.IsCalled(n, "reviews") && strings.ContainsAny(n.RawText(unseen), "123456789")
 }
 
 // isNamedForTitle reports whether an element is of a kind whose id is made from its words.

@@ -27,7 +27,7 @@ func TestEveryWordHasAName(t *testing.T) {
 			rustdoc-breadcrumbs compare-popin consent-wall player-controls cookieWrapper cookies-notice asset-copyright
 			dropdown tile__facets feedback-link filter-bar filters-wrapper post-footer gdpr-banner header-login megamenu
 			menu minicart modal-window nav-first navbar navfooter navheader post-navigation newsletter offcanvas ipsPager
-			pagination popular-searches search-popup promo-strip reactionsBar row-recent recommendations-title
+			pagination popular-searches search-popup printfooter promo-strip reactionsBar row-recent recommendations-title
 			recommended related-posts jp-relatedposts share collection-sharing sidebar signupBackground skip--link
 			social-count sort-by sponsoredLogo sr-only subscribe-to field-swatch swatches-row fancy_toc toolbar tooltip
 			trending-searches visually-hidden wishlist`,

@@ -9,7 +9,7 @@ var (
 	boilerplateWords = strings.Fields(`actions ad ads advertisement announcement badges breadcrumb breadcrumbs compare
 		consent controls cookie cookies copyright dropdown facets feedback filter
 		filters footer gdpr login megamenu menu minicart modal nav navbar navfooter
-		navheader navigation newsletter offcanvas pager pagination popular popup promo
+		navheader navigation newsletter offcanvas pager pagination popular popup printfooter promo
 		reactions recent recommendations recommended related relatedposts share sharing
 		sidebar signup skip social sort sponsored sr subscribe swatch swatches toc
 		toolbar tooltip trending visually wishlist`)
@@ -29,8 +29,10 @@ var (
 	filterWords   = strings.Fields("filter filters facet facets")
 	contentsWords = strings.Fields("toc contents")
 	// topicWords say what a box is about, and placeWords that it stands around the content.
-	topicWords     = strings.Fields("actions announcement compare controls feedback filter filters promo")
-	placeWords     = strings.Fields("bar footer sidebar menu modal")
+	topicWords = strings.Fields("actions announcement compare controls feedback filter filters promo")
+	placeWords = strings.Fields("bar footer sidebar menu modal")
+	// controlWords name what acts on a list. Pages give those names to the list itself too.
+	controlWords   = strings.Fields("actions compare controls pager pagination sort toolbar")
 	siteFrameWords = strings.Fields("footer nav navbar navigation")
 	carouselWords  = strings.Fields("carousel slider")
 	arrowWords     = strings.Fields("nav navigation pager pagination")

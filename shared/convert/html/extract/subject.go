@@ -1,0 +1,103 @@
+package extract
+
+import (
+	"slices"
+
+	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/convert/html/dom"
+)
+
+// This file takes back what would be clutter on most pages, but is what this page is for.
+
+// keepSubject judges an element that was dropped as boilerplate. isInside says that it is within the main content.
+func (x *extraction) keepSubject(n *dom.Node, isInside bool) bool {
+	why := x.subjectRule(n, isInside)
+	if !x.keep(n, why) {
+		return false
+	}
+	// Its parts are named after it, as "menu-item" is.
+	words := boilerplateWordsOf(n)
+	n.Walk(dom.Unreadable, func(part *dom.Node) bool {
+		if part.Marked(suspect) && namesOnly(part, words...) {
+			x.keep(part, why)
+		}
+		return !part.Marked(boilerplate)
+	})
+	return true
+}
+
+func (x *extraction) subjectRule(n *dom.Node, isInside bool) *rule {
+	const leastDescription = 200
+	switch {
+	case x.genre == article, n.Marked(dispensable):
+	case !n.Marked(suspect):
+		isSheet := x.genre == merchandise && isInside && n.Attr("role") == "dialog" && !n.Marked(dom.HoldsField)
+		return productSheet.when(isSheet && n.Prose >= leastDescription && !namesConsent(n))
+	case n.Tag == atom.Aside:
+		return linkPreview.when(x.genre == thread && n.Linked > 0 && followsParagraph(n))
+	case namesOnly(n, "menu") && n.Marked(dom.HoldsHeading) && n.Prose > 0 && !dom.Exceeds(n.Linked, much, n.Chars):
+		return billOfFare
+	case !isInside:
+	case namesOnly(n, controlWords...) && n.Find(unseen, isRow) != nil:
+		return listedRows
+	case namesOnly(n, "navigation") && n.Marked(dom.HoldsHeading) && n.Marked(dom.HoldsPicture):
+		return pictureTiles
+	case x.headline != nil && x.headline.Chars <= longestName && namesOnly(n, slices.Collect(dom.NameWords(x.headline.RawText(unseen)))...):
+		return namedInHeadline
+	}
+	return nil
+}
+
+// namesOnly reports whether these words are all that makes an element's name that of boilerplate.
+func namesOnly(n *dom.Node, words ...string) bool {
+	own := boilerplateWordsOf(n)
+	return len(own) > 0 && !n.Has("role") && !slices.ContainsFunc(own, func(word string) bool { return !slices.Contains(words, word) })
+}
+
+func boilerplateWordsOf(n *dom.Node) (words []string) {
+	for word := range dom.NameWords(dom.ClassOf(n) + " " + n.Attr("id")) {
+		if wordPurposes[word] == boilerplate {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// isRow tells an entry in a list, which has facts beside its links, from a page's number or a command.
+func isRow(n *dom.Node) bool {
+	const leastFacts = 15
+	return (n.Tag == atom.Li || n.Tag == atom.Tr) && n.Linked > 0 && n.Unlinked() >= leastFacts && !n.Marked(dom.HoldsField)
+}
+
+// followsParagraph reports whether an element stands in a text, as its first few parts show.
+func followsParagraph(n *dom.Node) bool {
+	first := dom.FirstElement(n.Parent)
+	return first.Tag == atom.P || n.Parent.Attr("itemprop") == "text"
+}
+
+// keepIntroduction puts back the prose between a headline that is outside the root, and the root.
+func (x *extraction) keepIntroduction() {
+	holdsRoot := dom.Lineage(x.root)
+	var between []*dom.Node
+	hasStarted, hasEnded := false, false
+	x.body.Walk(x.omit, func(n *dom.Node) bool {
+		switch {
+		case hasEnded, n == x.root:
+			hasEnded = true
+		case n == x.headline:
+			hasStarted = true
+		case holdsRoot[n], x.holdsHeadline[n]:
+			return true
+		case hasStarted && (dom.Exceeds(n.Prose, most, n.Chars) || n.Tag == atom.P && !isMostlyLinks(n)) &&
+			!n.Marked(dom.HoldsField|dom.HoldsTeaser):
+			between = append(between, n)
+		}
+		return false
+	})
+	for _, n := range between {
+		if x.keep(n, introduction) {
+			x.before = append(x.before, n)
+		}
+	}
+}
