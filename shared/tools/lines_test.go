@@ -31,7 +31,8 @@ func TestALineFragmentGivesThoseLines(t *testing.T) {
 	s := harness.Start(t, harness.Options{Site: site})
 	for _, path := range []string{"/table", "/chunks", "/raw"} {
 		for fragment, want := range map[string]string{
-			"L10-L12": "  é10()\n\n  é12()", "L2": "  é2()", "L12-10": "  é10()\n\n  é12()", "L29C3-L99C1": "  é29()\n  é30()", "n20": "  é20()",
+			"L10-L12": "  é10()\n\n  é12()", "L2": "  é2()", "2-2": "  é2()",
+			"L12-10": "  é10()\n\n  é12()", "L29C3-L99C1": "  é29()\n  é30()", "n20": "  é20()",
 		} {
 			got := s.Call("foura_read", `{"url":"%s%s#%s"}`, harness.Site, path, fragment).OK().Body()
 			if strings.TrimSuffix(got, "\n") != want {

@@ -144,6 +144,7 @@ func TestCodeLosesItsLineNumbers(t *testing.T) {
 		{"Rouge", "<pre><code><table><tr><td class='rouge-gutter gl'><pre class=lineno>1\n2\n3\n</pre><td class=rouge-code><pre>a = 1\n\n  2\n</pre></table></code></pre>", want},
 		{"Chroma", "<pre><span class=line><span class=ln>1</span><span class=cl>a = 1\n</span></span><span class=line><span class=ln>2</span>\n</span><span class=line><span class=ln>3</span>  2</span></pre>", want},
 		{"Chroma table", "<table><tr><td><pre><span>1\n</span><span>2\n</span><span>3\n</span></pre><td><pre>a = 1\n\n  2</pre></table>", want},
+		{"rustdoc", "<pre><code><a href=#1 id=1>1</a>a = 1\n<a href=#2 id=2>2</a>\n<a href=#3 id=3>3</a>  2</code></pre>", want},
 		{"styles only", "<pre><span style='user-select:none'>1</span>a = 1\n<span style='user-select:none'>2</span>\n<span style='user-select: none'>3</span>  2</pre>", want},
 		{"highlight.js", "<pre><code><table><tr><td class='hljs-ln-numbers'>1<td>a = 1<tr><td class='hljs-ln-numbers'>2<td><tr><td class='hljs-ln-numbers'>3<td>  2</table></code></pre>", want},
 		{"gist", "<table><tr><td class=blob-num data-line-number=1></td>\n<td class=blob-code>a = 1<tr><td class=blob-num><td class=blob-code>\n<tr><td class=blob-num><td class=blob-code>  2</table>", want},
@@ -241,7 +242,7 @@ func TestHeadingsAndAnchorsLocateTheirBlocks(t *testing.T) {
 <span id="line">second</span></pre><table id="table"><tr><th>A<th>B<tr id="row"><td>1<td id="cell">2</table><a id="last"></a></main>`
 	starts := map[string]string{
 		"before": "One", "main": "One", "one": "One", "old": "One", "sign": "One", "bold": "Starts", "end": "Starts", "next": "Two", "two": "Two",
-		"term": "Term", "meaning": "Meaning", "line": "first", "table": "A", "row": "1", "cell": "1", "last": "1",
+		"term": "Term", "meaning": "Meaning", "line": "second", "table": "A", "row": "1", "cell": "1", "last": "1",
 	}
 	for _, format := range []document.Format{document.Markdown, document.Text} {
 		got := convert(t, source, document.Options{Format: format, Selector: "main"})

@@ -143,6 +143,8 @@ func TestWhatIsNotHidden(t *testing.T) {
 		{``, `<a data-bs-toggle="collapse" href="#p">Hours</a><p>Between</p><div id="p" class="d-none">%s</div>`},
 		{``, `<p>It starts<span style="display:none">%s</span></p><button>Read more</button>`},
 		{``, `<a href="#" onclick="toggle('p')">Hours</a><p>Between</p><p id="p" hidden>%s</p>`},
+		{``, `<p>It starts…<span style="display:none">%s And so it goes on for a good while after that. <span class="intro__less">Read less</span></span></p>`},
+		{``, `<div><b>Hours</b><a role="button" aria-expanded="false">Open</a></div><div style="display:none">%s</div>`},
 		{script, `<h3>Is it open?</h3><div style="height:0;overflow:hidden">%s</div>`},
 		{`<style>.p{display:none}#a:checked~.p{display:block}</style>`, `<input id="a" type="radio"><div class="p">%s</div>`},
 		{``, `<div style="max-height:0;overflow:hidden;transition:max-height 1s">%s</div>`},
@@ -259,6 +261,8 @@ func TestApartStaysApart(t *testing.T) {
 		`<div><span style="display:block">Rye</span><span style="display:block">Oats</span></div>`: "Rye\nOats",
 		"<div style=\"white-space:pre-line\">Mill lane 1\nHolt</div>":                              "Mill lane 1\nHolt",
 		`<h2>Rye <span>[<a href="/w?action=edit">edit</a>]</span></h2>`:                            "## Rye",
+		`<p><span><span>cur</span><span><a href="/d">prev</a></span></span></p>`:                   "cur prev",
+		`<h1>Option<button id="copy-path">Copy item path</button></h1>`:                            "# Option",
 		`<h2>How to <a href="/edit">edit</a> pages</h2>`:                                           "## How to edit pages",
 	} {
 		checkEqual(t, convert(t, source, document.Options{KeepURLs: document.NoURLs}).Text, want)

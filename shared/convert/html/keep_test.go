@@ -283,6 +283,9 @@ func TestNotes(t *testing.T) {
 		{"an article", site(ogArticle, story+`<aside>`+paragraphs("Teaser", 20)+`</aside><div class="comments">`+paragraphs("Reply", 2)+`</div>`), ""},
 		{"a short page", `<p>OK</p>`, ""},
 		{"many comments", site(ogArticle, story+`<div class="comments">`+paragraphs("Reply", 12)+`</div>`), "Comments or reviews (about 1000 characters) were left out. Use full_page"},
+		{"fewer comments than text", site(ogArticle, story+`<div class="comments">`+paragraphs("Reply", 5)+`</div>`), "Comments or reviews"},
+		{"rows among controls", site("", `<main><h1>Log</h1><pre>a</pre>`+paragraphs("Body", 4)+`<form class="filter"><input>`+
+			strings.Repeat(`<div>Entry of 22 December 2026</div>`, 8)+`</form></main>`), "looks like its controls"},
 		{"a second text", site(ogArticle, story+`<div>`+paragraphs("Other", 12)+`</div>`), "was left out. Use full_page"},
 		{"a description in a dialog", site("", `<main><h1>Kettle</h1>`+paragraphs("Body", 2)+`<div role="dialog">`+paragraphs("Detail", 6)+`</div></main>`), "full_page"},
 		{"a shelf beside a listing", site("", `<main><h1>Kettles</h1>`+paragraphs("Body", 9)+shelf("", 10)+shelf("trending", 20)+`</main>`), "Some prices"},

@@ -71,7 +71,10 @@ func TestDiffs(t *testing.T) {
 			`<div class=old><div class="diff ctx">&nbsp;if a:</div></div><div class=new><div class="diff ctx">&nbsp;if a:</div></div></div>` +
 			`<div class="chunk_block chg"><div class=old><div class="diff rem">-    b</div><div class="diff rem">-- c</div></div>` +
 			`<div class=new><div class="diff add">+    d</div></div></div></div>`, lines},
-		"MediaWiki": {`<table class=diff><tr>` + wiki("", "context", "if a:") + wiki("", "context", "if a:") +
+		"DokuWiki, inline": {`<table class=diff><tr><td class="diff-lineheader"><td class="diff-context">if a:` +
+			`<tr><td class="diff-lineheader"><td>x <span class="diff-deletedline"><del>b</del></span><span class="diff-addedline">d</span>` +
+			`<tr><td class="diff-lineheader"><td><span class="diff-addedline">e</span></table>`, " if a:\n-x b\n+x d\n+e\n"},
+		"MediaWiki": {`<table class=diff><col><col><col><col><tr><td colspan=2><td colspan=2><tr>` + wiki("", "context", "if a:") + wiki("", "context", "if a:") +
 			`<tr>` + wiki("−", "deletedline", "b") + wiki("+", "addedline", "d") +
 			`<tr><td colspan=2 class="diff-empty"></td>` + wiki("+", "addedline", "e") + `</table>`, " if a:\n-b\n+d\n+e\n"},
 		"Shiki": {"<pre><code><span class=line>if a:</span>\n<span class=\"line diff remove\">b</span>\n<span class=\"line diff add\">d</span></code></pre>",

@@ -10,9 +10,9 @@ import (
 	"foura-mcp/shared/convert/document"
 )
 
-// lineFragment reads L10-L20, and the forges' other spellings: L10-20, L10C2-L20C5, l10 and n10.
+// lineFragment reads L10-L20, and the forges' other spellings: L10-20, L10C2-L20C5, l10, n10 and 10-20.
 var lineFragment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[Lln](\d{1,9})(?:C\d+)?(?:-[Lln]?(\d{1,9})(?:C\d+)?)?$`)
+	return regexp.MustCompile(`^[Lln]?(\d{1,9})(?:C\d+)?(?:-[Lln]?(\d{1,9})(?:C\d+)?)?$`)
 })
 
 // Lines returns the lines that a fragment such as L10-L20 names, in the first listing that numbers them.

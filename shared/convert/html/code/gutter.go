@@ -19,10 +19,16 @@ func isLineNumber(n *dom.Node, class string) bool {
 		return false
 	}
 	isNamed := class == "ln" || class == "lnt" || class == "lnr" || namesLineNumbers(class) ||
-		dom.HasDeclaration(n.Attr("style"), "user-select", "none") || strings.Contains(class, "select-none")
+		dom.HasDeclaration(n.Attr("style"), "user-select", "none") || strings.Contains(class, "select-none") ||
+		linksToOwnNumber(n)
 	// The element that holds all the code may be named after the numbers that it shows.
 	isAllTheCode := n.Tag == atom.Code && n.Parent.Chars == n.Chars
 	return isNamed && !isAllTheCode && holdsOnlyNumbers(n)
+}
+
+// linksToOwnNumber knows a line's number that is the link to that line.
+func linksToOwnNumber(n *dom.Node) bool {
+	return n.Tag == atom.A && n.First.IsText && n.Attr("id") == n.First.Data && n.Attr("href") == "#"+n.First.Data
 }
 
 func namesLineNumbers(class string) bool {
@@ -75,10 +81,10 @@ func FirstLine(block *dom.Node) int {
 	return number
 }
 
-// numberInID reads the ids that forges give to lines, such as "L12" and "LC12".
+// numberInID reads the ids that forges give to lines, such as "L12" and "LC12", or a bare number.
 func numberInID(n *dom.Node) int {
 	digits, isLine := strings.CutPrefix(n.Attr("id"), "L")
-	if !isLine {
+	if !isLine && (n.Chars == 0 || !linksToOwnNumber(n)) {
 		return 0
 	}
 	number, _ := strconv.Atoi(strings.TrimPrefix(digits, "C"))

@@ -39,11 +39,14 @@ type row struct {
 // readCells reads a row whose numbers and code stand in cells of their own.
 func readCells(tr *dom.Node) (r row) {
 	var next line
+	var mixed *dom.Node
 	var visit func(parent *dom.Node)
 	visit = func(parent *dom.Node) {
 		for cell := range parent.Children(dom.Unreadable | dom.Hidden) {
 			switch {
 			case cell.IsText:
+			case marksWords(cell):
+				mixed = cell
 			case isCodeCell(cell, next):
 				next.cell = cell
 				r.lines, next = append(r.lines, next), line{}
@@ -60,10 +63,32 @@ func readCells(tr *dom.Node) (r row) {
 	for i := range r.lines {
 		r.lines[i].readCode(tr, len(r.lines) == 1)
 	}
+	if mixed != nil {
+		r.lines = append(r.lines, version(mixed, removed, added), version(mixed, added, removed))
+	}
 	if len(r.lines) > 2 {
 		return row{others: []*dom.Node{tr}}
 	}
 	return r
+}
+
+// marksWords reports whether a cell is a line of a wiki's inline diff, which has the old and the new words in one.
+func marksWords(cell *dom.Node) bool {
+	if cell.Tag != atom.Td || cell.Keys != 0 && cell.Has("class") {
+		return false
+	}
+	for child := range cell.Children(dom.Unreadable) {
+		if child.Tag == atom.Span && strings.HasPrefix(dom.ClassOf(child), "diff-") && isChange(signByClass(child)) {
+			return true
+		}
+	}
+	return false
+}
+
+// version gives the old or the new line of such a cell, without the other's words.
+func version(cell *dom.Node, sign, other byte) line {
+	text := Text(cell, dom.Unreadable|dom.Hidden, func(part *dom.Node) (string, bool) { return "", signByClass(part) == other })
+	return line{cell: cell, text: text, sign: sign, isMarked: text != ""}
 }
 
 func holdsCodeCell(n *dom.Node) bool {

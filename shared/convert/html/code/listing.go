@@ -84,7 +84,7 @@ func (r *restater) isPreformatted(n *dom.Node) bool {
 
 // mayListCode looks at the first rows of a table only, since most tables are not listings.
 func mayListCode(table *dom.Node) bool {
-	const sample = 4
+	const sample = 10 // A diff may begin with its columns, the two versions' names and a hunk's.
 	seen, hasCode := 0, false
 	eachRow(table, func(tr *dom.Node) bool {
 		seen++
@@ -258,8 +258,9 @@ func (r *restater) replace(n *dom.Node, rows []row, isDiff bool) {
 		run = nil
 	}
 	for _, row := range rows {
-		for _, other := range row.others {
-			if other.Chars > 0 {
+		for i, other := range row.others {
+			// Both sides of a diff may say the same, such as "Line 12:".
+			if other.Chars > 0 && (i == 0 || !isSameText(other, row.others[i-1])) {
 				flush()
 				parts = append(parts, other)
 			}
@@ -283,6 +284,10 @@ func (r *restater) replace(n *dom.Node, rows []row, isDiff bool) {
 	}
 	n.SetChildren(parts...)
 	r.hasChanged = true
+}
+
+func isSameText(a, b *dom.Node) bool {
+	return a.Chars == b.Chars && a.RawText(dom.Unreadable) == b.RawText(dom.Unreadable)
 }
 
 func (r *restater) sourceBlock(rows []row) *dom.Node {

@@ -1,6 +1,7 @@
 package code
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 
@@ -29,11 +30,39 @@ func Text(n *dom.Node, omit dom.Mark, substitute func(*dom.Node) (string, bool))
 	return text
 }
 
+// A LineAnchor is a fragment that leads to a line of code. The first line is 0.
+type LineAnchor struct {
+	ID   string
+	Line int
+}
+
+// Anchors gives those below n, in the order of their lines in its Text.
+func Anchors(n *dom.Node, omit dom.Mark) (anchors []LineAnchor) {
+	c := collector{omit: omit}
+	placed, line, counted := 0, 0, 0
+	c.substitute = func(part *dom.Node) (string, bool) {
+		if id := cmp.Or(part.Attr("id"), part.Attr("name")); id != "" {
+			anchors = append(anchors, LineAnchor{ID: id})
+		}
+		return "", false
+	}
+	// An element may begin its line, so its anchor waits for the next text.
+	c.beforeText = func() {
+		line, counted = line+bytes.Count(c.text[counted:], []byte("\n")), len(c.text)
+		for ; placed < len(anchors); placed++ {
+			anchors[placed].Line = line
+		}
+	}
+	c.children(n)
+	return anchors[:placed]
+}
+
 // collector gathers the text of highlighted code.
 type collector struct {
 	text       []byte
 	omit       dom.Mark
 	substitute func(*dom.Node) (string, bool)
+	beforeText func()
 	// lineIsOpen is set from the start of an element that is one line until a line break.
 	lineIsOpen bool
 }
@@ -51,6 +80,9 @@ func (c *collector) children(n *dom.Node) {
 func (c *collector) node(n *dom.Node) {
 	if n.IsText {
 		if !n.IsBlank() || !n.Parent.HoldsRowsOrCells() {
+			if c.beforeText != nil {
+				c.beforeText()
+			}
 			c.text = append(c.text, n.Data...)
 			c.lineIsOpen = c.lineIsOpen && !strings.Contains(n.Data, "\n")
 		}

@@ -87,7 +87,7 @@ func edgeText(n *dom.Node, isLast bool) string {
 // standApart reports whether two elements with no space between them are separate labels, which
 // a style sheet spaces out, rather than parts of one word or one name.
 func standApart(left, right *dom.Node) bool {
-	if !isLabel(left) || !isLabel(right) {
+	if (!isLabel(left) || !isLabel(right)) && !areLinkBoxes(left, right) {
 		return false
 	}
 	before, after := lastText(left), firstText(right)
@@ -97,6 +97,12 @@ func standApart(left, right *dom.Node) bool {
 	isJoined := strings.ContainsRune(".([{<_/\\-*@#=", last) || strings.ContainsRune(".,;:([)]}>_/=", first) ||
 		strings.HasSuffix(before, "::") || strings.HasSuffix(before, "->")
 	return endsSentence || !isJoined
+}
+
+// areLinkBoxes knows a row of links, each in a box of its own, where one that leads nowhere is plain text.
+func areLinkBoxes(left, right *dom.Node) bool {
+	return left.Tag == atom.Span && right.Tag == atom.Span && left.Parent.Tag == atom.Span && left.Chars > 1 && right.Chars > 1 &&
+		(left.Linked == left.Chars || right.Linked == right.Chars) && dom.Enclosing(left, isLink) == nil
 }
 
 func isLabel(n *dom.Node) bool {

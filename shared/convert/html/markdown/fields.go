@@ -129,6 +129,11 @@ func (r *renderer) icon(n *dom.Node) bool {
 		r.sign(n, meaning)
 		return true
 	}
+	if meaning == "" && isValue && n.Tag == atom.Svg && isAmongValues(holder) {
+		r.doc.Note(unnamedIconNote)
+		r.between(wordGap, func() { r.words("(icon)") })
+		return true
+	}
 	if meaning == "" || !isDescriptive(meaning) || !isValue && r.isSaidNearby(n, meaning) {
 		return false
 	}
@@ -136,8 +141,19 @@ func (r *renderer) icon(n *dom.Node) bool {
 	return true
 }
 
+const unnamedIconNote = "A cell given as (icon) has a picture with no name, which may be a yes or a no."
+
+// isAmongValues reports whether a cell follows the one that names its row. An icon before that only decorates.
+func isAmongValues(cell *dom.Node) bool {
+	first := dom.FirstElement(cell.Parent)
+	return first != cell && first.Chars > 0 && cell.Find(dom.Unreadable, dom.Tagged(atom.A, atom.Button, atom.Input)) == nil
+}
+
 func iconLabel(n *dom.Node) string {
 	label := cmp.Or(n.Attr("aria-label"), n.Attr("title"))
+	if box := n.Parent; label == "" && n.Tag == atom.Svg && box.Tag == atom.Span && box.Chars == 0 && box.Attr("role") != "img" {
+		label = cmp.Or(box.Attr("aria-label"), box.Attr("title"))
+	}
 	if title := dom.FirstElement(n); label == "" && title != nil && title.Tag == atom.Title {
 		label = title.RawText(0)
 	}

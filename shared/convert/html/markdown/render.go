@@ -228,7 +228,6 @@ func (r *renderer) gapAround(n *dom.Node) gap {
 func (r *renderer) blockContents(n *dom.Node) {
 	switch n.Tag {
 	case atom.Pre, atom.Xmp, atom.Listing, atom.Plaintext:
-		r.anchorsBelow(n)
 		r.codeBlock(n)
 	case atom.Ul, atom.Ol, atom.Menu, atom.Dir:
 		r.list(n)
