@@ -23,7 +23,8 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	if err != nil {
 		return document.Result{}, err
 	}
-	base := doc.BaseURL(opts.URL)
+	doc.Address = dom.ParseBase(nil, opts.URL)
+	base := doc.BaseURL()
 	dom.Survey(doc)
 	// A fifth of a page's elements are in menus, and how those are drawn matters only to a caller who will get them.
 	isMainContent := !opts.FullPage && opts.Selector == "" && opts.Format != document.Records
@@ -31,7 +32,7 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	if err := ctx.Err(); err != nil {
 		return document.Result{}, err
 	}
-	genre := extract.GenreOf(doc, dom.ParseBase(nil, opts.URL))
+	genre := extract.GenreOf(doc, doc.Address)
 	result := document.Result{Title: extract.Title(doc), NextPage: extract.NextPageOf(doc, base, opts.URL, genre), BotCheck: extract.IsBotCheck(doc, source)}
 	if !result.BotCheck {
 		result.Redirect = extract.RedirectOf(doc, base, opts.URL)

@@ -14,14 +14,13 @@ import (
 const maxBaseLength = 2048
 
 // BaseURL is the address that the page's links are relative to, or nil.
-func (d *Page) BaseURL(pageURL string) *url.URL {
-	base := ParseBase(nil, pageURL)
+func (d *Page) BaseURL() *url.URL {
 	for _, n := range d.Declarations {
 		if n.Tag == atom.Base && n.Has("href") {
-			return cmp.Or(ParseBase(base, n.Attr("href")), base)
+			return cmp.Or(ParseBase(d.Address, n.Attr("href")), d.Address)
 		}
 	}
-	return base
+	return d.Address
 }
 
 func ParseBase(outer *url.URL, reference string) *url.URL {

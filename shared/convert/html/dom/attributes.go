@@ -12,10 +12,14 @@ import (
 const longField = 0xFF
 
 func appendField(packed, field []byte) []byte {
-	if len(field) < longField {
-		return append(append(packed, byte(len(field))), field...)
+	return append(appendLength(packed, len(field)), field...)
+}
+
+func appendLength(packed []byte, length int) []byte {
+	if length < longField {
+		return append(packed, byte(length))
 	}
-	return append(binary.LittleEndian.AppendUint32(append(packed, longField), uint32(len(field))), field...)
+	return binary.LittleEndian.AppendUint32(append(packed, longField), uint32(length))
 }
 
 func cutField(packed string) (field, rest string) {

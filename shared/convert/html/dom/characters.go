@@ -139,11 +139,10 @@ func EndsSentence(text string) bool {
 }
 
 func visibleLength(text string) int32 {
+	// This has no branch, which would be mispredicted at every space.
 	var length int32
 	for i := range len(text) {
-		if text[i] > ' ' {
-			length++
-		}
+		length += (int32(text[i]) + 0xFF - ' ') >> 8
 	}
 	return length
 }

@@ -41,6 +41,9 @@ func wordEnd(name string, start int) int {
 
 // HasWord reports whether a name holds one of words, which are in lower case.
 func HasWord(name string, words ...string) bool {
+	if name == "" {
+		return false
+	}
 	// Few names have the first two letters of any word side by side, which is quicker to see than where their words end.
 	var firsts, seconds uint32
 	for _, word := range words {

@@ -3,6 +3,7 @@ package dom
 
 import (
 	"iter"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -27,6 +28,8 @@ type Node struct {
 // Page is a parsed page.
 type Page struct {
 	Root, Body *Node
+	// Address is where it came from. It is nil unless the caller of Parse sets it.
+	Address *url.URL
 	// Declarations are the title, base, meta, link and script elements, wherever they stand.
 	Declarations []*Node
 	// Styles are the style elements that apply in a browser that runs scripts.
@@ -67,12 +70,15 @@ func (n *Node) Children(omit Mark) iter.Seq[*Node] {
 // Walk visits n and its descendants in document order. It leaves out those with a mark in omit,
 // and does not go below a node for which visit returns false.
 func (n *Node) Walk(omit Mark, visit func(*Node) bool) {
-	if !visit(n) {
-		return
+	if visit(n) {
+		n.walkBelow(omit, visit)
 	}
+}
+
+func (n *Node) walkBelow(omit Mark, visit func(*Node) bool) {
 	for child := n.First; child != nil; child = child.Next {
-		if child.Marks&omit == 0 {
-			child.Walk(omit, visit)
+		if child.Marks&omit == 0 && visit(child) && child.First != nil {
+			child.walkBelow(omit, visit)
 		}
 	}
 }
@@ -114,65 +120,6 @@ func (n *Node) appendText(text *strings.Builder, omit Mark) {
 		child.appendText(text, omit)
 	}
 	endLine()
-}
-
-// Kind is a set of facts about a tag.
-type Kind uint16
-
-const (
-	Block Kind = 1 << iota
-	Void
-	Heading
-	TableCell
-	TableRowGroup
-	List
-	// declaration elements describe the page and are not part of its text.
-	declaration
-	// Opaque elements hold nothing that a reader sees as text.
-	Opaque
-	// barrier elements keep the tags inside them from closing those outside.
-	barrier
-	// formatting elements end at their end tag even if a block was opened inside them.
-	formatting
-)
-
-func KindOf(tag atom.Atom) Kind {
-	switch tag {
-	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Body, atom.Center, atom.Dd,
-		atom.Details, atom.Dialog, atom.Div, atom.Dl, atom.Dt, atom.Fieldset, atom.Figcaption,
-		atom.Figure, atom.Footer, atom.Form, atom.Header, atom.Hgroup, atom.Legend, atom.Li,
-		atom.Main, atom.Nav, atom.P, atom.Pre, atom.Section, atom.Summary, atom.Tr, atom.Xmp,
-		atom.Listing, atom.Plaintext, atom.Search:
-		return Block
-	case atom.A, atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.Nobr, atom.S, atom.Small,
-		atom.Strike, atom.Strong, atom.Tt, atom.U:
-		return formatting
-	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		return Block | Heading
-	case atom.Ul, atom.Ol, atom.Menu, atom.Dir:
-		return Block | List
-	case atom.Table, atom.Caption:
-		return Block | barrier
-	case atom.Td, atom.Th:
-		return Block | barrier | TableCell
-	case atom.Thead, atom.Tbody, atom.Tfoot:
-		return Block | TableRowGroup
-	case atom.Hr:
-		return Block | Void
-	case atom.Area, atom.Br, atom.Col, atom.Embed, atom.Frame, atom.Img, atom.Input, atom.Param,
-		atom.Source, atom.Track, atom.Wbr:
-		return Void
-	case atom.Base, atom.Link, atom.Meta:
-		return Void | declaration | Opaque
-	case atom.Title, atom.Script:
-		return declaration | Opaque
-	case atom.Template, atom.Object:
-		return Opaque | barrier
-	case atom.Audio, atom.Canvas, atom.Datalist, atom.Head, atom.Iframe, atom.Noembed, atom.Noframes,
-		atom.Select, atom.Style, atom.Svg, atom.Textarea, atom.Video, atom.Annotation, atom.AnnotationXml:
-		return Opaque
-	}
-	return 0
 }
 
 // Scope is the part of a page to give: the roots, less their descendants that carry a mark in omit.

@@ -122,6 +122,10 @@ func (b *treeBuilder) addText(text []byte, hasReferences bool) {
 		}
 		b.startBody()
 	}
+	if isIndent(text) { // Most texts are.
+		b.write(text)
+		return
+	}
 	if hasReferences && bytes.IndexByte(text, '&') >= 0 {
 		b.scratch = appendUnescaped(slices.Grow(b.scratch[:0], len(text)), text, false)
 		text = b.scratch
@@ -264,19 +268,17 @@ func (b *treeBuilder) readElement(tag atom.Atom) Node {
 		b.doc.Note(tooManyAttributesNote)
 	}
 	// Nothing but a selector reads the attributes of a drawing's shapes.
-	isShape := !b.verbatim && b.top().namespace == atom.Svg && b.top().inForeignContent() && string(b.tokens.name) != "use"
+	if !b.verbatim && b.top().namespace == atom.Svg && b.top().inForeignContent() && string(b.tokens.name) != "use" {
+		b.tokens.attributes = b.tokens.attributes[:0]
+	}
 	for _, attribute := range b.tokens.attributes {
-		if isShape {
-			break
-		}
 		value := attribute.value
 		// An embedded picture is long, and only a selector can ask for it.
 		if !b.verbatim && bytes.HasPrefix(value, []byte("data:image/")) {
 			value = value[:min(len(value), len("data:image/"))]
 		}
-		b.scratch = appendLower(b.scratch[:0], attribute.key)
-		element.Keys |= keyBit(b.scratch)
-		b.packed = appendField(b.packed, b.scratch)
+		b.packed = appendLower(appendLength(b.packed, len(attribute.key)), attribute.key)
+		element.Keys |= keyBit(b.packed[len(b.packed)-len(attribute.key):])
 		if bytes.IndexByte(value, '&') >= 0 {
 			b.scratch = appendUnescaped(slices.Grow(b.scratch[:0], len(value)), value, true)
 			value = b.scratch

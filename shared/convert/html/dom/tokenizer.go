@@ -81,13 +81,13 @@ func isLetter(c byte) bool {
 	return 'a' <= c|' ' && c|' ' <= 'z'
 }
 
-func appendLower(to, text []byte) []byte {
-	start := len(to)
-	to = append(to, text...)
-	for i, c := range text {
+// appendLower is for names, which are too short to be worth a call to copy them.
+func appendLower(to, name []byte) []byte {
+	for _, c := range name {
 		if isUpperByte(c) {
-			to[start+i] = c | ' '
+			c |= ' '
 		}
+		to = append(to, c)
 	}
 	return to
 }

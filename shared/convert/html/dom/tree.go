@@ -156,10 +156,19 @@ func (t *tree) takeText() string {
 // flushText gives the pending text a node, unless it is only the white space after a block.
 func (t *tree) flushText() {
 	text, parent := t.takeText(), t.top()
-	if text == "" || !parent.keepsSpace && parent.last != nil && parent.last.Is(Block) && strings.Trim(text, " \t\n") == "" {
+	if text == "" || !parent.keepsSpace && parent.last != nil && parent.last.Is(Block) && isIndent(text) {
 		return
 	}
 	parent.append(t.newNode(Node{IsText: true, Data: text}))
+}
+
+func isIndent[T string | []byte](text T) bool {
+	for i := range len(text) {
+		if c := text[i]; c != ' ' && c != '\t' && c != '\n' {
+			return false
+		}
+	}
+	return true
 }
 
 // packCells turns each run of plain cells in a finished row into one cell, so that a table of

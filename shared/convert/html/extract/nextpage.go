@@ -143,7 +143,7 @@ func signOf(link *dom.Node) sign {
 }
 
 func labelOf(link *dom.Node) string {
-	return strings.Join(strings.Fields(link.RawText(dom.Unreadable)), " ")
+	return dom.OneLine(link.RawText(dom.Unreadable))
 }
 
 func pictureLabel(link *dom.Node) string {

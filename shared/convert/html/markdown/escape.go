@@ -177,7 +177,7 @@ func isPunctuation(c rune) bool {
 }
 
 func isWordRune(c rune) bool {
-	return !unicode.IsSpace(c) && !isPunctuation(c)
+	return 'a' <= c && c <= 'z' || !unicode.IsSpace(c) && !isPunctuation(c)
 }
 
 // escapePipes keeps a cell's text, from an offset on, from ending the cell.

@@ -29,16 +29,18 @@ func (r *renderer) image(n *dom.Node) {
 	}
 	holder := dom.Enclosing(n, func(outer *dom.Node) bool { return isLink(outer) || outer.Is(dom.Heading|dom.TableCell) })
 	isOnlyContent := holder != nil && holder.Chars == 0
+	isLabel := isOnlyContent && r.insideLink() || inCell
 	switch {
 	case isEmoji:
 		r.words(alt)
 	case alt == "":
 	case isOnlyContent && (inCell || r.inHeading):
 		r.between(wordGap, func() { r.words(alt) })
-	case !r.markdown && !inCell, !isDescriptive(alt), r.isSaidNearby(n, alt):
-	case isOnlyContent && r.insideLink() || inCell:
+	case !r.markdown && !inCell, !isLabel && (r.pictures[alt] || r.insideLink()):
+	case !isDescriptive(alt), r.isSaidNearby(n, alt):
+	case isLabel:
 		r.between(wordGap, func() { r.words(alt) })
-	case !r.pictures[alt] && !r.insideLink():
+	default:
 		r.remember(alt)
 		r.between(wordGap, func() { r.words("[Image: " + alt + "]") })
 	}

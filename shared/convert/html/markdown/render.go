@@ -57,8 +57,8 @@ func Write(ctx context.Context, d *dom.Page, part dom.Scope, base *url.URL, opts
 		ctx:    ctx, doc: d, base: base, keepURLs: opts.KeepURLs, omit: part.Omit,
 		readsTeX: d.UsesTeX, pictures: map[string]bool{}, linkOffsets: map[string]int{},
 	}
-	if address := dom.ParseBase(nil, opts.URL); address != nil {
-		r.pageAddress = address.String()
+	if d.Address != nil {
+		r.pageAddress = d.Address.String()
 	}
 	r.out = make([]byte, 0, expectedSize(d, part))
 	hasStarted := false

@@ -157,10 +157,11 @@ func (m *matcher) narrow(set []bool, s step) {
 // matchesAlone tests the part of a compound selector that looks at no other element.
 func (s *step) matchesAlone(n *dom.Node, stand *mirror) bool {
 	if s.own != nil {
-		return s.own.Match(stand.in(n, s))
+		return (s.attribute == "" || n.Has(s.attribute)) && s.own.Match(stand.in(n, s))
 	}
 	lacks := func(class string) bool { return !hasField(n.Attr("class"), class) }
-	return (s.tag == "" || s.tag == n.Name()) && !slices.ContainsFunc(s.classes, lacks)
+	return (s.tag == "" || s.tag == n.Name()) && (s.id == "" || s.id == n.Attr("id")) &&
+		!slices.ContainsFunc(s.classes, lacks)
 }
 
 func hasField(list, wanted string) bool {

@@ -4,9 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	"foura-mcp/shared/convert/html/dom"
 
 	"github.com/andybalholm/cascadia"
 )
@@ -29,9 +32,11 @@ const (
 type step struct {
 	combinator byte
 	own        cascadia.Sel
-	// classes stand in for own if that would ask for nothing else but a tag, as most do.
-	tag     string
+	// tag, id and classes stand in for own if that would ask for nothing else, as most do.
+	tag, id string
 	classes []string
+	// attribute is one that own needs, or empty. Most elements lack it, and are spared the mirror.
+	attribute string
 	// readsText is set if own looks at the element's text.
 	readsText, readsLanguage bool
 	positions                []position
@@ -114,16 +119,32 @@ func (s *step) compile(compound string, depth int) error {
 	if own == "" {
 		return nil
 	}
-	if names := strings.Split(own, "."); plainCompound().MatchString(own) {
-		s.tag, s.classes = names[0], names[1:]
+	names := strings.Split(own, ".")
+	tag, id, hasID := strings.Cut(names[0], "#")
+	if (tag == "" || isName(tag) && tag == strings.ToLower(tag)) && (!hasID || isName(id)) &&
+		!slices.ContainsFunc(names[1:], func(class string) bool { return !isName(class) }) {
+		s.tag, s.id, s.classes = tag, id, names[1:]
 		return nil
+	}
+	if before, test, found := strings.Cut(own, "["); found && !strings.ContainsAny(before, `(\`) {
+		if end := strings.IndexAny(test, "]=~|^$*"); end > 0 && isName(test[:end]) {
+			s.attribute = strings.ToLower(test[:end])
+		}
 	}
 	var err error
 	s.own, err = cascadia.Parse(own)
 	return err
 }
 
-var plainCompound = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([a-z][a-z\d]*)?(\.[A-Za-z_][\w-]*)*$`) })
+// isName reports whether text is an identifier that needs no decoding.
+func isName(text string) bool {
+	for i, c := range []byte(text) {
+		if isLetter := 'a' <= c|' ' && c|' ' <= 'z'; !isLetter && c != '_' && (i == 0 || c != '-' && !dom.IsDigit(c)) {
+			return false
+		}
+	}
+	return text != ""
+}
 
 // splitOff takes a part of a compound selector if it is a pseudo-class that looks at other elements.
 func (s *step) splitOff(part string, depth int) (bool, error) {
@@ -158,11 +179,15 @@ func (s *step) splitOff(part string, depth int) (bool, error) {
 	return false, nil
 }
 
+var positionFormula = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([+-]?\d{0,9}n([+-]\d{1,9})?|[+-]?\d{1,9})$`)
+})
+
 // parse reads the an+b of :nth-child.
 func (p *position) parse(argument string) error {
 	formula := strings.ToLower(strings.Join(strings.Fields(argument), ""))
-	formula = strings.NewReplacer("odd", "2n+1", "even", "2n").Replace(formula)
-	if !regexp.MustCompile(`^([+-]?\d{0,9}n([+-]\d{1,9})?|[+-]?\d{1,9})$`).MatchString(formula) {
+	formula = strings.ReplaceAll(strings.ReplaceAll(formula, "odd", "2n+1"), "even", "2n")
+	if !positionFormula().MatchString(formula) {
 		return fmt.Errorf("%q is not a position such as 3, odd or 2n+1", argument)
 	}
 	stride, offset, hasStride := strings.Cut(formula, "n")

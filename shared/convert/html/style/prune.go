@@ -106,7 +106,11 @@ func matters(declaration string) bool {
 }
 
 // isDead reports whether each selector of a list needs a class or an id that the page lacks, or is of a pseudo-element.
+// An at-rule is dead if it holds no rules for this screen.
 func (s *sheet) isDead(prelude string) bool {
+	if queries, isMedia := strings.CutPrefix(prelude, "@media"); isMedia && !strings.Contains(queries, "/") {
+		return !s.applies(queries)
+	}
 	if strings.HasPrefix(prelude, "@") {
 		return strings.Contains(prelude, "keyframes") || strings.HasPrefix(prelude, "@font-face")
 	}
