@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -140,35 +139,10 @@ func (b *bench) runAgent(command *exec.Cmd, task func(*agent)) (spent expense, e
 	}
 	defer s.stop()
 	a.request("initialize", []byte(pipe.Hello), new(struct{}))
-	before := treeSeconds(s.pid())
-	task(a)
-	time.Sleep(time.Second) // What a server puts off until after its answer counts too.
-	return expense{float64(a.calls), float64(a.characters), treeSeconds(s.pid()) - before}, a.err
-}
-
-// treeSeconds is the CPU time of a process and of all that it has started, whether or not they have ended.
-func treeSeconds(root int) float64 {
-	const ticksPerSecond = 100
-	children, ticks := map[int][]int{}, map[int]int{}
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		pid, _ := strconv.Atoi(entry.Name())
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		// After the name come the state, the parent and, from the twelfth on, its own times and its ended children's.
-		fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-		if pid == 0 || len(fields) < 15 {
-			continue
-		}
-		parent, _ := strconv.Atoi(fields[1])
-		children[parent] = append(children[parent], pid)
-		for _, field := range fields[11:15] {
-			count, _ := strconv.Atoi(field)
-			ticks[pid] += count
-		}
-	}
-	total := 0
-	for queue := []int{root}; len(queue) > 0; queue = append(queue[1:], children[queue[0]]...) {
-		total += ticks[queue[0]]
-	}
-	return float64(total) / ticksPerSecond
+	cpu, err := cpuDuring(s.pid(), func() error {
+		task(a)
+		time.Sleep(time.Second) // What a server puts off until after its answer counts too.
+		return a.err
+	})
+	return expense{float64(a.calls), float64(a.characters), cpu.Seconds()}, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"foura-mcp/test/score"
@@ -16,21 +15,17 @@ func (b *bench) answerTable(t *table) error {
 	if !t.wantsAll() {
 		return nil
 	}
-	t.columns = []string{"Characters to answer a question", "Answered", "One crawl", "The page with the answer", "Ratio"}
+	t.columns = []string{"Answered", "Characters, one crawl", "The page with the answer", "Ratio"}
 	if err := b.needManuals(); err != nil {
 		return err
 	}
-	answers, err := score.Ask(context.Background(), filepath.Join(testenv.Root(), "test", "cmd", "score", "questions", "questions.jsonl"), score.Options{Root: "/"})
+	questions := filepath.Join(testenv.Root(), "test", "cmd", "score", "questions", "questions.jsonl")
+	answers, err := score.Ask(context.Background(), questions, score.Options{Root: "/"})
 	if err != nil {
 		return err
 	}
-	addRow := func(name string, answers []score.Answer) {
-		tally := score.TallyOf(answers)
-		t.row(name, fmt.Sprintf("%d of %d", tally.Answered, len(answers)), strconv.Itoa(tally.Returned), strconv.Itoa(tally.PageChars), times(tally.TimesFewer()))
-	}
-	for _, name := range []string{postgres, python} {
-		addRow("`"+name+"`", slices.DeleteFunc(slices.Clone(answers), func(a score.Answer) bool { return a.Package != name }))
-	}
-	addRow("Both", answers)
+	tally := score.TallyOf(answers)
+	t.row(fmt.Sprintf("%d of %d", tally.Answered, len(answers)),
+		strconv.Itoa(tally.Returned), strconv.Itoa(tally.PageChars), times(tally.TimesFewer()))
 	return nil
 }

@@ -31,6 +31,7 @@ type bench struct {
 	folder   string
 	original *original.Package
 	html     sampleHTML
+	words    prose
 	site     *site
 	api      *mockapi.API
 	// apiBase leads to api, with no delay and no compression.
@@ -38,6 +39,10 @@ type bench struct {
 	// awsEnv gives the Lambda binary its settings in SSM, its bucket and its table, as the template does.
 	awsEnv  []string
 	manuals map[string]score.Manual
+	// realPages has a few pages for each of pageSizes.
+	realPages map[int][]string
+	// converters are those that have been timed, ours first.
+	converters []*converter
 }
 
 func newBench(o options, folder string) (*bench, error) {
@@ -52,6 +57,7 @@ func newBench(o options, folder string) (*bench, error) {
 	if b.html, err = goDocumentation(); err != nil {
 		return nil, err
 	}
+	b.words = b.html.words()
 	b.api = mockapi.Start(untilExit{}, b.site)
 	if b.apiBase, err = startReplay(b.api, 0); err != nil {
 		return nil, err
@@ -68,7 +74,7 @@ func newBench(o options, folder string) (*bench, error) {
 	aws.Set("allowed-hosts", harness.FunctionHost)
 	b.awsEnv = append(aws.Env(), "FOURA_MCP_SSM_PREFIX="+aws.Prefix, "FOURA_MCP_PAYLOADS_BUCKET="+aws.NewBucket(),
 		"FOURA_MCP_STATE_TABLE="+aws.NewTable().Name)
-	return b, nil
+	return b, b.choosePages()
 }
 
 func (b *bench) needManuals() error {

@@ -35,16 +35,16 @@ func fetch(tool, url string, want check, more ...string) call {
 	return call{message: harness.ToolCall(1, tool, harness.Target(tool, url, more...)), check: want}
 }
 
-// pageCall is the call that most comparisons with the original make: foura_single on real HTML.
-func (b *bench) pageCall(size int) call { return b.single(htmlDocument(b.html.cut(size))) }
+// pageCall is the call that most comparisons with the original make: foura_single on a page of one of pageSizes.
+func (b *bench) pageCall(size int) call { return b.single(htmlDocument(b.realPages[size][0])) }
 
-func (b *bench) single(d document, more ...string) call {
-	return fetch("foura_single", b.site.publish(d), has("structuredContent.data", d.body), more...)
+func (b *bench) single(d document) call {
+	return fetch("foura_single", b.site.publish(d), has("structuredContent.data", d.body))
 }
 
-// read calls foura_read, which may store what it reads.
+// read calls foura_read, which may store what it reads. The page must not come from the cache.
 func read(url string, want check, more ...string) call {
-	return storing(fetch("foura_read", url, want, more...))
+	return storing(fetch("foura_read", url, all(want, isAbsent("structuredContent.age")), more...))
 }
 
 // readAll calls foura_read on many URLs, and checks that it read each.
@@ -52,16 +52,6 @@ func readAll(urls []string, more ...string) call {
 	list, _ := json.Marshal(urls) // Strings always encode.
 	arguments := fmt.Sprintf(`{%s"urls":%s}`, strings.Join(more, ""), list)
 	return storing(call{message: harness.ToolCall(1, "foura_read", arguments), check: hasPages(len(urls))})
-}
-
-// crawl calls foura_crawl, and checks that it read so many pages.
-func crawl(url string, pages int, more ...string) call {
-	count := strconv.Itoa(pages)
-	return storing(fetch("foura_crawl", url, has("structuredContent.pages_read", count), append(more, `"max_credits":10000,"max_pages":`+count+",")...))
-}
-
-func request(method, params string, want check) call {
-	return call{message: harness.Message(1, method, params), check: want}
 }
 
 // storing keeps a turn from filling the disk, or the memory of the stand-in for S3.
@@ -85,6 +75,8 @@ func has(path, want string) check {
 		return nil
 	})
 }
+
+func isAbsent(path string) check { return has(path, "") }
 
 func succeeds(more check) check {
 	return func(result json.RawMessage) error {
@@ -123,31 +115,18 @@ func drawnFrom(source string) check {
 	})
 }
 
-// hasPages checks that the first so many of a call's results have text.
+// hasPages checks that the first so many of a call's results have text, which is not from the cache.
 func hasPages(count int) check {
 	return succeeds(func(result json.RawMessage) error {
 		for i := range count {
 			entry := json.RawMessage(harness.Lookup(result, fmt.Sprint("structuredContent.results.", i)))
-			if harness.Lookup(entry, "code") != "" || harness.Lookup(entry, "data") == "" {
+			if harness.Lookup(entry, "code")+harness.Lookup(entry, "age") != "" || harness.Lookup(entry, "data") == "" {
 				return fmt.Errorf("page %d was not read: %.400s", i, entry)
 			}
 		}
 		return nil
 	})
 }
-
-// hasBytes checks the reply to returnBuffer.
-func hasBytes(want string) check {
-	return succeeds(func(result json.RawMessage) error {
-		var got []byte
-		if err := json.Unmarshal([]byte(harness.Lookup(result, "structuredContent.data.data")), &got); err != nil || string(got) != want {
-			return fmt.Errorf("the buffer is not the page: %.400s", result)
-		}
-		return nil
-	})
-}
-
-func isStored(body string) check { return has("structuredContent.size_bytes", strconv.Itoa(len(body))) }
 
 func storedURI(result json.RawMessage) string {
 	return harness.Lookup(result, "structuredContent.offloaded_resource_uri")
@@ -169,7 +148,8 @@ func all(checks ...check) check {
 func isLong(least int) check {
 	return func(result json.RawMessage) error {
 		if total, _ := strconv.Atoi(harness.Lookup(result, "structuredContent.total_chars")); total < least {
-			return fmt.Errorf("the text has %d characters, want %d or more: %s", total, least, harness.Lookup(result, "structuredContent.note"))
+			return fmt.Errorf("the text has %d characters, want %d or more: %s",
+				total, least, harness.Lookup(result, "structuredContent.note"))
 		}
 		return nil
 	}

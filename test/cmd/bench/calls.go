@@ -3,164 +3,189 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
-	"foura-mcp/test/fake/mocksearch"
 	"foura-mcp/test/harness"
 )
 
 const (
-	postgresQuestion = `"query":"How do I build an index without locking out writes?",`
-	pythonQuestion   = `"query":"How do I split a string at its last separator?",`
 	// manyURLs is the most that one call takes, and the default size of a crawl.
 	manyURLs = 20
+	// The lines in a small and in a large document.
+	fewLines, manyLines = 100, 10_000
 )
 
-// callTable times each kind of call on each transport, with nothing to wait for.
-func (b *bench) callTable(t *table) error {
-	t.columns = []string{"CPU (and elapsed time) a call, ms", string(ourLambda), string(ourHTTP), string(ourStdio)}
-	reading, err := b.readingCalls()
-	if err != nil {
-		return err
+// questions has one for each manual, as members of a request.
+var questions = map[string]string{
+	postgres: `"query":"How do I build an index without locking out writes?",`,
+	python:   `"query":"How do I split a string at its last separator?",`,
+}
+
+// A size picks the small or the large input of a row.
+type size int
+
+const (
+	small size = iota
+	large
+)
+
+func pick[T any](s size, ifSmall, ifLarge T) T { return [...]T{ifSmall, ifLarge}[s] }
+
+// A sizedCall is a row that is timed on both sizes.
+type sizedCall struct {
+	name string
+	call func(size) call
+}
+
+func sizedColumns(title string) []string {
+	return []string{title, "Small: Lambda", "HTTP", "stdio", "Large: Lambda", "HTTP", "stdio"}
+}
+
+// timeSizes adds a row for each of the calls that the table wants, with a cell for each size and transport.
+func (b *bench) timeSizes(t *table, on setup, rows []sizedCall, write func(cost) string) error {
+	rows = slices.DeleteFunc(rows, func(row sizedCall) bool { return !t.wants(row.name) })
+	if len(rows) == 0 {
+		return nil
 	}
-	urls, err := b.commandPages(mockedOrigin)
-	if err != nil {
-		return err
-	}
-	files, err := b.realFileCalls()
-	if err != nil {
-		return err
-	}
-	small := b.pageCall(smallPage)
-	limited := small
-	limited.check = all(small.check, mentions("structuredContent", `"budget_left"`))
-	limits := []string{"FOURA_MCP_BUDGET=100000000/month", "FOURA_MCP_RATE=1000000"}
-	const name = "`foura_single`, 2 KB"
-	for _, group := range []struct {
-		setup
-		calls []namedCall
-	}{
-		{setup{kinds: ourKinds}, []namedCall{{name, small}}},
-		{setup{kinds: ourKinds, env: limits}, []namedCall{{name + ", with a budget and a rate", limited}}},
-		{setup{[]kind{ourLambda, ourHTTP}, []string{"FOURA_MCP_SIGN_IN=token"}, b.signIn}, []namedCall{{name + ", signed in", small}}},
-		{setup{kinds: ourKinds, env: []string{startSearch(urls, 0)}}, slices.Concat(reading, files, manyPageCalls(mockedOrigin, urls), searchCalls())},
-	} {
-		err := b.timeCalls(t, group.setup, b.alone, group.calls, func(got map[kind]cost) []string {
-			return onEach(got, func(c cost) string { return fmt.Sprintf("%s (%s)", figure(c.cpu), figure(c.wait)) })
-		})
-		if err != nil {
-			return err
+	on.kinds = ourKinds
+	return b.using(on, func(servers []*server) error {
+		for _, row := range rows {
+			var cells []string
+			for _, s := range []size{small, large} {
+				got, err := costs(servers, row.call(s), b.alone)
+				if err != nil {
+					return fmt.Errorf("%s: %w", row.name, err)
+				}
+				for _, k := range ourKinds {
+					cells = append(cells, write(got[k]))
+				}
+			}
+			t.row(row.name, cells...)
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
-// signIn has a server's later calls made with an access token.
-func (b *bench) signIn(s *server) error {
-	if err := s.repeat(b.pageCall(smallPage), 1); err != nil { // This waits for it to listen.
+// callTable times each kind of call, with nothing to wait for.
+func (b *bench) callTable(t *table) error {
+	t.columns = sizedColumns("CPU, ms")
+	pages, err := b.manualSamples()
+	if err != nil {
 		return err
 	}
-	token, err := s.signIn()
-	s.credential = token
-	return s.blame(err)
+	documents, err := b.documentCalls()
+	if err != nil {
+		return err
+	}
+	single := sizedCall{"`foura_single`", func(s size) call { return b.pageCall(pick(s, smallPage, megabyte)) }}
+	rows := slices.Concat([]sizedCall{single}, b.pageCalls(pages), b.dataCalls(), documents)
+	return b.timeSizes(t, setup{}, rows, func(c cost) string { return figure(c.cpu) })
 }
 
-func (b *bench) readingCalls() ([]namedCall, error) {
-	var calls []namedCall
-	for _, source := range []struct{ manual, file, question, answer string }{
-		{postgres, "sql-createindex.html", postgresQuestion, "CONCURRENTLY"},
-		{python, "library/stdtypes.html", pythonQuestion, "rpartition"},
+// A sample is a real page, with a question and a word of its answer.
+type sample struct {
+	manualPage
+	question, answer string
+}
+
+// manualSamples returns a page of each size.
+func (b *bench) manualSamples() (samples [2]sample, err error) {
+	for s, source := range []struct{ manual, file, answer string }{
+		{postgres, "sql-createindex.html", "CONCURRENTLY"}, {python, "library/stdtypes.html", "rpartition"},
 	} {
 		pages, err := b.manualPages(source.manual, source.file)
 		if err != nil {
-			return nil, err
+			return samples, err
 		}
-		url, page := mockedOrigin+pages[0].path, pages[0].html
-		later := func(want check, arguments string) call {
-			first := read(url, drawnFrom(page), `"max_chars":1000,`)
-			first.then = func(result json.RawMessage) call { return read(storedURI(result), want, arguments) }
-			return first
-		}
-		name := "`foura_read`, " + sizeName(len(page))
-		calls = append(calls,
-			namedCall{name, read(url, drawnFrom(page))},
-			namedCall{name + ", with `query`", read(url, says(source.answer), source.question)},
-			namedCall{name + ", stored, the next part", later(drawnFrom(page), `"offset":1000,`)},
-			namedCall{name + ", stored, with `query`", later(says(source.answer), source.question)})
+		samples[s] = sample{pages[0], questions[source.manual], source.answer}
 	}
-	return calls, nil
+	return samples, nil
 }
 
-// realFileCalls reads the largest file of each type under -documents.
-func (b *bench) realFileCalls() ([]namedCall, error) {
-	if b.documents == "" {
-		return nil, nil
+func (b *bench) pageCalls(pages [2]sample) []sizedCall {
+	// after reads a page, so that it is cached and stored, before the call that is timed.
+	after := func(s size, then func(stored string) call) call {
+		first := read(mockedOrigin+pages[s].path, drawnFrom(pages[s].html), `"max_chars":1000,`)
+		first.then = func(result json.RawMessage) call { return then(storedURI(result)) }
+		return first
 	}
-	types := []string{".pdf", ".docx", ".pptx", ".xlsx", ".odt", ".odp", ".ods", ".epub"}
-	largest := make([]string, len(types))
-	err := filepath.WalkDir(b.documents, func(name string, _ fs.DirEntry, err error) error {
-		i := slices.Index(types, strings.ToLower(filepath.Ext(name)))
-		if err != nil || i < 0 {
-			return err
-		}
-		file, err := os.ReadFile(name)
-		if len(file) > len(largest[i]) {
-			largest[i] = string(file)
-		}
-		return err
-	})
-	var calls []namedCall
-	for i, file := range largest {
-		if file != "" {
-			name := fmt.Sprintf("`foura_read`, a real `%s` of %s", types[i], sizeName(len(file)))
-			calls = append(calls, namedCall{name, read(b.site.publish(document{binaryType, file}), succeeds(isLong(100)))})
-		}
-	}
-	return calls, err
-}
-
-// commandPages returns the addresses of twenty pages of PostgreSQL's manual at an origin.
-func (b *bench) commandPages(origin string) ([]string, error) {
-	pages, err := b.manualPages(postgres, "sql-create*.html")
-	var urls []string
-	for _, page := range pages[:min(len(pages), manyURLs)] {
-		urls = append(urls, origin+page.path)
-	}
-	return urls, err
-}
-
-// manyPageCalls reads some pages at once, and crawls the manuals at an origin.
-func manyPageCalls(origin string, urls []string) []namedCall {
-	return []namedCall{
-		{"20 `urls`", readAll(urls)},
-		{"20-page crawl of PostgreSQL's manual", crawl(origin+"/"+postgres+"/index.html", manyURLs, postgresQuestion)},
-		{"20-page crawl of Python's manual", crawl(origin+"/"+python+"/index.html", manyURLs, pythonQuestion)},
+	return []sizedCall{
+		{"Page, cache miss", func(s size) call { return read(mockedOrigin+pages[s].path, drawnFrom(pages[s].html)) }},
+		{"Page, cache hit", func(s size) call {
+			want := all(drawnFrom(pages[s].html), mentions("structuredContent", `"age":`))
+			hit := storing(fetch("foura_read", mockedOrigin+pages[s].path, want, `"max_age":3600,`))
+			return after(s, func(string) call { return hit })
+		}},
+		{"Page, `query`", func(s size) call {
+			return read(mockedOrigin+pages[s].path, says(pages[s].answer), pages[s].question)
+		}},
+		{"Stored, `query`", func(s size) call {
+			return after(s, func(stored string) call { return read(stored, says(pages[s].answer), pages[s].question) })
+		}},
+		{"Hidden text", func(s size) call {
+			lines := pick(s, fewLines, manyLines)
+			page := "<title>Prose</title><style>" + b.words.lines(0, lines, "main .h{n}{display:none}") + "</style><main>" +
+				b.words.lines(0, lines, `<p>{words} <span class=h{n}>Nobody who looks at the page sees this.</span></p>`)
+			want := all(drawnFrom(string(b.html)), mentions("structuredContent.note", "hid"), lacks("Nobody who"))
+			return read(b.site.publish(htmlDocument(page)), want)
+		}},
 	}
 }
 
-// startSearch runs a search provider that finds these pages after a delay, and returns the variable that leads to it.
-func startSearch(urls []string, delay time.Duration) string {
-	var hits []mocksearch.Page
-	for _, url := range urls {
-		hits = append(hits, mocksearch.Page{Title: path.Base(url), URL: url, Snippet: "It defines a new object in the database."})
+func (b *bench) dataCalls() []sizedCall {
+	const count = `"jq":"map(select(.price > 0)) | length",`
+	counts := func(records int) check { return has("structuredContent.data", strconv.Itoa(records)) }
+	list := func(from, to int) string {
+		const record = `{"id":{n},"name":"{words}","price":{n}.25,"tags":["{word}"]},`
+		return "[" + strings.TrimSuffix(b.words.lines(from, to, record), ",") + "]"
 	}
-	provider := mocksearch.SearXNG(untilExit{})
-	provider.Script(delayed(mocksearch.SearXNGAnswer(hits), delay))
-	return "FOURA_MCP_SEARCH=" + provider.Setting
+	return []sizedCall{
+		{"`jq`", func(s size) call {
+			lines := pick(s, fewLines, manyLines)
+			return read(b.site.publish(document{jsonType, list(0, lines)}), counts(lines), count)
+		}},
+		{"`records`", func(s size) call {
+			lines := pick(s, fewLines, manyLines)
+			want := has("structuredContent.total_records", strconv.Itoa(lines))
+			return read(b.site.publish(htmlDocument(b.listing(0, lines))), want, `"format":"records",`)
+		}},
+		{"Paging `records`", func(s size) call { return b.readListing(pick(s, 2, 50)) }},
+	}
 }
 
-func searchCalls() []namedCall {
-	search := func(arguments string, want check) call {
-		return storing(call{message: harness.ToolCall(1, "foura_search", `{`+arguments+`"query":"create a new object"}`), check: want})
+// listing is a page of a shop.
+func (b *bench) listing(from, to int) string {
+	const card = `<li class=card><h3><a href="/item/{n}">{word} {n}</a></h3><p>{words}</p><p class=price>${n}.25</p></li>`
+	return "<title>Shop</title><main><h1>Shop</h1><ul>" + b.words.lines(from, to, card) + "</ul>"
+}
+
+// readListing joins the records of so many pages, each of which links to the next.
+func (b *bench) readListing(pages int) call {
+	var path, next string
+	for page := pages; page > 0; page-- {
+		path = b.site.add(htmlDocument(b.listing((page-1)*fewLines, page*fewLines) + next))
+		next = `<a rel=next href="` + path + `">Next</a>`
 	}
-	return []namedCall{
-		{"`foura_search`", search("", succeeds(mentions("structuredContent.results.9.url", postgres)))},
-		{"`foura_search` that reads 3 results", search(`"read":3,`, hasPages(3))},
+	return read(mockedOrigin+path, has("structuredContent.total_records", strconv.Itoa(pages*fewLines)),
+		fmt.Sprintf(`"format":"records","max_credits":10000,"max_pages":%d,`, pages))
+}
+
+// crawlManual asks a manual its question.
+func crawlManual(name string, pages int, more ...string) call {
+	count := strconv.Itoa(pages)
+	want := all(has("structuredContent.pages_read", count), isAbsent("structuredContent.pages_cached"))
+	more = append(more, questions[name], `"max_credits":10000,"max_pages":`+count+",")
+	return storing(fetch("foura_crawl", mockedOrigin+"/"+name+"/index.html", want, more...))
+}
+
+// lacks checks that a result's data does not contain some text.
+func lacks(text string) check {
+	return func(result json.RawMessage) error {
+		if strings.Contains(harness.Lookup(result, "structuredContent.data"), text) {
+			return fmt.Errorf("the text has %q", text)
+		}
+		return nil
 	}
 }

@@ -2,6 +2,10 @@ package main
 
 import (
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"codeberg.org/go-pdf/fpdf"
@@ -12,7 +16,7 @@ import (
 // prose is a supply of real words.
 type prose []string
 
-const wordsInLine, linesOnPage, linesOnSlide, linesInChapter = 10, 50, 10, 500
+const wordsInLine, linesOnPage, linesOnSlide = 10, 50, 10
 
 // line returns the words of the nth line. The supply starts again when it runs out.
 func (p prose) line(n int) []string {
@@ -20,11 +24,14 @@ func (p prose) line(n int) []string {
 	return p[at : at+wordsInLine]
 }
 
-// lines writes a range of lines by a pattern, in which {words}, {word} and {n} stand for a line's words, its first word and its number.
+// lines writes a range of lines by a pattern, in which {words}, {word} and {n} stand for a line's words,
+// its first word and its number.
 func (p prose) lines(from, to int, pattern string) string {
 	var text strings.Builder
 	for n := from; n < to; n++ {
-		text.WriteString(strings.NewReplacer("{words}", strings.Join(p.line(n), " "), "{word}", p.line(n)[0], "{n}", fmt.Sprint(n)).Replace(pattern))
+		words := p.line(n)
+		filler := strings.NewReplacer("{words}", strings.Join(words, " "), "{word}", words[0], "{n}", fmt.Sprint(n))
+		text.WriteString(filler.Replace(pattern))
 	}
 	return text.String()
 }
@@ -39,60 +46,83 @@ func (p prose) groups(lines, size int, before, pattern, after string) (groups []
 
 // A format makes a document of so many lines. A line is a paragraph, row or entry with ten words.
 type format struct {
+	// name is the extension of its files.
 	name, contentType string
 	write             func(p prose, lines int) string
 }
 
-const binaryType, xmlType = "application/octet-stream", "application/xml"
+const binaryType, jsonType = "application/octet-stream", "application/json"
 
 var (
-	pdfFormat  = format{"PDF", "application/pdf", typeset}
-	wordFormat = format{"Word", binaryType, func(p prose, lines int) string {
-		return officefile.Word(p.lines(0, lines, `<w:p><w:r><w:rPr><w:b/></w:rPr><w:t>{n}</w:t></w:r><w:r><w:t xml:space="preserve"> {words}</w:t></w:r></w:p>`)).Zip()
+	pdfFormat  = format{"pdf", "application/pdf", typeset}
+	wordFormat = format{"docx", binaryType, func(p prose, lines int) string {
+		return officefile.Word(p.lines(0, lines, `<w:p><w:r><w:rPr><w:b/></w:rPr><w:t>{n}</w:t></w:r>`+
+			`<w:r><w:t xml:space="preserve"> {words}</w:t></w:r></w:p>`)).Zip()
 	}}
-	excelFormat = format{"Excel", binaryType, func(p prose, lines int) string {
-		rows := p.lines(0, lines, `<row><c><v>{n}</v></c><c t="inlineStr"><is><t>{words}</t></is></c><c><v>{n}.25</v></c><c><v>7</v></c></row>`)
-		return officefile.Workbook(officefile.Sheet{Attributes: `name="Rows"`, Content: "<sheetData>" + rows + "</sheetData>"}).Zip()
+	excelFormat = format{"xlsx", binaryType, func(p prose, lines int) string {
+		rows := p.lines(0, lines,
+			`<row><c><v>{n}</v></c><c t="inlineStr"><is><t>{words}</t></is></c><c><v>{n}.25</v></c><c><v>7</v></c></row>`)
+		sheet := officefile.Sheet{Attributes: `name="Rows"`, Content: "<sheetData>" + rows + "</sheetData>"}
+		return officefile.Workbook(sheet).Zip()
 	}}
 )
 
 var formats = []format{
-	{"HTML", htmlType, func(p prose, lines int) string {
-		return "<title>Prose</title><main>" + strings.Join(p.groups(lines, linesOnPage, "<h2>Section</h2>", `<p>{words} <a href="/{n}">{n}</a></p>`, ""), "")
-	}},
 	pdfFormat,
 	wordFormat,
-	{"PowerPoint", binaryType, func(p prose, lines int) string {
-		return officefile.Slides(p.groups(lines, linesOnSlide, "<p:sp><p:txBody>", "<a:p><a:r><a:t>{words}</a:t></a:r></a:p>", "</p:txBody></p:sp>")...).Zip()
-	}},
 	excelFormat,
-	{"OpenDocument text", binaryType, func(p prose, lines int) string {
-		return officefile.OpenDocument("text", "", p.lines(0, lines, "<text:p><text:span>{n}</text:span> {words}</text:p>")).Zip()
+	{"pptx", binaryType, func(p prose, lines int) string {
+		const paragraph = "<a:p><a:r><a:t>{words}</a:t></a:r></a:p>"
+		slides := p.groups(lines, linesOnSlide, "<p:sp><p:txBody>", paragraph, "</p:txBody></p:sp>")
+		return officefile.Slides(slides...).Zip()
 	}},
-	{"OpenDocument slides", binaryType, func(p prose, lines int) string {
-		slides := p.groups(lines, linesOnSlide, "<draw:page><draw:frame><draw:text-box>", "<text:p>{words}</text:p>", "</draw:text-box></draw:frame></draw:page>")
-		return officefile.OpenDocument("presentation", "", strings.Join(slides, "")).Zip()
+	oldFormat("doc", officefile.OldWord),
+	oldFormat("xls", officefile.OldWorkbook),
+	oldFormat("ppt", officefile.OldSlides),
+	{"rtf", "application/rtf", func(p prose, lines int) string {
+		return `{\rtf1\ansi ` + p.lines(0, lines, `\pard {\b {n}} {words}\par `) + "}"
 	}},
-	{"OpenDocument sheet", binaryType, func(p prose, lines int) string {
-		cell := func(text string) string { return "<table:table-cell><text:p>" + text + "</text:p></table:table-cell>" }
-		rows := p.lines(0, lines, "<table:table-row>"+cell("{n}")+cell("{words}")+cell("{n}.25")+cell("7")+"</table:table-row>")
-		return officefile.OpenDocument("spreadsheet", "", "<table:table>"+rows+"</table:table>").Zip()
-	}},
-	{"EPUB", binaryType, func(p prose, lines int) string {
-		return officefile.Book(p.groups(lines, min(lines, linesInChapter), "<h1>Chapter</h1>", "<p><i>{n}</i> {words}</p>", "")...).Zip()
-	}},
-	{"RSS", xmlType, func(p prose, lines int) string {
-		return `<rss version="2.0"><channel><title>Prose</title>` + p.lines(0, lines,
-			"<item><title>{words}</title><link>https://example.com/{n}</link><pubDate>Tue, 02 Jan 2024 15:04:05 GMT</pubDate></item>") + "</channel></rss>"
-	}},
-	{"Sitemap", xmlType, func(p prose, lines int) string {
-		return `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">` +
-			p.lines(0, lines, "<url><loc>https://example.com/{word}/{n}</loc><lastmod>2024-01-02</lastmod></url>") + "</urlset>"
-	}},
-	{"Markdown", "text/markdown", func(p prose, lines int) string {
-		return strings.Join(p.groups(lines, linesOnPage, "## Section\n\n", "{words} [{n}](/{n})\n\n", ""), "")
-	}},
-	{"CSV", "text/csv", func(p prose, lines int) string { return p.lines(0, lines, "{n},{words},{n}.25,7\n") }},
+}
+
+func oldFormat(name string, write func(text string) string) format {
+	return format{name, binaryType, func(p prose, lines int) string { return write(p.lines(0, lines, "{words}\n")) }}
+}
+
+// documentCalls reads each format. The small one is the file of median size under -documents, if there is any.
+func (b *bench) documentCalls() ([]sizedCall, error) {
+	files := map[string][]string{}
+	if b.documents != "" {
+		err := filepath.WalkDir(b.documents, func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			file, err := os.ReadFile(name)
+			extension := strings.ToLower(filepath.Ext(name))
+			files[extension] = append(files[extension], string(file))
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	var calls []sizedCall
+	for _, f := range formats {
+		found := files["."+f.name]
+		slices.SortStableFunc(found, func(a, b string) int { return len(a) - len(b) })
+		calls = append(calls, sizedCall{"`." + f.name + "`", func(s size) call {
+			if s == small && found != nil {
+				return read(b.site.publish(document{f.contentType, found[len(found)/2]}), isLong(1))
+			}
+			return b.readWhole(f, pick(s, fewLines, manyLines))
+		}})
+	}
+	return calls, nil
+}
+
+// readWhole reads a generated document. It checks the first part's words, and that the whole can have every line.
+func (b *bench) readWhole(f format, lines int) call {
+	const shortestLine = 4 * wordsInLine
+	return read(b.site.publish(f.document(b.words, lines)), all(drawnFrom(string(b.html)), isLong(lines*shortestLine)))
 }
 
 func (f format) document(p prose, lines int) document {

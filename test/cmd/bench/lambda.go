@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -15,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"foura-mcp/test/e2e/signin/oauthclient"
 	"foura-mcp/test/fake/emulator"
 	"foura-mcp/test/harness"
 	"foura-mcp/test/testenv"
@@ -28,35 +26,50 @@ const bootstrap = "#!/bin/sh\necho $$ >\"$0.pid\"\nexec \"$FUNCTION\"\n"
 
 // startLambda runs the function in AWS's emulator, which starts its process at the first event.
 func (b *bench) startLambda(s *server, env []string, log io.Writer) error {
-	program, err := exec.LookPath(emulator.Program)
-	if err != nil {
-		return fmt.Errorf("%w %s, which make bench installs", errMissing, emulator.Program)
-	}
 	script := filepath.Join(s.folder, "bootstrap")
 	if err := os.WriteFile(script, []byte(bootstrap), 0o700); err != nil {
 		return err
 	}
-	function, err := emulator.Start(program, script, slices.Concat(b.awsEnv, env, []string{
-		"FUNCTION=" + filepath.Join(b.folder, "mcp"), "AWS_LAMBDA_FUNCTION_MEMORY_SIZE=" + strconv.Itoa(testenv.LambdaMemory())}), log)
+	function, err := emulate(script, slices.Concat(b.awsEnv, env, []string{"FUNCTION=" + b.binary(s.kind, "mcp"),
+		"AWS_LAMBDA_FUNCTION_MEMORY_SIZE=" + strconv.Itoa(testenv.LambdaMemory())}), log)
 	if err != nil {
 		return err
 	}
 	front := withHost{harness.FunctionURL(function.Invoke)}
 	s.started, s.stop = time.Now(), function.Stop
 	s.connect = func() (link, error) { return lambdaLink{front, s.credential}, nil }
-	s.signIn = func() (string, error) {
-		answer := oauthclient.New(functionURL, front).SignIn(s.credential)
-		if answer.AccessToken == "" {
-			return "", errors.New("signing in ended with " + answer.String())
-		}
-		return answer.AccessToken, nil
-	}
 	s.pid = func() int {
 		text, _ := os.ReadFile(script + ".pid") // Without it, reading the process's figures fails.
 		pid, _ := strconv.Atoi(strings.TrimSpace(string(text)))
 		return pid
 	}
 	return nil
+}
+
+func emulate(bootstrap string, env []string, log io.Writer) (*emulator.Function, error) {
+	program, err := exec.LookPath(emulator.Program)
+	if err != nil {
+		return nil, fmt.Errorf("%w %s, which make bench installs", errMissing, emulator.Program)
+	}
+	return emulator.Start(program, bootstrap, env, log)
+}
+
+// startBrowserFunction runs that function in an emulator of its own, and returns the variables that lead to it.
+func (b *bench) startBrowserFunction() (variables []string, stop func(), err error) {
+	env := append([]string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + b.folder}, directEngine...)
+	function, err := emulate(filepath.Join(b.folder, "browser"), env, io.Discard)
+	if err != nil {
+		return nil, nil, err
+	}
+	endpoint := harness.Serve(untilExit{}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		event, _ := io.ReadAll(r.Body) // The function refuses part of one.
+		answer, err := function.Invoke(r.Context(), event)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		}
+		_, _ = w.Write(answer)
+	}))
+	return []string{"FOURA_MCP_BROWSER_FUNCTION=browser", "AWS_ENDPOINT_URL_LAMBDA=" + endpoint}, function.Stop, nil
 }
 
 // withHost fills in the Host header, as a network client does.
@@ -81,7 +94,8 @@ func (l lambdaLink) Exchange(message []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	request.Header = http.Header{"Authorization": {"Bearer " + l.credential}, "Content-Type": {"application/json"}, "Mcp-Protocol-Version": {protocolVersion}}
+	request.Header = http.Header{"Authorization": {"Bearer " + l.credential}, "Content-Type": {jsonType},
+		"Mcp-Protocol-Version": {protocolVersion}}
 	response, err := l.front.RoundTrip(request)
 	if err != nil {
 		return nil, err

@@ -1,5 +1,5 @@
-// Bench measures this server's speed and memory, beside the original's and other programs', and prints the tables of docs/performance.md.
-// It fails only if it cannot run or a reply is wrong, never over a figure.
+// Bench measures this server's speed and memory, beside the original's and other programs', and prints the tables of
+// docs/performance.md. It fails only if it cannot run or a reply is wrong, never over a figure.
 package main
 
 import (
@@ -10,14 +10,12 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
 	"time"
 
 	"foura-mcp/test/e2e/original"
-	"foura-mcp/test/testenv"
 )
 
 // folderVariable tells the copy of this program inside the namespace where the binaries are.
@@ -34,11 +32,11 @@ type options struct {
 type effort struct {
 	// warmCalls lets the original's compiler finish before anything is timed.
 	warmCalls, starts int
-	// beside is for comparisons with the original, and alone for our own calls.
+	// beside is for comparisons with other servers, and alone for our own calls.
 	beside, alone pace
 	// memoryCalls is the number of calls at each size before a peak is read.
 	memoryCalls int
-	// mostPages caps the pages of each set that are converted.
+	// mostPages caps the pages that are converted.
 	mostPages int
 }
 
@@ -49,25 +47,24 @@ type pace struct {
 }
 
 var (
-	fullEffort = effort{warmCalls: 3000, starts: 11, beside: pace{7, 300 * time.Millisecond}, alone: pace{3, 100 * time.Millisecond},
-		memoryCalls: 64, mostPages: math.MaxInt}
-	quickEffort = effort{warmCalls: 500, starts: 3, beside: pace{3, 150 * time.Millisecond}, alone: pace{1, 30 * time.Millisecond},
-		memoryCalls: 16, mostPages: 20}
+	fullEffort = effort{warmCalls: 3000, starts: 11, memoryCalls: 64, mostPages: math.MaxInt,
+		beside: pace{5, 250 * time.Millisecond}, alone: pace{3, 100 * time.Millisecond}}
+	quickEffort = effort{warmCalls: 500, starts: 3, memoryCalls: 16, mostPages: 40,
+		beside: pace{1, 100 * time.Millisecond}, alone: pace{1, 30 * time.Millisecond}}
 )
 
-// tables are measured in this order. The conversions that run in this process come first, while its heap is as small as a server's.
+// tables are measured in this order. PDFs are converted in this process, so they come first, while its heap is small.
 var tables = []struct {
 	name    string
 	measure func(*bench, *table) error
 }{
-	{"markdown", (*bench).markdownTable},
 	{"pdfs", (*bench).pdfTable},
 	{"answers", (*bench).answerTable},
+	{"floors", (*bench).floorTable},
+	{"quality", (*bench).qualityTable},
 	{"original", (*bench).originalTable},
 	{"calls", (*bench).callTable},
-	{"formats", (*bench).formatTable},
 	{"waits", (*bench).waitTable},
-	{"tasks", (*bench).taskTable},
 	{"peaks", (*bench).peakTable},
 }
 
@@ -79,9 +76,12 @@ func main() {
 	}
 	flag.BoolVar(&o.quick, "quick", false, "measure briefly; the Node programs are then not fully warm")
 	flag.BoolVar(&o.write, "write", false, "also put the tables into "+docsPage)
-	flag.StringVar(&o.pages, "pages", "", "convert the pages in this `folder`'s .jsonl.gz files, as \"score pages\" reads them, instead of Debian's manuals")
-	flag.StringVar(&o.documents, "documents", "", "read the PDFs and office files under this `folder`, instead of generated ones alone")
-	flag.Func("only", "measure only the tables ("+strings.Join(names, ", ")+") or the servers' rows whose name matches this `regexp`",
+	flag.StringVar(&o.pages, "pages", "",
+		"use the pages in this `folder`'s .jsonl.gz files, as \"score pages\" reads them, instead of Debian's manuals")
+	flag.StringVar(&o.documents, "documents", "",
+		"read the PDFs and office files under this `folder`, instead of generated ones alone")
+	flag.Func("only",
+		"measure only the tables ("+strings.Join(names, ", ")+") or the rows whose name matches this `regexp`",
 		func(pattern string) (err error) {
 			o.only, err = regexp.Compile(pattern)
 			return err
@@ -127,19 +127,6 @@ func buildAndIsolate() error {
 	defer endGroup(inner)
 	go func() { _ = inner.Process.Signal(<-stop) }()
 	return inner.Wait()
-}
-
-// build uses the flags of a release. It keeps the binaries, so that the next run links only what changed.
-func build(folder string) error {
-	kept := filepath.Join(testenv.Root(), "bin", "bench") + string(filepath.Separator)
-	compile := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags", "lambda.norpc",
-		"-o", kept, "./cmd/foura-mcp", "./functions/mcp")
-	compile.Dir, compile.Env, compile.Stderr = testenv.Root(), append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	if err := compile.Run(); err != nil {
-		return fmt.Errorf("building: %w", err)
-	}
-	// A copy, because another run may build again before this one ends.
-	return os.CopyFS(folder, os.DirFS(kept))
 }
 
 func run(o options, folder string) error {

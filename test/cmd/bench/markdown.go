@@ -1,197 +1,161 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
-	"strings"
 	"time"
 
-	"foura-mcp/shared/base/memory"
 	"foura-mcp/test/e2e/original/pipe"
 	"foura-mcp/test/score"
 	"foura-mcp/test/testenv"
 )
 
-// warmPages is how many of a set's pages each converter sees before it is timed.
-const warmPages = 20
-
-// A pageSet is some real pages, which each visits in turn.
-type pageSet struct {
-	name string
-	each func(visit func(score.Page) error) error
-}
-
-// A converter turns a page into Markdown.
+// A converter is a process that turns pages into Markdown: converters/ours or converters/convert.mjs.
 type converter struct {
 	name    string
-	extract func(score.Page) (score.Extraction, error)
+	command *exec.Cmd
+	// passes is how often it is timed on all the pages.
+	passes int
+	target target
+
+	lines *pipe.Pipe
+	// scores are those of the first pass, and means has each pass's milliseconds a page.
+	scores []score.Extraction
+	means  []float64
 }
 
-// markdownTable compares our HTML converter with npm's.
-func (b *bench) markdownTable(t *table) error {
-	if !t.wantsAll() {
+func (c *converter) rowName() string { return c.name + ": page to Markdown, ms" }
+
+// converterRows times our converter and the others. It leaves their scores for qualityTable.
+func (c comparison) converterRows() error {
+	folder := filepath.Join(testenv.Root(), "test", "cmd", "bench", "converters")
+	node := func(name string) *exec.Cmd { return exec.Command("node", filepath.Join(folder, "convert.mjs"), name) }
+	built := func(release string) *exec.Cmd { return exec.Command(filepath.Join(c.folder, release, "ours")) }
+	passes := c.alone.rounds
+	rivals := slices.DeleteFunc([]*converter{
+		{name: "Readability", command: node("readability"), passes: 1, target: target{20, 60}},
+		{name: "mdream", command: node("mdream"), passes: passes, target: target{0.3, 1}},
+		{name: previousRelease, command: built(previousRelease), passes: passes, target: target{0.8, 1}},
+	}, func(rival *converter) bool { return !c.wants(rival.rowName()) })
+	if len(rivals) == 0 {
 		return nil
 	}
-	t.columns = []string{"Page to Markdown", "Converter", "CPU a page, ms", "Times ours", "Shingle F1", "Word F1", "Characters"}
-	sets, err := b.pageSets()
-	if err != nil {
-		return err
+	if _, err := os.Stat(filepath.Join(folder, "node_modules")); err != nil {
+		return fmt.Errorf("%w the npm packages that make bench installs", errMissing)
 	}
-	defer debug.SetGCPercent(debug.SetGCPercent(memory.GCPercent)) // As in the server.
-	converters := []converter{{"foura-mcp", func(page score.Page) (score.Extraction, error) { return page.Extract(context.Background(), "") }}}
-	for _, rival := range [][2]string{{"readability", "Readability with turndown"}, {"defuddle", "defuddle"}} {
-		node, err := startNodeConverter(rival[0])
-		if err != nil {
+	missing := c.needPrevious()
+	if missing != nil {
+		rivals = slices.DeleteFunc(rivals, func(rival *converter) bool { return rival.name == previousRelease })
+	}
+	ours := &converter{name: "foura-mcp", command: built(""), passes: passes}
+	c.converters = append([]*converter{ours}, rivals...)
+	for _, each := range c.converters {
+		if err := each.start(); err != nil {
 			return err
 		}
-		defer node.stop()
-		converters = append(converters, converter{rival[1], node.extract})
+		defer each.stop()
 	}
-	together := make([][]score.Extraction, len(converters))
-	for _, set := range sets {
-		results := make([][]score.Extraction, len(converters))
-		for i, c := range converters {
-			if results[i], err = b.convertSet(set, c); err != nil {
-				return fmt.Errorf("%s on %s: %w", c.name, set.name, err)
+	// They take turns at whole passes. Between single pages, what a collector does in the background would be missed.
+	for pass := range passes {
+		for _, each := range c.converters {
+			if pass >= each.passes {
+				continue
 			}
-			together[i] = append(together[i], results[i]...)
+			if err := c.convertAll(each, pass == 0); err != nil {
+				return fmt.Errorf("%s: %w", each.name, err)
+			}
 		}
-		addConverterRows(t, set.name, converters, results)
 	}
-	if len(sets) > 1 {
-		addConverterRows(t, "All", converters, together)
+	for _, rival := range rivals {
+		c.compare(rival.rowName(), median(ours.means, itself), median(rival.means, itself), rival.target)
+	}
+	return missing
+}
+
+// qualityTable says how well each converter of converterRows found the main text, where that is known.
+func (b *bench) qualityTable(t *table) error {
+	t.columns = []string{"Main content", "Shingle F1", "Word F1", "Characters"}
+	if b.pages == "" {
+		return nil
+	}
+	for _, c := range b.converters {
+		means := score.MeansOf(c.scores)
+		t.row(c.name, fmt.Sprintf("%.3f", means.ShingleF1), fmt.Sprintf("%.3f", means.WordF1), figure(means.MarkdownChars))
 	}
 	return nil
 }
 
-// addConverterRows adds a row for each converter's results on the same pages. The first is ours.
-func addConverterRows(t *table, name string, converters []converter, results [][]score.Extraction) {
-	ours := score.MeansOf(results[0])
-	hasKnownText := slices.ContainsFunc(results[0], func(e score.Extraction) bool { return e.Words.Wanted > 0 })
-	for i, c := range converters {
-		means := score.MeansOf(results[i])
-		var label, ratio, shingleF1, wordF1 string
-		if i == 0 {
-			label = fmt.Sprintf("%s, %d pages", name, len(results[i]))
-		} else {
-			ratio = times(means.Milliseconds / ours.Milliseconds)
-		}
-		if hasKnownText {
-			shingleF1, wordF1 = fmt.Sprintf("%.3f", means.ShingleF1), fmt.Sprintf("%.3f", means.WordF1)
-		}
-		t.row(label, c.name, figure(means.Milliseconds), ratio, shingleF1, wordF1, figure(means.MarkdownChars))
-	}
-}
-
-func (b *bench) convertSet(set pageSet, c converter) ([]score.Extraction, error) {
-	first := func(count int) (extractions []score.Extraction, err error) {
+// convertAll makes one pass. Before the first, a few pages warm the process.
+func (b *bench) convertAll(c *converter, isFirst bool) error {
+	const warmPages = 20
+	convert := func(most int, isScored bool) (results []score.Extraction, err error) {
 		enough := errors.New("enough pages")
-		err = set.each(func(page score.Page) error {
-			if len(extractions) == count {
+		err = b.eachPage(func(page score.Page) error {
+			if len(results) == most {
 				return enough
 			}
-			e, err := c.extract(page)
-			extractions = append(extractions, e)
+			result, err := c.convert(page, isScored)
+			results = append(results, result)
 			return err
 		})
 		if errors.Is(err, enough) {
 			err = nil
 		}
-		return extractions, err
+		return results, err
 	}
-	if _, err := first(min(warmPages, b.mostPages/4)); err != nil {
-		return nil, err
-	}
-	return first(b.mostPages)
-}
-
-// pageSets returns the sets under -pages, or else a sample of the manuals, whose main text is not known.
-func (b *bench) pageSets() ([]pageSet, error) {
-	if b.pages == "" {
-		return []pageSet{{"Debian's manuals", b.eachSampledPage}}, b.needManuals()
-	}
-	const suffix = ".jsonl.gz"
-	files, err := filepath.Glob(filepath.Join(b.pages, "*"+suffix))
-	if len(files) == 0 {
-		return nil, errors.Join(err, fmt.Errorf("%s has no %s file", b.pages, suffix))
-	}
-	var sets []pageSet
-	for _, file := range files {
-		sets = append(sets, pageSet{"`" + strings.TrimSuffix(filepath.Base(file), suffix) + "`",
-			func(visit func(score.Page) error) error { return score.EachPage(file, visit) }})
-	}
-	return sets, nil
-}
-
-func (b *bench) eachSampledPage(visit func(score.Page) error) error {
-	const step = 12
-	for _, part := range [][2]string{{postgres, "*.html"}, {python, "library/*.html"}} {
-		pages, err := b.manualPages(part[0], part[1])
-		if err != nil {
+	if isFirst {
+		if _, err := convert(warmPages, false); err != nil {
 			return err
 		}
-		// The others are let go, since a large heap would spare us the collector.
-		var sample []manualPage
-		for i := 0; i < len(pages); i += step {
-			sample = append(sample, pages[i])
-		}
-		for _, page := range sample {
-			if err := visit(score.Page{URL: mockedOrigin + page.path, HTML: page.html}); err != nil {
-				return err
-			}
-		}
 	}
-	return nil
-}
-
-// A nodeConverter is a running converters/convert.mjs.
-type nodeConverter struct {
-	process *exec.Cmd
-	lines   *pipe.Pipe
-}
-
-func startNodeConverter(name string) (*nodeConverter, error) {
-	folder := filepath.Join(testenv.Root(), "test", "cmd", "bench", "converters")
-	if _, err := os.Stat(filepath.Join(folder, "node_modules")); err != nil {
-		return nil, fmt.Errorf("%w the npm packages that make bench installs", errMissing)
+	results, err := convert(b.mostPages, isFirst)
+	if c.means = append(c.means, score.MeansOf(results).Milliseconds); isFirst {
+		c.scores = results
 	}
-	process := exec.Command("node", filepath.Join(folder, "convert.mjs"), name)
-	tie(process)
-	lines, err := pipe.To(process)
-	if err != nil {
-		return nil, err
+	return err
+}
+
+func (c *converter) start() (err error) {
+	tie(c.command)
+	c.command.Stderr = os.Stderr
+	if c.lines, err = pipe.To(c.command); err != nil {
+		return err
 	}
-	return &nodeConverter{process, lines}, process.Start()
+	return c.command.Start()
 }
 
-func (n *nodeConverter) stop() {
-	_ = n.process.Process.Kill()
-	_ = n.process.Wait() // It was killed.
+func (c *converter) stop() {
+	_ = c.command.Process.Kill()
+	_ = c.command.Wait() // It was killed.
 }
 
-// extract scores the words of the HTML that the package kept. A page on which the package throws scores as empty.
-func (n *nodeConverter) extract(page score.Page) (score.Extraction, error) {
-	line, _ := json.Marshal(page) // It holds only strings.
-	reply, err := n.lines.Exchange(append(line, '\n'))
+// convert scores a page on which the converter throws as empty.
+func (c *converter) convert(page score.Page, isScored bool) (score.Extraction, error) {
+	line, _ := json.Marshal(struct { // It holds only plain values.
+		URL      string `json:"url"`
+		HTML     string `json:"html"`
+		IsScored bool   `json:"isScored"`
+	}{page.URL, page.HTML, isScored})
+	reply, err := c.lines.Exchange(append(line, '\n'))
 	if err != nil {
 		return score.Extraction{}, err
 	}
 	var result struct {
-		HTML, Markdown, Error string
-		Nanoseconds           time.Duration
+		// What it kept comes as Text or as HTML.
+		Markdown, Text, HTML, Error string
+		Nanoseconds                 time.Duration
 	}
-	if err := json.Unmarshal(reply, &result); err != nil {
-		return score.Extraction{}, err
+	if err := json.Unmarshal(reply, &result); err != nil || !isScored {
+		return score.Extraction{CPU: result.Nanoseconds}, err
 	}
 	if result.Error != "" {
-		fmt.Fprintf(os.Stderr, "%s failed on %s: %s\n", n.process.Args[2], page.URL, result.Error)
+		fmt.Fprintf(os.Stderr, "%s failed on %s: %s\n", c.name, page.URL, result.Error)
 	}
-	return page.Judge(result.Markdown, score.PlainText(result.HTML), result.Nanoseconds), nil
+	return page.Judge(result.Markdown, cmp.Or(result.Text, score.PlainText(result.HTML)), result.Nanoseconds), nil
 }

@@ -1,10 +1,14 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
+	"os"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -65,7 +69,7 @@ func (s *server) repeat(c call, times int) error {
 	return err
 }
 
-// A cost is the server's CPU time and the caller's wait for one call, in milliseconds.
+// A cost is the CPU time of the server and its children, and the caller's wait for one call, in milliseconds.
 type cost struct{ cpu, wait float64 }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
@@ -92,14 +96,14 @@ func (t *trial) turn(length time.Duration, most int) (cost, error) {
 }
 
 func cpuDuring(pid int, work func() error) (time.Duration, error) {
-	before, err := cpuTime(pid)
+	before, err := treeCPU(pid)
 	if err != nil {
 		return 0, err
 	}
 	if err := work(); err != nil {
 		return 0, err
 	}
-	after, err := cpuTime(pid)
+	after, err := treeCPU(pid)
 	return after - before, err
 }
 
@@ -127,6 +131,12 @@ func interleave[T any](servers []*server, c call, rounds int, turn func(*trial) 
 			}
 		}
 	}
+	// A repeat must still be the call that was meant: a miss of the cache, say, and not a hit.
+	for _, t := range trials {
+		if _, err := t.try(t.call); err != nil {
+			return nil, err
+		}
+	}
 	return samples, nil
 }
 
@@ -135,10 +145,13 @@ func costs(servers []*server, c call, p pace) (map[kind]cost, error) {
 	samples, err := interleave(servers, c, p.rounds, func(t *trial) (cost, error) { return t.turn(p.turn, t.limit()) })
 	medians := map[kind]cost{}
 	for k, turns := range samples {
-		medians[k] = cost{median(turns, func(c cost) float64 { return c.cpu }), median(turns, func(c cost) float64 { return c.wait })}
+		medians[k] = cost{
+			median(turns, func(c cost) float64 { return c.cpu }), median(turns, func(c cost) float64 { return c.wait })}
 	}
 	return medians, err
 }
+
+func itself(figure float64) float64 { return figure }
 
 func median[T any](samples []T, figure func(T) float64) float64 {
 	figures := make([]float64, len(samples))
@@ -147,4 +160,33 @@ func median[T any](samples []T, figure func(T) float64) float64 {
 	}
 	slices.Sort(figures)
 	return (figures[(len(figures)-1)/2] + figures[len(figures)/2]) / 2
+}
+
+// treeCPU is the CPU time of a process and of all that it has started. Those that have ended count in steps of 10 ms.
+func treeCPU(root int) (time.Duration, error) {
+	const tick = 10 * time.Millisecond
+	children, ended := map[int][]int{}, map[int]time.Duration{}
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, _ := strconv.Atoi(entry.Name())
+		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
+		// After the name come the state, the parent and, as the 14th and 15th, the times of its ended children.
+		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		if pid == 0 || len(fields) < 15 {
+			continue
+		}
+		parent, _ := strconv.Atoi(fields[1])
+		children[parent] = append(children[parent], pid)
+		for _, field := range fields[13:15] {
+			ticks, _ := strconv.Atoi(field)
+			ended[pid] += time.Duration(ticks) * tick
+		}
+	}
+	total, err := cpuTime(root)
+	total += ended[root]
+	for queue := children[root]; len(queue) > 0; queue = append(queue[1:], children[queue[0]]...) {
+		own, _ := cpuTime(queue[0]) // It may have ended since.
+		total += own + ended[queue[0]]
+	}
+	return total, err
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -18,7 +17,7 @@ func (b *bench) pdfTable(t *table) error {
 	if !t.wantsAll() {
 		return nil
 	}
-	t.columns = []string{"PDF to text", "CPU, ms", "`pdftotext`", "Ratio", "Ratio without its start", "Word F1"}
+	t.columns = []string{"PDF to text", "CPU, ms", "`pdftotext`", "Ratio", "Without its start", "Word F1"}
 	if _, err := exec.LookPath("pdftotext"); err != nil {
 		return fmt.Errorf("%w pdftotext, from poppler-utils", errMissing)
 	}
@@ -36,7 +35,8 @@ func (b *bench) pdfTable(t *table) error {
 			ours, theirs, f1 = ours+milliseconds(pdf.Ours), theirs+milliseconds(pdf.Theirs), f1+pdf.Words.F1()
 		}
 		count := float64(len(pdfs))
-		t.row(name, figure(ours), figure(theirs), times(theirs/ours), times((theirs-count*median(starts, milliseconds))/ours), fmt.Sprintf("%.3f", f1/count))
+		t.row(name, figure(ours), figure(theirs), times(theirs/ours),
+			times((theirs-count*median(starts, milliseconds))/ours), fmt.Sprintf("%.3f", f1/count))
 	}
 
 	if b.documents != "" {
@@ -44,19 +44,16 @@ func (b *bench) pdfTable(t *table) error {
 		if err != nil {
 			return err
 		}
-		addRow(fmt.Sprintf("%d real files together", len(pdfs)), pdfs...)
-		ratio := func(pdf score.PDF) float64 { return pdf.Theirs.Seconds() / pdf.Ours.Seconds() }
-		worst := slices.MinFunc(pdfs, func(a, b score.PDF) int { return cmp.Compare(ratio(a), ratio(b)) })
-		addRow("The one with the lowest ratio, `"+worst.Name+"`", worst)
+		addRow(fmt.Sprintf("%d real files", len(pdfs)), pdfs...)
 	}
 	const pages = 100
 	file := filepath.Join(b.folder, "generated.pdf")
-	if err := os.WriteFile(file, []byte(typeset(prose(b.html.words()), pages*linesOnPage)), 0o600); err != nil {
+	if err := os.WriteFile(file, []byte(typeset(b.words, pages*linesOnPage)), 0o600); err != nil {
 		return err
 	}
 	pdfs, err := b.scorePDFs(ctx, file)
 	if err == nil {
-		addRow(fmt.Sprintf("%d generated pages of prose", pages), pdfs...)
+		addRow(fmt.Sprintf("%d generated pages", pages), pdfs...)
 	}
 	return err
 }

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"foura-mcp/test/e2e/original/pipe"
-	"foura-mcp/test/e2e/signin/oauthclient"
 	"foura-mcp/test/fake/mockapi"
 	"foura-mcp/test/harness"
 )
@@ -22,11 +21,13 @@ const clientTokens = "bench:" + harness.Token
 type kind string
 
 const (
-	ourLambda     kind = "Lambda"
-	ourHTTP       kind = "HTTP"
-	ourStdio      kind = "stdio"
-	originalHTTP  kind = "Original HTTP"
-	originalStdio kind = "Original stdio"
+	ourLambda      kind = "Lambda"
+	ourHTTP        kind = "HTTP"
+	ourStdio       kind = "stdio"
+	originalHTTP   kind = "Original HTTP"
+	originalStdio  kind = "Original stdio"
+	previousLambda kind = "Previous Lambda"
+	previousHTTP   kind = "Previous HTTP"
 )
 
 var ourKinds = []kind{ourLambda, ourHTTP, ourStdio}
@@ -41,8 +42,6 @@ type server struct {
 	credential string
 	// connect returns a link, which the caller closes.
 	connect func() (link, error)
-	// signIn trades the credential for an OAuth access token. It is nil for stdio.
-	signIn func() (string, error)
 	// pid is known once the server has answered.
 	pid  func() int
 	stop func()
@@ -63,7 +62,7 @@ func (b *bench) start(k kind, env []string) (*server, error) {
 	// Of two variables with one name, the later counts.
 	env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + folder, "FOURA_API_BASE=" + b.apiBase,
 		"FOURA_MCP_PAYLOADS_DIR=" + filepath.Join(folder, "payloads")}, env...)
-	if k == ourLambda {
+	if k == ourLambda || k == previousLambda {
 		return s, b.startLambda(s, env, log)
 	}
 	command, err := b.command(k)
@@ -88,15 +87,22 @@ func (b *bench) start(k kind, env []string) (*server, error) {
 	return s, s.run(command, exited)
 }
 
+func (b *bench) binary(k kind, name string) string {
+	if k == previousHTTP || k == previousLambda {
+		return filepath.Join(b.folder, previousRelease, name)
+	}
+	return filepath.Join(b.folder, name)
+}
+
 func (b *bench) command(k kind) (*exec.Cmd, error) {
 	const key = "FOURA_API_KEY=" + mockapi.Key
-	command := exec.Command(filepath.Join(b.folder, "foura-mcp"))
+	command := exec.Command(b.binary(k, "foura-mcp"))
 	switch k {
 	case originalHTTP:
 		return b.original.HTTP(b.apiBase)
 	case originalStdio:
 		return b.original.Stdio(b.apiBase, key)
-	case ourHTTP:
+	case ourHTTP, previousHTTP:
 		command.Args, command.Env = append(command.Args, "serve"), []string{key, "FOURA_MCP_TOKENS=" + clientTokens}
 	default:
 		command.Args, command.Env = append(command.Args, "stdio"), []string{key}
@@ -118,7 +124,6 @@ func (s *server) overHTTP(command *exec.Cmd, exited <-chan struct{}) error {
 	address := free.Addr().(*net.TCPAddr)
 	command.Env = append(command.Env, "PORT="+strconv.Itoa(address.Port))
 	s.connect = func() (link, error) { return dialHTTP(address, s.credential, exited) }
-	s.signIn = func() (string, error) { return oauthclient.SignIn("http://"+address.String()+"/mcp", s.credential) }
 	return free.Close()
 }
 

@@ -80,7 +80,12 @@ func figure(value float64) string {
 }
 
 // times rounds down, so that a ratio is never flattered.
-func times(ratio float64) string { return fmt.Sprintf("%.1fx", math.Floor(ratio*10)/10) }
+func times(ratio float64) string {
+	if ratio < 2 {
+		return fmt.Sprintf("%.2fx", math.Floor(ratio*100)/100)
+	}
+	return fmt.Sprintf("%.1fx", math.Floor(ratio*10)/10)
+}
 
 func sizeName(size int) string {
 	if size >= megabyte {
@@ -92,8 +97,9 @@ func sizeName(size int) string {
 func (b *bench) settingTable() *table {
 	t := &table{name: "setting", columns: []string{"Measured with", ""}}
 	load, _ := os.ReadFile("/proc/loadavg")
-	t.row("Machine", fmt.Sprintf("%s, %d cores, %s, Linux", cmp.Or(procField("/proc/cpuinfo", "model name"), "An unnamed CPU"), runtime.NumCPU(), runtime.GOARCH))
-	t.row("Load average, this run included", strings.Split(string(load), " ")[0])
+	processor := cmp.Or(procField("/proc/cpuinfo", "model name"), "An unnamed CPU")
+	t.row("Machine", fmt.Sprintf("%s, %d cores, %s, Linux, load %s",
+		processor, runtime.NumCPU(), runtime.GOARCH, strings.Split(string(load), " ")[0]))
 	t.row("This server", fmt.Sprintf("%s on %s", version.Number, runtime.Version()))
 	t.row("The original", fmt.Sprintf("`%s` %s on Node %s", b.original.Name, b.original.Version, b.original.NodeVersion))
 	return t

@@ -139,11 +139,10 @@ func shopTasks() []task {
 	}}
 }
 
-// taskTable sets foura_interact beside Playwright's MCP server, on one browser binary.
-func (b *bench) taskTable(t *table) error {
-	t.columns = []string{"Browser task, ours / Playwright's", "Calls", "Characters", "CPU, s"}
-	tasks := slices.DeleteFunc(append([]task{giteaTask(), nodeRedTask()}, shopTasks()...), func(k task) bool { return !t.wants(k.name) })
-	if len(tasks) == 0 {
+// taskRows sets foura_interact beside Playwright's MCP server, on one browser binary.
+func (c comparison) taskRows() error {
+	const calls, characters, cpu = "Playwright: calls", "Playwright: characters", "Playwright: CPU, s"
+	if !c.wants(calls, characters, cpu) {
 		return nil
 	}
 	browser := launcher.Find("")
@@ -151,23 +150,20 @@ func (b *bench) taskTable(t *table) error {
 	if _, noPeer := os.Stat(npmPath("@playwright/mcp")); browser == "" || noGitea != nil || noPeer != nil {
 		return fmt.Errorf("%w chromium, gitea and the npm packages of test/cmd/bench/browsing", errMissing)
 	}
-	addRow := func(name string, spent [2]expense) {
-		ours, theirs := spent[0], spent[1]
-		t.row(name, fmt.Sprintf("%.0f / %.0f", ours.calls, theirs.calls), fmt.Sprintf("%.0f / %.0f", ours.characters, theirs.characters),
-			fmt.Sprintf("%.2f / %.2f", ours.cpuSeconds, theirs.cpuSeconds))
-	}
 	var total [2]expense
-	for _, k := range tasks {
-		spent, err := b.measureTask(k, browser)
+	for _, k := range append([]task{giteaTask(), nodeRedTask()}, shopTasks()...) {
+		spent, err := c.measureTask(k, browser)
 		if err != nil {
 			return fmt.Errorf("%s: %w", k.name, err)
 		}
-		addRow(k.name, spent)
 		for i, e := range spent {
 			total[i] = expense{total[i].calls + e.calls, total[i].characters + e.characters, total[i].cpuSeconds + e.cpuSeconds}
 		}
 	}
-	addRow("All", total)
+	ours, theirs := total[0], total[1]
+	c.row(calls, fmt.Sprint(ours.calls), fmt.Sprint(theirs.calls), times(theirs.calls/ours.calls), "", "")
+	c.compare(characters, ours.characters, theirs.characters, target{4, 8})
+	c.compare(cpu, ours.cpuSeconds, theirs.cpuSeconds, target{1, 2})
 	return nil
 }
 

@@ -1,22 +1,24 @@
 // Converts pages to Markdown with the npm package that the argument names.
-// It reads a page a line, in JSON, and answers each with a line. Both packages get linkedom, which is faster than jsdom.
+// It reads a page a line, in JSON, and answers each with a line.
 import { createInterface } from "node:readline";
 import { Readability } from "@mozilla/readability";
-import { Defuddle } from "defuddle/node";
 import { parseHTML } from "linkedom";
+import { marked } from "marked";
+import { htmlToMarkdown } from "mdream";
 import Turndown from "turndown";
 
 const turndown = new Turndown({ headingStyle: "atx", codeBlockStyle: "fenced" });
 
+// Each gives the Markdown, and a way to get the HTML whose words are scored, which is not timed.
 const converters = {
-  async defuddle(document, url) {
-    // With useAsync, it would ask other sites about an empty page.
-    const result = await Defuddle(document, url, { separateMarkdown: true, useAsync: false });
-    return { html: result.content, markdown: result.contentMarkdown };
+  mdream(page) {
+    const markdown = htmlToMarkdown(page.html, { origin: page.url, minimal: true });
+    return { markdown, kept: () => marked.parse(markdown.replace(/^---\n.*?\n---\n/s, "")) };
   },
-  async readability(document) {
-    const html = new Readability(document).parse()?.content ?? "";
-    return { html, markdown: turndown.turndown(html) };
+  readability(page) {
+    // linkedom is faster than jsdom.
+    const html = new Readability(parseHTML(page.html).document).parse()?.content ?? "";
+    return { markdown: turndown.turndown(html), kept: () => html };
   },
 };
 
@@ -27,10 +29,11 @@ for await (const line of createInterface({ input: process.stdin })) {
   const start = process.cpuUsage();
   let result;
   try {
-    result = await convert(parseHTML(page.html).document, page.url);
+    result = convert(page);
   } catch (error) {
     result = { error: String(error) };
   }
   const { user, system } = process.cpuUsage(start);
-  process.stdout.write(JSON.stringify({ ...result, nanoseconds: (user + system) * 1000 }) + "\n");
+  const html = page.isScored ? result.kept?.() : "";
+  process.stdout.write(JSON.stringify({ ...result, html, nanoseconds: (user + system) * 1000 }) + "\n");
 }
