@@ -10,7 +10,7 @@ import (
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/feed"
 	"foura-mcp/shared/convert/media"
-	"foura-mcp/shared/convert/records"
+	"foura-mcp/shared/convert/records/rows"
 )
 
 // hasOwnRecords reports whether a source's records are read without restating it as HTML.
@@ -37,7 +37,7 @@ func readRecords(ctx context.Context, source *document.Source, options document.
 		return feed.Records(ctx, source, options)
 	}
 	text := media.WithoutBOM(source.Text())
-	if result, isJSON := records.FromJSON(ctx, text); isJSON {
+	if result, isJSON := rows.FromJSON(ctx, text); isJSON {
 		return result, ctx.Err()
 	}
 	name, extension := string(source.Type), ""
@@ -53,7 +53,7 @@ func readRecords(ctx context.Context, source *document.Source, options document.
 		)
 		return result, nil
 	}
-	return records.FromCSV(ctx, text, isCSV)
+	return rows.FromCSV(ctx, text, isCSV)
 }
 
 // recordsMemory is what records take beyond MemoryNeeded.
@@ -61,5 +61,5 @@ func recordsMemory(source *document.Source, options document.Options) int {
 	if options.Format != document.Records {
 		return 0
 	}
-	return records.Memory(len(source.Bytes), source.Type.IsHTML() || source.Type.IsFeed())
+	return rows.Memory(len(source.Bytes), source.Type.IsHTML() || source.Type.IsFeed())
 }

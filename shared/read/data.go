@@ -85,7 +85,8 @@ func (p *Page) pointToList() {
 	if text := media.WithoutBOM(p.Source.Bytes); jsondoc.StartsAsJSON(text) && !isJSONLines(p.Source.Type) {
 		reply, _ := jsondoc.Parse(text) // What is no JSON wraps nothing.
 		if p.View.Pointer = reply.WrappedList(); p.View.Pointer != "" {
-			p.FetchNotes = append(p.FetchNotes, "The reply's list is at #"+chars.Clip(p.View.Pointer, longestPointer)+".")
+			pointer := chars.Clip(p.View.Pointer, longestPointer)
+			p.FetchNotes = append(p.FetchNotes, "The reply's list is at #"+pointer+".")
 		}
 	}
 }

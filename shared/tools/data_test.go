@@ -52,6 +52,8 @@ func (s *listSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		body, next = `{"continue": {"sroffset": 2, "continue": "-||"}, "query": {"search": `+sacks+`}}`, ""
 	case path == "/api.php" && r.FormValue("continue") == "-||" && r.FormValue("list") == "search":
 		body, next = `{"query": {"search": [{"n": `+r.FormValue("sroffset")+`0}]}}`, ""
+	case path == "/button":
+		kind, body, next = "text/html", `<table><tr><th>Sack<th>Kilos<tr><td>1<td>9</table><button>Load more</button>`, ""
 	case path == "/spec.yaml":
 		kind, body, next = "text/plain", "paths:\n  /sacks:\n    get: {summary: List sacks}\n", ""
 	case path == "/mislabelled":
@@ -148,6 +150,7 @@ func TestMaxPages(t *testing.T) {
 		read("/broken", numbers).OK("data", "1,2", "stopped", "page_failed", "next_page", harness.Site+"/broken?page=2").Says("Page 2", "not_found")
 		read("/busy", numbers).OK("data", "1,2", "stopped", "rate_limited")
 		read("/cursor", `"offset":0`).OK("stopped", "no_address").Says(".next_cursor")
+		read("/button", `"jq":"length"`).OK("data", "1", "stopped", "no_address").Says("behind the button")
 		read("/broken?page=2", numbers).Fails("not_found")
 	})
 	s := harness.Start(t, harness.Options{Site: new(listSite)})

@@ -21,6 +21,8 @@ const (
 	NotStored Kind = "NotStored"
 	// TryJQ advises jq for JSON that was cut.
 	TryJQ Kind = "TryJQ"
+	// MoreBehindButton says that a list goes on where no address leads.
+	MoreBehindButton Kind = "MoreBehindButton"
 	// ImageBlock tells an MCP client where in the result a picture is.
 	ImageBlock Kind = "ImageBlock"
 )

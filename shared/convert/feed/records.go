@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"foura-mcp/shared/convert/document"
-	"foura-mcp/shared/convert/records"
+	"foura-mcp/shared/convert/records/rows"
 )
 
 // Records gives a record for each entry. With Options.FullPage, each has its text too.
 func Records(ctx context.Context, source *document.Source, options document.Options) (document.Result, error) {
 	var result document.Result
-	w, out := writer{options: options}, records.NewWriter(len(source.Text()), true)
+	w, out := writer{options: options}, rows.NewWriter(len(source.Text()), true)
 	err := w.header.parse(ctx, source.Text(), func(e entry) bool {
 		if w.entries++; w.entries == 1 {
 			w.setBase()
@@ -35,7 +35,7 @@ func Records(ctx context.Context, source *document.Source, options document.Opti
 	return result, nil
 }
 
-func (w *writer) writeRecord(out *records.Writer, e entry) {
+func (w *writer) writeRecord(out *rows.Writer, e entry) {
 	var authors, categories []string
 	for field := range e.element.Elements() {
 		switch field.Name {

@@ -66,11 +66,11 @@ func (p *page) writeFields(items []item, fields []field) {
 			f.found += min(len(values), 1)
 			switch {
 			case f.isList:
-				p.out.putJSON(f.key, rawjson.Array(values...))
+				p.out.PutJSON(f.key, rawjson.Array(values...))
 			case len(values) == 0:
-				p.out.putJSON(f.key, rawjson.Value("null"))
+				p.out.PutJSON(f.key, rawjson.Value("null"))
 			default:
-				p.out.putJSON(f.key, values[0])
+				p.out.PutJSON(f.key, values[0])
 				if f.attribute == "" && len(values) > 1 {
 					f.several++
 				}

@@ -1,7 +1,6 @@
 package records
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -125,7 +124,8 @@ func (s *survey) lists() (lists []list) {
 			seen[id] = len(lists)
 		}
 	}
-	slices.SortStableFunc(lists, func(a, b list) int { return cmp.Compare(b.score, a.score) })
+	sortLists(lists)
+	s.demoteUnaligned(lists)
 	return apart(lists)
 }
 
@@ -203,31 +203,25 @@ func (s *survey) weigh(g *group) list {
 		return list{}
 	}
 	l.size = m.size
-	l.canBeMain = g.place == inContent && float64(m.length) > s.leastShare(m)*float64(s.contentChars)
-	if g.place == besideContent {
-		l.score *= besideWeight
-	}
+	s.judge(&l, g, m)
 	return l
 }
 
 // A makeup counts what the distinct members of a group are.
 type makeup struct {
-	size, entries, cards, priced, fielded int
-	length                                int32
-	likeness                              float64
+	size, entries, cards, priced, fielded, paragraphs int
+	length, longest                                   int32
+	likeness                                          float64
 }
 
 func (m *makeup) add(e element, length int32, likeness float64) {
-	tally := func(counter *int, isOne bool) {
-		if isOne {
-			*counter++
-		}
-	}
 	m.size, m.length, m.likeness = m.size+1, m.length+length, m.likeness+likeness
-	tally(&m.entries, isEntry(e, length))
-	tally(&m.cards, e.links > 0 && (e.Marked(dom.HoldsPicture|dom.HoldsTeaser) || e.hasDate))
-	tally(&m.priced, e.amounts > 0 && e.links > 0)
-	tally(&m.fielded, e.texts > 1 && e.shape.size() > 2 && length < longestCard && !isParagraph(e.Node))
+	m.longest = max(m.longest, length)
+	m.entries += points(isEntry(e, length))
+	m.cards += points(e.links > 0 && (e.Marked(dom.HoldsPicture|dom.HoldsTeaser) || e.hasDate))
+	m.paragraphs += points(e.Tag == atom.P)
+	m.priced += points(e.amounts > 0 && e.links > 0)
+	m.fielded += points(e.texts > 1 && e.shape.size() > 2 && length < longestCard && !isParagraph(e.Node))
 }
 
 func (m *makeup) mostly(count int) bool { return 10*count >= 7*m.size }
@@ -238,34 +232,14 @@ func (m *makeup) isList() bool {
 	const alike, muchAlike = 0.62, 0.85
 	likeness := m.likeness / float64(m.size)
 	switch {
+	case m.mostly(m.paragraphs) && 10*m.entries < 9*m.size:
+		return false
 	case m.size < 3:
 		return likeness >= muchAlike && m.mostly(max(m.cards, m.priced))
 	case m.mostly(m.entries):
 		return likeness >= alike
 	}
 	return m.mostly(m.fielded) && likeness >= muchAlike
-}
-
-// leastShare is how much of a page's content a list must be for the page to be about it.
-// A shop or an index may put a long essay beside its cards.
-func (s *survey) leastShare(m makeup) float64 {
-	const many, shortestSubject = 8, 1500
-	share := 0.4
-	switch isPriced := 2*m.priced > m.size; {
-	case isPriced && m.size >= many:
-		share = 0.06
-	case isPriced, m.mostly(m.cards) && m.size >= many:
-		share = 0.18
-	case m.mostly(m.entries) && m.size >= many, m.mostly(m.cards):
-		share = 0.28
-	}
-	switch {
-	case s.hasNextPage && m.mostly(m.cards) && m.size >= many:
-		return share / 2
-	case s.hasOneSubject && s.contentChars-m.length > shortestSubject:
-		return share + 0.25
-	}
-	return share
 }
 
 func isParagraph(n *dom.Node) bool {
@@ -328,6 +302,10 @@ func worth(e element, length int32) float64 {
 		{e.headings > 3 || e.amounts > 8, 0.4},
 		// So is a heading over links and little else.
 		{e.Marked(dom.HoldsHeading) && e.links > 2 && 3*e.Linked > 2*e.Chars, 0.5},
+		// A list with one item on this page may have several on the next.
+		{e.Is(dom.List), 0.9},
+		// A day heads the changes that were made on it.
+		{e.Is(dom.Heading) && e.Linked == 0 && e.links > 1 && isDate(e.RawText(unseen)), 0.5},
 	} {
 		if sign.isThere {
 			weight *= sign.factor

@@ -1,15 +1,19 @@
 package records
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"golang.org/x/net/html/atom"
 
+	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/convert/html/dom"
+	"foura-mcp/shared/convert/records/rows"
 )
 
-// longestTail is the most siblings that a record takes after its first.
-const longestTail = 6
+// longestTail is the most siblings that a record takes after its first, and longestSection after a heading.
+const longestTail, longestSection = 6, 60
 
 // An item is the siblings that make one record. Most records are one element.
 type item []*dom.Node
@@ -58,7 +62,7 @@ func tailOf(n *dom.Node, isMember map[*dom.Node]bool) (tail item) {
 	for next := nextShown(n); next != nil && !isMember[next]; next = nextShown(next) {
 		isTwin := nameOf(next) == name && (n.Tag != atom.Tr || cellsIn(next) == cellsIn(n))
 		startsOther := next.Tag == atom.Dt || next.Is(dom.Heading) && (!n.Is(dom.Heading) || next.Name() <= n.Name())
-		if isTwin || startsOther || len(tail) == longestTail {
+		if isTwin || startsOther || len(tail) == longestTail && !n.Is(dom.Heading) || len(tail) == longestSection {
 			break
 		}
 		tail = append(tail, next)
@@ -91,4 +95,99 @@ func nextShown(n *dom.Node) *dom.Node {
 
 func cellsIn(row *dom.Node) int {
 	return count(slices.Collect(row.Children(0)), func(cell *dom.Node) bool { return cell.Tag == atom.Td })
+}
+
+// addressOf is where a record leads: by its title, by its date if it has no title, or else by its main link.
+func (p *page) addressOf(it item, pieces []piece, isPost bool) string {
+	if isPost {
+		return p.permalink(it[0], pieces)
+	}
+	var title, day *dom.Node
+	for _, each := range pieces {
+		if each.key == "title" && (title == nil || each.afterSlash) {
+			title = each.link
+		} else if each.key == "date" && each.link != nil && each.link.Chars == each.node.Chars {
+			day = cmp.Or(day, each.link)
+		}
+	}
+	if slices.ContainsFunc(pieces, func(p piece) bool { return p.key == "title" }) {
+		day = nil // It may lead to the archive of that day.
+	}
+	return p.address(cmp.Or(title, day, mainLink(it)))
+}
+
+// mainLink is the link that a record has most often, or else its first. Links to parts of one page count together.
+func mainLink(it item) (main *dom.Node) {
+	main = dom.Enclosing(it[0], isLink)
+	firsts, weights, most := map[string]*dom.Node{}, map[string]int{}, 0
+	for _, root := range it {
+		root.Walk(unseen, func(n *dom.Node) bool {
+			if isLink(n) {
+				href, _, _ := strings.Cut(n.Attr("href"), "#")
+				firsts[href] = cmp.Or(firsts[href], n)
+				if weights[href] += linkWeight(n); weights[href] > most {
+					main, most = firsts[href], weights[href]
+				}
+			}
+			return true
+		})
+	}
+	return main
+}
+
+// linkWeight is least for a link in a sentence, or to a person or a tag, and most for a picture or a button.
+func linkWeight(link *dom.Node) int {
+	const plain = 100
+	switch {
+	case link.Parent.Prose >= dom.ShortestProse && link.Parent.Tag == atom.P, isProfile(link), isBadge(link),
+		dom.IsCalled(link, sideLinkWords...):
+		return 1
+	case link.Marked(dom.HoldsPicture), dom.IsCalled(link, "button", "btn", "cta"):
+		return 2 * plain
+	}
+	return plain
+}
+
+// isPictureOf reports whether a picture leads to an address that is no person's, so that its alt text names the record.
+func (p *page) isPictureOf(picture *dom.Node, address string) bool {
+	link := dom.Enclosing(picture, isLink)
+	return link != nil && !isProfile(link) && p.address(link) == address
+}
+
+// sectionsOf returns the headings that divide a list, such as days or departments, by the records' elements.
+func (p *page) sectionsOf(items []item) map[*dom.Node]string {
+	sections, texts := map[*dom.Node]string{}, map[string]bool{}
+	for _, it := range items {
+		for _, n := range it {
+			sections[n] = ""
+		}
+	}
+	var heading, holder, first *dom.Node
+	var text string
+	isDivided := true
+	p.doc.Body.Walk(unseen, func(n *dom.Node) bool {
+		_, isRecord := sections[n]
+		switch {
+		case isRecord:
+			first = cmp.Or(first, heading)
+			isDivided = isDivided && heading != nil && holder.Holds(n) && nameOf(heading) == nameOf(first)
+			sections[n], texts[text] = text, true
+		case n.Is(dom.Heading) && n.Chars > 0:
+			heading, text = n, chars.Clip(dom.OneLine(n.RawText(unseen)), rows.LongestKey)
+			for holder = n; holder.Parent != nil && holder.Chars < n.Chars+longestAmount; {
+				holder = holder.Parent
+			}
+		default:
+			return isDivided
+		}
+		return false
+	})
+	if !isDivided || first == nil || first.Tag == atom.H1 || 2*len(texts) > len(items) {
+		return nil
+	}
+	// One heading divides nothing, but a day still dates its records. The letters of an index say nothing.
+	if last := sections[items[len(items)-1][0]]; len(texts) < 2 && !isDate(last) || chars.Count([]byte(last)) < 2 {
+		return nil
+	}
+	return sections
 }

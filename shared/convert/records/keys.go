@@ -12,6 +12,7 @@ import (
 
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html/dom"
+	"foura-mcp/shared/convert/records/rows"
 )
 
 const (
@@ -25,10 +26,7 @@ const (
 
 // writeItems finds the fields of a list's records, and writes them.
 func (p *page) writeItems(items []item) {
-	records := p.takeApart(items)
-	if len(p.proseRoutes) > 0 {
-		records = p.takeApart(items) // A later record may have shown where the earlier ones have their bodies.
-	}
+	records, arePosts := p.takeApart(items)
 	if p.isIncomplete = len(records) < len(items); p.isIncomplete {
 		p.note(fmt.Sprintf("The list is too long to take apart, so only its first %d records are given.", len(records)))
 	}
@@ -38,50 +36,56 @@ func (p *page) writeItems(items []item) {
 	}
 	slots := slotsOf(records)
 	nameSlots(slots, roots)
-	titles := titleSlots(slots)
+	titles, reserved := titleSlots(slots), ownKeys
+	if arePosts {
+		titles, reserved = nil, slices.Concat(ownKeys, postKeys)
+	}
 	for _, s := range slots {
 		if s.isFiller() && !slices.Contains(titles, s) {
 			for _, filler := range s.pieces {
-				filler.key = dropped
+				filler.key = cmp.Or(filler.key, dropped)
 			}
 		}
 	}
-	for _, pieces := range records {
+	for i, pieces := range records {
+		if arePosts {
+			markPost(pieces, items[i][0])
+		}
 		markTitle(pieces, titles)
 		markPrices(pieces)
 		markAuthor(pieces)
 		dropEchoes(pieces)
 	}
-	keySlots(slots)
+	keySlots(slots, reserved)
+	var sections map[*dom.Node]string
+	if !arePosts {
+		sections = p.sectionsOf(items)
+	}
 	seen := map[string]bool{}
 	isGallery := 2*count(records, func(pieces []piece) bool { return len(pieces) == 0 }) > len(records)
 	for i, pieces := range records {
-		if len(pieces) == 0 && !isGallery {
+		isHeadline := len(pieces) == 1 && pieces[0].node.Tag == atom.H1 && pieces[0].link == nil && len(records) > 1
+		if len(pieces) == 0 && !isGallery || isHeadline {
 			continue
 		}
-		hasAddress := p.writeItem(items[i], pieces)
+		address := p.addressOf(items[i], pieces, arePosts)
+		hasAddress := address != ""
+		if arePosts && !hasAddress && !slices.ContainsFunc(pieces, func(p piece) bool { return p.key == "text" }) {
+			p.note("What the selector matches beside the posts is left out.")
+			continue
+		}
+		p.writeItem(items[i], pieces, address)
 		// Pages repeat their cards for a carousel, or for another size of screen.
-		if line := string(p.out.out[p.out.start:]); hasAddress && seen[line] {
-			p.out.out = p.out.out[:p.out.start]
-		} else if hasAddress {
-			seen[line] = true
+		if line := string(p.out.Open()); seen[line] {
+			p.out.Drop()
+		} else if line != "" {
+			seen[line] = hasAddress
+			p.out.Add("section", sections[items[i][0]])
 		}
 		if !p.out.End() {
 			return
 		}
 	}
-}
-
-func (p *page) takeApart(items []item) (records [][]piece) {
-	total := 0
-	for _, it := range items {
-		pieces := p.piecesOf(it)
-		if total += len(pieces); total > mostPieces || p.ctx.Err() != nil {
-			break
-		}
-		records = append(records, pieces)
-	}
-	return records
 }
 
 // titleSlots returns the slot that names the records, and then those that do so where it is absent.
@@ -112,7 +116,8 @@ func (s *slot) titleMerit() (merit float64) {
 	for _, each := range s.pieces {
 		texts[each.text] = true
 	}
-	if p.label != "" && s.name != "title" || p.kind != words || len(s.records) > 1 && s.isFiller() {
+	if p.label != "" && s.name != "title" || p.kind != words || len(s.records) > 1 && s.isFiller() ||
+		isAction(*p) && len(texts) == 1 {
 		return 0
 	}
 	for _, sign := range []struct {
@@ -124,7 +129,8 @@ func (s *slot) titleMerit() (merit float64) {
 		{s.name != "title" && isKnown(s.name), -2}, {length > longestTitle, -2}, {p.isControl, -0.5},
 		{p.node.Marked(dom.HoldsSentence) && !p.inHeading, -0.8},
 		{len(s.pieces) > len(s.records) && !s.pieces[1].afterSlash, -1},
-		{isFigure(cell{text: p.text}), -1.5},
+		{rows.IsFigure(p.text), -1.5}, {strings.HasPrefix(p.text, "(") && strings.HasSuffix(p.text, ")"), -1.5},
+		{p.isFirst && p.link == nil && around(p.node, dom.Tagged(atom.Dt)) != nil, 1.5},
 	} {
 		if sign.isThere {
 			merit += sign.merit
@@ -138,7 +144,8 @@ func markTitle(pieces []piece, titles []*slot) {
 	for _, s := range titles {
 		found := false
 		for i := range pieces {
-			if pieces[i].slot == s {
+			goesOn := i > 0 && pieces[i].afterSlash && pieces[i].inHeading && pieces[i-1].key == "title"
+			if pieces[i].slot == s || goesOn {
 				pieces[i].key, found = "title", true
 			}
 		}
@@ -168,7 +175,11 @@ func dropEchoes(pieces []piece) {
 	}
 	for i := range pieces {
 		p := &pieces[i]
-		if p.key == "" && (said[p.text] || isAction(*p)) {
+		isEcho := said[p.text] && p.slot.name != "tags" && p.slot.name != "labels"
+		// A screen reader is told the same date in more words.
+		isSpelledOut := p.kind == date && i+1 < len(pieces) && pieces[i+1].kind == date && p.label == "" &&
+			strings.HasSuffix(p.text, " "+pieces[i+1].text)
+		if p.key == "" && (isEcho || isAction(*p) || isSpelledOut) {
 			p.key = dropped
 		}
 		said[p.text] = said[p.text] || len(p.text) >= shortestEcho
@@ -176,7 +187,7 @@ func dropEchoes(pieces []piece) {
 }
 
 // keySlots gives a key to the pieces that have none yet. Slots share a name unless a record fills both.
-func keySlots(slots []*slot) {
+func keySlots(slots []*slot, reserved []string) {
 	holders, lengths := map[string]*slot{}, map[*slot]int{}
 	slots = slices.DeleteFunc(slots, func(s *slot) bool {
 		s.pieces = slices.DeleteFunc(s.pieces, func(p *piece) bool { return p.key != "" })
@@ -193,6 +204,8 @@ func keySlots(slots []*slot) {
 		case p.label != "":
 		case p.kind == date && key != "updated":
 			key = "date"
+		case key == "rating" && strings.HasPrefix(p.text, "(") && rows.IsFigure(p.text):
+			key = "reviews"
 		case !isKnown(key) && s.isProse():
 			key = "description"
 		}
@@ -201,7 +214,7 @@ func keySlots(slots []*slot) {
 		case slices.Contains(seriesKeys, key):
 		case key == "title":
 			key = "text_" + markOf(s.id)
-		case key == "" || slices.Contains(ownKeys, key) || holder != nil && s.shared(holder) > 0:
+		case key == "" || slices.Contains(reserved, key) || holder != nil && s.shared(holder) > 0:
 			key = cmp.Or(key, "text") + "_" + markOf(s.id)
 		case holder == nil:
 			holders[key] = &slot{records: slices.Clone(s.records)}
@@ -227,8 +240,8 @@ func markOf(id string) string {
 	return strconv.FormatUint(threeDigits+uint64(hashOf(id))%(threeDigits*(base-1)), base)
 }
 
-// writeItem adds a record's fields, with its title and address first. It reports whether it has an address.
-func (p *page) writeItem(it item, pieces []piece) (hasAddress bool) {
+// writeItem adds a record's fields, with its title and address first.
+func (p *page) writeItem(it item, pieces []piece, address string) {
 	keys, values, links := []string{"title", "url"}, map[string][]string{}, map[string]*dom.Node{}
 	for _, each := range pieces {
 		if each.key == dropped {
@@ -243,9 +256,9 @@ func (p *page) writeItem(it item, pieces []piece) (hasAddress bool) {
 		}
 		values[each.key], links[each.key] = append(values[each.key], each.text), cmp.Or(links[each.key], each.link)
 	}
-	address := p.address(cmp.Or(links["title"], mainLink(it)))
 	picture := it[0].Find(unseen, func(n *dom.Node) bool { return n.Tag == atom.Img && !dom.IsTiny(n) })
-	if len(pieces) == 0 && picture != nil {
+	isNameless := values["title"] == nil && values["text"] == nil
+	if isNameless && picture != nil && (len(pieces) == 0 || p.isPictureOf(picture, address)) {
 		p.out.Add("title", dom.OneLine(picture.Attr("alt")))
 	}
 	if p.options.KeepURLs != document.NoURLs {
@@ -265,22 +278,4 @@ func (p *page) writeItem(it item, pieces []piece) (hasAddress bool) {
 	if picture != nil && (keepsAll || len(pieces) == 0 && address == "") {
 		p.out.Add("image_url", p.plain.ImageAddress(picture))
 	}
-	return address != ""
-}
-
-// mainLink is the link that a record has most often, or else its first.
-func mainLink(it item) (main *dom.Node) {
-	main = dom.Enclosing(it[0], isLink)
-	uses, most := map[string]int{}, 0
-	for _, root := range it {
-		root.Walk(unseen, func(n *dom.Node) bool {
-			if href := n.Attr("href"); isLink(n) {
-				if uses[href]++; uses[href] > most {
-					main, most = n, uses[href]
-				}
-			}
-			return true
-		})
-	}
-	return main
 }

@@ -1,3 +1,4 @@
+// Package records finds a page's lists and tables, and gives one object for each item or row. It does no I/O.
 package records
 
 import (
@@ -12,10 +13,12 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html/dom"
 	"foura-mcp/shared/convert/html/extract"
 	"foura-mcp/shared/convert/html/markdown"
+	"foura-mcp/shared/convert/records/rows"
 )
 
 // unseen marks what is never a value.
@@ -29,13 +32,11 @@ type page struct {
 	options    document.Options
 	isDocument bool
 	// hasOneSubject is set for an article or a product, whose lists are mostly beside the point.
-	hasOneSubject, hasNextPage bool
-	// proseRoutes lead to the bodies of posts, which stay whole.
-	proseRoutes  map[string]bool
-	plain        *markdown.Plain
-	out          *Writer
-	notes        []string
-	isIncomplete bool
+	hasOneSubject, isThread, hasNextPage bool
+	plain                                *markdown.Plain
+	out                                  *rows.Writer
+	notes                                []string
+	isIncomplete                         bool
 	// tables are those that hold data. headings has the heading that each stands under, and places where it stands.
 	tables   []*dom.Node
 	headings map[*dom.Node]string
@@ -52,8 +53,12 @@ type list struct {
 	size    int
 	example string
 	score   float64
-	// canBeMain is set if the page may be about this list, and does not merely have it.
-	canBeMain bool
+	// canBeMain is set if the page may be about this list, and mayBeAside if it has a subject of its own too.
+	canBeMain, mayBeAside bool
+}
+
+func sortLists(lists []list) {
+	slices.SortStableFunc(lists, func(a, b list) int { return cmp.Compare(b.score, a.score) })
 }
 
 // FromPage gives a result the records of a surveyed page.
@@ -69,10 +74,10 @@ func FromPage(
 	dom.Measure(doc.Body, unseen)
 	p := &page{
 		ctx: ctx, doc: doc, base: base, options: options, isDocument: options.IsRestated,
-		plain: markdown.NewPlain(ctx, doc, base, unseen), out: NewWriter(doc.Size, true),
-		hasOneSubject: options.Selector == "" && extract.HasOneSubject(doc, genre), proseRoutes: map[string]bool{},
-		hasNextPage: result.NextPage != "",
-		headings:    map[*dom.Node]string{}, places: map[*dom.Node]place{},
+		plain: markdown.NewPlain(ctx, doc, base, unseen), out: rows.NewWriter(doc.Size, true),
+		hasOneSubject: options.Selector == "" && extract.HasOneSubject(doc, genre),
+		isThread:      genre.IsThread(), hasNextPage: result.NextPage != "",
+		headings: map[*dom.Node]string{}, places: map[*dom.Node]place{},
 	}
 	p.tables = p.findTables()
 	if result.Selector = options.Selector; result.Selector == "" {
@@ -90,12 +95,23 @@ func FromPage(
 			return err
 		}
 		p.write(elements, fields)
+		if len(elements) > 0 && !p.hasNextPage && !p.isDocument {
+			result.Notes = append(result.Notes, noteOnButton(extract.MoreButtonAfter(elements[len(elements)-1]))...)
+		}
 	}
 	result.Notes.Add(p.notes...)
 	result.Notes.Add(doc.Notes...)
 	result.IsIncomplete = p.isIncomplete || doc.IsCut()
 	p.out.Finish(result)
 	return ctx.Err()
+}
+
+func noteOnButton(label string) note.List {
+	if label == "" {
+		return nil
+	}
+	text := fmt.Sprintf("The list seems to go on behind the button %q, which has no address. ", chars.Clip(label, 40))
+	return note.List{{Kind: note.MoreBehindButton, Text: text + "foura_interact can press it."}}
 }
 
 func (p *page) note(text string) {
@@ -122,7 +138,7 @@ func (p *page) findTables() (tables []*dom.Node) {
 			heading = n
 		case isTable(n) && n.Chars > 0 && (p.isDocument || p.holdsData(n)):
 			if heading != nil {
-				title, heading = chars.Clip(dom.OneLine(heading.RawText(unseen)), longestKey), nil
+				title, heading = chars.Clip(dom.OneLine(heading.RawText(unseen)), rows.LongestKey), nil
 			}
 			tables, p.headings[n] = append(tables, n), title
 			return false
@@ -146,17 +162,17 @@ func (p *page) holdsData(table *dom.Node) bool {
 		}
 	}
 	l := p.layoutOfTable(table)
-	if l.width < 2 || len(l.body) == 0 {
-		return len(l.header) > 0 && l.header[0].isHeader && len(l.body) > 1
+	if l.Width < 2 || len(l.Body) == 0 {
+		return len(l.Header) > 0 && l.Header[0].IsHeader && len(l.Body) > 1
 	}
-	return len(l.header) > 0 && l.header[0].isHeader ||
-		len(l.body) > 2 && 4*table.Linked < table.Chars && int(table.Chars) < longestValue*l.width*countRows(table)
+	return len(l.Header) > 0 && l.Header[0].IsHeader ||
+		len(l.Body) > 2 && 4*table.Linked < table.Chars && int(table.Chars) < longestValue*l.Width*countRows(table)
 }
 
 // tableScore is on the scale of a group's.
-func (p *page) tableScore(table *dom.Node, rows int) float64 {
+func (p *page) tableScore(table *dom.Node, size int) float64 {
 	const weight = 1.5
-	score := weight * math.Sqrt(float64(rows)*float64(min(int(table.Chars), rows*fullRecord)))
+	score := weight * math.Sqrt(float64(size)*float64(min(int(table.Chars), size*fullRecord)))
 	if p.places[table] != inContent {
 		score *= besideWeight
 	}
@@ -166,11 +182,11 @@ func (p *page) tableScore(table *dom.Node, rows int) float64 {
 // findLists returns the lists in a part of the page, with the best first.
 func (p *page) findLists(root *dom.Node) (lists []list) {
 	if !p.isDocument {
-		lists = p.survey(root).lists()
+		lists = append(p.survey(root).lists(), p.indexLists(root)...)
 	}
 	tables := slices.DeleteFunc(slices.Clone(p.tables), func(table *dom.Node) bool { return !root.Holds(table) })
 	lists = append(lists, p.tableLists(tables)...)
-	slices.SortStableFunc(lists, func(a, b list) int { return cmp.Compare(b.score, a.score) })
+	sortLists(lists)
 	return lists
 }
 
@@ -181,16 +197,17 @@ func (p *page) chooseList() (chosen string) {
 	// A small list must not pass for the main one because a far larger one was not sure enough.
 	main := slices.IndexFunc(lists, func(l list) bool { return l.canBeMain && 3*l.score >= lists[0].score })
 	if main >= 0 {
-		chosen = p.selectorFor(lists[main])
+		if chosen = p.selectorFor(lists[main]); lists[main].mayBeAside {
+			p.note("This may be only a list beside the page's subject, such as an article or a product. " +
+				"Read the page without format for that.")
+		}
 		lists = slices.Delete(lists, main, main+1)
 	}
 	var others []string
 	for _, l := range lists[:min(len(lists), mostOthers)] {
 		example := cmp.Or(l.example, dom.OneLine(l.elements[0].RawText(unseen)))
-		others = append(
-			others,
-			fmt.Sprintf("`%s` (%d: %q)", p.selectorFor(l), l.size, chars.Clip(example, longestExample)),
-		)
+		example = chars.Clip(example, longestExample)
+		others = append(others, fmt.Sprintf("`%s` (%d: %q)", p.selectorFor(l), l.size, example))
 	}
 	if more := len(lists) - len(others); more > 0 {
 		others = append(others, "and more")
@@ -209,7 +226,7 @@ func (p *page) chooseList() (chosen string) {
 
 // listInside returns the selector of the list that fills an element, or "" if the element is itself a record.
 func (p *page) listInside(holder *dom.Node) string {
-	if isTable(holder) {
+	if isTable(holder) || holder.Tag == atom.Pre {
 		return ""
 	}
 	for _, l := range p.findLists(holder) {
@@ -230,9 +247,15 @@ func (p *page) listInside(holder *dom.Node) string {
 // write gives the records of the elements that a selector picked.
 func (p *page) write(elements []*dom.Node, fields []field) {
 	areTables := !slices.ContainsFunc(elements, func(n *dom.Node) bool { return !isTable(n) })
+	// Some pages lay out each record as a table of its own.
+	if areTables && len(elements) > 1 && !p.isDocument && 2*count(elements, hasOneRow) > len(elements) {
+		areTables = false
+	}
 	switch tables := p.tablesAround(elements); {
 	case len(elements) == 0:
 		p.note("What the selector matches is hidden or empty, so there are no records.")
+	case len(elements) == 1 && fields == nil && entriesOf(elements[0]) != nil:
+		p.writeIndex(entriesOf(elements[0]))
 	case areTables && fields == nil:
 		p.writeTables(elements, nil)
 	case areTables:

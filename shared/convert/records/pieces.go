@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"foura-mcp/shared/convert/html/dom"
+	"foura-mcp/shared/convert/records/rows"
 )
 
 // A piece is one value in a record.
@@ -36,35 +37,56 @@ type trail struct {
 	inLink                                   *dom.Node
 }
 
-// A splitter takes one record apart.
+// A splitter takes the records of a list apart, one at a time.
 type splitter struct {
 	*page
+	// bodies are those of posts, and proseRoutes lead to other written text. Both stay whole.
+	bodies      map[*dom.Node]bool
+	proseRoutes map[string]bool
+
 	root       *dom.Node
 	pieces     []piece
 	afterSlash bool
 }
 
-func (p *page) piecesOf(it item) []piece {
-	s := splitter{page: p}
+// takeApart returns the pieces of as many records as there is room for.
+func (p *page) takeApart(items []item) (records [][]piece, arePosts bool) {
+	s := splitter{page: p, bodies: p.bodiesOf(items), proseRoutes: map[string]bool{}}
+	if records = s.split(items); len(s.proseRoutes) > 0 {
+		records = s.split(items) // A later record may have shown where the earlier ones have their text.
+	}
+	return records, s.bodies != nil
+}
+
+func (s *splitter) split(items []item) (records [][]piece) {
+	total := 0
+	for _, it := range items {
+		pieces := s.piecesOf(it)
+		if total += len(pieces); total > mostPieces || s.ctx.Err() != nil {
+			break
+		}
+		records = append(records, pieces)
+	}
+	return records
+}
+
+func (s *splitter) piecesOf(it item) []piece {
+	s.root, s.pieces, s.afterSlash = it[0], nil, false
 	seen := map[string]int{}
 	for i, n := range it {
-		s.root = n
 		var t trail
 		if i > 0 {
-			t = t.into(n, seen[nameOf(n)])
+			if i == 1 || !s.isSeries(it[i-1], n) {
+				seen[nameOf(n)]++
+			}
+			t = t.into(n, seen[nameOf(n)]-1)
 			t.route = "+" + t.route
-			seen[nameOf(n)]++
 		}
 		if n.IsText {
 			s.add(piece{text: s.plain.Text(n, n.Next), node: n.Parent, trail: t})
 			continue
 		}
-		t.inHeading = n.Is(dom.Heading)
-		if isLink(n) {
-			t.inLink = n
-		} else {
-			t.inLink = dom.Enclosing(n, isLink)
-		}
+		t.inHeading, t.inLink = n.Is(dom.Heading), around(n, isLink)
 		s.element(n, t)
 	}
 	return withLabels(s.pieces)
@@ -118,7 +140,7 @@ func (s *splitter) add(p piece) {
 	if p.inHeading || p.inLink != nil {
 		p.text = dom.OneLine(p.text)
 	}
-	if strings.Trim(p.text, separators+"()[].:") == "" {
+	if strings.Trim(p.text, separators+"()[].:") == "" || isLigature(p.node) {
 		return
 	}
 	if p.link = p.inLink; p.link == nil && !p.isLoose && 2*p.node.Linked >= p.node.Chars {
@@ -144,6 +166,9 @@ func (s *splitter) add(p piece) {
 
 func (s *splitter) element(n *dom.Node, t trail) {
 	switch {
+	case s.bodies[n]:
+		text := s.plain.Text(n.First, nil)
+		s.pieces = append(s.pieces, piece{text: text, node: n, trail: trail{route: "body"}, key: "text"})
 	case n.Chars == 0:
 		if rating := n.Find(unseen, isRatingIcon); rating != nil {
 			s.add(piece{text: dom.OneLine(rating.Attr("aria-label")), node: rating, label: "rating", trail: t})
@@ -152,7 +177,7 @@ func (s *splitter) element(n *dom.Node, t trail) {
 		for i, text := range strings.Split(n.First.Data, string(dom.CellSeparator)) {
 			s.add(piece{text: dom.OneLine(text), node: n, trail: t.into(n, i)})
 		}
-	case s.isOneValue(n, t):
+	case !s.holdsBody(n) && s.isOneValue(n, t):
 		// Wrappers around all of the text may still name it.
 		for inner := onlyShown(n); inner != nil && !inner.IsText; inner = onlyShown(n) {
 			n, t = inner, t.into(inner, 0)
@@ -161,6 +186,10 @@ func (s *splitter) element(n *dom.Node, t trail) {
 	default:
 		s.children(n, t)
 	}
+}
+
+func (s *splitter) holdsBody(n *dom.Node) bool {
+	return s.bodies != nil && n.Find(unseen, func(inner *dom.Node) bool { return s.bodies[inner] }) != nil
 }
 
 func onlyShown(n *dom.Node) *dom.Node {
@@ -236,7 +265,7 @@ func (s *splitter) isSeries(a, b *dom.Node) bool {
 	}
 	areLinks := a.Linked == a.Chars && b.Linked == b.Chars && a.Chars > 0 && !a.Is(dom.Block) && a.Parent != s.root
 	return a.Tag == atom.Li || isBadge(a) ||
-		areLinks && a.Chars <= longestPhrase && !isFigure(cell{text: a.RawText(unseen)})
+		areLinks && a.Chars <= longestPhrase && !rows.IsFigure(a.RawText(unseen))
 }
 
 // withLabels makes each term, and each few words that end in a colon, the label of what follows.
@@ -245,11 +274,13 @@ func withLabels(pieces []piece) (kept []piece) {
 	for i, p := range pieces {
 		name, hasColon := strings.CutSuffix(strings.ReplaceAll(p.text, "：", ":"), ":")
 		isTerm := p.node.Tag == atom.Dt && i > 0 || p.node.Tag == atom.Th
-		if (hasColon || isTerm) && isLabel(name) && i+1 < len(pieces) && p.link != p.node {
+		if (hasColon || isTerm) && isLabel(name) && i+1 < len(pieces) && p.link != p.node && p.key == "" {
 			label = name
 			continue
 		}
 		switch {
+		case p.key != "":
+			label = ""
 		case label != "":
 			p.label, label = label, ""
 		case len(kept) > 0 && p.label == "" && kept[len(kept)-1].route == p.route:

@@ -1,7 +1,6 @@
 package records
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -19,13 +18,17 @@ func markPrices(pieces []piece) {
 		if i > 0 && isPriceCaption(pieces[i-1]) && p.kind == amount {
 			pieces[i-1].key, said = dropped, pieces[i-1].text+" "+said
 		}
-		isOtherLabel := p.label != "" && !dom.HasWord(p.label, priceWords...) && !dom.HasWord(p.label, oldPriceWords...)
+		isListPrice := asKey(p.label) == "list" || asKey(p.label) == "list_price"
+		isOtherLabel := p.label != "" && !isListPrice && !dom.HasWord(p.label, priceWords...) &&
+			!dom.HasWord(p.label, oldPriceWords...)
 		switch {
 		case p.kind != amount || p.key != "" || isOtherLabel:
 		case dom.HasWord(said, savingWords...), p.slot.name == "salary":
+		case len(current) > 0 && i+1 < len(pieces) && strings.HasPrefix(pieces[i+1].text, "/"):
+			// What follows the price, by the month or the kilo, is not another one.
 		case p.isStruck:
 			old = slices.Insert(old, 0, p)
-		case dom.HasWord(said, oldPriceWords...) && !dom.HasWord(said, "now", "sale"), isCalledOld(p.node):
+		case dom.HasWord(said, oldPriceWords...) && !dom.HasWord(said, "now", "sale"), isCalledOld(p.node), isListPrice:
 			old = append(old, p)
 		default:
 			current = append(current, p)
@@ -40,10 +43,9 @@ func markPrices(pieces []piece) {
 	if len(current) == 2 && len(old) == 0 && isBare(current[0].text) && isBare(current[1].text) &&
 		!strings.ContainsAny(current[0].text+current[1].text, "-–+()") &&
 		current[0].node.Parent.Parent.Holds(current[1].node) {
-		slices.SortStableFunc(
-			current,
-			func(a, b *piece) int { return cmp.Compare(money.Value(a.text), money.Value(b.text)) },
-		)
+		if money.Value(current[0].text) > money.Value(current[1].text) {
+			slices.Reverse(current)
+		}
 		current, old = current[:1], current[1:]
 	}
 	// Of two forms of one price, the shorter is the one without a screen reader's words.

@@ -157,6 +157,10 @@ func TestTables(t *testing.T) {
 			"<h2>May</h2>" + head + "<tr><td>Raku<td>1</table><h2>June</h2>" + head + "<tr><td>Ball<td>2</table>",
 			"{'section':'May','Clay':'Raku','Kilos':'1'}\n{'section':'June','Clay':'Ball','Kilos':'2'}", "",
 		},
+		"facts": {"<table><tr><th>Clay<td>Raku<tr><th>Kilos<td>12<tr><th>Bin<td>A<tr><th>Age<td>3", "{'column_1':'Clay','column_2':'Raku'}\n…", "no header"},
+		"an arrow and a box": {
+			"<table><tr><th><th>Clay ▼<th>Kilos<tr><td><input type=checkbox><td>Raku<td>1", "{'Clay':'Raku','Kilos':'1'}", "",
+		},
 		"another table": {
 			"<table id=staff><tr><th>Who<th>Age<tr><td>Al<td>9</table>" + head + "<tr><td>Raku<td>1<tr><td>Ball<td>2</table>",
 			"{'Clay':'Raku','Kilos':'1'}\n…", "`#staff` (1: \"Who, Age\")",
@@ -194,11 +198,32 @@ func TestMainLists(t *testing.T) {
 			"<h1>News</h1>" + repeat(4, `<h2>`+link+`</h2><time>May §</time><p>It holds § kilos of the finest flour.`),
 			first + "'date':'May 1','description':'It holds 1 kilos of the finest flour.'}\n…", "",
 		},
-		"posts": {
-			repeat(3, `<div class=post><a href="/users/al§">al§</a><time>May §</time><div class=text>`+
-				repeat(2, "<p>I fired the kiln for nine hours, and the glaze still crawled off the rim of the pot.")+`</div></div>`),
-			"{'url':'https://mill.test/users/al1','author':'al1','date':'May 1','description':'I fired the kiln for nine hours, " +
-				`and the glaze still crawled off the rim of the pot.\nI fired…`, "",
+		"an owner and a name": {
+			repeat(4, `<article><h3><a href="/al§">al§</a> / <a class=repo href="/al§/kiln">kiln</a></h3><p>It fires § pots.</article>`),
+			"{'title':'al1 / kiln','url':'https://mill.test/al1/kiln',…", "",
+		},
+		"a price in the heading": {
+			repeat(4, `<div class=card><h3>`+link+` $§.50</h3><p>List: $9§</p></div>`), first + "'price':'$1.50','old_price':'$91'}\n…", "",
+		},
+		"a link in the text": {
+			repeat(4, `<div class=story><img src=a.png><h2>Firing §</h2><p><a href="/cone">The cone</a> bent after § hours, which `+
+				`is far sooner than any of us had thought, so we shut the damper.<p><a href="/p/§">Full story</a></div>`),
+			"{'title':'Firing 1','url':'https://mill.test/p/1',…", "",
+		},
+		"changes by day": {
+			"<div class=pager-body>" + repeat(2, "<h4>§ May 2024</h4><ul>"+
+				`<li><a href="/d">diff</a> <a class=date href="/r/§">10:0§</a> <span class=comment>Fix the jar §</span>`+
+				`<li><a href="/d">diff</a> <a class=date href="/s/§">11:0§</a> <span class=comment>Fix the lid §</span></ul>`),
+			"{'url':'https://mill.test/r/1','date':'10:01','comment':'Fix the jar 1','section':'1 May 2024'}\n…", "",
+		},
+		"terms": {
+			"<dl>" + repeat(9, `<dt><code>--cone</code>=<var>§</var><dd><p>Fires to cone §.</p><p class=since>Since 1.§</p>`),
+			"{'title':'--cone=1',…", "",
+		},
+		"a server's index": {
+			`<h1>Index of /shop</h1><pre><a href="../">../</a>` + "\n" +
+				repeat(2, `<a href="long%20name§.txt">long n..&gt;</a>   0§-May-2024 09:00    41§`+"\n"),
+			"{'title':'long name1.txt','url':'https://mill.test/shop/long%20name1.txt','date':'01-May-2024 09:00','size':'411'}\n…", "",
 		},
 		"an article": {
 			menu + "<h1>Firing</h1>" + repeat(6, `<h2>Step §</h2><p>Raise the heat by § degrees, as <a href="/m">the manual</a>
@@ -207,6 +232,46 @@ func TestMainLists(t *testing.T) {
 			"", "no main list",
 		},
 		"only a menu": {menu + "<p>Closed for the winter.", "", "no main list"},
+	})
+}
+
+func TestPosts(t *testing.T) {
+	const byline = `<a href="/members/al§/">A</a><h4><a href="/members/al§/">al§</a></h4><dl><dt>Joined<dd>May 9, 2001</dl>`
+	const body = `<blockquote><a href="/goto/1">Bo said:</a> <time>May 1, 2020</time></blockquote>It crawled: <a href="/x">see §</a>`
+	for name, page := range map[string]string{
+		"microdata": repeat(3, `<div class=message id=p§>`+byline+`<time>May §, 2024</time><div itemprop=text>`+body+`</div></div>`),
+		"classes": repeat(3, `<div class=comment>`+byline+`<a href="#p§"><time>May §, 2024</time></a><div class=content>`+body+
+			`</div><div class=signature>Potter §</div></div>`),
+	} {
+		records := decode(t, read(t, "text/html", page, document.Options{}))
+		if len(records) != 3 {
+			t.Fatalf("%s gave %v", name, records)
+		}
+		for key, want := range map[string]string{
+			"url": "https://mill.test/shop/#p2", "author": "al2", "date": "May 2, 2024", "title": "",
+			"text": "Bo said: May 1, 2020\nIt crawled: see 2",
+		} {
+			if got := records[1][key]; got != want {
+				t.Errorf("%s: %s is %q, want %q", name, key, got, want)
+			}
+		}
+	}
+}
+
+func TestAListBesideTheSubject(t *testing.T) {
+	const first, aside = "{'title':'Stoneware jar 1',…", "only a list beside"
+	cards := repeat(12, `<div class=card><img src=a.png><h3><a href="/p/§">Stoneware jar §</a></h3><b>$§.50</b>`+
+		`<p>It was thrown by hand, and holds § kilos of the finest flour or of coarse salt.</div>`)
+	story := "<h1>Firing</h1>" + repeat(25, "<p>Raise the heat by § degrees in each hour, and wait until the cone starts to bend.</p>")
+	const isArticle = `<meta property=og:type content=article>`
+	check(t, "text/html", document.Options{}, map[string]example{
+		"after a declared article": {isArticle + story + cards, "", "`div.card` (12"},
+		"after a long text":        {story + cards, first, aside},
+		"after a product":          {"<h1>Kiln</h1><b>$900</b><button>Add to cart</button>" + cards, first, aside},
+		"before a long text":       {"<h1>Jars</h1>" + cards + story, first, ""},
+		"a button":                 {"<div>" + cards + "</div><button>Show more</button>", first, `the button "Show more"`},
+		"a button that is off":     {cards + "<div class=pager><button disabled>Next</button></div>", first, ""},
+		"a carousel's arrow":       {cards + "<button class=next>Next</button>", first, ""},
 	})
 }
 

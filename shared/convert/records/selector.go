@@ -42,7 +42,7 @@ func (p *page) selectorsFor(l list) (tries []string) {
 	}
 	try := func(prefix string) {
 		for _, item := range items {
-			if prefix != "" || l.isTables || strings.ContainsAny(item, ".[") {
+			if prefix != "" || l.isTables || item == "pre" || strings.ContainsAny(item, ".[") {
 				tries = append(tries, prefix+item)
 			}
 		}

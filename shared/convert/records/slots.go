@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"foura-mcp/shared/convert/html/dom"
+	"foura-mcp/shared/convert/records/rows"
 )
 
 // A slot is a place in the records' markup, with the pieces that stand there.
@@ -93,7 +94,10 @@ func splitInlineLabels(records [][]piece) {
 				isName := p.inHeading || i == 0 || found && knownName(p.node) == "title" ||
 					p.link != nil && 2*p.node.Chars > p.link.Chars
 				switch {
-				case !found || p.label != "" || isName || !isLabel(label) || strings.TrimLeft(value, " \n") == value:
+				case label == "Title" && knownName(p.node) == "title":
+					p.text = strings.TrimSpace(value)
+				case !found || p.label != "" || p.key != "" || isName ||
+					!isLabel(label) || strings.TrimLeft(value, " \n") == value:
 				case !isCounted:
 					uses[label]++
 				case uses[label] > 1 || len(records) == 1:
@@ -183,7 +187,7 @@ func nameSlots(slots []*slot, roots map[*dom.Node]bool) {
 
 // nameOfPiece asks the microdata, then the classes that are known words, then its unit or icon, and then any class.
 func nameOfPiece(p *piece, roots map[*dom.Node]bool) string {
-	if p.link != nil && p.kind == words && p.link.Chars <= longestAmount && !isFigure(cell{text: p.text}) &&
+	if p.link != nil && p.kind == words && p.link.Chars <= longestAmount && !rows.IsFigure(p.text) &&
 		isProfile(p.link) {
 		return "author"
 	}
@@ -217,8 +221,10 @@ func nameOfPiece(p *piece, roots map[*dom.Node]bool) string {
 
 // isProfile is true of a link such as /users/ada, and false of one to that person's posts.
 func isProfile(link *dom.Node) bool {
-	steps := strings.Split(strings.Trim(link.Attr("href"), "/"), "/")
-	return len(steps) > 1 && slices.Contains(profileWords, steps[len(steps)-2])
+	href := link.Attr("href")
+	steps := strings.Split(strings.Trim(href, "/"), "/")
+	return len(steps) > 1 && slices.Contains(profileWords, steps[len(steps)-2]) ||
+		strings.Contains(href, "=viewprofile")
 }
 
 // isAllOf reports whether an element holds little but inner, or others like it.

@@ -29,6 +29,8 @@ type element struct {
 	*dom.Node
 	traits
 	place place
+	// before measures the content that comes before it.
+	before tally
 }
 
 // traits sum up a subtree.
@@ -86,14 +88,17 @@ type survey struct {
 	elements []element
 	// holdsContent has the ancestors of the headline and of the main element.
 	holdsContent map[*dom.Node]bool
-	// contentChars measures the text that is neither frame nor beside the content.
-	contentChars int32
-	visited      int
+	// content measures the text that is neither frame nor beside the content, and atHeadline that up to the headline.
+	content, atHeadline tally
+	headline            *dom.Node
+	hasHeadline         bool
+	visited             int
 }
 
 func (p *page) survey(root *dom.Node) *survey {
 	s := &survey{page: p, holdsContent: dom.Lineage(p.doc.Body.Find(unseen, isMain))}
 	headline := p.doc.Body.Find(unseen, func(n *dom.Node) bool { return n.Tag == atom.H1 && n.Chars > n.Linked })
+	s.headline = headline
 	for n := headline; n != nil && 3*n.Chars < p.doc.Body.Chars; {
 		n = n.Parent
 		headline = n
@@ -115,7 +120,10 @@ func isMain(n *dom.Node) bool { return n.Tag == atom.Main || n.Attr("role") == "
 func (s *survey) visit(n *dom.Node, at place) (t traits) {
 	if n.IsText {
 		if at == inContent {
-			s.contentChars += n.Chars
+			s.content.chars += n.Chars
+		}
+		if n.Chars > 0 && n.Chars <= longestAmount && at != inFrame && isPurchase(n.Data) {
+			s.content.purchases++
 		}
 		if n.Chars > 0 {
 			t.words, t.texts, t.hasDate = hashOf(n.Data), 1, mentionsDate(n.Data)
@@ -126,6 +134,9 @@ func (s *survey) visit(n *dom.Node, at place) (t traits) {
 		return t
 	}
 	s.visited++
+	if n == s.headline {
+		s.atHeadline, s.hasHeadline = s.content, true
+	}
 	at = max(at, s.placeOf(n))
 	if _, isData := s.headings[n]; isData {
 		s.places[n] = at
@@ -134,10 +145,12 @@ func (s *survey) visit(n *dom.Node, at place) (t traits) {
 	index := len(s.elements)
 	isCandidate := at != inFrame && n.Chars > 0 && n != s.root && mayBeRecord(n)
 	if isCandidate {
-		s.elements = append(s.elements, element{Node: n, place: at})
+		s.elements = append(s.elements, element{Node: n, place: at, before: s.content})
 	}
+	ownProse := n.Prose
 	for child := range n.Children(unseen) {
 		t.add(s.visit(child, at))
+		ownProse -= child.Prose
 	}
 	bit := hashOf(nameOf(n)) % 256
 	t.shape[bit/64] |= 1 << (bit % 64)
@@ -149,7 +162,12 @@ func (s *survey) visit(n *dom.Node, at place) (t traits) {
 	}
 	t.hasDate = t.hasDate || isTime(n)
 	if t.amounts == 0 && n.Chars > 0 && n.Chars <= longestAmount && money.HasAmount(n.RawText(unseen)) {
-		t.amounts = 1
+		if t.amounts = 1; at == inContent {
+			s.content.amounts++
+		}
+	}
+	if at == inContent {
+		s.content.prose += ownProse
 	}
 	if isCandidate {
 		s.elements[index].traits = t

@@ -9,6 +9,7 @@ import (
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html/dom"
 	"foura-mcp/shared/convert/html/markdown"
+	"foura-mcp/shared/convert/records/rows"
 )
 
 func isTable(n *dom.Node) bool {
@@ -17,27 +18,32 @@ func isTable(n *dom.Node) bool {
 }
 
 // eachRow visits a table's rows until visit returns false. A row's cells are valid only during its visit.
-func (p *page) eachRow(table *dom.Node, visit func(*dom.Node, row) bool) {
-	var cells []cell
+func (p *page) eachRow(table *dom.Node, visit func(*dom.Node, rows.Row) bool) {
+	var cells []rows.Cell
 	isFirst := true
 	p.plain.Rows(table, func(element *dom.Node, isHeader bool, placed []markdown.Cell) bool {
-		r := row{isHeader: isHeader || isFirst && isAllBold(element), isSpanning: len(placed) > 1}
+		isBolder := isFirst && isAllBold(element) && !isAllBold(nextShown(element))
+		r := rows.Row{IsHeader: isHeader || isBolder, IsSpanning: len(placed) > 1}
+		r.IsFact = !isHeader && len(placed) == 2 && placed[0].Node != nil && placed[0].Node.Tag == atom.Th
 		cells, isFirst = cells[:0], false
 		for i, c := range placed {
-			r.isSpanning = r.isSpanning && (i == 0 || c.IsFromLeft)
+			r.IsSpanning = r.IsSpanning && (i == 0 || c.IsFromLeft)
 			// A sheet's merged cell comes as copies.
-			r.hasWideCell = r.hasWideCell || c.IsFromLeft || p.isDocument && i > 0 && c.Text == placed[i-1].Text
-			r.continues = r.continues || c.IsFromAbove
-			cells = append(cells, cell{c.Text, p.cellLink(c)})
+			r.HasWideCell = r.HasWideCell || c.IsFromLeft || p.isDocument && i > 0 && c.Text == placed[i-1].Text
+			r.Continues = r.Continues || c.IsFromAbove
+			cells = append(cells, rows.Cell{Text: c.Text, Link: p.cellLink(c)})
 		}
-		if r.cells = cells; r.isSpanning {
-			r.cells = cells[:1]
+		if r.Cells = cells; r.IsSpanning {
+			r.Cells = cells[:1]
 		}
 		return visit(element, r)
 	})
 }
 
 func isAllBold(row *dom.Node) bool {
+	if row == nil {
+		return false
+	}
 	var bold int32
 	row.Walk(unseen, func(n *dom.Node) bool {
 		isBold := n.Tag == atom.B || n.Tag == atom.Strong
@@ -69,16 +75,16 @@ func startsWithLink(n *dom.Node) bool {
 }
 
 // layoutOfTable reads only the first rows.
-func (p *page) layoutOfTable(table *dom.Node) layout {
-	var sample []row
-	p.eachRow(table, func(_ *dom.Node, r row) bool {
-		if r.filled() > 0 {
-			r.cells = slices.Clone(r.cells)
+func (p *page) layoutOfTable(table *dom.Node) rows.Layout {
+	var sample []rows.Row
+	p.eachRow(table, func(_ *dom.Node, r rows.Row) bool {
+		if r.Filled() > 0 {
+			r.Cells = slices.Clone(r.Cells)
 			sample = append(sample, r)
 		}
-		return len(sample) < sampleRows
+		return len(sample) < rows.SampleRows
 	})
-	return layoutOf(sample, !p.isDocument)
+	return rows.LayoutOf(sample, !p.isDocument)
 }
 
 // tableLists makes one list of each run of tables with the same header, as a table over many pages is.
@@ -87,35 +93,35 @@ func (p *page) tableLists(tables []*dom.Node) (lists []list) {
 	var lastNames string
 	for _, table := range tables {
 		l := p.layoutOfTable(table)
-		if len(l.body) == 0 && !p.isDocument {
+		if len(l.Body) == 0 && !p.isDocument {
 			continue
 		}
-		names := strings.Join(slices.Concat(l.names...), "\n")
+		names := strings.Join(slices.Concat(l.Names...), "\n")
 		isSheet := p.isDocument && strings.HasPrefix(p.headings[table], "Sheet ")
 		if names == "" || names != lastNames || isSheet {
-			lists = append(lists, list{isTables: true, example: strings.Join(slices.Concat(l.names...), ", ")})
+			lists = append(lists, list{isTables: true, example: strings.Join(slices.Concat(l.Names...), ", ")})
 		}
 		last := &lists[len(lists)-1]
 		last.elements, lastNames = append(last.elements, table), names
-		rows := countRows(table) - len(l.header) - len(l.titles)
-		last.size += rows
+		size := countRows(table) - len(l.Header) - len(l.Titles)
+		last.size += size
 		last.canBeMain = last.canBeMain || p.places[table] == inContent
 		if heading, _, _ := strings.Cut(p.headings[table], ":"); !isSheet || !strings.HasSuffix(heading, "(hidden)") {
-			last.score += p.tableScore(table, rows)
+			last.score += p.tableScore(table, size)
 		}
 	}
 	return lists
 }
 
-func countRows(table *dom.Node) (rows int) {
+func countRows(table *dom.Node) (size int) {
 	table.Walk(unseen, func(n *dom.Node) bool {
 		isRow := n.Tag == atom.Tr || n.Attr("role") == "row"
 		if isRow && n.Chars > 0 {
-			rows++
+			size++
 		}
 		return !isRow
 	})
-	return rows
+	return size
 }
 
 // tablesAround returns the tables with a header whose rows these elements are, or nil if any is something else.
@@ -133,43 +139,45 @@ func (p *page) tablesAround(elements []*dom.Node) (tables []*dom.Node) {
 }
 
 // bodyRows returns the rows of tables, less their headers.
-func (p *page) bodyRows(tables []*dom.Node) (rows []item) {
+func (p *page) bodyRows(tables []*dom.Node) (items []item) {
 	for _, table := range tables {
 		l := p.layoutOfTable(table)
-		skipped := len(l.titles) + len(l.header)
-		p.eachRow(table, func(element *dom.Node, r row) bool {
-			if r.filled() > 0 {
+		skipped := len(l.Titles) + len(l.Header)
+		p.eachRow(table, func(element *dom.Node, r rows.Row) bool {
+			if r.Filled() > 0 {
 				if skipped--; skipped < 0 {
-					rows = append(rows, item{element})
+					items = append(items, item{element})
 				}
 			}
 			return true
 		})
 	}
-	return rows
+	return items
 }
 
 // writeTables writes the rows of tables, or only those in chosen if that is not nil.
 func (p *page) writeTables(tables []*dom.Node, chosen map[*dom.Node]bool) {
 	hasSections := slices.ContainsFunc(tables, func(t *dom.Node) bool { return p.headings[t] != p.headings[tables[0]] })
 	for _, table := range tables {
-		s := sheet{Writer: p.out, trustsMarkup: !p.isDocument}
+		s := rows.Sheet{Writer: p.out, TrustsMarkup: !p.isDocument}
 		if hasSections {
-			s.section = p.headings[table]
+			s.Section = p.headings[table]
 		}
 		heads := 0
 		if chosen != nil {
 			l := p.layoutOfTable(table)
-			heads = len(l.titles) + len(l.header)
+			heads = len(l.Titles) + len(l.Header)
 		}
-		p.eachRow(table, func(element *dom.Node, r row) bool {
-			if r.filled() > 0 {
+		p.eachRow(table, func(element *dom.Node, r rows.Row) bool {
+			if r.Filled() > 0 {
 				heads--
 			}
-			return chosen != nil && heads < 0 && !chosen[element] && !chosen[element.Parent] || s.add(r)
+			return chosen != nil && heads < 0 && !chosen[element] && !chosen[element.Parent] || s.AddRow(r)
 		})
-		for _, remark := range s.finish().Texts() {
+		for _, remark := range s.Flush().Texts() {
 			p.note(remark)
 		}
 	}
 }
+
+func hasOneRow(table *dom.Node) bool { return countRows(table) == 1 }

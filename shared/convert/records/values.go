@@ -53,9 +53,10 @@ var datePattern = sync.OnceValue(func() *regexp.Regexp {
 		month = `\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)` +
 			`(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?`
 		numeric = `\b\d{4}[-/.年]\d\d?[-/.月]\d\d?|\b\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d\b|\b\d\d?/\d\d?/\d\d\b`
-		spelled = month + ` \d{1,4}|\d(?:st|nd|rd|th)? ` + month + `|\b\d\d?\.? \pL{3,10}\.? (?:19|20)\d\d\b`
+		recent  = `\d ?[a-z]{1,7} ago\b|\b(?:to|yester|mon|tues|wednes|thurs|fri|satur|sun)day,? (?:at )?\d\d?:\d\d`
+		spelled = month + ` \d{1,4}|\d(?:st|nd|rd|th)?[ -]` + month + `|\b\d\d?\.? \pL{3,10}\.? (?:19|20)\d\d\b`
 	)
-	return regexp.MustCompile(`(?i)` + numeric + "|" + spelled + `|\d ?[a-z]{1,7} ago\b`)
+	return regexp.MustCompile(`(?i)` + numeric + "|" + spelled + "|" + recent)
 })
 
 // isDate is true of a text that is mostly a date, or a time since.
@@ -87,15 +88,17 @@ func isRatingIcon(n *dom.Node) bool {
 		dom.HasWord(label, "stars", "rated", "rating")
 }
 
+// isLigature is true of a word that a font draws as an icon.
+func isLigature(n *dom.Node) bool {
+	class := n.Attr("class")
+	return strings.Contains(class, "material-icons") || strings.Contains(class, "material-symbols")
+}
+
 // withCents puts an amount on one line, and joins to it the cents that are raised or stand apart.
 func withCents(text string) string {
 	text = strings.TrimRight(dom.OneLine(text), separators)
-	if at := len(
-		text,
-	) - len(
-		" 99",
-	); at > 1 && (text[at] == '^' || text[at] == ' ') &&
-		digitsOf(text[at:]) == text[at+1:] {
+	at := len(text) - len(" 99")
+	if at > 1 && (text[at] == '^' || text[at] == ' ') && digitsOf(text[at:]) == text[at+1:] {
 		switch whole := text[:at]; {
 		case strings.HasSuffix(whole, "."):
 			return whole + text[at+1:]
@@ -142,4 +145,26 @@ func asKey(name string) string {
 	return strings.Join(strings.FieldsFunc(parted.String(), func(c rune) bool {
 		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !unicode.IsMark(c)
 	}), "_")
+}
+
+func count[T any](items []T, wanted func(T) bool) (n int) {
+	for _, item := range items {
+		n += points(wanted(item))
+	}
+	return n
+}
+
+func points(isSo bool) int {
+	if isSo {
+		return 1
+	}
+	return 0
+}
+
+// around returns the node itself or its nearest ancestor that is wanted, or nil.
+func around(n *dom.Node, wanted func(*dom.Node) bool) *dom.Node {
+	if wanted(n) {
+		return n
+	}
+	return dom.Enclosing(n, wanted)
 }

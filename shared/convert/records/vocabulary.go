@@ -9,8 +9,8 @@ import (
 
 // These say where a list stands.
 var (
-	frameWords = strings.Fields(`nav navbar navigation menu megamenu submenu dropdown breadcrumb breadcrumbs pagination
-		pager footer cookie cookies consent modal drawer offcanvas minicart facet facets toc navheader navfooter`)
+	frameWords = strings.Fields(`nav navbar navigation menu megamenu submenu dropdown breadcrumb breadcrumbs
+		footer cookie cookies consent modal drawer offcanvas minicart facet facets toc navheader navfooter`)
 	besideWords = strings.Fields(`sidebar related recommended recommendations recently upsell crosssell similar
 		filters refinement refinements testimonial testimonials faq faqs accordion share social references`)
 	// otherItemWords are in the heading of a strip of other items.
@@ -31,11 +31,12 @@ type term struct {
 
 // vocabulary names fields by their classes. The first term that fits wins.
 var vocabulary = []term{
-	{"author", strings.Fields("author authors byline username poster")},
+	{"author", strings.Fields("author authors byline username userlink poster")},
 	{"brand", strings.Fields("brand vendor manufacturer")},
 	{"company", strings.Fields("company employer")},
 	{"location", strings.Fields("location venue address")},
 	{"salary", strings.Fields("salary")},
+	{"signature", strings.Fields("signature")},
 	{"sku", strings.Fields("sku")},
 	{"availability", strings.Fields("stock availability")},
 	{"rating", strings.Fields("rating stars")},
@@ -63,7 +64,7 @@ var synonyms = map[string]string{
 
 var (
 	// ownKeys are given record by record, so that no slot may have one.
-	ownKeys = strings.Fields("title url price old_price image_url")
+	ownKeys = strings.Fields("title url price old_price image_url section")
 	// namedThings have a name that is not the record's title.
 	namedThings = strings.Fields("author brand company location category tags labels")
 	// seriesKeys gather all their values in a record, whatever the markup of each.
@@ -76,7 +77,21 @@ var (
 	profileWords = strings.Fields("u user users member members profile author authors")
 	stockWords   = strings.Fields("out sold unavailable")
 	fillers      = strings.Fields(`read_more learn_more more more_info continue_reading view_details quick_view shop_now
-		add_to_cart add_to_basket add_to_bag add_to_wishlist buy_now compare share reply hide by`)
+		add_to_cart add_to_basket add_to_bag add_to_wishlist buy_now compare share reply hide by
+		cur prev diff hist talk contribs undo`)
+	// sideLinkWords name a card's links that lead elsewhere than to its subject.
+	sideLinkWords = strings.Fields("wishlist compare cart share author brand")
+	purchases     = []string{"add to cart", "add to basket", "add to bag", "buy now", "buy it now"}
+)
+
+// These name the parts of a post.
+var (
+	// postWords lack "post", which a blog calls its cards too.
+	postWords      = strings.Fields("comment message reply answer")
+	writtenWords   = strings.Fields("rich richtext cooked prose")
+	bodyWords      = strings.Fields("body content text message post")
+	bylineWords    = strings.Fields("author username date meta signature footer")
+	otherDateWords = strings.Fields("joined registered since edited")
 )
 
 var (
@@ -97,5 +112,6 @@ var (
 	emptyWords = strings.Fields(`text item items link value content wrapper wrap container inner outer body card list
 		element span box block field module root component label button product post entry main primary secondary
 		small large medium left right top bottom row col column mobile desktop typography paragraph
-		offscreen visuallyhidden base size icon color ellipsis truncate clamp nowrap`)
+		offscreen visuallyhidden base size icon color ellipsis truncate clamp nowrap serif sans black white gray grey
+		normal weight padding space inline bold dib opposite reset mini word`)
 )

@@ -54,7 +54,8 @@ func (s *splitter) isOneValue(n *dom.Node, t trail) bool {
 	m := mixOf(n)
 	isPlain := m.elements == 0 || m.elements == 1 && m.blocks == 0 && m.last.Linked == 0 && !holds(n, isTime)
 	switch {
-	case m.elements == 0 && !m.hasBreak, isTime(n), n.Tag == atom.Pre, isOneAmount(n):
+	case m.elements == 0 && !m.hasBreak, isTime(n), n.Tag == atom.Pre, isOneAmount(n),
+		n.Tag == atom.Dt && n.Linked == 0 && m.blocks == 0:
 		return true
 	case s.proseRoutes[t.route]:
 		return true
@@ -64,12 +65,38 @@ func (s *splitter) isOneValue(n *dom.Node, t trail) bool {
 		s.proseRoutes[t.route] = true
 		return true
 	case t.inHeading:
-		return m.blocks == 0 && (t.inLink != nil || n.Linked == 0) && !holds(n, isBadge)
+		return m.blocks == 0 && !endsInAmount(n) && (t.inLink != nil || n.Linked == 0) && !holds(n, isBadge)
 	case n != s.root && isProse(n, m):
 		return true
 	}
 	return m.loose > 0 && !m.hasBreak && n != s.root && m.blocks == 0 &&
-		(isPlain && !isStruck(m.last) || isLink(n) && 2*m.loose > n.Chars)
+		(isPlain && !isStruck(m.last) && !isSetOff(n, m.last) || isLink(n) && 2*m.loose > n.Chars)
+}
+
+// isSetOff is true of a date or a price that follows a separator, as in "Ada · 3 May".
+func isSetOff(n, last *dom.Node) bool {
+	if last == nil || kindOf(strings.TrimSpace(last.RawText(unseen))) == words {
+		return false
+	}
+	before, _, _ := strings.Cut(n.RawText(unseen), last.RawText(unseen))
+	before = strings.TrimSpace(before)
+	return strings.TrimRight(before, "·•|") != before
+}
+
+// endsInAmount is true of a heading that has a price after its link.
+func endsInAmount(heading *dom.Node) bool {
+	var last *dom.Node
+	for child := range heading.Children(unseen) {
+		if child.Chars > 0 {
+			last = child
+		}
+	}
+	if last == nil {
+		return false
+	}
+	text := last.RawText(unseen)
+	return last.Chars < heading.Chars && last.Linked == 0 && (heading.Linked > 0 || dom.IsCalled(last, "price")) &&
+		kindOf(text) == amount && isBare(text)
 }
 
 func holds(n *dom.Node, wanted func(*dom.Node) bool) bool {
@@ -81,10 +108,7 @@ func isBadge(n *dom.Node) bool { return dom.IsCalled(n, seriesWords...) }
 // isBody is true of the text that a person wrote: sentences in paragraphs or lines that have no classes.
 func isBody(n *dom.Node, m mix) bool {
 	const shortest, shortestWithHeading = 120, 500
-	first := n.Find(
-		unseen,
-		func(inner *dom.Node) bool { return inner.Chars > 0 && (inner.IsText || inner.Is(dom.Heading)) },
-	)
+	first := n.Find(unseen, func(c *dom.Node) bool { return c.Chars > 0 && (c.IsText || c.Is(dom.Heading)) })
 	switch {
 	case n.Chars < shortest || m.blocks == 0 && !m.hasBreak || n.Marked(dom.HoldsTeaser) || startsWithLink(n):
 		return false
@@ -102,7 +126,8 @@ func isBody(n *dom.Node, m mix) bool {
 			if child.Tag == atom.P && child.Marked(dom.HoldsSentence) {
 				sentences++
 			}
-		case child.Tag != atom.Blockquote && child.Has("class") && n.Chars < shortestWithHeading, isTime(child):
+		case child.Tag != atom.Blockquote && child.Has("class") && n.Chars < shortestWithHeading, isTime(child),
+			knownName(child) == "author":
 			return false
 		}
 	}
@@ -130,9 +155,7 @@ func isOneAmount(n *dom.Node) bool {
 		return false
 	}
 	// The second number is the end of a range, or the cents.
-	isRange := strings.ContainsAny(
-		text[strings.Index(text, numbers[0].Text):strings.LastIndex(text, numbers[len(numbers)-1].Text)],
-		"-–",
-	)
+	between := text[strings.Index(text, numbers[0].Text):strings.LastIndex(text, numbers[len(numbers)-1].Text)]
+	isRange := strings.ContainsAny(between, "-–")
 	return len(numbers) == 1 || isRange || len(numbers[1].Text) == 2 && count(numbers, money.Number.IsAmount) == 1
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"foura-mcp/shared/base/note"
 	"foura-mcp/shared/read"
 	"foura-mcp/shared/read/crawl"
 	"foura-mcp/shared/toolerr"
@@ -23,7 +24,7 @@ const (
 	Repeated    crawl.Stop = "repeated"
 	OtherOrigin crawl.Stop = "other_origin"
 	PageFailed  crawl.Stop = "page_failed"
-	// NoAddress means that a JSON reply says that there is more, but not where.
+	// NoAddress means that a page says that there is more, but not where.
 	NoAddress crawl.Stop = "no_address"
 )
 
@@ -119,10 +120,12 @@ func (w *walk) count(page *read.Page) {
 
 // end is why the list stops at a page that names no next one.
 func (w *walk) end(last *read.Page) crawl.Stop {
-	if last.Cursor() == "" {
+	switch {
+	case last.Cursor() != "":
+		w.notes = append(w.notes, read.CursorNote(last.Cursor()))
+	case last.Notes.Index(note.MoreBehindButton) < 0:
 		return crawl.Done
 	}
-	w.notes = append(w.notes, read.CursorNote(last.Cursor()))
 	return NoAddress
 }
 

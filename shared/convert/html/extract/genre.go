@@ -59,3 +59,6 @@ func isForumAddress(address *url.URL) bool {
 func HasOneSubject(doc *dom.Page, genre Genre) bool {
 	return genre == article || productOf(doc).priceRange() != "" || strings.HasSuffix(meta(doc, "og:type"), "product")
 }
+
+// IsThread reports whether a page is a forum's.
+func (g Genre) IsThread() bool { return g == thread }

@@ -207,3 +207,35 @@ func followingNumber(current *dom.Node) []*dom.Node {
 	}
 	return nil
 }
+
+// MoreButtonAfter returns the label of a button that follows a list's last record and shows more records, or "".
+func MoreButtonAfter(last *dom.Node) string {
+	const deepest, mostBetween = 5, 400
+	between := int32(0)
+	for depth := 0; last != nil && depth < deepest; last, depth = last.Parent, depth+1 {
+		for next := last.Next; next != nil && between < mostBetween; next = next.Next {
+			if button := next.Find(dom.Unreadable|dom.Hidden, isMoreButton); button != nil && next.Chars < mostBetween {
+				return cmp.Or(labelOf(button), button.Attr("aria-label"), "Next")
+			}
+			between += next.Chars
+		}
+	}
+	return ""
+}
+
+// isMoreButton is false for a carousel's arrow, which has neither these words nor a pager around it.
+func isMoreButton(n *dom.Node) bool {
+	isScripted := n.Tag == atom.A && (!dom.LeavesPage(n) || dom.HasScheme(n.Attr("href"), "javascript:"))
+	if n.Tag != atom.Button && !isScripted || n.Chars > longestPagerLabel {
+		return false
+	}
+	isOff := func(n *dom.Node) bool {
+		return n.Has("disabled") || n.Attr("aria-disabled") == "true" || n.HasClass(func(class string) bool {
+			return strings.HasSuffix(class, "disabled")
+		})
+	}
+	words := strings.ToLower(labelOf(n) + " " + n.Attr("aria-label"))
+	saysMore := dom.HasWord(words, "more") && dom.HasWord(words, "load", "show", "results")
+	saysNext := dom.HasWord(words, "next", "older") || dom.IsCalled(n, "next") || dom.IsCalled(n.Parent, "next")
+	return (saysMore || saysNext && (isInPager(n) || dom.HasWord(words, "page"))) && !isOff(n) && !isOff(n.Parent)
+}

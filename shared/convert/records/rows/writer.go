@@ -1,5 +1,5 @@
-// Package records gives tables and lists as JSON Lines, with one object for each row or item. It does no I/O.
-package records
+// Package rows writes records as JSON Lines, and makes them of CSV, of JSON and of any table's rows. It does no I/O.
+package rows
 
 import (
 	"fmt"
@@ -48,7 +48,8 @@ func (w *Writer) put(key, value string) {
 	}
 }
 
-func (w *Writer) putJSON(key string, value rawjson.Value) {
+// PutJSON gives the open record a field, whatever its value.
+func (w *Writer) PutJSON(key string, value rawjson.Value) {
 	if w.startField(key, len(value)) {
 		w.out = append(w.out, value...)
 	}
@@ -71,11 +72,17 @@ func (w *Writer) hasRoom(size int) bool {
 	return !w.isFull
 }
 
+// Open returns the fields that the open record has so far. They are valid until the next call.
+func (w *Writer) Open() []byte { return w.out[w.start:] }
+
+// Drop takes back the open record.
+func (w *Writer) Drop() { w.out = w.out[:w.start] }
+
 // End closes the open record, if it has a field. It reports whether there is room for more.
 func (w *Writer) End() bool {
 	switch {
 	case w.isFull:
-		w.out = w.out[:w.start]
+		w.Drop()
 	case len(w.out) > w.start:
 		w.out = append(w.out, '}')
 		w.endLine()
@@ -95,9 +102,8 @@ func (w *Writer) Finish(result *document.Result) {
 	result.Text, result.Type, result.TotalRecords = w.out, media.JSONLines, w.count
 	if w.isFull {
 		result.IsIncomplete = true
-		result.Notes.Add(
-			fmt.Sprintf("There are too many records for one result, so only the first %d are given.", w.count),
-		)
+		const text = "There are too many records for one result, so only the first %d are given."
+		result.Notes.Add(fmt.Sprintf(text, w.count))
 	}
 }
 
@@ -113,13 +119,4 @@ func (s keySet) take(key string) string {
 	}
 	s[free] = 1
 	return free
-}
-
-func count[T any](items []T, wanted func(T) bool) (n int) {
-	for _, item := range items {
-		if wanted(item) {
-			n++
-		}
-	}
-	return n
 }

@@ -1,4 +1,4 @@
-package records
+package rows
 
 import (
 	"bufio"
@@ -23,7 +23,7 @@ func FromCSV(ctx context.Context, text []byte, isDeclared bool) (result document
 	if !bytes.Contains(text, []byte("\n")) {
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
-	s := sheet{Writer: NewWriter(len(text), false)}
+	s := Sheet{Writer: NewWriter(len(text), false)}
 	delimiter, rest, isRegular := delimiterOf(text)
 	if !isRegular && !isDeclared {
 		s.Finish(&result)
@@ -31,21 +31,21 @@ func FromCSV(ctx context.Context, text []byte, isDeclared bool) (result document
 		return result, nil
 	}
 	lines := newLineReader(rest, delimiter)
-	var cells []cell
+	var cells []Cell
 	for values := lines.next(); values != nil && ctx.Err() == nil; values = lines.next() {
 		cells = cells[:0]
 		for _, value := range values {
-			cells = append(cells, cell{text: strings.TrimSpace(strings.Trim(value, "\x00"))})
+			cells = append(cells, Cell{Text: strings.TrimSpace(strings.Trim(value, "\x00"))})
 		}
 		s.sawGap = s.sawGap || lines.skippedLine
-		if !s.add(row{cells: cells}) {
+		if !s.AddRow(Row{Cells: cells}) {
 			break
 		}
 	}
 	if lines.err != nil {
 		return result, lines.err
 	}
-	result.Notes = s.finish()
+	result.Notes = s.Flush()
 	if lines.firstBroken > 0 {
 		line := 1 + bytes.Count(text[:len(text)-len(rest)+lines.firstBroken-1], []byte("\n"))
 		result.Notes.Add(fmt.Sprintf("Line %d is the first of %d with unpaired quotes, which were read as text, "+
@@ -66,7 +66,7 @@ func delimiterOf(text []byte) (delimiter byte, rest []byte, isRegular bool) {
 	for _, candidate := range []byte(delimiters) {
 		lines, total, byWidth := newLineReader(text, candidate), 0, map[int]int{}
 		agreeing, width, sentences := 0, 0, 0
-		for values := lines.next(); values != nil && total < sampleRows; values = lines.next() {
+		for values := lines.next(); values != nil && total < SampleRows; values = lines.next() {
 			total++
 			byWidth[len(values)]++
 			if len(values) > 1 && byWidth[len(values)] >= agreeing {
