@@ -92,8 +92,9 @@ func New(c Config) (*App, error) {
 	if env.PayloadsBucket != "" {
 		payloads = payload.S3{Bucket: env.PayloadsBucket, Client: c.AWS.S3}
 	}
+	searcher := search.New(search.Config{BraveBase: env.SearchBase, Dial: c.Network.Dial})
 	a.Tools = &toolkit.Registry{Config: toolkit.Config{
-		Tools:        tools.List(tools.Config{Search: search.New(search.Config{BraveBase: env.SearchBase, Dial: c.Network.Dial})}),
+		Tools:        tools.List(tools.Config{Search: searcher}),
 		Instructions: tools.Instructions, Enabled: env.Tools, OfferFor: a.offerFor,
 		Access: fmt.Sprint(env.Backend, env.AllowedNetworks), FetcherFor: a.fetcherFor, Meter: newMeter(c, env, store),
 		Payloads: payloads, Log: c.Log, Slots: fair.NewSlots(env.MaxConcurrency),
@@ -102,7 +103,8 @@ func New(c Config) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.Server = server.New(server.Config{Settings: a.Settings, Directory: a.Directory, SignIn: signIn, Tools: a.Tools, Memory: a.Budget, Log: c.Log, Limit: c.Limit})
+	a.Server = server.New(server.Config{Settings: a.Settings, Directory: a.Directory, SignIn: signIn,
+		Tools: a.Tools, Memory: a.Budget, Log: c.Log, Limit: c.Limit})
 	// This comes last, when every variable has been read.
 	if err := variables.CheckSpelling(c.Environ); err != nil {
 		return nil, err

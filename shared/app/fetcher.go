@@ -33,7 +33,8 @@ type backends struct {
 func newBackends(c Config, env *config.Env, settings *config.Source) backends {
 	// FourA fetches from its own network, so no private address is ever right for it.
 	c.Network.Allowed = nil
-	client := foura.New(foura.Config{Base: env.APIBase, OnRejected: settings.KeyRejected, Dial: c.Network.Dial, Roots: c.Roots})
+	client := foura.New(foura.Config{Base: env.APIBase, OnRejected: settings.KeyRejected,
+		Dial: c.Network.Dial, Roots: c.Roots})
 	api := backend{client, netguard.New(c.Network)}
 	if !env.HasEngine() {
 		return backends{api: api}

@@ -107,7 +107,8 @@ func ReadEnv(getenv func(string) string) (*Env, error) {
 	}
 	env.BrowserFunction = get("FOURA_MCP_BROWSER_FUNCTION")
 	env.OwnBrowser = env.OwnBrowser || env.BrowserFunction != ""
-	env.MaxConcurrency, err = strconv.Atoi(cmp.Or(get("FOURA_MCP_MAX_CONCURRENCY"), strconv.Itoa(defaultMaxConcurrency)))
+	env.MaxConcurrency, err = strconv.Atoi(cmp.Or(get("FOURA_MCP_MAX_CONCURRENCY"),
+		strconv.Itoa(defaultMaxConcurrency)))
 	if err != nil || env.MaxConcurrency < 1 {
 		return nil, errors.New("FOURA_MCP_MAX_CONCURRENCY must be a whole number, 1 or more")
 	}
@@ -196,7 +197,8 @@ func readTeam(get func(name string) string) (Team, error) {
 		readInto(&team.Holds, get, "FOURA_MCP_HOLDS", asList(policy.ParseHolds)))
 }
 
-// StateDir returns the folder of the local state. The default is not a cache folder, since losing it would undo revocations.
+// StateDir returns the folder of the local state.
+// The default is not a cache folder, since losing it would undo revocations.
 func StateDir(getenv func(name string) string) string {
 	if dir := Trim(getenv(StateDirVariable)); dir != "" {
 		return dir

@@ -50,7 +50,9 @@ var methods = map[string]method{
 	"resources/read":  {"contents", (*Server).readPayload},
 }
 
-func (s *Server) dispatch(ctx context.Context, x *exchange, id rawjson.Value, name string, params rawjson.Object) reply {
+func (s *Server) dispatch(
+	ctx context.Context, x *exchange, id rawjson.Value, name string, params rawjson.Object,
+) reply {
 	method := methods[name]
 	params = lastOfEach(params)
 	frame := s.sdk.frame(x, name, params, method.member)
@@ -68,7 +70,8 @@ func (s *Server) dispatch(ctx context.Context, x *exchange, id rawjson.Value, na
 	return respond(frame.status, id, "result", frame.result, members...)
 }
 
-// lastOfEach drops, in place, all but the last member of each name. The SDK and we would otherwise read a repeated one differently.
+// lastOfEach drops, in place, all but the last member of each name.
+// The SDK and we would otherwise read a repeated one differently.
 func lastOfEach(members rawjson.Object) rawjson.Object {
 	seen := make(map[string]bool, len(members))
 	slices.Reverse(members)
@@ -80,7 +83,8 @@ func lastOfEach(members rawjson.Object) rawjson.Object {
 }
 
 func unknown(kind, name string) methodResult {
-	return methodResult{error: &rpcError{code: codeInvalidParams, message: "Unknown " + kind + ": " + chars.Clip(name, longestName)}}
+	return methodResult{error: &rpcError{code: codeInvalidParams,
+		message: "Unknown " + kind + ": " + chars.Clip(name, longestName)}}
 }
 
 func (s *Server) instruct(_ context.Context, x *exchange, _ rawjson.Object) methodResult {
@@ -128,11 +132,13 @@ func (s *Server) callTool(ctx context.Context, x *exchange, params rawjson.Objec
 	content := []splice.Parts{textBlock(result.Text)}
 	for _, image := range result.Images {
 		content = append(content, splice.Onto([]byte(`{"type":"image"}`),
-			splice.Member{Name: "mimeType", Value: splice.Parts{rawjson.String(image.Type)}}, splice.Member{Name: "data", Value: image.Data}))
+			splice.Member{Name: "mimeType", Value: splice.Parts{rawjson.String(image.Type)}},
+			splice.Member{Name: "data", Value: image.Data}))
 	}
 	// Older versions have no such block. The text names the URI in any case.
 	if l := result.Link; l != nil && x.protocol() >= firstWithLinks {
-		content = append(content, splice.Parts{rawjson.Of(&mcp.ResourceLink{URI: l.URI, Name: l.Name, MIMEType: l.Type, Size: &l.Size})})
+		content = append(content,
+			splice.Parts{rawjson.Of(&mcp.ResourceLink{URI: l.URI, Name: l.Name, MIMEType: l.Type, Size: &l.Size})})
 	}
 	var isError splice.Parts
 	if result.IsError {
@@ -148,7 +154,8 @@ func (s *Server) listPrompts(_ context.Context, x *exchange, _ rawjson.Object) m
 		described := &mcp.Prompt{Name: prompt.Name, Title: prompt.Title, Description: prompt.Description}
 		for _, argument := range prompt.Arguments {
 			described.Arguments = append(described.Arguments,
-				&mcp.PromptArgument{Name: argument.Name, Description: argument.Description, Required: argument.Required})
+				&mcp.PromptArgument{Name: argument.Name, Description: argument.Description,
+					Required: argument.Required})
 		}
 		list = append(list, described)
 	}
@@ -181,7 +188,8 @@ func (s *Server) readPayload(ctx context.Context, x *exchange, params rawjson.Ob
 	presenter := s.config.Tools.Presenter(x.session)
 	resource, err := presenter.Resource(ctx, uri.Text())
 	if errors.Is(err, payload.ErrNotFound) {
-		return methodResult{error: &rpcError{x.protocol().missingResourceCode(), payload.NotFoundMessage(uri.Text()), about}}
+		return methodResult{error: &rpcError{x.protocol().missingResourceCode(),
+			payload.NotFoundMessage(uri.Text()), about}}
 	} else if err != nil {
 		if tooLarge, ok := errors.AsType[*present.TooLargeError](err); ok {
 			about.Set("size_bytes", rawjson.Int(tooLarge.Size))

@@ -55,7 +55,8 @@ const (
 func newSDK(registry *toolkit.Registry) *sdk {
 	server := mcp.NewServer(&mcp.Implementation{Name: version.Name, Version: version.Number}, &mcp.ServerOptions{
 		// A client that is promised notifications holds a Lambda invocation open for them.
-		Capabilities: &mcp.ServerCapabilities{Tools: new(mcp.ToolCapabilities), Prompts: new(mcp.PromptCapabilities), Resources: new(mcp.ResourceCapabilities)},
+		Capabilities: &mcp.ServerCapabilities{Tools: new(mcp.ToolCapabilities), Prompts: new(mcp.PromptCapabilities),
+			Resources: new(mcp.ResourceCapabilities)},
 		SetCacheable: func(_ context.Context, request mcp.Request, cache *mcp.Cacheable) {
 			cache.CacheScope = "private" // Even the lists depend on who asks.
 			if _, isPayload := request.(*mcp.ReadResourceRequest); !isPayload {
@@ -64,10 +65,12 @@ func newSDK(registry *toolkit.Registry) *sdk {
 		},
 	})
 	for _, t := range registry.Tools {
-		server.AddTool(&mcp.Tool{Name: t.Name, InputSchema: json.RawMessage(`{"type":"object"}`)}, answerWith[*mcp.CallToolRequest](mcp.CallToolResult{}))
+		server.AddTool(&mcp.Tool{Name: t.Name, InputSchema: json.RawMessage(`{"type":"object"}`)},
+			answerWith[*mcp.CallToolRequest](mcp.CallToolResult{}))
 	}
 	for _, prompt := range prompts.All {
-		server.AddPrompt(&mcp.Prompt{Name: prompt.Name}, answerWith[*mcp.GetPromptRequest](mcp.GetPromptResult{Description: prompt.Description}))
+		server.AddPrompt(&mcp.Prompt{Name: prompt.Name},
+			answerWith[*mcp.GetPromptRequest](mcp.GetPromptResult{Description: prompt.Description}))
 	}
 	server.AddResourceTemplate(&mcp.ResourceTemplate{
 		Name: "payload", Title: "Stored response body", URITemplate: payload.URIPrefix + "{uuid}",
@@ -76,7 +79,8 @@ func newSDK(registry *toolkit.Registry) *sdk {
 	server.AddReceivingMiddleware(addOldestProtocol)
 
 	options := &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, DisableLocalhostProtection: true}
-	return &sdk{handler: mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options), frames: map[question]frame{}}
+	return &sdk{handler: mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options),
+		frames: map[question]frame{}}
 }
 
 // answerWith makes a handler that gives the frame of a result.
@@ -95,7 +99,8 @@ func addOldestProtocol(next mcp.MethodHandler) mcp.MethodHandler {
 		case *mcp.DiscoverResult:
 			result.SupportedVersions = protocolVersions
 		case *mcp.InitializeResult:
-			if params, ok := request.GetParams().(*mcp.InitializeParams); ok && params != nil && params.ProtocolVersion == string(oldestProtocol) {
+			params, _ := request.GetParams().(*mcp.InitializeParams)
+			if params != nil && params.ProtocolVersion == string(oldestProtocol) {
 				result.ProtocolVersion = string(oldestProtocol)
 			}
 		}
@@ -107,7 +112,8 @@ func addOldestProtocol(next mcp.MethodHandler) mcp.MethodHandler {
 func (s *sdk) frame(x *exchange, method string, params rawjson.Object, omit string) frame {
 	q := question{protocol: string(x.declared), method: method, params: string(essentials(params))}
 	if x.declared == statelessEra {
-		q.methodHeader, q.nameHeader = strings.Join(x.header["Mcp-Method"], ", "), strings.Join(x.header["Mcp-Name"], ", ")
+		q.methodHeader = strings.Join(x.header["Mcp-Method"], ", ")
+		q.nameHeader = strings.Join(x.header["Mcp-Name"], ", ")
 	}
 	s.mu.RLock()
 	known, ok := s.frames[q]
@@ -144,7 +150,8 @@ func essentials(params rawjson.Object) rawjson.Value {
 func (s *sdk) ask(q question, omit string) frame {
 	// The SDK insists on these, whatever the client sent.
 	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json", "text/event-stream"}}
-	for name, value := range map[string]string{"Mcp-Protocol-Version": strings.Replace(q.protocol, string(oldestProtocol), string(oldestInSDK), 1),
+	known := strings.Replace(q.protocol, string(oldestProtocol), string(oldestInSDK), 1)
+	for name, value := range map[string]string{"Mcp-Protocol-Version": known,
 		"Mcp-Method": q.methodHeader, "Mcp-Name": q.nameHeader} {
 		if value != "" {
 			header.Set(name, value)
@@ -152,12 +159,14 @@ func (s *sdk) ask(q question, omit string) frame {
 	}
 	message := strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"` + q.method + `","params":` + q.params + `}`)
 	reply := &recorder{header: http.Header{}, status: http.StatusOK}
-	s.handler.ServeHTTP(reply, &http.Request{Method: http.MethodPost, URL: &url.URL{Path: "/mcp"}, Header: header, Body: io.NopCloser(message)})
+	s.handler.ServeHTTP(reply, &http.Request{Method: http.MethodPost, URL: &url.URL{Path: "/mcp"},
+		Header: header, Body: io.NopCloser(message)})
 
 	_, members, err := rawjson.Parse(reply.body.Bytes())
 	if err != nil {
 		// It makes some complaints in plain text.
-		return frame{error: errorObject(codeInvalidParams, chars.Clip(strings.TrimSpace(reply.body.String()), longestEcho), nil)}
+		return frame{error: errorObject(codeInvalidParams,
+			chars.Clip(strings.TrimSpace(reply.body.String()), longestEcho), nil)}
 	}
 	result := members.Get("result").Members()
 	result.Set(omit, nil)

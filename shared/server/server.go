@@ -124,7 +124,8 @@ func (s *Server) recovering(ctx context.Context, p protocol, id rawjson.Value, a
 	return answer()
 }
 
-const howToConnect = "Not found. This is an MCP server: send POST /mcp with the header `Authorization: Bearer <token>`. " +
+const howToConnect = "Not found. This is an MCP server: " +
+	"send POST /mcp with the header `Authorization: Bearer <token>`. " +
 	"It has no OAuth sign-in, so ask its operator for a token and put that header in your client's configuration."
 
 func (s *Server) notFound(_ context.Context, r *request) reply {
@@ -139,7 +140,8 @@ func (s *Server) notFound(_ context.Context, r *request) reply {
 func Unavailable(cause error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		id, _ := skimBody(r)
-		sendHTTP(w, protocolOf(r).failure(http.StatusServiceUnavailable, id, codeRefused, notSetUp+cause.Error(), nil), nil)
+		refusal := protocolOf(r).failure(http.StatusServiceUnavailable, id, codeRefused, notSetUp+cause.Error(), nil)
+		sendHTTP(w, refusal, nil)
 	})
 }
 
@@ -147,7 +149,8 @@ func Unavailable(cause error) http.Handler {
 const StatePath = "/healthz/state"
 
 func healthy(context.Context, *request) reply {
-	return reply{http.StatusOK, splice.Parts{[]byte(`{"ok":true,"name":"` + version.Name + `","version":"` + version.Number + `"}`)}}
+	return reply{http.StatusOK,
+		splice.Parts{[]byte(`{"ok":true,"name":"` + version.Name + `","version":"` + version.Number + `"}`)}}
 }
 
 // checkState names the kind of state, and neither its place nor the cause of a failure.
@@ -169,7 +172,8 @@ func (s *Server) checkState(ctx context.Context, r *request) reply {
 		return uses("none")
 	case err != nil:
 		s.config.Log.Error("the state failed its check", "error", err)
-		return s.refuse(ctx, r, http.StatusServiceUnavailable, "state", "The state cannot be read and written, so tokens with limits are refused; the log says why")
+		return s.refuse(ctx, r, http.StatusServiceUnavailable, "state",
+			"The state cannot be read and written, so tokens with limits are refused; the log says why")
 	case state.IsFile(store):
 		return uses("file")
 	}
@@ -186,7 +190,8 @@ func (s *Server) serveMCP(ctx context.Context, r *request) reply {
 	ctx = memory.For(ctx, r.principal.ID)
 	text, err := memory.Download(ctx, r.Body, r.ContentLength, MaxRequestBytes)
 	body := parseBody(text, err)
-	if refusal, isRefused := s.checkMessage(ctx, r, validID(body.members), errors.Is(err, memory.ErrTooLarge)); isRefused {
+	refusal, isRefused := s.checkMessage(ctx, r, validID(body.members), errors.Is(err, memory.ErrTooLarge))
+	if isRefused {
 		return refusal
 	}
 	session := toolkit.Session{Principal: r.principal, Settings: r.settings, Limit: s.config.Limit}
@@ -194,7 +199,9 @@ func (s *Server) serveMCP(ctx context.Context, r *request) reply {
 }
 
 // checkMessage refuses a request for its size or its protocol version.
-func (s *Server) checkMessage(ctx context.Context, r *request, id rawjson.Value, isTooLarge bool) (_ reply, isRefused bool) {
+func (s *Server) checkMessage(
+	ctx context.Context, r *request, id rawjson.Value, isTooLarge bool,
+) (_ reply, isRefused bool) {
 	switch version := protocolOf(r.Request); {
 	case isTooLarge:
 		s.config.Log.Refusal(ctx, http.StatusRequestEntityTooLarge, "size")
@@ -212,6 +219,7 @@ func skimBody(r *http.Request) (id rawjson.Value, isTooLarge bool) {
 		return nil, true
 	}
 	start, err := io.ReadAll(io.LimitReader(r.Body, skimmedBytes))
-	rest, _ := io.CopyN(io.Discard, r.Body, MaxRequestBytes+1-int64(len(start))) // A body that breaks off is refused all the same.
+	// A body that breaks off is refused all the same.
+	rest, _ := io.CopyN(io.Discard, r.Body, MaxRequestBytes+1-int64(len(start)))
 	return validID(parseBody(start, err).members), len(start)+int(rest) > MaxRequestBytes
 }

@@ -81,7 +81,8 @@ func fromAPI(reply *fetch.Reply) *Error {
 	case errors.Is(reply.API.Malformed, rawjson.ErrLimit):
 		e.Code, e.Message = OutputValidationFailed, "The FourA API sent "+reply.API.Malformed.Error()
 	case reply.API.Malformed != nil:
-		e.Code, e.Message = UpstreamNonJSON, "The FourA API answered "+statusText(status)+" with a body that is not JSON"
+		e.Code = UpstreamNonJSON
+		e.Message = "The FourA API answered " + statusText(status) + " with a body that is not JSON"
 	case status == http.StatusBadRequest && strings.Contains(text, "private/reserved"):
 		e.Code = SSRFBlocked
 	case status == http.StatusBadRequest:
@@ -122,7 +123,8 @@ func fromTarget(call *fetch.Call, reply *fetch.Reply) *Error {
 		e.Code, e.Source = code, FromAPI
 	case status >= 400:
 		e.Code, e.Message = codeFor(status), cmp.Or(failure, "The target answered "+statusText(status))
-		if call.Service == fetch.Auto && failure != "" && reply.API.RequestID != "" && (status == 502 || status == 503) {
+		if call.Service == fetch.Auto && failure != "" && reply.API.RequestID != "" &&
+			(status == 502 || status == 503) {
 			e.Source = FromAPI // FourA reports its own failures this way.
 		}
 	default:
@@ -188,7 +190,8 @@ func (e *Error) explain(cause fetch.Cause, status int) {
 	case fetch.ImpossibleProfile:
 		e.Source = FromRequest
 	case fetch.UntrustedProxy:
-		e.Hint = "The proxy's certificate is not trusted: use another proxy, or ask the operator; retrying will not help."
+		e.Hint = "The proxy's certificate is not trusted: use another proxy, or ask the operator; " +
+			"retrying will not help."
 	}
 	if status == 0 {
 		e.Message = cmp.Or(e.Message, "The target did not answer")
@@ -197,7 +200,8 @@ func (e *Error) explain(cause fetch.Cause, status int) {
 }
 
 // certificateFault matches the words of curl, Node.js and Chromium, but not a host with such a name.
-var certificateFault = regexp.MustCompile(`(^| )certificate( |:|$)|\berr_cert_|\bcert_has_expired\b|_signed_cert|\berr_tls_cert_`)
+var certificateFault = regexp.MustCompile(
+	`(^| )certificate( |:|$)|\berr_cert_|\bcert_has_expired\b|_signed_cert|\berr_tls_cert_`)
 
 // guessCause reads FourA's sentence, which is all that it gives. It returns zero if that says nothing known.
 func guessCause(call *fetch.Call, reply *fetch.Reply) fetch.Cause {

@@ -8,7 +8,8 @@ import (
 )
 
 // HintEveryRouteRefused is for a tool that has already escalated by itself.
-const HintEveryRouteRefused = "The site refused every route that could be tried: it may need a login, or another country."
+const HintEveryRouteRefused = "The site refused every route that could be tried: it may need a login, " +
+	"or another country."
 
 const (
 	hintChecks = "The page did not meet your checks: look at the body, then correct them"
@@ -24,26 +25,30 @@ var hintsByReason = map[string]string{
 	ReasonTooManyRedirects: hintLoop + ", or if the site needs cookies, try " + offer.Rendering + "." +
 		offer.Else + hintLoop + ", or if the site needs cookies, try foura_browser." + offer.Else + hintLoop + ".",
 
-	ReasonTimeout:              "Try again, with a higher timeout_ms if the site is slow.",
-	ReasonCancelled:            "Send the call again if you still need it.",
-	ReasonTooLarge:             "Ask for less, for example with a Range header.",
-	ReasonSiteRule:             "Use another source, or ask the server's operator to allow this site; no other tool can reach it.",
-	ReasonUntrustedCertificate: "The certificate is unknown, expired or for another name: check the host name; retrying will not help.",
-	ReasonNoSuchHost:           "Check the spelling of the host name.",
+	ReasonTimeout:   "Try again, with a higher timeout_ms if the site is slow.",
+	ReasonCancelled: "Send the call again if you still need it.",
+	ReasonTooLarge:  "Ask for less, for example with a Range header.",
+	ReasonSiteRule: "Use another source, or ask the server's operator to allow this site; " +
+		"no other tool can reach it.",
+	ReasonUntrustedCertificate: "The certificate is unknown, expired or for another name: check the host name; " +
+		"retrying will not help.",
+	ReasonNoSuchHost: "Check the spelling of the host name.",
 }
 
 var hintsByCode = map[Code]string{
-	SSRFBlocked:            "Use a public address; only the operator can open a private network, with FOURA_MCP_ALLOWED_NETWORKS on the built-in engine.",
-	BadRequest:             "Correct the arguments and call again.",
-	AuthFailed:             "The operator must set a valid FourA API key; retrying will not help.",
-	NotFound:               "Check the URL; retrying will not help.",
-	RateLimited:            "Wait retryAfter seconds, or a few if none is given, then try again more slowly.",
-	ServiceDisabled:        "This service is switched off: use another tool, or ask the operator.",
-	AtCapacity:             "Wait retryAfter seconds, then try again with fewer calls at once.",
-	ServiceUnavailable:     "Wait a few seconds and try again, three times at most.",
-	UpstreamError:          "Wait a few seconds and try again, three times at most.",
-	UpstreamClientError:    "The request was refused as sent: read the body, then change the method, headers or data.",
-	UpstreamNonJSON:        "A gateway answered in FourA's place: try again later, and have the operator check FOURA_API_BASE if it lasts.",
+	SSRFBlocked: "Use a public address; only the operator can open a private network, " +
+		"with FOURA_MCP_ALLOWED_NETWORKS on the built-in engine.",
+	BadRequest:          "Correct the arguments and call again.",
+	AuthFailed:          "The operator must set a valid FourA API key; retrying will not help.",
+	NotFound:            "Check the URL; retrying will not help.",
+	RateLimited:         "Wait retryAfter seconds, or a few if none is given, then try again more slowly.",
+	ServiceDisabled:     "This service is switched off: use another tool, or ask the operator.",
+	AtCapacity:          "Wait retryAfter seconds, then try again with fewer calls at once.",
+	ServiceUnavailable:  "Wait a few seconds and try again, three times at most.",
+	UpstreamError:       "Wait a few seconds and try again, three times at most.",
+	UpstreamClientError: "The request was refused as sent: read the body, then change the method, headers or data.",
+	UpstreamNonJSON: "A gateway answered in FourA's place: try again later, " +
+		"and have the operator check FOURA_API_BASE if it lasts.",
 	OutputValidationFailed: "Report this to the operator, with request_id if there is one.",
 	UpstreamUnknown:        "Read the message; report it with request_id if it happens again.",
 	NoEligibleProxy:        "No exit fits now: try later, and widen exitCountries only if the user agrees.",

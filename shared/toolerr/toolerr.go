@@ -35,7 +35,8 @@ const (
 
 // IsPlanLimit reports whether the code is a refusal by the FourA plan or by a budget of ours.
 func (c Code) IsPlanLimit() bool {
-	return strings.HasPrefix(string(c), "plan_limit_") && strings.Trim(string(c), "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
+	return strings.HasPrefix(string(c), "plan_limit_") &&
+		strings.Trim(string(c), "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
 }
 
 // IsTransient reports whether waiting may clear the failure.

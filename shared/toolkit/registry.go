@@ -79,7 +79,9 @@ func (r *Registry) Presenter(session Session) present.Presenter {
 }
 
 // Call runs a tool. Every failure is a Result too.
-func (r *Registry) Call(ctx context.Context, session Session, tool *Tool, arguments rawjson.Value) (result *present.Result) {
+func (r *Registry) Call(
+	ctx context.Context, session Session, tool *Tool, arguments rawjson.Value,
+) (result *present.Result) {
 	start := time.Now()
 	call := &Call{Principal: session.Principal, Settings: session.Settings, Presenter: r.Presenter(session)}
 	call.Service = tool.service()
@@ -163,9 +165,11 @@ func (c *Call) readArguments(tool *Tool, given rawjson.Value) (err error) {
 func (r *Registry) atCapacity(ctx context.Context) *present.Output {
 	limit := r.Slots.Size()
 	own, others := r.Slots.Taken(ctx)
-	err := toolerr.New(toolerr.AtCapacity, toolerr.FromServer, "The server is already running its limit of %d calls", limit)
+	err := toolerr.New(toolerr.AtCapacity, toolerr.FromServer,
+		"The server is already running its limit of %d calls", limit)
 	if own+others < limit {
-		err.Message = fmt.Sprintf("This token is already running %d calls, which is its share of the server's %d", own, limit)
+		err.Message = fmt.Sprintf("This token is already running %d calls, which is its share of the server's %d",
+			own, limit)
 	}
 	err.RetryAfter = new(1.0)
 	out := &present.Output{Err: toolerr.Of(err)}
@@ -229,8 +233,9 @@ func (t *tally) logLine(token string, tool *Tool, out *present.Output, took time
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	line := calllog.Call{
-		Token: token, Tool: tool.Name, Method: t.method, Host: t.host, FinalHost: t.finalHost, Err: out.Err, Status: out.ShownStatus(),
-		Duration: took, Bytes: t.bytes, Credits: t.credits, RequestID: t.requestID,
+		Token: token, Tool: tool.Name, Method: t.method, Host: t.host, FinalHost: t.finalHost,
+		Err: out.Err, Status: out.ShownStatus(), Duration: took,
+		Bytes: t.bytes, Credits: t.credits, RequestID: t.requestID,
 	}
 	// A stored page is not fetched, so what was sent counts.
 	if t.host == "" && out.Body != nil {

@@ -44,12 +44,13 @@ var method = schema.Normalised(func(path, word string) (string, error) {
 	return word, nil
 })
 
-var requestBody = schema.Literal(`{"anyOf":[{"type":"string"},{"type":"object"}]}`, func(path string, value rawjson.Value) (rawjson.Value, error) {
-	if value.Kind() == rawjson.KindObject || value.Kind() == rawjson.KindArray {
-		return value, nil
-	}
-	return schema.Verbatim.Read(path, value)
-})
+var requestBody = schema.Literal(`{"anyOf":[{"type":"string"},{"type":"object"}]}`,
+	func(path string, value rawjson.Value) (rawjson.Value, error) {
+		if value.Kind() == rawjson.KindObject || value.Kind() == rawjson.KindArray {
+			return value, nil
+		}
+		return schema.Verbatim.Read(path, value)
+	})
 
 // requestObject is an object that may describe a request, whose body depends on its other fields.
 func requestObject(fields ...schema.Field) schema.Type {
@@ -74,7 +75,8 @@ func requestObject(fields ...schema.Field) schema.Type {
 // withJSONType adds a Content-Type to header pairs that have none.
 func withJSONType(pairs rawjson.Value) rawjson.Value {
 	headers := pairs.Elements()
-	if slices.ContainsFunc(headers, func(pair rawjson.Value) bool { return strings.EqualFold(pair.Elements()[0].Text(), "Content-Type") }) {
+	isType := func(pair rawjson.Value) bool { return strings.EqualFold(pair.Elements()[0].Text(), "Content-Type") }
+	if slices.ContainsFunc(headers, isType) {
 		return pairs
 	}
 	return rawjson.Array(append(headers, rawjson.Value(`["Content-Type","application/json"]`))...)
@@ -92,18 +94,20 @@ func rule(entries schema.Type) schema.Type {
 
 var country = schema.Normalised(func(path, word string) (string, error) {
 	if word = strings.ToUpper(word); !exits.IsCountry(word) {
-		return "", toolerr.Invalid("%s must be a two-letter country code such as DE, not %q", path, chars.Clip(word, 24))
+		return "", toolerr.Invalid("%s must be a two-letter country code such as DE, not %q",
+			path, chars.Clip(word, 24))
 	}
 	return word, nil
 })
 
 // An empty list is refused, because taking it for "anywhere" could fetch from the wrong country.
-var countries = schema.ListOf(country).Then(schema.Distinct).Then(func(path string, list rawjson.Value) (rawjson.Value, error) {
-	if len(list.Elements()) == 0 {
-		return nil, toolerr.Invalid("%s needs at least one country; leave it out to allow any", path)
-	}
-	return list, nil
-})
+var countries = schema.ListOf(country).Then(schema.Distinct).
+	Then(func(path string, list rawjson.Value) (rawjson.Value, error) {
+		if len(list.Elements()) == 0 {
+			return nil, toolerr.Invalid("%s needs at least one country; leave it out to allow any", path)
+		}
+		return list, nil
+	})
 
 var headerValue = schema.Word.Then(oneLine)
 
@@ -119,14 +123,17 @@ const proxyDoc = "An exit id from foura_proxy, or an http:// or socks5:// proxy 
 
 // The arguments that several of the forwarding tools take.
 var (
-	urlField      = schema.Field{Name: "url", Type: schema.Word, Required: true, Doc: "http(s) URL. {ts} becomes the current time, to get past caches."}
-	headersField  = schema.Field{Name: "headers", Type: headerPairs, Doc: "Cookies go in a Cookie header."}
-	dataField     = schema.Field{Name: "data", Type: requestBody, Doc: "Request body: a string is sent as it is, anything else as JSON."}
+	urlField = schema.Field{Name: "url", Type: schema.Word, Required: true,
+		Doc: "http(s) URL. {ts} becomes the current time, to get past caches."}
+	headersField = schema.Field{Name: "headers", Type: headerPairs, Doc: "Cookies go in a Cookie header."}
+	dataField    = schema.Field{Name: "data", Type: requestBody,
+		Doc: "Request body: a string is sent as it is, anything else as JSON."}
 	proxyField    = schema.Field{Name: "proxy", Type: schema.Word, Doc: proxyDoc}
 	validateField = schema.Field{Name: "validate", Type: schema.ObjectOf(validateFields...),
 		Doc: "Conditions on the response: each group needs one accept entry and no fail entry. " +
 			"headers and data match substrings. status.accept makes a 4xx or 5xx a success."}
-	ignoreProxiesField = schema.Field{Name: "ignoreProxies", Type: schema.ListOf(schema.Word), Doc: "Exit ids to avoid."}
+	ignoreProxiesField = schema.Field{Name: "ignoreProxies",
+		Type: schema.ListOf(schema.Word), Doc: "Exit ids to avoid."}
 )
 
 // requestFields describe one request to a target.
@@ -135,9 +142,11 @@ var requestFields = slices.Clip([]schema.Field{
 	{Name: "method", Type: method, Default: rawjson.String("GET"), Doc: "Default GET."},
 	headersField,
 	dataField,
-	{Name: "followRedirects", Type: redirects, Doc: "Most redirects to follow. By default none, and the 3xx is returned."},
+	{Name: "followRedirects", Type: redirects,
+		Doc: "Most redirects to follow. By default none, and the 3xx is returned."},
 	{Name: "tryJsonData", Type: schema.Boolean, Doc: "Return a JSON body parsed."},
-	{Name: "returnBuffer", Type: schema.Boolean, Doc: "Return the exact bytes. Needed for images and other binary files."},
+	{Name: "returnBuffer", Type: schema.Boolean,
+		Doc: "Return the exact bytes. Needed for images and other binary files."},
 	validateField,
 	{Name: "timeout_ms", Type: milliseconds, Doc: "Default 15000."},
 	{Name: "connect_timeout_ms", Type: milliseconds},
@@ -145,7 +154,8 @@ var requestFields = slices.Clip([]schema.Field{
 	{Name: "server_response_timeout_ms", Type: milliseconds},
 	{Name: "dns_cache_timeout_sec", Type: schema.Integer(0, 240)},
 	{Name: "unblocker", Type: schema.Boolean, Doc: "Add the headers that a browser sends. Default true."},
-	{Name: "browser", Type: schema.Word, Needs: offer.FourA, Doc: "Browser to imitate: Chrome, Edge, Safari, Firefox or Tor."},
+	{Name: "browser", Type: schema.Word, Needs: offer.FourA,
+		Doc: "Browser to imitate: Chrome, Edge, Safari, Firefox or Tor."},
 	{Name: "os", Type: schema.Word, Needs: offer.FourA, Doc: "Windows, macOS, Android or iOS."},
 	{Name: "version", Type: schema.Word, Needs: offer.FourA, Doc: "That browser's version."},
 	{Name: "profile", Type: schema.Word, Needs: offer.FourA, Doc: "An id from api.foura.ai/api/profiles."},
@@ -153,7 +163,8 @@ var requestFields = slices.Clip([]schema.Field{
 
 // presentationFields shape the result, and never go to the backend.
 var presentationFields = []schema.Field{
-	{Name: "format", Type: schema.Enum(append([]string{string(document.Raw)}, pageFormats...)...), Doc: "Convert the body. Default raw."},
+	{Name: "format", Type: schema.Enum(append([]string{string(document.Raw)}, pageFormats...)...),
+		Doc: "Convert the body. Default raw."},
 	{Name: jqField.Name, Type: jqField.Type, Doc: "As in foura_read." + offer.Else + jqField.Doc},
 	{Name: "max_chars", Type: maxChars, Doc: "Return this much of the body, and store the rest."},
 	{Name: "offload_large", Type: schema.Boolean, Doc: "Store a body of 50 KB or more and return a link."},

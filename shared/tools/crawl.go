@@ -33,13 +33,15 @@ var Crawl = &toolkit.Tool{
 		"Without query, lists its pages. Obeys robots.txt. For one page, use foura_read.",
 	ReadOnly: true,
 	Input: schema.ObjectOf(
-		schema.Field{Name: "url", Type: schema.Word, Required: true, Doc: "Start page, or a crawl's offloaded_resource_uri."},
+		schema.Field{Name: "url", Type: schema.Word, Required: true,
+			Doc: "Start page, or a crawl's offloaded_resource_uri."},
 		schema.Field{Name: "query", Type: phrase, Doc: "The question, in the site's language."},
 		keywordsField,
 		schema.Field{Name: "max_pages", Type: schema.Integer(0, mostCrawlPages), Doc: "Default 20."},
 		schema.Field{Name: "max_chars", Type: maxChars, Doc: "Default 6000 with query, else 20000."},
 		maxCreditsField,
-		schema.Field{Name: "include", Type: schema.ListOf(phrase), Doc: "Path prefixes, such as /docs/. * is any text."},
+		schema.Field{Name: "include", Type: schema.ListOf(phrase),
+			Doc: "Path prefixes, such as /docs/. * is any text."},
 		schema.Field{Name: "exclude", Type: schema.ListOf(phrase)},
 		bare(keepURLsField),
 		schema.Field{Name: "headers", Type: briefHeaders},
@@ -95,8 +97,8 @@ func runCrawl(ctx context.Context, call *toolkit.Call, arguments crawlArguments)
 		limit = defaultChars
 	}
 	result, err := crawl.Run(ctx, crawl.Plan{
-		Fetcher: call.Fetcher, Costs: call.Meter.Costs(), Allows: call.Principal.Rules.AllowsURL, Payloads: call.Payloads,
-		URL: arguments.URL, Query: arguments.Query, Keywords: arguments.Keywords,
+		Fetcher: call.Fetcher, Costs: call.Meter.Costs(), Allows: call.Principal.Rules.AllowsURL,
+		Payloads: call.Payloads, URL: arguments.URL, Query: arguments.Query, Keywords: arguments.Keywords,
 		Filter: arguments.Filter, KeepURLs: arguments.KeepURLs,
 		Cache: call.Cache, Headers: arguments.Headers, HasSession: arguments.Session != "",
 		MaxPages:   *cmp.Or(arguments.MaxPages, new(defaultCrawlPages)),
@@ -121,7 +123,8 @@ func runCrawl(ctx context.Context, call *toolkit.Call, arguments crawlArguments)
 		uri = stored.URI
 	}
 	if result.NextOffset > 0 && uri != "" {
-		out.AddNote(fmt.Sprintf("For the rest of the list, call foura_read with the stored URI and offset %d, or with find.", result.NextOffset))
+		out.AddNote(fmt.Sprintf("The list is cut. "+
+			"For the rest of the list, call foura_read with the stored URI and offset %d, or with find.", result.NextOffset))
 	}
 	out.GoOn = func(_ int, isAll bool) string { return howToCrawlOn(uri, isAll) }
 	return out, nil
@@ -154,18 +157,23 @@ func howToCrawlOn(uri string, isAll bool) string {
 		remark = "Cut here, since this client shows no more. "
 	}
 	if uri != "" {
-		remark += fmt.Sprintf("To crawl further or ask something else, call foura_crawl with url %q; max_pages 0 fetches nothing. "+
+		remark += fmt.Sprintf("To crawl further or ask something else, call foura_crawl with url %q; "+
+			"max_pages 0 fetches nothing. "+
 			"foura_read with that url and find lists every match in these pages.", uri)
 	}
 	return strings.TrimSpace(remark)
 }
 
 // takeCrawlMatches searches the pages of a stored crawl, and its map.
-func takeCrawlMatches(ctx context.Context, page *read.Page, siteMap *passage.Document, e excerpt, limit int) (selection, error) {
+func takeCrawlMatches(
+	ctx context.Context, page *read.Page, siteMap *passage.Document, e excerpt, limit int,
+) (selection, error) {
 	found, total, err := crawl.Find(page.In(ctx), page.Crawl(), siteMap, e.Find, e.Offset, limit)
-	taken := selection{kind: matchList, text: found.Text, matches: found.Matches, start: e.Offset, end: found.Next, total: total}
+	taken := selection{kind: matchList, text: found.Text, matches: found.Matches,
+		start: e.Offset, end: found.Next, total: total}
 	if len(found.Matches) == 0 {
-		taken.notes = []string{"The phrase is not in the main content of the pages that the crawl read, nor in its map."}
+		taken.notes = []string{"The phrase is not in the main content of the pages that the crawl read, " +
+			"nor in its map."}
 	}
 	return taken, err
 }

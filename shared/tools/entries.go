@@ -84,7 +84,9 @@ func readEntry(ctx context.Context, call *toolkit.Call, asked pageRequest, limit
 }
 
 // takeShare takes as much as a page could get, or only what it is sure of if that cannot be shortened afterwards.
-func takeShare(ctx context.Context, page *read.Page, wanted excerpt, most, least int) (selection, *read.Page, *toolerr.Error) {
+func takeShare(
+	ctx context.Context, page *read.Page, wanted excerpt, most, least int,
+) (selection, *read.Page, *toolerr.Error) {
 	if wanted.Find != "" || wanted.outline {
 		most = least
 	}

@@ -44,7 +44,8 @@ func headersAs(encode func(headers fetch.Headers) rawjson.Value) schema.Type {
 			if !httpguts.ValidHeaderFieldName(name) {
 				// What follows a colon or a space may be a secret that was meant as the value.
 				shown, _, _ := strings.Cut(strings.ReplaceAll(name, ":", " "), " ")
-				return nil, toolerr.Invalid("%s has a name, starting %q, that is empty or holds a space, colon or line break", path, chars.Clip(shown, 40))
+				return nil, toolerr.Invalid("%s has a name, starting %q, that is empty or holds a space, "+
+					"colon or line break", path, chars.Clip(shown, 40))
 			}
 			text, err := headerText.Read(path+"."+chars.Clip(name, 64), header.Value)
 			if err != nil {

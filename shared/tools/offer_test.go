@@ -68,10 +68,13 @@ func TestOnlyWhatCanWorkIsListed(t *testing.T) {
 		tools, has, lacks string
 		mostBytes         int
 	}{
-		"foura":                            {"read crawl single proxy browser auto", fourAs, `"wait_for" "session"`, 22_000},
-		"foura chromium provider":          {everyTool, fourAs + ` "wait_for" "session"`, "", 22_000},
-		"direct":                           {"read crawl single", `"connect_timeout_ms"`, fourAs + ` "wait_for" FourA`, 16_000},
-		"direct chromium provider":         {"read crawl search interact single browser", `"session"`, fourAs + " FourA", 16_000},
+		"foura": {"read crawl single proxy browser auto",
+			fourAs, `"wait_for" "session"`, 22_000},
+		"foura chromium provider": {everyTool, fourAs + ` "wait_for" "session"`, "", 22_000},
+		"direct": {"read crawl single", `"connect_timeout_ms"`,
+			fourAs + ` "wait_for" FourA`, 16_000},
+		"direct chromium provider": {"read crawl search interact single browser",
+			`"session"`, fourAs + " FourA", 16_000},
 		"direct chromium provider proxies": {everyTool, `"exitCountries"`, fourAs + " FourA", 16_000},
 		"direct chromium read,crawl":       {"read crawl", `"wait_for"`, `"session"`, 16_000},
 		"direct proxies Proxy,search":      {"proxy", `"connect_timeout_ms"`, fourAs, 16_000},
@@ -100,7 +103,8 @@ func TestEveryToolHasAName(t *testing.T) {
 func TestACallerWithAKeyIsOfferedFourA(t *testing.T) {
 	s := harness.Start(t, harness.Options{Env: setUp("direct chromium provider passthrough")})
 	own, stranger := namesIn(s.Client, "tools"), namesIn(s.As("pk_live_someone_elses_key"), "tools")
-	if fmt.Sprint(own, stranger) != "[read crawl search interact single browser] [read crawl single proxy browser auto]" {
+	if fmt.Sprint(own,
+		stranger) != "[read crawl search interact single browser] [read crawl single proxy browser auto]" {
 		t.Errorf("a token is offered %v, and a key %v", own, stranger)
 	}
 }
@@ -108,7 +112,8 @@ func TestACallerWithAKeyIsOfferedFourA(t *testing.T) {
 func TestWhatIsNotListedStillAnswersUnlessItIsLeftOut(t *testing.T) {
 	site := harness.Page(200, "text/plain", "Hello")
 	s := harness.Start(t, harness.Options{Site: site, Env: setUp("direct")})
-	s.Call("foura_proxy", harness.Target("foura_proxy", harness.Site)).Fails("service_disabled").Says("FOURA_MCP_PROXIES")
+	s.Call("foura_proxy", harness.Target("foura_proxy", harness.Site)).
+		Fails("service_disabled").Says("FOURA_MCP_PROXIES")
 	s.Call("foura_auto", `{"url":%q}`, harness.Site).OK("data", "Hello")
 	s.Call("foura_single", `{"url":%q,"os":"macOS"}`, harness.Site).Fails("bad_request").Says("os needs FourA")
 
@@ -154,7 +159,8 @@ func TestNothingNamesAToolThatIsNotListed(t *testing.T) {
 			names := namesIn(s.Client, "tools")
 			checkNamesOnly(t, names, s.Request("initialize", hello).Body+s.Request("tools/list", "{}").Body)
 			for _, prompt := range namesIn(s.Client, "prompts") {
-				arguments := map[string]string{"bulk_fetch_urls": `"urls":"u"`, "answer_from_site": `"url":"u","question":"q"`}[prompt]
+				arguments := map[string]string{"bulk_fetch_urls": `"urls":"u"`,
+					"answer_from_site": `"url":"u","question":"q"`}[prompt]
 				if arguments == "" {
 					arguments = `"url":"u"`
 				}
@@ -195,6 +201,7 @@ func TestABrowserIsAdvisedThroughReadWhereThatCanRender(t *testing.T) {
 
 	env := map[string]string{"FOURA_MCP_BACKEND": "direct", "FOURA_MCP_CHROMIUM": testenv.Browser(t)}
 	s := harness.Start(t, harness.Options{Site: troubledSite(), Env: env})
-	s.Call("foura_read", `{"url":%q}`, page).OK().Says(`foura_read with wait_for "body"`).Lacks("foura_browser", "Added")
+	s.Call("foura_read", `{"url":%q}`, page).OK().Says(`foura_read with wait_for "body"`).
+		Lacks("foura_browser", "Added")
 	s.Call("foura_read", `{"url":%q,"wait_for":"body"}`, page).OK().Says("Added by a script").Lacks("wait_for")
 }

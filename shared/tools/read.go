@@ -30,17 +30,21 @@ var Read = &toolkit.Tool{
 	Description: "Read web pages, PDFs, office files, feeds and images as Markdown. Start here when you have a URL. " +
 		"With a question, pass query. For a list or an API, use jq and max_pages. " +
 		"It retries, and uses a proxy or a browser if the site needs one. " +
-		"A long page comes in parts: call again with offloaded_resource_uri as url and next_offset as offset, which fetches nothing.",
+		"A long page comes in parts: call again with offloaded_resource_uri as url and next_offset as offset, " +
+		"which fetches nothing.",
 	ReadOnly: true,
 	Input: schema.ObjectOf(
-		schema.Field{Name: "url", Type: schema.Word, Doc: "http(s) URL, or a foura-mcp://payload/ URI. A #fragment or #/json/pointer gives that part."},
-		schema.Field{Name: "urls", Type: schema.ListOf(schema.Word), Doc: "Up to 20, in place of url. They share max_chars."},
+		schema.Field{Name: "url", Type: schema.Word,
+			Doc: "http(s) URL, or a foura-mcp://payload/ URI. A #fragment or #/json/pointer gives that part."},
+		schema.Field{Name: "urls", Type: schema.ListOf(schema.Word),
+			Doc: "Up to 20, in place of url. They share max_chars."},
 		schema.Field{Name: "query", Type: phrase, Doc: "A question: return the best passages."},
 		keywordsField,
 		schema.Field{Name: "find", Type: phrase, Doc: "Return every passage with this exact phrase."},
 		schema.Field{Name: "format", Type: readFormat,
 			Doc: "Default markdown. records has the rows of a list or table; " +
-				"metadata has author, date and JSON-LD; outline has headings, or JSON's shape; explain lists what was left out. " +
+				"metadata has author, date and JSON-LD; outline has headings, or JSON's shape; " +
+				"explain lists what was left out. " +
 				"screenshot renders, like " + offer.Rendering + ", and pictures the viewport, full_page or selector." +
 				offer.Else + "screenshot gives the pictures in a PDF's page_range."},
 		schema.Field{Name: "wait_for", Type: target, Needs: offer.OwnBrowser,
@@ -59,7 +63,8 @@ var Read = &toolkit.Tool{
 		maxAgeField,
 	),
 	Output: toolkit.OutputSchema{
-		Doc: "Also has via, content_type, next_page, pages_read, stopped, total_pages, passages or matches, and with urls, results.",
+		Doc: "Also has via, content_type, next_page, pages_read, stopped, total_pages, passages or matches, " +
+			"and with urls, results.",
 		Fields: brief(slices.Concat([]schema.Field{
 			{Name: "data", Type: toolkit.String},
 			{Name: "title", Type: toolkit.String},
@@ -70,7 +75,8 @@ var Read = &toolkit.Tool{
 	Run:     toolkit.Typed(runRead),
 }
 
-var pageFormats = []string{string(document.Markdown), string(document.Text), string(document.HTML), string(document.Links), string(document.Metadata)}
+var pageFormats = []string{string(document.Markdown), string(document.Text), string(document.HTML),
+	string(document.Links), string(document.Metadata)}
 
 var readFormat = schema.Enum(slices.Concat(pageFormats, []string{
 	string(document.Records), formatOutline, formatScreenshot, string(document.Explain),
@@ -88,8 +94,9 @@ var keywords = schema.Type{Schema: phrase.Schema, Read: func(path string, value 
 	return phrase.Read(path, value)
 }}
 
-var keepURLsField = schema.Field{Name: "keep_urls", Type: schema.Enum(string(document.LinkURLs), string(document.AllURLs), string(document.NoURLs)),
-	Doc: "Addresses to keep. Default links; all adds images; none is shortest."}
+var keepURLsField = schema.Field{Name: "keep_urls",
+	Type: schema.Enum(string(document.LinkURLs), string(document.AllURLs), string(document.NoURLs)),
+	Doc:  "Addresses to keep. Default links; all adds images; none is shortest."}
 
 // maxAgeField is read by the toolkit, for the call's Cache.
 var maxAgeField = schema.Field{Name: "max_age", Type: schema.UnpublishedRange(0, 3600),
@@ -166,7 +173,8 @@ type readArguments struct {
 func (a readArguments) requestFor(address string, timeout time.Duration) pageRequest {
 	wanted := a.excerpt
 	wanted.fragment, a.Pointer = read.SectionFragment(address), read.Pointer(address)
-	return pageRequest{read.Request{URL: address, Options: a.Options, Headers: a.Headers, Timeout: timeout, PartsOnly: wanted.isPart(), Browse: a.browse()}, wanted}
+	return pageRequest{read.Request{URL: address, Options: a.Options, Headers: a.Headers, Timeout: timeout,
+		PartsOnly: wanted.isPart(), Browse: a.browse()}, wanted}
 }
 
 func runRead(ctx context.Context, call *toolkit.Call, arguments readArguments) (*present.Output, error) {
@@ -178,7 +186,8 @@ func runRead(ctx context.Context, call *toolkit.Call, arguments readArguments) (
 	case arguments.URL == "" && len(arguments.URLs) == 0:
 		return nil, toolerr.Invalid("url is required, or urls for several pages")
 	case isList && (len(arguments.URLs) > 0 || arguments.screenshot != nil):
-		return nil, toolerr.Invalid("max_pages and max_credits are for the text of one url, and not for urls or a screenshot")
+		return nil, toolerr.Invalid("max_pages and max_credits are for the text of one url, " +
+			"and not for urls or a screenshot")
 	case len(arguments.URLs) > 0:
 		return readMany(ctx, call, arguments)
 	}
@@ -199,7 +208,8 @@ func readMany(ctx context.Context, call *toolkit.Call, arguments readArguments) 
 	case len(arguments.URLs) > mostURLs:
 		return nil, toolerr.Invalid("urls has %d addresses, and the limit is %d", len(arguments.URLs), mostURLs)
 	case len(arguments.Headers) > 0 && slices.ContainsFunc(arguments.URLs[1:], isElsewhere):
-		return nil, toolerr.Invalid("headers go to one origin only, but urls has several").Then("Make a call for each origin.")
+		return nil, toolerr.Invalid("headers go to one origin only, but urls has several").
+			Then("Make a call for each origin.")
 	}
 	var requests []pageRequest
 	for _, address := range arguments.URLs {

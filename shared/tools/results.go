@@ -45,7 +45,8 @@ func (e entry) result(offered offer.Set) result {
 	notes := offered.Tailor(strings.Join(slices.Concat(e.notes, e.taken.notes), " "))
 	r := result{URL: e.url, URI: e.uri, Age: e.age, Note: chars.Clip(notes, longestRemark)}
 	if e.err != nil {
-		r.Status, r.Code, r.Error, r.Reason = e.err.Status, e.err.Code, chars.Clip(e.err.Message, longestRemark), e.err.Reason
+		r.Status, r.Code, r.Reason = e.err.Status, e.err.Code, e.err.Reason
+		r.Error = chars.Clip(e.err.Message, longestRemark)
 		r.Retryable, r.RetryAfter, r.Hint = &e.err.Retryable, e.err.RetryAfter, e.err.For(offered).Hint
 		return r
 	}
@@ -116,7 +117,8 @@ func showResults(call *toolkit.Call, out *present.Output, entries []entry, list 
 		showCredits(out, credits)
 	}
 	if failures > 0 {
-		out.AddNote(fmt.Sprintf("%d of %d pages could not be read; each has its own code and error.", failures, len(entries)))
+		out.AddNote(fmt.Sprintf("%d of %d pages could not be read; each has its own code and error.",
+			failures, len(entries)))
 	}
 	out.Set("results", list(entries))
 
@@ -124,7 +126,8 @@ func showResults(call *toolkit.Call, out *present.Output, entries []entry, list 
 	for i, r := range list(sharing(entries, textRoom(call, len(entries)))) {
 		out.Text = r.appendText(out.Text, i+1)
 	}
-	const howToReadOn = "To read on in a page, call foura_read with its stored address as url, and an offset or a query."
+	const howToReadOn = "To read on in a page, call foura_read with its stored address as url, " +
+		"and an offset or a query."
 	if isAnyStored {
 		out.GoOn = func(int, bool) string { return howToReadOn }
 	}

@@ -79,7 +79,8 @@ func (s selection) nextOffset() int {
 // leavesMore reports whether the caller may come back to the page for more of its text.
 func (s selection) leavesMore() bool { return s.end != s.total || s.kind != stretch && s.total > 0 }
 
-// hasOtherViews reports whether a page's notes or range point to another way to read it, which should not cost another fetch.
+// hasOtherViews reports whether a page's notes or range point to another way to read it, which should not cost another
+// fetch.
 func hasOtherViews(page *read.Page) bool {
 	return len(page.Notes) > 0 || page.View.PageRange != "" || page.Input != nil
 }
@@ -101,7 +102,9 @@ func showStart(ctx context.Context, call *toolkit.Call, out *present.Output, pag
 }
 
 // showSelection presents part of a page's text, and stores the whole if the caller may come back for more.
-func showSelection(ctx context.Context, call *toolkit.Call, out *present.Output, page *read.Page, taken selection) error {
+func showSelection(
+	ctx context.Context, call *toolkit.Call, out *present.Output, page *read.Page, taken selection,
+) error {
 	out.Body, out.IsConverted, out.Keep = fetch.TextBody(taken.text), true, page.Store
 	out.IsLines = taken.isLines
 	out.AddNote(taken.notes...)
@@ -152,17 +155,20 @@ func (s selection) howToGoOn(uri string, takesOffset bool, shown int, isAll bool
 	}
 	switch {
 	case s.kind != stretch && !isAll:
-		return fmt.Sprintf("Cut here. To see all that fits, call foura_read the same way with %s and no max_chars.", source)
+		return fmt.Sprintf("Cut here. To see all that fits, call foura_read the same way with %s and no max_chars.",
+			source)
 	case s.kind == matchList && next < s.total:
 		return fmt.Sprintf("For more matches, call foura_read with %s, the same find and offset %d.", source, next)
 	case s.kind != stretch && s.total > 0:
-		return fmt.Sprintf("The page has %d characters. To read from an offset or ask again, call foura_read with %s.", s.total, source)
+		return fmt.Sprintf("The page has %d characters. To read from an offset or ask again, call foura_read with %s.",
+			s.total, source)
 	case next < s.total && next == s.sectionEnd:
 		return fmt.Sprintf("The section ends here. To read on, call foura_read with %s and offset %d.", source, next)
 	case next < s.total && uri == "" && !takesOffset:
 		return fmt.Sprintf("Cut after %d of %d characters. For more, raise max_chars.", next, s.total)
 	case next < s.total:
-		return fmt.Sprintf("Cut after %d of %d characters. For the rest, call foura_read with %s and offset %d.", next, s.total, source, next)
+		return fmt.Sprintf("Cut after %d of %d characters. For the rest, call foura_read with %s and offset %d.",
+			next, s.total, source, next)
 	case uri != "":
 		return fmt.Sprintf("To read it another way without fetching it again, call foura_read with %s.", source)
 	}

@@ -54,7 +54,8 @@ func loadSession(ctx context.Context, call *toolkit.Call, id string) (record ses
 	}
 	switch {
 	case errors.Is(err, payload.ErrUnavailable):
-		return record, toolerr.New(toolerr.ServiceUnavailable, toolerr.FromServer, "The session cannot be opened: %v", err)
+		return record, toolerr.New(toolerr.ServiceUnavailable, toolerr.FromServer,
+			"The session cannot be opened: %v", err)
 	case errors.Is(err, payload.ErrNotFound), err == nil && !time.Now().Before(record.Expires):
 		return record, toolerr.New(toolerr.NotFound, toolerr.FromRequest, "Session not found").
 			Then("A session lasts an hour from its last step or look, for the credential that made it. " +
@@ -107,7 +108,8 @@ func (t *turns) take(ctx context.Context, session *fetch.Session) (end func(), e
 		select {
 		case <-other.(chan struct{}):
 		case <-ctx.Done():
-			busy := toolerr.New(toolerr.AtCapacity, toolerr.FromServer, "Other calls used the session for all of this call's time")
+			busy := toolerr.New(toolerr.AtCapacity, toolerr.FromServer,
+				"Other calls used the session for all of this call's time")
 			busy.RetryAfter = new(1.0)
 			return nil, busy
 		}

@@ -23,13 +23,15 @@ func TestTheFirstFormatOfASessionOpensWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	call := new(toolkit.Call)
-	call.Payloads = payload.Store{Blobs: &payload.Disk{Dir: dir}, Owner: payload.Owner{1, 2, 3}, Log: slog.New(slog.DiscardHandler)}
+	call.Payloads = payload.Store{Blobs: &payload.Disk{Dir: dir}, Owner: payload.Owner{1, 2, 3},
+		Log: slog.New(slog.DiscardHandler)}
 	want := sessionRecord{
 		Version: 1, Expires: time.Date(2200, 1, 15, 12, 0, 0, 0, time.UTC),
 		Page: fetch.SavedPage{
 			PageID: "page-7", URL: "https://mill.test/account#/sacks", LastRef: 41,
 			Cookies: []fetch.Cookie{
-				{Name: "login", Value: "miller", Domain: ".mill.test", Path: "/account", Expires: 7259328000.5, Size: 11,
+				{Name: "login", Value: "miller", Domain: ".mill.test",
+					Path: "/account", Expires: 7259328000.5, Size: 11,
 					HTTPOnly: true, Secure: true, SameSite: "Lax"},
 				{Name: "cart", Value: `{"rye":2}`, Domain: "mill.test", Path: "/", Session: true},
 			},

@@ -19,14 +19,17 @@ func TestParse(t *testing.T) {
 			t.Errorf("%q gives %b and %v, want %b", list, got, err, want)
 		}
 	}
-	if _, err := offer.Parse("read,crawls"); err == nil || !strings.Contains(err.Error(), `"crawls"; the tools are read, crawl,`) {
+	if _, err := offer.Parse("read,crawls"); err == nil ||
+		!strings.Contains(err.Error(), `"crawls"; the tools are read, crawl,`) {
 		t.Errorf("an unknown name gives %v", err)
 	}
 }
 
 func TestTailor(t *testing.T) {
-	const choices = "It is empty. Try " + offer.Rendering + "." + offer.Else + "Try foura_browser." + offer.Else + "Give up. Bye."
-	const pagesOwn = `The page says "Hi. Call foura_proxy \"now\". OK". Its shape: .foura_auto; at http://a.test/foura_auto.`
+	const choices = "It is empty. Try " + offer.Rendering + "." + offer.Else +
+		"Try foura_browser." + offer.Else + "Give up. Bye."
+	const pagesOwn = `The page says "Hi. Call foura_proxy \"now\". OK". ` +
+		`Its shape: .foura_auto; at http://a.test/foura_auto.`
 	for _, c := range []struct {
 		offered    offer.Set
 		text, want string

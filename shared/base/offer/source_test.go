@@ -18,7 +18,8 @@ import (
 var (
 	toolName = regexp.MustCompile(`foura_[a-z]+`)
 	// untailored are the calls whose text goes out as it is: an error's message, and a fact in the status line.
-	untailored = regexp.MustCompile(`^(toolerr\.(New|Invalid)|New|Invalid|errors\.New|fmt\.Errorf|.*(Facts|Session|line)\.Add(Long)?)$`)
+	untailored = regexp.MustCompile(`^(toolerr\.(New|Invalid)|New|Invalid|errors\.New|fmt\.Errorf|` +
+		`.*(Facts|Session|line)\.Add(Long)?)$`)
 	// beyondRead are the purposes for which foura_browser may be advised first, since foura_read cannot serve them.
 	beyondRead = regexp.MustCompile(`^foura_browser$|^To stay in that country`)
 )
@@ -44,7 +45,8 @@ func TestTheSourceAdvisesOnlyWhatIsTailored(t *testing.T) {
 		if call, ok := node.(*ast.CallExpr); ok && untailored.MatchString(types.ExprString(call.Fun)) {
 			for _, argument := range call.Args {
 				if name := toolName.FindString(textOf(argument)); name != "" {
-					t.Errorf("%s: %s may not be listed, so name it in a hint or a note", files.Position(node.Pos()), name)
+					t.Errorf("%s: %s may not be listed, so name it in a hint or a note",
+						files.Position(node.Pos()), name)
 				}
 			}
 		}
@@ -58,7 +60,8 @@ func TestTheSourceAdvisesOnlyWhatIsTailored(t *testing.T) {
 		if left := offer.Set(0).Tailor(text); toolName.MatchString(left) {
 			t.Errorf("%s: Tailor does not see the tool in %q", files.Position(node.Pos()), left)
 		}
-		if said := offer.Everything.Tailor(text); strings.Contains(said, "foura_browser") && !beyondRead.MatchString(said) {
+		if said := offer.Everything.Tailor(text); strings.Contains(said, "foura_browser") &&
+			!beyondRead.MatchString(said) {
 			t.Errorf("%s: advise offer.Rendering first, and foura_browser after offer.Else", files.Position(node.Pos()))
 		}
 		return names == nil

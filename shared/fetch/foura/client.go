@@ -137,19 +137,23 @@ func transportError(ctx context.Context, err error, connected bool) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case !connected:
-		return toolerr.New(toolerr.ServiceUnavailable, toolerr.FromAPI, "The FourA API cannot be reached: %v", fetch.RootCause(err))
+		return toolerr.New(toolerr.ServiceUnavailable, toolerr.FromAPI,
+			"The FourA API cannot be reached: %v", fetch.RootCause(err))
 	}
-	lost := toolerr.New(toolerr.UpstreamError, toolerr.FromAPI, "The connection to the FourA API broke: %v", fetch.RootCause(err))
+	lost := toolerr.New(toolerr.UpstreamError, toolerr.FromAPI,
+		"The connection to the FourA API broke: %v", fetch.RootCause(err))
 	lost.Sent = true
 	return lost
 }
 
-// RefuseBrowse turns away what FourA's browser cannot do. It belongs outside every Fetcher that looks up, sends or spends anything.
+// RefuseBrowse turns away what FourA's browser cannot do.
+// It belongs outside every Fetcher that looks up, sends or spends anything.
 func RefuseBrowse(next fetch.Fetcher) fetch.Fetcher {
 	return fetch.FetcherFunc(func(ctx context.Context, call *fetch.Call) (*fetch.Reply, error) {
 		if call.Request.Browse != nil || call.Request.Session != nil {
 			return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromServer,
-				"Screenshots, wait_for, steps and sessions need the server's own browser, and this call goes through FourA").
+				"Screenshots, wait_for, steps and sessions need the server's own browser, "+
+					"and this call goes through FourA").
 				Then("Do without them, or ask the operator for a token and a browser: " +
 					"Browser=true on Lambda, or FOURA_MCP_OWN_BROWSER=true.")
 		}
@@ -186,7 +190,8 @@ func asCookies(headers fetch.Headers) (rawjson.Value, error) {
 	var cookies cookie.List
 	for _, header := range headers {
 		if !strings.EqualFold(header[0], "Cookie") {
-			return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromRequest, "FourA's browser could send the %s header to other sites", header[0]).
+			return nil, toolerr.New(toolerr.ServiceDisabled, toolerr.FromRequest,
+				"FourA's browser could send the %s header to other sites", header[0]).
 				Then("Pass only a Cookie header, or use " + offer.Rendering + ", which keeps headers to their origin." +
 					offer.Else + "Pass only a Cookie header, or call foura_browser if the headers are no secret." +
 					offer.Else + "Pass only a Cookie header.")

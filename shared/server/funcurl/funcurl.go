@@ -43,7 +43,8 @@ func (h Handler) Invoke(ctx context.Context, event []byte) ([]byte, error) {
 	reply := w.finish()
 	if len(reply) > MaxReplyBytes {
 		h.Log.Refusal(ctx, http.StatusInternalServerError, "reply size")
-		w.replace(http.StatusInternalServerError, fmt.Sprintf("The reply is over Lambda's limit of %d bytes", MaxReplyBytes))
+		w.replace(http.StatusInternalServerError,
+			fmt.Sprintf("The reply is over Lambda's limit of %d bytes", MaxReplyBytes))
 		reply = w.finish()
 	}
 	if ctx.Err() == nil {

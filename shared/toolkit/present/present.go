@@ -62,7 +62,8 @@ func (p Presenter) Present(ctx context.Context, out *Output) *Result {
 		return result
 	}
 	// Beside pictures, a short text is not what takes the room.
-	if out.Body != nil && (out.Images == nil || out.Body.MinJSONSize() > p.Limit.Bytes/passedShare) && !p.Offload(ctx, out) {
+	if out.Body != nil && (out.Images == nil || out.Body.MinJSONSize() > p.Limit.Bytes/passedShare) &&
+		!p.Offload(ctx, out) {
 		if result := p.truncated(ctx, out); result != nil {
 			return result
 		}
@@ -206,7 +207,8 @@ func (l Limit) fits(texts ...splice.Parts) bool {
 	if l.Quoted && size <= l.Bytes && 2*size > l.Bytes {
 		for _, text := range texts {
 			for _, part := range text {
-				size += bytes.Count(part, []byte{'"'}) + bytes.Count(part, []byte{'\\'}) + bytes.Count(part, []byte{'\t'})
+				size += bytes.Count(part, []byte{'"'}) + bytes.Count(part, []byte{'\\'}) +
+					bytes.Count(part, []byte{'\t'})
 			}
 		}
 	}

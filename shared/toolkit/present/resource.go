@@ -57,7 +57,9 @@ func (p Presenter) Resource(ctx context.Context, uri string) (*Resource, error) 
 }
 
 // encodeResource reports whether a body fits in a reply to resources/read. It encodes it only if it must.
-func encodeResource(ctx context.Context, body []byte, isBlob bool, limit Limit) (content func() splice.Parts, fits bool) {
+func encodeResource(
+	ctx context.Context, body []byte, isBlob bool, limit Limit,
+) (content func() splice.Parts, fits bool) {
 	const worstGrowth = 7 // A control character, escaped twice.
 	var encoded splice.Parts
 	content = func() splice.Parts {

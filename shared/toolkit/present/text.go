@@ -79,14 +79,16 @@ func (o *Output) readableBody(arena *memory.Arena) (body rawjson.Value, isWhole 
 			return start(source.Text())
 		}
 		if o.Images == nil {
-			remark = fmt.Sprintf("%d bytes of binary data, in structuredContent. foura_read gives the text of a PDF or an office file.", len(source.Bytes))
+			remark = fmt.Sprintf("%d bytes of binary data, in structuredContent. "+
+				"foura_read gives the text of a PDF or an office file.", len(source.Bytes))
 		}
 		return nil, true, remark
 	case !o.Body.IsString():
 		return start(o.Body.JSON(arena))
 	case !o.IsConverted && mayBeBinary(o.ContentType) && o.Body.Document(o.ContentType).Damaged():
 		return nil, true, "The body is binary, and does not survive as text. " +
-			"Call foura_read, or repeat this call with returnBuffer." + offer.Else + "Repeat this call with returnBuffer."
+			"Call foura_read, or repeat this call with returnBuffer." + offer.Else +
+			"Repeat this call with returnBuffer."
 	}
 	return o.Body.JSON(arena), true, ""
 }

@@ -129,7 +129,8 @@ func unknownName(path, name string, fields []Field) error {
 	for i, field := range fields {
 		names[i] = path + field.Name
 	}
-	return toolerr.Invalid("Unknown argument %q. The valid names are: %s.", path+name, cmp.Or(strings.Join(names, ", "), "none"))
+	return toolerr.Invalid("Unknown argument %q. The valid names are: %s.",
+		path+name, cmp.Or(strings.Join(names, ", "), "none"))
 }
 
 // Distance counts the edits between two names, leaving case and underscores aside.
@@ -165,7 +166,8 @@ func nearness(name, known string) (edits int, near bool) {
 	const lettersPerSlip, shortestStem = 4, 4
 	edits = levenshtein.ComputeDistance(name, known)
 	// Swapping two letters counts as two edits, but is one slip.
-	swapped := edits == 2 && slices.Equal(slices.Sorted(strings.SplitSeq(name, "")), slices.Sorted(strings.SplitSeq(known, "")))
+	swapped := edits == 2 &&
+		slices.Equal(slices.Sorted(strings.SplitSeq(name, "")), slices.Sorted(strings.SplitSeq(known, "")))
 	if swapped || edits <= max(1, min(len(name), len(known))/lettersPerSlip) {
 		return edits, true
 	}

@@ -73,7 +73,8 @@ func Mismatch(path, wanted string, value rawjson.Value) error {
 
 // IsBlank reports whether a value is null or a string of nothing but spaces.
 func IsBlank(value rawjson.Value) bool {
-	return value.Kind() == rawjson.KindNull || value.Kind() == rawjson.KindString && strings.TrimSpace(value.Text()) == ""
+	return value.Kind() == rawjson.KindNull ||
+		value.Kind() == rawjson.KindString && strings.TrimSpace(value.Text()) == ""
 }
 
 // Unwrap returns the array or object that a string holds, or else the value itself.

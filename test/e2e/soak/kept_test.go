@@ -89,7 +89,8 @@ func (loginBrowser) Visit(_ context.Context, request *direct.BrowserRequest) (*d
 	saved := request.Session.Saved
 	if !request.Session.Stay {
 		mark := strings.Split(address.Path, "/")[2]
-		saved.URL, saved.Cookies = request.URL, []fetch.Cookie{{Name: "login", Value: mark, Domain: address.Hostname(), Path: "/"}}
+		saved.URL, saved.Cookies = request.URL, []fetch.Cookie{{Name: "login",
+			Value: mark, Domain: address.Hostname(), Path: "/"}}
 	}
 	return &direct.BrowserResult{Page: &chromium.Page{
 		URL: saved.URL, Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/html"}}, Rendered: true,
@@ -100,7 +101,8 @@ func (loginBrowser) Visit(_ context.Context, request *direct.BrowserRequest) (*d
 // newBrowserFunction plays Lambda's API, with one instance of the browser function behind it.
 func newBrowserFunction(t *testing.T) http.HandlerFunc {
 	var turn sync.Mutex
-	function := remote.Handler{Dir: filepath.Join(t.TempDir(), "browser"), NewBrowser: func() direct.Browser { return loginBrowser{} }}
+	function := remote.Handler{Dir: filepath.Join(t.TempDir(), "browser"),
+		NewBrowser: func() direct.Browser { return loginBrowser{} }}
 	return func(w http.ResponseWriter, r *http.Request) {
 		event, _ := io.ReadAll(r.Body) // The function refuses half an event.
 		turn.Lock()

@@ -31,7 +31,8 @@ func siteWithBook() http.Handler {
 	}
 	for n := 1; n <= chapters; n++ {
 		mux.Handle(fmt.Sprint("/book/", n), harness.Page(http.StatusOK, "text/html", fmt.Sprintf(
-			`<title>Chapter %d</title><main><p>Then the miller owned %[1]d sacks.</p><a href="%d">Next</a></main>`, n, n%chapters+1)))
+			`<title>Chapter %d</title><main><p>Then the miller owned %[1]d sacks.</p><a href="%d">Next</a></main>`,
+			n, n%chapters+1)))
 	}
 	return mux
 }
@@ -100,7 +101,8 @@ func TestWhatTheSecondReleaseStoredOpensWhole(t *testing.T) {
 			if time.Now().UTC().Month() == began.Month() {
 				again.Want("budget_left", crawl.Get("budget_left"))
 			}
-			after.As(ana).Call("foura_read", `{"url":%q,"find":"owned 2"}`, uri).OK("matches.0.url", launch.Site+"/book/2")
+			after.As(ana).Call("foura_read", `{"url":%q,"find":"owned 2"}`, uri).
+				OK("matches.0.url", launch.Site+"/book/2")
 			if fetches := len(api.Requests()); fetches > 0 {
 				t.Errorf("%d pages were fetched again", fetches)
 			}
@@ -108,8 +110,10 @@ func TestWhatTheSecondReleaseStoredOpensWhole(t *testing.T) {
 				OK("pages_read", "2", "pages_stored", "5").Says("owned 1 sacks", "owned 5 sacks")
 
 			// Each token keeps its rules.
-			after.As(bo).Call("foura_single", `{"url":%q,"method":"POST"}`, launch.Site).Fails("bad_request", "reason", "read_only")
-			after.As(bo).Call("foura_single", `{"url":"http://blocked.test/"}`).Fails("ssrf_blocked", "reason", "site_rule")
+			after.As(bo).Call("foura_single", `{"url":%q,"method":"POST"}`, launch.Site).
+				Fails("bad_request", "reason", "read_only")
+			after.As(bo).Call("foura_single", `{"url":"http://blocked.test/"}`).
+				Fails("ssrf_blocked", "reason", "site_rule")
 			app.Ping(gone).Want(t, http.StatusUnauthorized, "revoked")
 
 			// A sign-in goes on as its person, and one that ended stays so.
