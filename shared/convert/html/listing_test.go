@@ -77,6 +77,13 @@ func TestDiffs(t *testing.T) {
 		"MediaWiki": {`<table class=diff><col><col><col><col><tr><td colspan=2><td colspan=2><tr>` + wiki("", "context", "if a:") + wiki("", "context", "if a:") +
 			`<tr>` + wiki("−", "deletedline", "b") + wiki("+", "addedline", "d") +
 			`<tr><td colspan=2 class="diff-empty"></td>` + wiki("+", "addedline", "e") + `</table>`, " if a:\n-b\n+d\n+e\n"},
+		"hgweb": {`<table><tr><td class="source equal"><a href=#a>  1</a> if a:<td class="source equal"><a href=#a>  1</a> if a:` +
+			`<tr><td class="source replace"><a href=#b>  2</a>   b<td class="source replace"><a href=#b>  2</a>   d` +
+			`<tr><td class="source insert"><a href=#c>   </a> <td class="source insert"><a href=#c>  3</a> e</table>`, " if a:\n-  b\n+  d\n+e\n"},
+		"Fossil, unified": {"<table><tr><td class=diffln><pre>\n\n1\n2\n</pre><td class=diffsep><pre>\n+\n\n-\n</pre>" +
+			"<td class=difftxt><pre>\n<ins>e\n</ins>if a:\n<del>  b\n</del></pre></table>", "+e\n if a:\n-  b\n"},
+		"Fossil, side by side": {"<table><tr><td class=difftxt><pre>\n\nif a:\n  b\n</pre><td class=diffsep><pre>\n&gt;\n\n|\n</pre>" +
+			"<td class=diffln><pre>\n1\n2\n3\n</pre><td class=difftxt><pre>\ne\nif a:\n  d\n</pre></table>", "+e\n if a:\n-  b\n+  d\n"},
 		"Shiki": {"<pre><code><span class=line>if a:</span>\n<span class=\"line diff remove\">b</span>\n<span class=\"line diff add\">d</span></code></pre>",
 			" if a:\n-b\n+d\n"},
 	} {

@@ -20,7 +20,7 @@ func isLineNumber(n *dom.Node, class string) bool {
 	}
 	isNamed := class == "ln" || class == "lnt" || class == "lnr" || namesLineNumbers(class) ||
 		dom.HasDeclaration(n.Attr("style"), "user-select", "none") || strings.Contains(class, "select-none") ||
-		linksToOwnNumber(n)
+		linksToOwnNumber(n) || leadsItsCell(n)
 	// The element that holds all the code may be named after the numbers that it shows.
 	isAllTheCode := n.Tag == atom.Code && n.Parent.Chars == n.Chars
 	return isNamed && !isAllTheCode && holdsOnlyNumbers(n)
@@ -29,6 +29,12 @@ func isLineNumber(n *dom.Node, class string) bool {
 // linksToOwnNumber knows a line's number that is the link to that line.
 func linksToOwnNumber(n *dom.Node) bool {
 	return n.Tag == atom.A && n.First.IsText && n.Attr("id") == n.First.Data && n.Attr("href") == "#"+n.First.Data
+}
+
+// leadsItsCell knows a padded number that links to its own line, at the start of the cell that has the code.
+func leadsItsCell(n *dom.Node) bool {
+	return n.Tag == atom.A && n.Parent.Tag == atom.Td && n == n.Parent.First && !dom.LeavesPage(n) &&
+		n.First != nil && strings.HasPrefix(n.First.Data, " ") && holdsOnlyNumbers(n)
 }
 
 func namesLineNumbers(class string) bool {

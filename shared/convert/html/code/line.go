@@ -111,7 +111,7 @@ func isCodeCell(cell *dom.Node, before line) bool {
 			"ctx", "add", "del", "changed", "hunk", "head", "add_dark", "del_dark", "changed_dark", "ctx_dark":
 			return true
 		}
-		return class == "code" || strings.HasSuffix(class, "-code") && cell.Is(dom.TableCell) && !isSignClass(class)
+		return class == "code" || class == "source" && cell.First != nil && leadsItsCell(cell.First) || strings.HasSuffix(class, "-code") && cell.Is(dom.TableCell) && !isSignClass(class)
 	})
 	only := dom.OnlyChild(cell)
 	return isNamed || (before.hasGutter || before.number > 0) && (cell.Looks(dom.KeepsSpace|dom.KeepsLines) ||
@@ -186,13 +186,18 @@ func (l *line) readCode(row *dom.Node, isAlone bool) {
 	}
 	holder := l.cell
 	// The line breaks around a lone element are those of the page's source.
-	if only := dom.OnlyChild(holder); only != nil && !only.IsText && (isSourceBreak(holder.First) || isSourceBreak(only.Next)) {
+	if only := dom.OnlyChild(holder); only != nil && !only.IsText && !leadsItsCell(only) &&
+		(isSourceBreak(holder.First) || isSourceBreak(only.Next)) {
 		holder = only
 	}
 	text := Text(holder, dom.Unreadable|dom.Hidden, func(part *dom.Node) (string, bool) { return "", part == marker })
 	l.text = strings.TrimSuffix(text, "\n")
+	if l.cell.Chars == 0 && l.cell.First != nil && leadsItsCell(l.cell.First) {
+		l.text = "" // It is all padding for a number that is not there.
+	}
 	if first := dom.FirstElement(l.cell); first != nil && isLineNumber(first, dom.ClassOf(first)) {
 		l.readGutter(first)
+		l.hasGutter = l.hasGutter || leadsItsCell(first)
 		if first.Next != nil && first.Next.IsText && strings.HasPrefix(first.Next.Data, " ") {
 			l.text = strings.TrimPrefix(l.text, " ")
 		}
@@ -221,16 +226,16 @@ func signByClass(n *dom.Node) (sign byte) {
 	return cmp.Or(sign, signInClass(n.Attr("data-line-type")))
 }
 
-// signInClass knows the classes of Gitea, GitHub, GitLab, MediaWiki, cgit, gitweb and Shiki.
+// signInClass knows the classes of Gitea, GitHub, GitLab, MediaWiki, cgit, gitweb, hgweb and Shiki.
 func signInClass(class string) byte {
 	switch class {
-	case "add", "added", "addition", "ins", "new", "add-code", "blob-code-addition", "diff-addedline":
+	case "add", "added", "addition", "ins", "insert", "new", "add-code", "blob-code-addition", "diff-addedline":
 		return added
-	case "del", "deleted", "deletion", "rem", "remove", "removed", "old", "del-code", "blob-code-deletion", "diff-deletedline":
+	case "del", "delete", "deleted", "deletion", "rem", "remove", "removed", "old", "del-code", "blob-code-deletion", "diff-deletedline":
 		return removed
 	case "ctx", "same-code", "blob-code-context", "diff-context":
 		return unchanged
-	case "changed":
+	case "changed", "replace":
 		return changed
 	case "head", "header", "hunk", "match", "tag-code", "blob-code-hunk", "chunk_header", "extended_header", "from_file", "to_file":
 		return header

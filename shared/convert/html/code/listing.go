@@ -88,7 +88,7 @@ func mayListCode(table *dom.Node) bool {
 	seen, hasCode := 0, false
 	eachRow(table, func(tr *dom.Node) bool {
 		seen++
-		hasCode = len(readCells(tr).lines) > 0
+		hasCode = len(readCells(tr).lines) > 0 || readColumns(tr) != nil
 		return !hasCode && seen < sample
 	})
 	return hasCode
@@ -110,7 +110,11 @@ func readTable(table *dom.Node) (rows []row) {
 		case tr.Marked(dom.Hidden) || tr.Tag != atom.Tr:
 			rows = append(rows, row{others: []*dom.Node{tr}})
 		default:
-			rows = append(rows, readCells(tr))
+			if columns := readColumns(tr); columns != nil {
+				rows = append(rows, columns...)
+			} else {
+				rows = append(rows, readCells(tr))
+			}
 		}
 		return true
 	})
