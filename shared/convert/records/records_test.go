@@ -268,7 +268,7 @@ func TestAListBesideTheSubject(t *testing.T) {
 		"after a declared article": {isArticle + story + cards, "", "`div.card` (12"},
 		"after a long text":        {story + cards, first, aside},
 		"after a product":          {"<h1>Kiln</h1><b>$900</b><button>Add to cart</button>" + cards, first, aside},
-		"before a long text":       {"<h1>Jars</h1>" + cards + story, first, ""},
+		"before a long text":       {"<h1>Jars</h1>" + cards + strings.Repeat(story[len("<h1>Firing</h1>"):], 12), first, ""},
 		"a button":                 {"<div>" + cards + "</div><button>Show more</button>", first, `the button "Show more"`},
 		"a button that is off":     {cards + "<div class=pager><button disabled>Next</button></div>", first, ""},
 		"a carousel's arrow":       {cards + "<button class=next>Next</button>", first, ""},

@@ -13,7 +13,7 @@ import (
 
 const (
 	// shortestSubject is the length of text from which a page is about that, and longestIntro what may lead to a list.
-	shortestSubject, longestIntro = 1500, 600
+	shortestSubject, longestIntro = 1500, 1000
 	// manyRecords are more than a strip of cards usually has.
 	manyRecords = 8
 )
@@ -33,18 +33,23 @@ func (s *survey) judge(l *list, g *group, m makeup) {
 	areCards := m.mostly(max(m.cards, m.priced))
 	// A list of goods has a button to buy each, or none.
 	sellsOne := s.content.purchases > 0 && s.content.purchases <= 4 && 2*int(s.content.purchases) < m.size
-	followsProduct := s.hasHeadline && lead.amounts > 0 && (sellsOne && lead.purchases > 0 || s.hasOneSubject)
+	followsProduct := s.hasHeadline && lead.amounts > 0 && sellsOne && lead.purchases > 0
 	followsSubject := followsProduct || lead.prose >= shortestSubject
 	isUnderHeadline := s.hasHeadline && 0 <= lead.chars && lead.chars <= longestIntro && !followsProduct
-	isPaged := s.hasNextPage && areCards && m.size >= manyRecords
+	isLong := m.size >= manyRecords
+	isPaged := s.hasNextPage && areCards && isLong
 	share := float64(m.length) / float64(max(1, s.content.chars))
 
 	least := leastShare(m)
 	switch {
+	// What comes first is what a page is about, however long the essay below it.
+	case isUnderHeadline && m.mostly(m.priced) && (isLong || !s.hasOneSubject):
+		least = 0.02
+	case isUnderHeadline && areCards && m.size > 3 && !s.hasOneSubject:
+		least = 0.06
+	case isUnderHeadline && areCards && isLong && !isPaged:
+		least = 0.15
 	case isPaged:
-		least /= 2
-	case isUnderHeadline && areCards && (m.size > 3 || m.mostly(m.priced)) &&
-		(!s.hasOneSubject || m.mostly(m.priced) && m.size >= manyRecords):
 		least /= 2
 	case s.hasOneSubject && followsSubject && areCards:
 		least = 0.85
@@ -53,7 +58,7 @@ func (s *survey) judge(l *list, g *group, m makeup) {
 	}
 	l.canBeMain = g.place == inContent && share > least
 	// A wrapper may be called after the filters or the sidebar that it also holds.
-	isMisnamed := isUnderHeadline && areCards && m.size >= manyRecords && !s.hasOneSubject && share > 2
+	isMisnamed := isUnderHeadline && areCards && isLong && !s.hasOneSubject && share > 2
 	if g.place == besideContent && isMisnamed {
 		l.canBeMain = true
 	} else if g.place == besideContent {
@@ -63,7 +68,7 @@ func (s *survey) judge(l *list, g *group, m makeup) {
 	if s.isThread {
 		l.score *= math.Sqrt(min(share, 1))
 	}
-	isSmall := share < 0.3 && !m.mostly(m.priced) || s.hasOneSubject && share < 0.75
+	isSmall := share < 0.3 && (m.size < 4 || !m.mostly(m.priced)) || s.hasOneSubject && share < 0.75
 	endsAboveHeadline := s.hasHeadline && g.members[len(g.members)-1].before.chars < start.chars
 	holdsSubject := m.longest > shortestSubject && 3*m.longest > m.length
 	l.mayBeAside = l.canBeMain && !isPaged && !s.isThread &&
