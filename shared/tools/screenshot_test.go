@@ -58,7 +58,8 @@ func TestReadingInTheBrowser(t *testing.T) {
 		})
 	}
 	t.Run("what never appears", func(t *testing.T) {
-		read(t, "/tall", `,"wait_for":"Sold out","timeout_ms":8000`).Fails("not_found", "reason", "no_match").Says(`wait_for "Sold out"`, "Tall")
+		t.Parallel()
+		read(t, "/tall", `,"wait_for":"Sold out"`).Fails("not_found", "reason", "no_match").Says(`wait_for "Sold out"`, "Tall")
 	})
 	for page, want := range map[string]string{
 		"shadow": "# RENDERED", "shell-name": "# RENDERED", "shell-slow": "# RENDERED", "private-script": "kept from loading", "soft-check": "TARGET",

@@ -24,6 +24,8 @@ type frame struct {
 	parent *frame        // nil for the main frame
 	index  int           // in the parent's list of frames
 	limit  time.Duration // for each call to an inner frame
+	// isInSight is set if an inner frame is known to be in the viewport.
+	isInSight bool
 }
 
 func (f *frame) enter(ctx context.Context) error {

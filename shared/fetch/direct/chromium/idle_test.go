@@ -73,6 +73,7 @@ func TestAnIdlePageIsSilentAndHoldsNoSlot(t *testing.T) {
 		"/": html(strings.Repeat("Words. ", 50) + `<p id=out></p><input id=q aria-label=Name><button onclick="socket.send('echoed')">Go</button><script>
 			const socket = new WebSocket("wss://" + location.host + "/socket");
 			socket.onmessage = (e) => out.append(e.data);
+			socket.onopen = () => fetch("/ping").then(() => document.body.append(" connected"));
 			q.onblur = document.onvisibilitychange = () => q.value != "done" && out.append("disturbed");
 			setInterval(() => fetch("/ping"), 20);
 			navigator.serviceWorker.register("/worker.js")</script>`),
@@ -85,7 +86,7 @@ func TestAnIdlePageIsSilentAndHoldsNoSlot(t *testing.T) {
 	})
 	b := ownBrowser(t, Config{MaxPages: 1}, sharedBrowser(t).options...)
 	req := inSession(t, Request{Route: route, Order: Order{URL: server.URL}})
-	req.Steps = steps("type", "Name", "a")
+	req.Steps = steps("wait", "connected", "", "type", "Name", "a")
 	restless := pastRestless
 	restless.unfinished = moment
 	page := restless.mustRender(t, b, req)

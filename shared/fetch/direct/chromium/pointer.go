@@ -53,7 +53,7 @@ func (m match) aim(ctx context.Context, isHover bool) (aim, error) {
 
 // awaitPaint returns once the frame has been drawn again.
 func (f *frame) awaitPaint(ctx context.Context) error {
-	if err := f.do(ctx, "expectPaint"); err != nil {
+	if err := f.do(ctx, "expectPaint", f.isInSight); err != nil {
 		return err
 	}
 	for {

@@ -76,7 +76,7 @@ func TestFramesAreReadInPlace(t *testing.T) {
 
 func TestAFrameThatHangsIsLeftOutWithANote(t *testing.T) {
 	t.Parallel()
-	req := withOtherSite(t, html(`<p>one</p><iframe src=http://other.test/></iframe><script>onmessage = () => document.body.append("two")</script>`),
+	req := withOtherSite(t, html(`<p>one</p><script>onmessage = () => document.body.append("two")</script><iframe src=http://other.test/></iframe>`),
 		html(`<script>parent.postMessage(0, "*"); setTimeout(() => { for (;;); })</script>`))
 	req.WaitFor = "two"
 	page := hasty.mustRender(t, sharedBrowser(t), req)

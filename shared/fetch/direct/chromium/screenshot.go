@@ -181,6 +181,8 @@ func (m match) awaitRemoteFrames(ctx context.Context) {
 	var waits sync.WaitGroup
 	for _, f := range m.frames {
 		if f.isRemote() {
+			corner, err := f.toWindow(ctx, aim{X: 1, Y: 1})
+			f.isInSight = err == nil && corner.Obstacle == ""
 			waits.Go(func() { _ = f.awaitPaint(ctx) }) // One that fails is pictured as it is.
 		}
 	}

@@ -55,6 +55,8 @@ func waitingTime(load loadState, dom domState) time.Duration {
 // settled is the waiting rule.
 func (l limits) settled(load loadState, dom domState, outOfTime bool) bool {
 	age := waitingTime(load, dom)
+	// An answer that was waited for gets its moment to be drawn, however late it came.
+	isJustAnswered := time.Since(load.lastActivity) < quietFor
 	switch {
 	case load.navigating:
 		return false
@@ -64,18 +66,20 @@ func (l limits) settled(load loadState, dom domState, outOfTime bool) bool {
 		return false
 	case outOfTime, age >= l.placeholder:
 		return true
-	case isStillLoading(load, dom):
+	case isStillLoading(load, dom), isJustAnswered && dom.Placeholder:
 		return false
 	case age >= l.unfinished:
 		return true
 	case dom.Parsing, load.busy && dom.Sparse, load.awaitsAnswer():
+		return false
+	case isJustAnswered && (dom.Sparse || load.stepped.After(load.received)):
 		return false
 	case age >= l.neverIdle:
 		return true
 	case !dom.Loaded, load.busy, dom.RefreshDue, dom.TimerDue:
 		return false
 	}
-	return min(millis(dom.QuietMillis), time.Since(load.lastActivity)) >= quietFor
+	return millis(dom.QuietMillis) >= quietFor && !isJustAnswered
 }
 
 // isStillLoading is true of a placeholder that something may yet fill. A short page with nothing under way is complete.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"foura-mcp/shared/fetch"
@@ -95,10 +96,26 @@ func TestWaitingRule(t *testing.T) {
 	}
 }
 
+func TestALateAnswerGetsItsMomentToBeDrawn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		load := loadState{document: document{received: time.Now().Add(-time.Second)}, stepped: time.Now()}
+		dom := domState{Loaded: true, QuietMillis: 9000, ReadyMillis: 9000}
+		time.Sleep(defaultLimits.neverIdle)
+		if load.lastActivity = time.Now(); defaultLimits.settled(load, dom, false) {
+			t.Error("the page was read as the answer came")
+		}
+		if time.Sleep(quietFor); !defaultLimits.settled(load, dom, false) {
+			t.Error("the page was not read after that")
+		}
+	})
+}
+
 func TestAScriptThatHoldsUpThePageIsNoted(t *testing.T) {
 	t.Parallel()
 	req := request(t, site{"/": html(strings.Repeat("Some words. ", 30) + `<script src=/hang></script>The end.`), "/hang": hang})
-	wantNote(t, hasty.mustRender(t, sharedBrowser(t), req), noteHeldUp)
+	awaitsBody := hasty
+	awaitsBody.stalled = patience
+	wantNote(t, awaitsBody.mustRender(t, sharedBrowser(t), req), noteHeldUp)
 }
 
 func TestAStalledBody(t *testing.T) {

@@ -143,6 +143,8 @@ func disabledFeatures() []string {
 		"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "HttpsFirstModeIncognito", "Prerender2",
 		// This would cut a session's sockets whenever its page is frozen.
 		"DisconnectWebSocketOnBFCache",
+		// This builds a page's frame and compositor anew for each document of one site.
+		"RenderDocument",
 		// The spare tab does its job.
 		"SpareRendererForSitePerProcess",
 		// These start renderers for a toolbar that nobody sees, in every window.

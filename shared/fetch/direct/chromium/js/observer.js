@@ -12,7 +12,8 @@ function noteMutation() {
 
 // expectPaint keeps the document from counting as at rest until it has been drawn again.
 // Scroll handlers and intersection observers run only then.
-function expectPaint() {
+function expectPaint(isInSight) {
+  state.paintLimit = isSureToPaint(isInSight) ? 5000 : 500;
   const asked = (state.paintAsked = performance.now());
   // Chromium holds back messages and timers from an input until the next paint. This timer runs after those.
   requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(() => {
@@ -21,12 +22,9 @@ function expectPaint() {
 }
 
 // isSureToPaint is false of what may be out of sight and so never drawn, and of a sandbox that runs no timers.
-const isSureToPaint = () => window === top && !read("hidden") && ask("runsscripts");
+const isSureToPaint = (isInSight) => (isInSight || window === top) && !read("hidden") && ask("runsscripts");
 
-function isPaintDue() {
-  const maxWaitMillis = isSureToPaint() ? 5000 : 500;
-  return performance.now() - state.paintAsked < maxWaitMillis;
-}
+const isPaintDue = () => performance.now() - state.paintAsked < state.paintLimit;
 
 function noteLoad() {
   noteChange();
@@ -39,6 +37,8 @@ function watchChanges(root) {
     state.mutations = new MutationObserver(noteMutation);
     performance.addEventListener("shadowattached", noteMutation);
     addEventListener("load", noteLoad);
+    // Chromium tells Go of a navigation only some time after a script has begun it.
+    navigation.addEventListener("navigate", ({ destination }) => destination.sameDocument || noteLoad());
     if (read("readyState") === "complete") noteLoad();
   }
   if (state.watched.has(root)) return;

@@ -1,7 +1,7 @@
 // Runs in the page's own world. A new window loads before Go can attach to it, and its response and
 // its dialogs would be missed. So it is opened empty, and gets its address once it is watched.
 (() => {
-  const maxWaitMillis = 3000;
+  const maxWaitMillis = 10000;
   const later = setTimeout.bind(window);
   const withoutOpener = /\bno(opener|referrer)\b(=\w*)?/gi;
 
