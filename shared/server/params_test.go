@@ -34,23 +34,24 @@ func TestACallWaitsForMemoryUntilItsOwnDeadline(t *testing.T) {
 	text := strings.Repeat("<p>A long page.</p>", 100_000)
 	page := harness.Page(200, "text/html", text)
 	for _, backend := range []string{"foura", "direct"} {
-		s := harness.Start(t, harness.Options{Site: page, Env: map[string]string{"FOURA_MCP_BACKEND": backend, "FOURA_MCP_MEMORY_MB": "128"}})
-		// On a busy machine, the mock could take the whole deadline to spell the page out as bytes.
-		s.API.Script(harness.Page(200, "application/json", `{"status":200,"data":"`+text+`"}`))
-		// One call fills the budget, and another overdraws it.
-		var releases []func()
-		for _, bytes := range []int{24 << 20, 1 << 30} {
-			ctx, arena := s.App.Budget.NewArena(t.Context())
-			_ = arena.Reserve(ctx, bytes)
-			releases = append(releases, arena.Release)
-		}
-		call := harness.ToolCall(1, "foura_read", harness.Target("foura_read", harness.Site, `"timeout_ms":1000,`))
-		batch := []byte(s.Post("[" + call + "," + call + "]").Body)
-		for _, i := range []string{"0", "1"} {
-			harness.CheckResult(t, "foura_read", []byte(harness.Lookup(batch, i+".result"))).Fails("at_capacity", "source", "server", "retryable", "true")
-		}
-		time.AfterFunc(100*time.Millisecond, releases[1])
-		s.Call("foura_read", harness.Target("foura_read", harness.Site)).OK()
-		releases[0]()
+		env := map[string]string{"FOURA_MCP_BACKEND": backend, "FOURA_MCP_MEMORY_MB": "128"}
+		harness.OnFakeClock(t, harness.Options{Site: page, Env: env}, func(t *testing.T, s *harness.Server) {
+			s.API.Script(harness.Page(200, "application/json", `{"status":200,"data":"`+text+`"}`))
+			// One call fills the budget, and another overdraws it.
+			var releases []func()
+			for _, bytes := range []int{24 << 20, 1 << 30} {
+				ctx, arena := s.App.Budget.NewArena(t.Context())
+				_ = arena.Reserve(ctx, bytes)
+				releases = append(releases, arena.Release)
+			}
+			call := harness.ToolCall(1, "foura_read", harness.Target("foura_read", harness.Site, `"timeout_ms":1000,`))
+			batch := []byte(s.Post("[" + call + "," + call + "]").Body)
+			for _, i := range []string{"0", "1"} {
+				harness.CheckResult(t, "foura_read", []byte(harness.Lookup(batch, i+".result"))).Fails("at_capacity", "source", "server", "retryable", "true")
+			}
+			time.AfterFunc(100*time.Millisecond, releases[1])
+			s.Call("foura_read", harness.Target("foura_read", harness.Site)).OK()
+			releases[0]()
+		})
 	}
 }

@@ -171,14 +171,16 @@ func TestAPostIsRetryableOnlyIfTheTargetCannotHaveSeenIt(t *testing.T) {
 }
 
 func TestACallEndsAtItsOwnDeadlineAndCancelsTheAPIRequest(t *testing.T) {
-	s := harness.Start(t, harness.Options{})
-	cancelled := make(chan struct{})
-	s.API.Script(func(_ http.ResponseWriter, r *http.Request) {
-		<-r.Context().Done()
-		close(cancelled)
+	harness.OnFakeClock(t, harness.Options{}, func(_ *testing.T, s *harness.Server) {
+		cancelled := make(chan struct{})
+		s.API.Script(func(_ http.ResponseWriter, r *http.Request) {
+			<-r.Context().Done()
+			close(cancelled)
+		})
+		s.Call("foura_single", `{"url":%q,"timeout_ms":1}`, page).
+			Fails("upstream_error", "reason", "timeout", "source", "server")
+		<-cancelled
 	})
-	s.Call("foura_single", `{"url":%q,"timeout_ms":1}`, page).Fails("upstream_error", "reason", "timeout", "source", "server")
-	<-cancelled
 }
 
 // Whatever the API says, the caller gets a result that fits the schema and the contract.

@@ -86,9 +86,7 @@ func TestAMetaRefreshIsFollowedWithinTheLimitAndTheGuard(t *testing.T) {
 func TestAnEarlierStepsPageIsShownAndStoredWhenTheLastStepNeverAnswers(t *testing.T) {
 	shell := `<title>App</title><div id="root">Loading…</div><script src="/app.js"></script>`
 	for status, body := range map[int]string{200: shell, 403: "<p>Members only, sorry</p>"} {
-		t.Run(fmt.Sprint(status), func(t *testing.T) {
-			t.Parallel()
-			s := harness.Start(t, harness.Options{})
+		harness.OnFakeClock(t, harness.Options{}, func(_ *testing.T, s *harness.Server) {
 			s.API.Script(func(w http.ResponseWriter, r *http.Request) {
 				if !strings.Contains(r.URL.Path, "single") {
 					<-r.Context().Done()

@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
+	"time"
 
 	"foura-mcp/test/harness"
 )
@@ -64,27 +64,29 @@ func TestPagesShareMaxCharsAndEachReadsOnExactly(t *testing.T) {
 func TestPagesAreReadAtOnceAndAFailureCostsNoOther(t *testing.T) {
 	const together = 17
 	site := http.NewServeMux()
-	var arrived sync.WaitGroup
 	site.HandleFunc("/fine/", func(w http.ResponseWriter, r *http.Request) {
-		arrived.Done()
-		arrived.Wait()
+		time.Sleep(2 * time.Second) // The call has no time for one after another.
 		harness.Page(200, "text/html", manual)(w, r)
 	})
 	site.HandleFunc("/slow", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	onEachBackend(t, site, func(t *testing.T, s *harness.Server) {
-		arrived.Add(together)
-		urls := []string{harness.Site + "/slow", "http://private.test/", harness.Site + "/missing"}
-		for i := range together {
-			urls = append(urls, harness.Site+"/fine/"+strconv.Itoa(i))
-		}
-		result := s.Call("foura_read", `{"urls":%s,"query":"weight of a sack","timeout_ms":3000}`, list(urls)).OK().Says("3 of 20 pages could not be read", "Error not_found")
-		for i, got := range resultsOf(t, result) {
-			code := append([]string{"upstream_error", "ssrf_blocked", "not_found"}, make([]string, together)...)[i]
-			if got.URL != urls[i] || got.Code != code || (got.Error == "") != (code == "") || code == "" && !strings.Contains(got.Data, "127 kilograms") {
-				t.Errorf("entry %d is %+v", i, got)
+	urls := []string{harness.Site + "/slow", "http://private.test/", harness.Site + "/missing"}
+	for i := range together {
+		urls = append(urls, harness.Site+"/fine/"+strconv.Itoa(i))
+	}
+	codes := append([]string{"upstream_error", "ssrf_blocked", "not_found"}, make([]string, together)...)
+	for _, backend := range []string{"foura", "direct"} {
+		options := harness.Options{Site: site, Env: map[string]string{"FOURA_MCP_BACKEND": backend}}
+		harness.OnFakeClock(t, options, func(t *testing.T, s *harness.Server) {
+			result := s.Call("foura_read", `{"urls":%s,"query":"weight of a sack","timeout_ms":3000}`, list(urls)).
+				OK().Says("3 of 20 pages could not be read", "Error not_found")
+			for i, got := range resultsOf(t, result) {
+				if got.URL != urls[i] || got.Code != codes[i] || (got.Error == "") != (codes[i] == "") ||
+					codes[i] == "" && !strings.Contains(got.Data, "127 kilograms") {
+					t.Errorf("on %s, entry %d is %+v", backend, i, got)
+				}
 			}
-		}
-	})
+		})
+	}
 }
 
 func TestACallThatGetsNoPageIsAFailure(t *testing.T) {

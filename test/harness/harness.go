@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 
 	"foura-mcp/shared/app"
 	"foura-mcp/shared/base/calllog"
@@ -60,22 +61,47 @@ type Server struct {
 // Start runs a server until the test ends.
 func Start(t testing.TB, options Options) *Server {
 	t.Helper()
-	s := &Server{API: mockapi.Start(t, options.Site), Log: new(Buffer)}
-	env := map[string]string{"FOURA_API_BASE": s.API.Base, "FOURA_API_KEY": mockapi.Key,
+	s := newServer(t, options, mockapi.Start(t, options.Site), Network(t, options.Site))
+	server := httptest.NewServer(s.App)
+	t.Cleanup(server.Close)
+	s.Client = NewClient(t, server.URL+"/mcp")
+	return s
+}
+
+// OnFakeClock runs a test in a bubble of testing/synctest, with the server, the API and the site all in memory.
+// A timeout then runs out at once, and only when nothing else is left to do, however slow the machine is.
+func OnFakeClock(t *testing.T, options Options, test func(t *testing.T, s *Server)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		const apiAddress = "127.0.0.1:2"
+		api := mockapi.New("http://"+apiAddress, options.Site)
+		toAPI, toSite := ServePipes(t, api), ServePipes(t, options.Site)
+		dial := func(ctx context.Context, network, address string) (net.Conn, error) {
+			if address == apiAddress {
+				return toAPI.Dial(ctx, network, address)
+			}
+			return toSite.Dial(ctx, network, address)
+		}
+		s := newServer(t, options, api, netguard.Config{Resolve: resolve, Dial: dial})
+		s.Client = NewClient(t, "http://localhost/mcp")
+		s.HTTP = &http.Transport{DialContext: ServePipes(t, s.App).Dial}
+		test(t, s)
+	})
+}
+
+func newServer(t testing.TB, options Options, api *mockapi.API, network netguard.Config) *Server {
+	t.Helper()
+	s := &Server{API: api, Log: new(Buffer)}
+	env := map[string]string{"FOURA_API_BASE": api.Base, "FOURA_API_KEY": mockapi.Key,
 		"FOURA_MCP_TOKENS": "tester:" + Token + ",other:" + OtherToken, "FOURA_MCP_PAYLOADS_DIR": t.TempDir()}
 	maps.Copy(env, options.Env)
 	var err error
 	s.App, err = app.New(app.Config{Getenv: func(name string) string { return env[name] }, Log: calllog.NewText(s.Log),
-		Freezes: options.Freezes, Limit: options.Limit, AWS: options.AWS, Roots: options.Roots, Network: Network(t, options.Site)})
+		Freezes: options.Freezes, Limit: options.Limit, AWS: options.AWS, Roots: options.Roots, Network: network})
 	if err != nil {
 		t.Fatal(err)
 	}
-	server := httptest.NewServer(s.App)
-	t.Cleanup(func() {
-		server.Close()
-		s.App.Close()
-	})
-	s.Client = NewClient(t, server.URL+"/mcp")
+	t.Cleanup(s.App.Close)
 	return s
 }
 
@@ -97,21 +123,8 @@ func Network(t testing.TB, site http.Handler) netguard.Config {
 
 // NetworkTo is Network for a site that is already listening at a loopback address.
 func NetworkTo(t testing.TB, target string) netguard.Config {
-	public, private := netip.MustParseAddr(PublicIP), netip.MustParseAddr("10.0.0.7")
 	return netguard.Config{
-		Resolve: func(_ context.Context, host string) ([]netip.Addr, error) {
-			switch {
-			case host == "private.test":
-				return []netip.Addr{private}, nil
-			case host == "mixed.test":
-				return []netip.Addr{public, private}, nil
-			case host == "flaky.test":
-				return nil, &net.DNSError{Err: "server misbehaving", IsTemporary: true}
-			case host != "missing.test" && (strings.HasSuffix(host, ".test") || host == "example.com"):
-				return []netip.Addr{public}, nil
-			}
-			return nil, &net.DNSError{Err: "no such host", IsNotFound: true}
-		},
+		Resolve: resolve,
 		Dial: func(ctx context.Context, network, address string) (net.Conn, error) {
 			switch to, err := netip.ParseAddrPort(address); {
 			case err == nil && to.Addr() == public:
@@ -123,6 +136,22 @@ func NetworkTo(t testing.TB, target string) netguard.Config {
 			return new(net.Dialer).DialContext(ctx, network, address)
 		},
 	}
+}
+
+var public, private = netip.MustParseAddr(PublicIP), netip.MustParseAddr("10.0.0.7")
+
+func resolve(_ context.Context, host string) ([]netip.Addr, error) {
+	switch {
+	case host == "private.test":
+		return []netip.Addr{private}, nil
+	case host == "mixed.test":
+		return []netip.Addr{public, private}, nil
+	case host == "flaky.test":
+		return nil, &net.DNSError{Err: "server misbehaving", IsTemporary: true}
+	case host != "missing.test" && (strings.HasSuffix(host, ".test") || host == "example.com"):
+		return []netip.Addr{public}, nil
+	}
+	return nil, &net.DNSError{Err: "no such host", IsNotFound: true}
 }
 
 // A Buffer collects output from many goroutines.

@@ -115,7 +115,7 @@ func TestHTMLThatNeverEndsGivesWhatHasArrived(t *testing.T) {
 		io.Writer
 		Flush() error
 	}
-	s := withSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	site := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		coding := r.FormValue("coding")
 		w.Header().Set("Content-Type", r.FormValue("type"))
 		w.Header().Set("Content-Encoding", coding)
@@ -130,14 +130,15 @@ func TestHTMLThatNeverEndsGivesWhatHasArrived(t *testing.T) {
 		}
 		_ = http.NewResponseController(w).Flush()
 		<-r.Context().Done()
-	}))
-	for _, coding := range []string{"identity", "gzip", "br", "zstd"} {
-		t.Run(coding, func(t *testing.T) {
-			t.Parallel()
+	})
+	onFakeClock(t, site, nil, func(s *harness.Server) {
+		for _, coding := range []string{"identity", "gzip", "br", "zstd"} {
 			for _, tool := range []string{"foura_read", "foura_single"} {
-				s.For(t).Call(tool, `{"url":"%s/?type=text/html&coding=%s","timeout_ms":700}`, harness.Site, coding).OK().Says("Mühle Mühle", "never finished arriving")
+				s.Call(tool, `{"url":"%s/?type=text/html&coding=%s","timeout_ms":700}`, harness.Site, coding).
+					OK().Says("Mühle Mühle", "never finished arriving")
 			}
-		})
-	}
-	s.Call("foura_single", `{"url":"%s/?type=application/json","timeout_ms":300}`, harness.Site).Fails("upstream_error", "reason", "timeout")
+		}
+		s.Call("foura_single", `{"url":"%s/?type=application/json","timeout_ms":300}`, harness.Site).
+			Fails("upstream_error", "reason", "timeout")
+	})
 }

@@ -107,10 +107,12 @@ func TestIgnoreProxiesTakesURLsAndCountriesAreStrict(t *testing.T) {
 }
 
 func TestTheWholeRotationHasATimeout(t *testing.T) {
-	site := harness.Serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
-	proxy := proxies.SOCKS(t, proxies.Options{})
-	withProxies(t, nil, proxy, proxy, proxy).Call("foura_proxy", `{"request":{"url":%q},"timeout_ms":200}`, site).
-		Fails("upstream_error", "reason", "timeout", "attemptReport.total", "1")
+	silentProxy := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	three := env{"FOURA_MCP_PROXIES": "http://a.test:3128,http://b.test:3128,http://c.test:3128"}
+	onFakeClock(t, silentProxy, three, func(s *harness.Server) {
+		s.Call("foura_proxy", `{"request":{"url":%q},"timeout_ms":200}`, harness.Site).
+			Fails("upstream_error", "reason", "timeout", "attemptReport.total", "1")
+	})
 }
 
 func TestAPostThatMayHaveArrivedIsNeverSentAgain(t *testing.T) {

@@ -23,11 +23,20 @@ import (
 
 type env = map[string]string
 
-func start(t *testing.T, options harness.Options) *harness.Server {
+func onEngine(options harness.Options) harness.Options {
 	given := options.Env
 	options.Env = env{"FOURA_MCP_BACKEND": "direct", "FOURA_API_KEY": ""}
 	maps.Copy(options.Env, given)
-	return harness.Start(t, options)
+	return options
+}
+
+func start(t *testing.T, options harness.Options) *harness.Server {
+	return harness.Start(t, onEngine(options))
+}
+
+func onFakeClock(t *testing.T, site http.Handler, variables env, test func(*harness.Server)) {
+	options := onEngine(harness.Options{Site: site, Env: variables})
+	harness.OnFakeClock(t, options, func(_ *testing.T, s *harness.Server) { test(s) })
 }
 
 func withSite(t *testing.T, site http.Handler) *harness.Server {
@@ -88,19 +97,22 @@ func TestBinaryDataStaysBytes(t *testing.T) {
 }
 
 func TestEachTimeoutEndsItsOwnPhase(t *testing.T) {
-	s := withSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	site := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/stalls" {
 			fmt.Fprint(w, "the start")
 			w.(http.Flusher).Flush()
 		}
 		<-r.Context().Done()
-	}))
+	})
 	for arguments, phase := range map[string]string{
 		`"url":"http://site.test/stalls","timeout_ms":300,"accept_timeout_ms":9000`: "300 ms in all",
 		`"url":"http://site.test/silent","accept_timeout_ms":50`:                    "first byte",
 		`"url":"http://site.test/stalls","server_response_timeout_ms":50`:           "whole response",
 	} {
-		s.Call("foura_single", "{"+arguments+"}").Fails("upstream_error", "reason", "timeout", "source", "target").Says(phase)
+		onFakeClock(t, site, nil, func(s *harness.Server) {
+			s.Call("foura_single", "{"+arguments+"}").
+				Fails("upstream_error", "reason", "timeout", "source", "target").Says(phase)
+		})
 	}
 
 	silent, err := net.Listen("tcp", "127.0.0.1:0")

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -33,25 +32,18 @@ import (
 	"foura-mcp/test/harness"
 )
 
-// A peer is an HTTP server on in-memory connections. A fake clock can advance while they are idle, which it cannot with sockets.
+// A peer is an HTTP server in memory, whose answers a test scripts.
 type peer struct {
 	// requests counts those that arrived, and active those not yet answered or dropped.
 	requests, active atomic.Int64
 	handler          atomic.Pointer[http.HandlerFunc]
-	conns            chan net.Conn
-	closed           chan struct{}
-	closeOnce        sync.Once
+	pipes            *harness.Pipes
 }
 
 func startPeer(t *testing.T, handler http.HandlerFunc) *peer {
-	p := &peer{conns: make(chan net.Conn), closed: make(chan struct{})}
+	p := new(peer)
 	p.script(handler)
-	server := &http.Server{Handler: p}
-	go func() { _ = server.Serve(p) }()
-	t.Cleanup(func() {
-		p.Close()
-		server.Close()
-	})
+	p.pipes = harness.ServePipes(t, p)
 	return p
 }
 
@@ -67,33 +59,12 @@ func (p *peer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	(*p.handler.Load())(w, r)
 }
 
-func (p *peer) dial(context.Context, string, string) (net.Conn, error) {
-	if *p.handler.Load() != nil {
-		near, far := net.Pipe()
-		select {
-		case p.conns <- far:
-			return near, nil
-		case <-p.closed:
-		}
+func (p *peer) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if *p.handler.Load() == nil {
+		return nil, &net.OpError{Op: "dial", Err: net.ErrClosed}
 	}
-	return nil, &net.OpError{Op: "dial", Err: net.ErrClosed}
+	return p.pipes.Dial(ctx, network, address)
 }
-
-func (p *peer) Accept() (net.Conn, error) {
-	select {
-	case conn := <-p.conns:
-		return conn, nil
-	case <-p.closed:
-		return nil, net.ErrClosed
-	}
-}
-
-func (p *peer) Close() error {
-	p.closeOnce.Do(func() { close(p.closed) })
-	return nil
-}
-
-func (p *peer) Addr() net.Addr { return &net.TCPAddr{} }
 
 // A simulation is the real server and its peers, on a fake clock.
 type simulation struct {

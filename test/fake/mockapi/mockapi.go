@@ -49,6 +49,9 @@ type API struct {
 	requests []Request
 }
 
+// New returns a mock for the caller to serve at origin.
+func New(origin string, site http.Handler) *API { return &API{Base: origin + "/api", site: site} }
+
 // Start runs a mock on loopback until the test ends. Site may be nil if every reply is scripted.
 func Start(t testing.TB, site http.Handler) *API {
 	api := &API{site: site}

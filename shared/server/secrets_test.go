@@ -1,4 +1,4 @@
-package calllog_test
+package server_test
 
 import (
 	"net/http"
