@@ -72,14 +72,11 @@ func usedToday(t *testing.T, store state.Store) (sum meter.Day) {
 	return sum
 }
 
-// withinOnePeriod waits until at least so much of a minute or a day is left, so that a test does not straddle its end.
-func withinOnePeriod(period, needed time.Duration) {
-	if left := time.Until(time.Now().Truncate(period).Add(period)); left < needed {
+func TestMain(m *testing.M) {
+	// Usage is counted by the day, so the tests must not straddle midnight.
+	const day, needed = 24 * time.Hour, 3 * time.Minute
+	if left := time.Until(time.Now().Truncate(day).Add(day)); left < needed {
 		time.Sleep(left)
 	}
-}
-
-func TestMain(m *testing.M) {
-	withinOnePeriod(24*time.Hour, 2*time.Minute)
 	m.Run()
 }

@@ -10,6 +10,7 @@ import (
 
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/auth/policy"
+	"foura-mcp/shared/store/state"
 	"foura-mcp/test/e2e/clients/launch"
 	"foura-mcp/test/fake/localaws"
 	"foura-mcp/test/fake/mockapi"
@@ -87,21 +88,24 @@ func TestACrawlThatRunsOutReturnsWhatItHas(t *testing.T) {
 
 func TestTheRateRefusesEveryToolAtOnce(t *testing.T) {
 	provider := mocksearch.SearXNG(t)
-	s := start(t, wiki, provider.Env())
-	ana := s.member("ana", policy.Limits{Rate: 1})
-	withinOnePeriod(time.Minute, 10*time.Second)
-	ana.Call("foura_crawl", `{"url":%q,"query":"moon","max_pages":3}`, harness.Site).OK("pages_read", "3")
-	s.API.Requests()
-	for _, c := range [][2]string{{"foura_read", readSite}, {"foura_crawl", readSite}, {"foura_single", readSite}, {"foura_search", `{"query":"moon"}`},
-		{"foura_read", `{"urls":["http://a.test","http://b.test"]}`}, {"foura_read", `{}`}} {
-		wait, _ := strconv.Atoi(ana.Call(c[0], c[1]).Fails("rate_limited", "reason", "token_rate", "retryable", "true").Get("retryAfter"))
-		if wait < 1 || wait > 60 {
-			t.Errorf("%s: retry after %d s", c[0], wait)
+	env, store := provider.Env(), &state.File{Dir: t.TempDir()}
+	env["FOURA_MCP_STATE_DIR"] = store.Dir
+	// On a real clock, the minute could end between two calls.
+	harness.OnFakeClock(t, harness.Options{Site: wiki, Env: env}, func(t *testing.T, s *harness.Server) {
+		ana := s.As(addToken(t, store, auth.Person{Name: "ana", Limits: policy.Limits{Rate: 1}}))
+		ana.Call("foura_crawl", `{"url":%q,"query":"moon","max_pages":3}`, harness.Site).OK("pages_read", "3")
+		s.API.Requests()
+		for _, c := range [][2]string{{"foura_read", readSite}, {"foura_crawl", readSite}, {"foura_single", readSite}, {"foura_search", `{"query":"moon"}`},
+			{"foura_read", `{"urls":["http://a.test","http://b.test"]}`}, {"foura_read", `{}`}} {
+			wait, _ := strconv.Atoi(ana.Call(c[0], c[1]).Fails("rate_limited", "reason", "token_rate", "retryable", "true").Get("retryAfter"))
+			if wait < 1 || wait > 60 {
+				t.Errorf("%s: retry after %d s", c[0], wait)
+			}
 		}
-	}
-	if sent := len(s.API.Requests()) + len(provider.Queries()); sent != 0 || ana.Request("tools/list", "{}").Status != http.StatusOK {
-		t.Errorf("%d requests went out", sent)
-	}
+		if sent := len(s.API.Requests()) + len(provider.Queries()); sent != 0 || ana.Request("tools/list", "{}").Status != http.StatusOK {
+			t.Errorf("%d requests went out", sent)
+		}
+	})
 }
 
 func TestAReadOnlyTokenChangesNothing(t *testing.T) {

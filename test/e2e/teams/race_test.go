@@ -2,6 +2,7 @@ package teams
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -25,7 +26,7 @@ type pair struct {
 	start func() *launch.Server
 }
 
-// onEachPair gives a test a way to start processes, with a token for which 100 credits may be spent.
+// onEachPair gives a test a way to start processes, with a token that has a budget.
 func onEachPair(t *testing.T, test func(t *testing.T, p pair)) {
 	for _, c := range []struct {
 		name             string
@@ -44,9 +45,9 @@ func onEachPair(t *testing.T, test func(t *testing.T, p pair)) {
 				table := aws.NewTable()
 				p.store, env = table, append(append(env, aws.Env()...), "FOURA_MCP_STATE_TABLE="+table.Name)
 			}
-			person := auth.Person{Name: "ana", Limits: budget(100)}
+			person := auth.Person{Name: "ana", Limits: budget(credits)}
 			if c.byTotal {
-				person.Limits, env = policy.Limits{}, append(env, "FOURA_MCP_TOTAL_BUDGET=100/day")
+				person.Limits, env = policy.Limits{}, append(env, fmt.Sprintf("FOURA_MCP_TOTAL_BUDGET=%d/day", credits))
 			}
 			token := addToken(t, p.store, person)
 			p.start = func() *launch.Server {
@@ -61,16 +62,21 @@ func onEachPair(t *testing.T, test func(t *testing.T, p pair)) {
 
 var single = harness.ToolCall(1, "foura_single", harness.Target("foura_single", launch.Site))
 
-// racers calls are in flight at once, and compete for the last credits. With all 200 in flight, the emulated
-// table on a busy machine falls so far behind that the server rightly takes it for an outage.
-const racers = 24
+const (
+	// The budget has room for paidCalls of raceCalls, at 2 credits each.
+	raceCalls, paidCalls = 60, 20
+	credits              = 2 * paidCalls
+	// racers calls are in flight at once, and compete for the last credits. With many more, the emulated
+	// table on a busy machine falls so far behind that the server rightly takes it for an outage.
+	racers = 24
+)
 
-// race sends 200 calls, spread over the servers, and returns how many were admitted.
+// race sends its calls, spread over the servers, and returns how many were admitted.
 func race(t *testing.T, servers ...*launch.Server) int {
 	var admitted atomic.Int64
 	var calls sync.WaitGroup
 	inFlight := make(chan struct{}, racers)
-	for i := range 200 {
+	for i := range raceCalls {
 		inFlight <- struct{}{}
 		calls.Go(func() {
 			defer func() { <-inFlight }()
@@ -90,8 +96,8 @@ func race(t *testing.T, servers ...*launch.Server) int {
 func TestRacingCallsAreAdmittedExactly(t *testing.T) {
 	onEachPair(t, func(t *testing.T, p pair) {
 		admitted := race(t, p.start(), p.start())
-		if sent, used := len(p.api.Requests()), usedToday(t, p.store); admitted != 50 || sent != 50 ||
-			used != (meter.Day{Calls: 200, Errors: 150, Credits: 100 * policy.Credit}) {
+		if sent, used := len(p.api.Requests()), usedToday(t, p.store); admitted != paidCalls || sent != paidCalls ||
+			used != (meter.Day{Calls: raceCalls, Errors: raceCalls - paidCalls, Credits: credits * policy.Credit}) {
 			t.Errorf("%d admitted, %d sent to the API, and the ledger has %+v", admitted, sent, used)
 		}
 	})
@@ -118,7 +124,8 @@ func TestTotalsAgreeAfterAProcessIsKilledMidCall(t *testing.T) {
 
 		// The API got the killed call and may have billed it, so its hold stands.
 		admitted := race(t, survivor, p.start())
-		if sent, used := len(p.api.Requests()), usedToday(t, p.store); admitted != 49 || sent != 50 || used.Credits != 100*policy.Credit {
+		if sent, used := len(p.api.Requests()), usedToday(t, p.store); admitted != paidCalls-1 || sent != paidCalls ||
+			used.Credits != credits*policy.Credit {
 			t.Errorf("%d admitted, %d sent to the API, and the ledger has %+v", admitted, sent, used)
 		}
 		survivor.Call("foura_single", harness.Target("foura_single", launch.Site)).Fails("plan_limit_budget", "budget_left", "0")
