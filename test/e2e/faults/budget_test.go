@@ -77,44 +77,51 @@ func TestEightLargePagesFitTheLambda(t *testing.T) {
 	wantPeakUnder(t, function, 450)
 }
 
-// Pages and memory are a quarter of their real size, which makes calls wait for one another just as much.
+// padded adds a comment to a page, which takes memory to hold but next to no time to convert.
+func padded(page string, bytes int) string { return page + "<!--" + strings.Repeat("A", bytes) + "-->" }
+
+// The server has the least memory that it can be given. Each case peaks near 100 MB, and with no budget near 200.
 func TestManyLargeReadsShareTheMemory(t *testing.T) {
 	t.Parallel()
 	heavy(t)
-	const lambdaMemory, serveMemory = "FOURA_MCP_MEMORY_MB=128", "FOURA_MCP_MEMORY_MB=192"
-	// Beyond the 22 MB of an idle server, these are a quarter of 450 and 600 MB.
-	const lambdaPeak, servePeak = 128, 166
-	for name, start := range map[string]backend{"foura": onFourA, "direct": onEngine} {
-		env, url := start(t, denseTable(largeTable/4))
-		read := func(id int) string {
+	const memory, mostMB = "FOURA_MCP_MEMORY_MB=128", 150
+	table := denseTable(largeTable / 8)
+	for _, c := range []struct {
+		name    string
+		start   backend
+		padding int
+	}{{"foura", onFourA, 4_000_000}, {"direct", onEngine, 14_000_000}} {
+		env, url := c.start(t, padded(table, c.padding))
+		read := func(id int, url string) string {
 			return harness.ToolCall(id, "foura_read", harness.Target("foura_read", url, patient))
 		}
-		t.Run(name+"/a batch of 8 on Lambda", func(t *testing.T) {
-			function := forgetfulLambda(t, env, lambdaMemory)
+		t.Run(c.name+"/a batch of 8 on Lambda", func(t *testing.T) {
+			function := forgetfulLambda(t, env, memory)
 			var batch []string
 			for id := range 8 {
-				batch = append(batch, read(id))
+				batch = append(batch, read(id, url))
 			}
 			for _, answer := range answersIn(t, begin(t.Context(), t, function, "["+strings.Join(batch, ",")+"]")()) {
 				resultIn(t, "foura_read", answer).OK("title", "Prices").Says("| 0 | 0 | b | c | d |")
 			}
-			wantPeakUnder(t, function, lambdaPeak)
+			wantPeakUnder(t, function, mostMB)
 		})
-		t.Run(name+"/8 urls on Lambda", func(t *testing.T) {
-			function := forgetfulLambda(t, env, lambdaMemory)
+		t.Run(c.name+"/8 urls on Lambda", func(t *testing.T) {
+			function := forgetfulLambda(t, env, memory)
 			readEightURLs(function, url)
-			wantPeakUnder(t, function, lambdaPeak)
+			wantPeakUnder(t, function, mostMB)
 		})
-		t.Run(name+"/32 at once", func(t *testing.T) {
-			server := launch.Serve(t, append(env, serveMemory))
+		t.Run(c.name+"/32 at once", func(t *testing.T) {
+			env, url := c.start(t, table)
+			server := launch.Serve(t, append(env, memory))
 			var replies []func() []byte
 			for id := range 32 {
-				replies = append(replies, begin(t.Context(), t, server, read(id)))
+				replies = append(replies, begin(t.Context(), t, server, read(id, url)))
 			}
 			for _, reply := range replies {
 				resultIn(t, "foura_read", reply()).OK("title", "Prices")
 			}
-			wantPeakUnder(t, server, servePeak)
+			wantPeakUnder(t, server, mostMB)
 		})
 	}
 }
@@ -153,15 +160,28 @@ func TestClientsThatNeverReadHoldNextToNothing(t *testing.T) {
 	message := harness.Message(1, "resources/read", fmt.Sprintf(`{"uri":%q}`, uri))
 	stall(t, server, clients, harness.Token, len(message), message)
 
-	// This one is last in the queue, so its reply shows that none of the others still holds its memory.
-	// The server drops a stalled client after 30 s, so a reply that had to wait for that would take as long.
-	const stallLimit = 30 * time.Second
-	start := time.Now()
+	// This one is last in the queue, so the server has by then answered all the others.
 	if got := harness.Lookup([]byte(server.Post(message).Body), "result.contents.0.text"); len(got) != size {
 		t.Errorf("a client that does read got %d bytes", len(got))
 	}
-	if took := time.Since(start); took > stallLimit-time.Second {
-		t.Errorf("the reply took %v", took)
-	}
 	wantPeakUnder(t, server, 150)
+}
+
+// The server drops a stalled client after 30 s. A reply that had to wait for that client's memory would take as long.
+func TestTimingOfAReplyBehindClientsThatNeverRead(t *testing.T) {
+	const clients, size = 12, 3_000_000
+	simulate(t, []string{"serve"}, []string{"FOURA_MCP_MEMORY_MB=128"}, func(s *simulation) {
+		s.upstream.script(textReply(strings.Repeat("x", size)))
+		s.takes(0, 10*time.Second, "answering them all", func() {
+			for range clients {
+				request, _ := http.NewRequest(http.MethodPost, s.URL, strings.NewReader(patientCall(1, launch.Site)))
+				request.Header.Set("X-Api-Key", s.Token)
+				response, err := s.HTTP.RoundTrip(request)
+				if err != nil || response.ContentLength < size {
+					s.t.Fatalf("got %+v, %v", response, err)
+				}
+				defer response.Body.Close()
+			}
+		})
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"foura-mcp/test/e2e/clients/launch"
 	"foura-mcp/test/fake/mockapi"
@@ -48,6 +49,13 @@ func wantRefusal(t *testing.T, reply []byte, limit int) {
 	}
 }
 
+// wantLittleWork checks that refusals cost the server little. TestTimingOfInputPastALimit checks that they do not wait.
+func wantLittleWork(t *testing.T, server *launch.Server) {
+	if used := cpuTime(server.Process); used > 5*time.Second {
+		t.Errorf("the server used %v of CPU", used)
+	}
+}
+
 func TestRequestSize(t *testing.T) {
 	const longLine = 48 << 20
 	sized := func(size int) string {
@@ -57,7 +65,7 @@ func TestRequestSize(t *testing.T) {
 	onEach(t, func(t *testing.T, transport launch.Transport) {
 		heavy(t)
 		server := capMemory(t, transport.Start(t, launch.Env(t, startAPI(t, healthy))))
-		defer mustNotHang(t)()
+		defer wantLittleWork(t, server)
 		over := []io.Reader{strings.NewReader(sized(requestLimit + 1)), io.MultiReader(strings.NewReader(sized(requestLimit + 1)))} // The second is chunked.
 		switch transport.Name {
 		case "lambda":
@@ -98,7 +106,7 @@ func TestNesting(t *testing.T) {
 		heavy(t)
 		api := startAPI(t, reply(nestingLimit))
 		server := capMemory(t, transport.Start(t, launch.Env(t, api)))
-		defer mustNotHang(t)()
+		defer wantLittleWork(t, server)
 		server.Call("foura_single", request(nestingLimit)).OK("data", nested(nestingLimit-1))
 		for _, depth := range []int{nestingLimit + 1, 100_000} {
 			wantRefusal(t, []byte(server.Post(harness.ToolCall(1, "foura_single", request(depth))).Body), nestingLimit)
