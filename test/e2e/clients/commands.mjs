@@ -1,5 +1,7 @@
 // Runs a command many times in one process, because loading it takes far longer than a run.
 // Each line in is a JSON list of arguments, and each line out has that run's status and output.
+import { AsyncLocalStorage } from "node:async_hooks";
+import { setMaxListeners } from "node:events";
 import { createInterface } from "node:readline";
 
 const packages = new URL("node_modules/@modelcontextprotocol/", import.meta.url);
@@ -18,19 +20,24 @@ const command = {
 
 const answer = process.stdout.write.bind(process.stdout);
 
+// What a run prints after it has ended must not count as the next one's.
+const outputs = new AsyncLocalStorage();
+for (const name of ["stdout", "stderr"]) {
+  process[name].write = (text, ...rest) => {
+    const output = outputs.getStore();
+    if (output) output[name] += text;
+    rest.find((argument) => typeof argument === "function")?.();
+    return true;
+  };
+}
+setMaxListeners(0); // Each run adds some, and Node would print a warning.
+
 async function run(args) {
   const output = { stdout: "", stderr: "" };
-  for (const name of Object.keys(output)) {
-    process[name].write = (text, ...rest) => {
-      output[name] += text;
-      rest.find((argument) => typeof argument === "function")?.();
-      return true;
-    };
-  }
   process.argv.splice(2, Infinity, ...args);
   const status = await new Promise((resolve, reject) => {
     process.exit = resolve;
-    command().catch(reject);
+    outputs.run(output, command).catch(reject);
   });
   return { status, ...output };
 }

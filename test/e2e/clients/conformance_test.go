@@ -44,13 +44,13 @@ func TestConformance(t *testing.T) {
 	front := httptest.NewServer(testenv.BodyFirst(proxy))
 	t.Cleanup(front.Close)
 
-	run := loadCommand(t, "conformance")
+	conformanceCLI.start(t)
 	for era, scenarios := range conformanceScenarios {
 		for _, scenario := range scenarios {
 			t.Run(era+"/"+scenario, func(t *testing.T) {
 				results := t.TempDir()
 				// Its exit status would count the expected failures, so the checks are read instead.
-				ended, err := run("server", "--url", front.URL+address.Path, "--spec-version", era,
+				ended, err := conformanceCLI.run("server", "--url", front.URL+address.Path, "--spec-version", era,
 					"--scenario", scenario, "--timeout", "120000", "--output-dir", results)
 				if err != nil {
 					t.Fatal(err)

@@ -21,14 +21,14 @@ func inspector(t *testing.T, to endpoint, version string) requester {
 	}
 	era := map[string]string{handshakeEra: "legacy", statelessEra: "modern"}[version]
 	args = append(args, "--protocol-era", era, "--format", "json", "--connect-timeout", "0")
-	run := loadCommand(t, "inspector", "MCP_INSPECTOR_SECRET_STORE=memory") // Not the user's keychain.
+	inspectorCLI.start(t)
 
 	return func(method string, p params) (json.RawMessage, error) {
 		request := []string{"--method", method, "--tool-name", p.Name, "--tool-args-json", string(p.Arguments)}
 		if method == "tools/list" {
 			request = []string{"--method", method, "--strict"}
 		}
-		ended, err := run(slices.Concat(args, request)...)
+		ended, err := inspectorCLI.run(slices.Concat(args, request)...)
 		if err != nil {
 			return nil, err
 		}

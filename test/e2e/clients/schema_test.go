@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -21,53 +20,49 @@ const statelessVersion = "2026-07-28"
 // A specification is one version's JSON schema.
 type specification struct {
 	version string
-	schema  json.RawMessage
-	// definitions keeps each *jsonschema.Resolved by name, since resolving one reads the whole schema.
-	definitions *sync.Map
+	// schema takes an object whose members are named for the definitions that they must fit.
+	schema *jsonschema.Resolved
 }
 
 // specifications returns one for each supported version. The two from 2024 are held to that of
 // 2025-03-26, which only adds to them, since theirs is in no package.
 func specifications(t *testing.T) (all []specification) {
 	output, err := launch.Node(t, "schemas.mjs").Output()
-	var schemas map[string]json.RawMessage
+	var schemas map[string]*jsonschema.Schema
 	if err := cmp.Or(err, json.Unmarshal(output, &schemas)); err != nil {
 		t.Fatal(err)
 	}
+	resolved := map[string]*jsonschema.Resolved{}
+	for version, schema := range schemas {
+		schema.Properties = map[string]*jsonschema.Schema{}
+		schema.AdditionalProperties = &jsonschema.Schema{Not: new(jsonschema.Schema)}
+		for name := range schema.Defs {
+			schema.Properties[name] = &jsonschema.Schema{Ref: "#/$defs/" + name}
+		}
+		for name := range schema.Definitions {
+			schema.Properties[name] = &jsonschema.Schema{Ref: "#/definitions/" + name}
+		}
+		if resolved[version], err = schema.Resolve(nil); err != nil {
+			t.Fatal(err)
+		}
+		if resolved[version].Validate(map[string]any{"CallToolResult": map[string]any{}}) == nil {
+			t.Fatalf("the schema of %s takes a result with no content", version)
+		}
+	}
 	for _, version := range []string{"2024-10-07", "2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", statelessVersion} {
-		all = append(all, specification{version, schemas[max(version, "2025-03-26")], new(sync.Map)})
+		all = append(all, specification{version, resolved[max(version, "2025-03-26")]})
 	}
 	return all
-}
-
-func (s specification) resolve(definition string) (*jsonschema.Resolved, error) {
-	if resolved, ok := s.definitions.Load(definition); ok {
-		return resolved.(*jsonschema.Resolved), nil
-	}
-	var schema jsonschema.Schema
-	if err := json.Unmarshal(s.schema, &schema); err != nil {
-		return nil, err
-	}
-	schema.Ref = "#/$defs/" + definition
-	if schema.Definitions != nil {
-		schema.Ref = "#/definitions/" + definition
-	}
-	resolved, err := schema.Resolve(nil)
-	if err == nil {
-		s.definitions.Store(definition, resolved)
-	}
-	return resolved, err
 }
 
 // check validates a value against one of the specification's definitions.
 func (s specification) check(t *testing.T, definition, value string) {
 	t.Helper()
 	var instance any
-	resolved, err := s.resolve(definition)
-	if err := cmp.Or(err, json.Unmarshal([]byte(value), &instance)); err != nil {
+	if err := json.Unmarshal([]byte(value), &instance); err != nil {
 		t.Fatalf("%v: %.200s", err, value)
 	}
-	if err := resolved.Validate(instance); err != nil {
+	if err := s.schema.Validate(map[string]any{definition: instance}); err != nil {
 		t.Errorf("not a valid %s: %.300s\n%.400v", definition, value, err)
 	}
 }

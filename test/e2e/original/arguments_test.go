@@ -111,8 +111,7 @@ func (s *schema) objects(t *testing.T) []string {
 
 var answered = mockapi.Reply(200, `{"status":200}`)
 
-func TestEveryArgumentReachesTheAPIAlike(t *testing.T) {
-	p := startPair(t)
+func checkEveryArgument(t *testing.T, p *pair) {
 	var names []string
 	for _, tool := range p.theirs.tools(t) {
 		names = append(names, tool.Name)
@@ -129,8 +128,7 @@ func TestEveryArgumentReachesTheAPIAlike(t *testing.T) {
 	}
 }
 
-func TestArgumentsThatWeTreatDifferently(t *testing.T) {
-	p := startPair(t)
+func checkDifferentArguments(t *testing.T, p *pair) {
 	// These write arguments for foura_single, in canonical order as long as more sorts before "method".
 	request := func(more, method string) string { return fmt.Sprintf(`{%s"method":%q,"url":%q}`, more, method, target) }
 	get := func(more string) string { return request(more, "GET") }
@@ -169,6 +167,6 @@ func TestArgumentsThatWeTreatDifferently(t *testing.T) {
 	}
 }
 
-func TestCookiesComeBackAsTheBrowserGaveThem(t *testing.T) {
-	startPair(t).compare(t, "foura_browser", harness.Target("foura_browser", target, `"cookies":[`+cookie+`],`), answered)
+func checkCookies(t *testing.T, p *pair) {
+	p.compare(t, "foura_browser", harness.Target("foura_browser", target, `"cookies":[`+cookie+`],`), answered)
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestRefusalsByTheAPI(t *testing.T) {
+func checkRefusals(t *testing.T, p *pair) {
 	limited := func(message string, status int) string {
 		return fmt.Sprintf(`{"error":%q,"status":%d,"service":"api","retryAfter":5,`+
 			`"current":{"concurrency":5,"rpm":61},"limits":{"maxConcurrency":5,"maxRpm":60}}`, message, status)
@@ -39,10 +39,10 @@ func TestRefusalsByTheAPI(t *testing.T) {
 		scenarios = append(scenarios, scenario{name: "plan " + limit, status: 429, headers: []string{"X-FourA-Limit", "plan_limit_" + limit, "Retry-After", "3600"},
 			body: `{"error":"Used up","reason":"plan_limit_` + limit + `","retry_after_seconds":3600,"resets_at":"2027-02-01T00:00:00Z"}`})
 	}
-	run(t, true, scenarios)
+	p.run(t, true, scenarios)
 }
 
-func TestErrorsInsideA200(t *testing.T) {
+func checkErrorsInsideA200(t *testing.T, p *pair) {
 	silent := func(message, time string) string {
 		return fmt.Sprintf(`{"error":%q,"status":0,"headers":[],"data":"","total_time":%s}`, message, time)
 	}
@@ -90,5 +90,5 @@ func TestErrorsInsideA200(t *testing.T) {
 		scenarios = append(scenarios, scenario{name: fmt.Sprint("target's ", status), intended: intended,
 			body: fmt.Sprintf(`{"error":"Status rejected","status":%d}`, status)})
 	}
-	run(t, true, scenarios)
+	p.run(t, true, scenarios)
 }

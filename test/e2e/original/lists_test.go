@@ -35,8 +35,7 @@ func (p *pair) both(t *testing.T, look func(server, outcome), intended ...differ
 	checkSame(t, theirs, ours, intended...)
 }
 
-func TestPrompts(t *testing.T) {
-	p := startPair(t)
+func checkPrompts(t *testing.T, p *pair) {
 	listed := p.theirs.prompts(t)
 	p.both(t, func(s server, seen outcome) {
 		for _, prompt := range s.prompts(t) {
@@ -61,8 +60,8 @@ func TestPrompts(t *testing.T) {
 	})
 }
 
-func TestResources(t *testing.T) {
-	startPair(t).both(t, func(s server, seen outcome) {
+func checkResources(t *testing.T, p *pair) {
+	p.both(t, func(s server, seen outcome) {
 		seen["resources"] = harness.Lookup(s.ask(t, "resources/list", "{}"), "result.resources")
 		templates := s.ask(t, "resources/templates/list", "{}")
 		for _, field := range []string{"name", "uriTemplate"} {
@@ -73,13 +72,13 @@ func TestResources(t *testing.T) {
 	}, difference{missingPayload, "missing.code", "-32603", "-32002"})
 }
 
-func TestAnnotations(t *testing.T) {
+func checkAnnotations(t *testing.T, p *pair) {
 	var intended []difference
 	for _, name := range []string{single, proxy, auto} {
 		intended = append(intended, difference{readOnlyHint, name + ".readOnlyHint", "true", "false"},
 			difference{readOnlyHint, name + ".destructiveHint", "false", "true"})
 	}
-	startPair(t).both(t, func(s server, seen outcome) {
+	p.both(t, func(s server, seen outcome) {
 		for _, tool := range s.tools(t) {
 			seen.add(tool.Name, tool.Annotations)
 		}

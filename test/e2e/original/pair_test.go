@@ -22,9 +22,26 @@ type pair struct {
 	theirs, ours server
 }
 
+// One pair serves every check, since the original takes longer to start than to answer.
+func TestBesideTheOriginal(t *testing.T) {
+	p := startPair(t)
+	for _, check := range []struct {
+		name string
+		run  func(*testing.T, *pair)
+	}{
+		{"every argument reaches the API alike", checkEveryArgument},
+		{"arguments that we treat differently", checkDifferentArguments},
+		{"cookies come back as the browser gave them", checkCookies},
+		{"refusals by the API", checkRefusals}, {"errors inside a 200", checkErrorsInsideA200},
+		{"successes", checkSuccesses}, {"offload_large", checkOffloading},
+		{"prompts", checkPrompts}, {"resources", checkResources}, {"annotations", checkAnnotations},
+	} {
+		t.Run(check.name, func(t *testing.T) { check.run(t, p) })
+	}
+}
+
 func startPair(t *testing.T) *pair {
 	t.Helper()
-	t.Parallel()
 	testenv.Node(t)
 	installed, err := original.Find()
 	if err != nil {
@@ -34,7 +51,7 @@ func startPair(t *testing.T) *pair {
 	env := func() []string {
 		return []string{"FOURA_API_KEY=" + mockapi.Key, "FOURA_MCP_PAYLOADS_DIR=" + t.TempDir()}
 	}
-	theirs, err := installed.Stdio(api.Base, append(env(), testenv.NodeCache())...)
+	theirs, err := installed.Stdio(api.Base, env()...)
 	if err != nil {
 		t.Fatal(err)
 	}

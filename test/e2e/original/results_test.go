@@ -37,8 +37,7 @@ type scenario struct {
 func only(tools ...string) []string { return tools }
 
 // run also checks that the original ended as meant, so that two wrong answers cannot agree.
-func run(t *testing.T, theirsFails bool, scenarios []scenario) {
-	p := startPair(t)
+func (p *pair) run(t *testing.T, theirsFails bool, scenarios []scenario) {
 	for _, s := range scenarios {
 		if s.tools == nil {
 			s.tools = harness.FetchTools
@@ -76,7 +75,7 @@ func fullReplies(body string) map[string]string {
 	}
 }
 
-func TestSuccesses(t *testing.T) {
+func checkSuccesses(t *testing.T, p *pair) {
 	fetchers := only(single, proxy, auto)
 	scenarios := []scenario{
 		{name: "redirect", tools: fetchers, body: `{"status":302,"headers":[{"result":{"code":302},"location":"/next"}],"data":""}`},
@@ -108,11 +107,10 @@ func TestSuccesses(t *testing.T) {
 	for tool, body := range fullReplies(`{"items":[{"n":1.5}],"next":null}`) {
 		scenarios = append(scenarios, scenario{name: "parsed JSON", tools: only(tool), body: body})
 	}
-	run(t, false, scenarios)
+	p.run(t, false, scenarios)
 }
 
-func TestOffloadLarge(t *testing.T) {
-	p := startPair(t)
+func checkOffloading(t *testing.T, p *pair) {
 	offload := func(t *testing.T, tool, reply string, wantStored bool, intended ...difference) {
 		withOption := `{"offload_large":true,` + arguments(tool, "")[1:]
 		theirs := p.compare(t, tool, withOption, mockapi.Reply(200, reply), intended...)

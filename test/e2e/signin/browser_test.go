@@ -33,7 +33,7 @@ type browser struct {
 
 // newBrowser starts a Chromium that can reach nothing but loopback.
 func newBrowser(t *testing.T) browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium")),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Browser(t)),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
 		chromedp.Flag("no-proxy-server", true), chromedp.Flag("disable-component-update", true))
 	// Chromium writes outside its profile too. Its helpers may outlive it, which would fail the removal of a t.TempDir.

@@ -4,12 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -21,6 +19,7 @@ import (
 
 	"foura-mcp/test/e2e/clients/launch"
 	"foura-mcp/test/harness"
+	"foura-mcp/test/testenv"
 )
 
 // visit allows what a link asks for, and returns the address that the browser is sent back to.
@@ -127,12 +126,12 @@ func TestGoSDK(t *testing.T) {
 }
 
 func freePort(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	address, err := testenv.FreeAddress()
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+	_, port, _ := strings.Cut(address, ":")
+	return port
 }
 
 func TestMCPRemote(t *testing.T) {

@@ -3,6 +3,7 @@ package signin
 
 import (
 	"bytes"
+	"flag"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -27,6 +28,11 @@ import (
 )
 
 const pageText = "The page that was stored before the refresh."
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "4") // One test only waits.
+	m.Run()
+}
 
 // A deployment is a server with sign-in on, as its operator and its users see it.
 type deployment struct {

@@ -13,7 +13,7 @@ import (
 	"foura-mcp/test/harness"
 )
 
-// A program is a running Node program, which is stopped when the test ends.
+// A program is a running Node program, which must end once its input does.
 type program struct {
 	*exec.Cmd
 	t      *testing.T
@@ -33,7 +33,10 @@ func startNode(t *testing.T, args ...string) *program {
 	}
 	p.in, p.out = in, bufio.NewScanner(io.TeeReader(out, p.output))
 	t.Cleanup(func() {
-		_ = p.Process.Kill()
+		// Node saves its compiled modules only if it ends by itself.
+		if in.Close(); t.Failed() {
+			_ = p.Process.Kill()
+		}
 		_ = p.Wait() // Its output is what counts.
 		if t.Failed() {
 			t.Logf("%s printed:\n%s", args[0], p.output)

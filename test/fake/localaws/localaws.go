@@ -30,6 +30,9 @@ const Region = "us-east-1"
 // The emulator's state is global, so tests share one and keep apart by prefix and bucket.
 var emulator = sync.OnceValue(kumo.NewServer)
 
+// admin bypasses faults and counts.
+var admin = sync.OnceValue(func() *awsclient.Clients { return clientsFor(emulator().URL) })
+
 // AWS is one test's view of the emulator.
 type AWS struct {
 	URL string
@@ -44,14 +47,12 @@ type AWS struct {
 
 	t     testing.TB
 	fault atomic.Pointer[http.HandlerFunc]
-	// admin bypasses faults and counts.
-	admin *awsclient.Clients
 }
 
 // Start returns an endpoint that lasts as long as the test.
 func Start(t testing.TB) *AWS {
 	t.Helper()
-	a := &AWS{t: t, Prefix: "/foura-mcp/" + uniqueName(), admin: clientsFor(emulator().URL)}
+	a := &AWS{t: t, Prefix: "/foura-mcp/" + uniqueName()}
 	target, err := url.Parse(emulator().URL)
 	if err != nil {
 		t.Fatal(err)
@@ -98,7 +99,7 @@ func (a *AWS) Fail(fault http.HandlerFunc) { a.fault.Store(&fault) }
 // Set stores a parameter under Prefix.
 func (a *AWS) Set(name, value string) {
 	a.t.Helper()
-	client, err := a.admin.SSM()
+	client, err := admin().SSM()
 	if err == nil {
 		_, err = client.PutParameter(a.t.Context(), &ssm.PutParameterInput{
 			Name: new(a.Prefix + "/" + name), Value: &value, Type: types.ParameterTypeSecureString, Overwrite: new(true)})
@@ -111,7 +112,7 @@ func (a *AWS) Set(name, value string) {
 // Get returns a parameter under Prefix, or "" if there is none.
 func (a *AWS) Get(name string) string {
 	a.t.Helper()
-	values, err := a.admin.Parameters(a.t.Context(), []string{a.Prefix + "/" + name})
+	values, err := admin().Parameters(a.t.Context(), []string{a.Prefix + "/" + name})
 	if err != nil {
 		a.t.Fatal(err)
 	}
@@ -122,7 +123,7 @@ func (a *AWS) Get(name string) string {
 func (a *AWS) NewBucket() string {
 	a.t.Helper()
 	name := uniqueName()
-	client, err := a.admin.S3()
+	client, err := admin().S3()
 	if err == nil {
 		_, err = client.CreateBucket(a.t.Context(), &s3.CreateBucketInput{Bucket: &name})
 	}

@@ -21,7 +21,7 @@ func IsForTable(r *http.Request) bool {
 func (a *AWS) NewTable() state.Table {
 	a.t.Helper()
 	name := "foura-mcp-" + path.Base(a.Prefix)
-	client, err := a.admin.DynamoDB()
+	client, err := admin().DynamoDB()
 	if err == nil {
 		_, err = client.CreateTable(a.t.Context(), &dynamodb.CreateTableInput{TableName: &name, BillingMode: types.BillingModePayPerRequest,
 			AttributeDefinitions: []types.AttributeDefinition{
