@@ -7,7 +7,8 @@ FLAGS := -trimpath -buildvcs=false -ldflags='-s -w'
 BUILD := CGO_ENABLED=0 go build $(FLAGS)
 BUILD_LAMBDA := GOOS=linux GOARCH=arm64 $(BUILD) -tags lambda.norpc
 TEST_PROGRAMS := $(CURDIR)/bin/test/programs
-TEST := TEST_PROGRAMS="$(TEST_PROGRAMS)" go test -json -timeout 20m
+# `make lint` runs vet.
+TEST := TEST_PROGRAMS="$(TEST_PROGRAMS)" go test -vet=off -json -timeout 20m
 EMULATOR := github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@v0.0.0-20261030222936-bef5c4ba774d
 EVENT ?= events/call-read.json
 FUZZTIME ?= 30s
