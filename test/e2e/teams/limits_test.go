@@ -24,7 +24,7 @@ func TestASpentBudgetRefusesButStoredPagesCanBeRead(t *testing.T) {
 	s := start(t, harness.Page(http.StatusOK, "text/plain", strings.Repeat("tide ", 100)), nil)
 	ana := s.member("ana", budget(5))
 	stored := ana.Call("foura_read", `{"url":%q,"max_chars":50}`, harness.Site).OK("budget_left", "3").Says("budget left 3 credits").Get("offloaded_resource_uri")
-	ana.Call("foura_auto", readSite).Fails("plan_limit_budget", "budget_left", "3").Says("has 3 left", "must reserve 160", "foura_read")
+	ana.Call("foura_auto", readSite).Fails("plan_limit_budget", "budget_left", "3").Says("has 3 left", "must reserve 160", "A plain fetch")
 	ana.Call("foura_single", readSite).OK("budget_left", "1")
 	ana.Call("foura_read", readSite).Fails("plan_limit_budget", "retryable", "false", "reason", "token_budget",
 		"resets_at", policy.Month.End(time.Now()).Format(time.RFC3339))
