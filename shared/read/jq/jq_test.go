@@ -14,6 +14,11 @@ import (
 	"foura-mcp/shared/toolerr"
 )
 
+func TestMain(m *testing.M) {
+	timeLimit = 2 * time.Minute // On a busy machine, a program could reach the real one before the limit that is tested.
+	m.Run()
+}
+
 func inputOf(t *testing.T, text string) Input {
 	t.Helper()
 	document, err := jsondoc.Parse([]byte(text))

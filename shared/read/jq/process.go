@@ -17,9 +17,10 @@ import (
 	"foura-mcp/shared/toolerr"
 )
 
+// timeLimit leaves half a second of five for the rest of the call. Only tests change it.
+var timeLimit = 4500 * time.Millisecond
+
 const (
-	// timeLimit leaves half a second of five for the rest of the call.
-	timeLimit = 4500 * time.Millisecond
 	// A worker first gets leastMemory and memoryFactor times its input, which is enough for nearly every program.
 	leastMemory, memoryFactor = 24 << 20, 12
 	// The output may have leastOutput bytes and twice as many as the input, up to mostOutput.
