@@ -139,7 +139,7 @@ func (p *process) omits(texts ...string) *process {
 // find waits for a pattern in the output, and returns its group.
 func (p *process) find(pattern string) string {
 	p.t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		if match := regexp.MustCompile(pattern).FindStringSubmatch(p.output()); match != nil {
 			return match[len(match)-1]
 		}

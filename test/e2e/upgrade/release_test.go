@@ -49,8 +49,9 @@ func buildRelease(t *testing.T, commit string) string {
 	archive := filepath.Join(source, "source.tar")
 	run(t, root, nil, git, "archive", "--output", archive, commit)
 	run(t, source, nil, testenv.Program(t, "tar"), "-xf", archive)
+	// Built as `make build` is, it shares the libraries in Go's cache, and is found there itself from any folder.
 	// Optimising would only make the build slower.
-	run(t, source, nil, "go", "build", "-buildvcs=false", "-gcflags=foura-mcp/...=-N -l -dwarf=false", "-ldflags=-s -w",
-		"-o", program, "./cmd/foura-mcp")
+	run(t, source, append(os.Environ(), "CGO_ENABLED=0"), "go", "build", "-trimpath", "-buildvcs=false",
+		"-gcflags=foura-mcp/...=-N -l -dwarf=false", "-ldflags=-s -w", "-o", program, "./cmd/foura-mcp")
 	return program
 }
