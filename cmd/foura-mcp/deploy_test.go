@@ -161,7 +161,7 @@ func TestDeployStopsEarly(t *testing.T) {
 	deploy(o.with("PATH=", "AWS_REGION=")).fails("SAM CLI", "no AWS region")
 	deploy(o.with("AWS_ACCESS_KEY_ID=")).fails("no AWS credentials")
 	deploy(o.in(t.TempDir())).fails("in a checkout")
-	deploy(o.shell, "Backed=direct").fails("Backed cannot be set", "Backend, Browser, AllowedHosts", "AlarmEmail")
+	deploy(o.shell, "Backed=direct").fails("Backed cannot be set", "Backend, Browser, Tools, AllowedHosts", "AlarmEmail")
 	deploy(o.shell, "Stage=prod").fails("STAGE")
 	deploy(o.shell, "AllowedOrigins=app.example.com").fails("AllowedOrigins", "scheme://host")
 	deploy(o.shell, "--region", "eu-central-2").fails("eu-central-2 has no Lambda Function URLs")

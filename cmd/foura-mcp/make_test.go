@@ -26,7 +26,6 @@ func (s shell) building() shell {
 }
 
 func TestMakeDeployAndDestroy(t *testing.T) {
-	t.Parallel()
 	o := newOperator(t)
 	sh := o.building().with("SAM_BACKEND=direct")
 	sh.runProgram("make", "deploy", "STAGE="+o.stage, "Backend=direct", "AllowedHosts=a.test, b.test", "AWS_REGION=us-east-1").passes("Token: fmcp_")
@@ -48,7 +47,6 @@ func TestMakeDeployAndDestroy(t *testing.T) {
 }
 
 func TestArchiveWorksOutsideTheCheckout(t *testing.T) {
-	t.Parallel()
 	testenv.Program(t, "zip")
 	sh, dist := newShell(t), filepath.Join(t.TempDir(), "with space")
 	platform := runtime.GOOS + "-" + runtime.GOARCH
@@ -75,7 +73,6 @@ func TestArchiveWorksOutsideTheCheckout(t *testing.T) {
 }
 
 func TestInstallFromAClone(t *testing.T) {
-	t.Parallel()
 	git := testenv.Program(t, "git")
 	if _, err := os.Stat(filepath.Join(testenv.Root(), ".git")); err != nil {
 		t.Skip("this copy is not a git checkout")
