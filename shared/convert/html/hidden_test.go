@@ -99,6 +99,8 @@ func TestRulesThatHide(t *testing.T) {
 	for _, test := range [][2]string{
 		{``, `<p hidden>%s</p>`},
 		{``, `<dialog>%s</dialog>`},
+		{`<script src="a.js"></script>`, `<a href="#v">Skip</a><div class="view"><h2>Results</h2>` + paragraphs("Hit", 30) +
+			`</div><div class="view" id="v" hidden><h1>Start</h1>` + paragraphs("Old", 20) + `%s</div>`},
 		{sheet, `<p class="d-none">%s</p>`},
 		{sheet, `<p class="tw-hidden">%s</p>`},
 		{sheet, `<p class="block md:hidden">%s</p>`},
@@ -145,6 +147,7 @@ func TestWhatIsNotHidden(t *testing.T) {
 		{``, `<a href="#" onclick="toggle('p')">Hours</a><p>Between</p><p id="p" hidden>%s</p>`},
 		{``, `<p>It starts…<span style="display:none">%s And so it goes on for a good while after that. <span class="intro__less">Read less</span></span></p>`},
 		{``, `<div><b>Hours</b><a role="button" aria-expanded="false">Open</a></div><div style="display:none">%s</div>`},
+		{``, `<table class="mw-collapsed"><caption>Hours <a role="button">Expand</a></caption><tr style="display:none"><td>%s</table>`},
 		{script, `<h3>Is it open?</h3><div style="height:0;overflow:hidden">%s</div>`},
 		{`<style>.p{display:none}#a:checked~.p{display:block}</style>`, `<input id="a" type="radio"><div class="p">%s</div>`},
 		{``, `<div style="max-height:0;overflow:hidden;transition:max-height 1s">%s</div>`},

@@ -32,7 +32,7 @@ func panelOf(opener *dom.Node, byID map[string]*dom.Node, hasScripts bool) *dom.
 	}
 	// A script names its panel in quotes.
 	for id := range strings.FieldsFuncSeq(target+" "+opener.Attr("onclick"), func(c rune) bool { return strings.ContainsRune(` #'"()`, c) }) {
-		if named := byID[id]; named != nil && named.Marked(dom.Hidden) && !dom.LeavesPage(opener) {
+		if named := byID[id]; named != nil && named.Marked(dom.Hidden) && !dom.LeavesPage(opener) && !isAnotherView(named) {
 			return named
 		}
 	}
@@ -135,7 +135,7 @@ func (x *extraction) openBelow(n *dom.Node, levels int) {
 func waitsItsTurn(n *dom.Node) bool {
 	const farthest = 30
 	isCard := n.Marked(dom.HoldsHeading|dom.HoldsTeaser|dom.HoldsPicture) || n.Tag == atom.Li || n.Tag == atom.Tr && n.Has("class")
-	if !isCard || n.HiddenBy() > dom.BySize || firstClass(n) == "" || n.Marked(dom.HoldsField) {
+	if !isCard || n.HiddenBy() > dom.BySize || firstClass(n) == "" || n.Marked(dom.HoldsField) || isAnotherView(n) {
 		return false
 	}
 	twin := n.Parent.First
@@ -146,6 +146,11 @@ func waitsItsTurn(n *dom.Node) bool {
 		}
 	}
 	return false
+}
+
+// isAnotherView knows what an app keeps of a view that it has left: a whole page, with its own headline.
+func isAnotherView(n *dom.Node) bool {
+	return n.Chars > 2*longestTeaser && n.Find(dom.Unreadable, isHeadline) != nil
 }
 
 // looksLikeTitle reports whether an element is a question, or a few words with the arrow that opens a panel.

@@ -68,7 +68,7 @@ func (x *extraction) openPanels() {
 // openByItsLooks shows a hidden element that needs no control to be known for a panel.
 func (x *extraction) openByItsLooks(n *dom.Node, hasScripts bool) {
 	switch {
-	case isStreamed(n), !isMenuLike(n) && (n.Attr("role") == "tabpanel" || isPanel(n) && !isPopup(n)):
+	case isStreamed(n), !isMenuLike(n) && (n.Attr("role") == "tabpanel" || (isPanel(n) || isFolded(n)) && !isPopup(n)):
 		x.openPanel(n, namedPanel)
 	case hasScripts && waitsItsTurn(n) && !isPopup(n):
 		x.keep(n, oneOfASet)
@@ -88,6 +88,16 @@ func isMenuLike(n *dom.Node) bool {
 // isPanel reports whether an element's name says that a click opens it.
 func isPanel(n *dom.Node) bool {
 	return !n.Marked(dom.HoldsField) && dom.IsCalled(n, panelWords...)
+}
+
+// isFolded reports whether an element is a row or a part of something that is said to be collapsed.
+func isFolded(n *dom.Node) bool {
+	whole := n.Parent
+	if whole.Is(dom.TableRowGroup) {
+		whole = whole.Parent
+	}
+	return !n.IsText && n.HiddenBy() == dom.ByDisplay && !n.Marked(dom.HoldsField) && whole.Tag != atom.Body &&
+		dom.IsCalled(whole, "collapsed")
 }
 
 // opensPanel reports whether a button or a label is the title of a tab, or of a part of an accordion.
