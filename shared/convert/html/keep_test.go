@@ -205,6 +205,12 @@ func TestKeepByDefault(t *testing.T) {
 	}
 }
 
+func TestTilesUnderASectionOfAManualStay(t *testing.T) {
+	const tiles = `<h3 id="providers">Providers</h3><div><a href="/a"><img src="a.svg">Apple</a><a href="/b"><img src="b.svg">Azure</a></div>`
+	source := site(ogArticle, `<article><h1>Sign-in</h1>`+paragraphs("Body", 9)+tiles+paragraphs("More", 2)+`</article>`)
+	checkParts(t, convert(t, source, document.Options{}).Text, []string{"Azure"}, nil)
+}
+
 func TestRepeats(t *testing.T) {
 	const line = "Flour is ground to order on every weekday morning"
 	copies := func(first, second string) string {

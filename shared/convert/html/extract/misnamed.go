@@ -95,8 +95,12 @@ func isMostlyLinks(n *dom.Node) bool {
 // isIntroduced reports whether the text leads to a block of links. A heading or a colon does, and
 // so does any paragraph before a list that has no name against it.
 func isIntroduced(links, previous *dom.Node) bool {
-	if previous == nil || previous.Marked(suspect) || links.Marked(dom.HoldsPicture) {
+	if previous == nil || previous.Marked(suspect) {
 		return false
+	}
+	if links.Marked(dom.HoldsPicture) {
+		// A manual gives each section an anchor, and the heading over other stories has none.
+		return previous.Is(dom.Heading) && previous.Tag != atom.H1 && previous.Has("id") && !links.Marked(suspect)
 	}
 	if previous.Is(dom.Heading) {
 		return previous.Tag != atom.H1 || links.Is(dom.List)

@@ -157,10 +157,23 @@ func namePurpose(name string) dom.Mark {
 		case slices.Contains(contentWords, word), isFirst && slices.Contains(labelWords, word):
 			return 0
 		}
-		purpose |= wordPurposes[word]
+		if word != "ad" || !hasHash(name) {
+			purpose |= wordPurposes[word]
+		}
 		isFirst = false
 	}
 	return purpose
+}
+
+// hasHash reports whether part of a name is hexadecimal, as in a UUID or a commit's id, where "ad" stands by chance.
+func hasHash(name string) bool {
+	const shortest = 4
+	for part := range strings.FieldsFuncSeq(name, func(c rune) bool { return c == '-' || c == '_' }) {
+		if len(part) >= shortest && strings.Contains(part, "ad") && strings.Trim(part, "0123456789abcdef") == "" {
+			return true
+		}
+	}
+	return false
 }
 
 var wordPurposes = func() map[string]dom.Mark {

@@ -73,6 +73,7 @@ var (
 	listedRows          = newRule("listed-rows", byName)
 	namedInHeadline     = newRule("named-in-headline", byName)
 	pictureTiles        = newRule("picture-tiles", byName)
+	ownPromotion        = newRule("own-promotion", byName)
 	billOfFare          = newRule("bill-of-fare", byName)
 	linkPreview         = newRule("link-preview", byName)
 	productSheet        = newRule("product-sheet", byName)

@@ -70,6 +70,7 @@ var keepFixtures = map[string]string{
 	"listed-rows":            page + `<div class="pager-body"><ul><li>` + link + ` <a href="/u">Miller of Holt parish</a> 10:41, 22 December 2026</ul></div>`,
 	"named-in-headline":      `<main><h1>Recent changes</h1><pre>all</pre><p>Of the last week, by all who work at the mill</p><div class="recent">` + link + `</div>`,
 	"picture-tiles":          page + `<div><div class="picture-navigation"><h2>Grains</h2><a href="/a"><img src="a.png">Marker and spelt</a></div></div>`,
+	"own-promotion":          page + `<div class="promo"><h2><a href="/a">A course</a></h2><p>` + long + `</p></div>`,
 	"bill-of-fare":           `<h1>Inn</h1><div>{4}</div><div class="lunch-menu"><h2>Soup</h2><p>` + long + `</p></div>`,
 	"link-preview":           forum + page + `<div><p>See</p><aside>` + link + `</aside></div>`,
 	"product-sheet":          shop + page + `<div role="dialog">{4}<p>Marker</p></div>`,

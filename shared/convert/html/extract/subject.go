@@ -36,11 +36,13 @@ func (x *extraction) subjectRule(n *dom.Node, isInside bool) *rule {
 		return productSheet.when(isSheet && n.Prose >= leastDescription && !namesConsent(n))
 	case n.Tag == atom.Aside:
 		return linkPreview.when(x.genre == thread && n.Linked > 0 && followsParagraph(n))
-	case namesOnly(n, "menu") && n.Marked(dom.HoldsHeading) && n.Prose > 0 && !dom.Exceeds(n.Linked, much, n.Chars):
+	case namesOnly(n, "menu") && n.Marked(dom.HoldsHeading) && n.Unlinked() >= dom.ShortestProse && !dom.Exceeds(n.Linked, much, n.Chars):
 		return billOfFare
 	case !isInside:
 	case namesOnly(n, controlWords...) && n.Find(unseen, isRow) != nil:
 		return listedRows
+	case namesOnly(n, "promo") && x.genre == undeclared && n.Prose > 0 && !n.Marked(dom.HoldsField):
+		return ownPromotion
 	case namesOnly(n, "navigation") && n.Marked(dom.HoldsHeading) && n.Marked(dom.HoldsPicture):
 		return pictureTiles
 	case x.headline != nil && x.headline.Chars <= longestName && namesOnly(n, slices.Collect(dom.NameWords(x.headline.RawText(unseen)))...):
