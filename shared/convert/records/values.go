@@ -2,6 +2,7 @@ package records
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -68,7 +69,18 @@ func isDate(text string) bool {
 // mentionsDate is true of a short line with a date in it.
 func mentionsDate(text string) bool {
 	text = strings.TrimSpace(text)
-	return len(text) <= longestPhrase && strings.ContainsAny(text, "0123456789") && datePattern().MatchString(text)
+	return len(text) <= longestPhrase && strings.ContainsAny(text, "0123456789") && mayBeDate(text) &&
+		datePattern().MatchString(text)
+}
+
+// dateSigns has a part of each date that is not all numbers.
+var dateSigns = strings.Fields("19 20 ago day jan feb mar apr may jun jul aug sep oct nov dec 年 月")
+
+// mayBeDate spares datePattern most prices and names, over which it took a quarter of the time for a list.
+func mayBeDate(text string) bool {
+	lower := strings.ToLower(text)
+	return strings.Count(text, "-")+strings.Count(text, "/")+strings.Count(text, ".") >= 2 ||
+		slices.ContainsFunc(dateSigns, func(sign string) bool { return strings.Contains(lower, sign) })
 }
 
 func isTime(n *dom.Node) bool {

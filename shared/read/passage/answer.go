@@ -53,6 +53,9 @@ type excerpt struct {
 // copyExcerpts frees the latest document's candidates from it.
 func (r *Ranking) copyExcerpts(d *Document, address string) {
 	fresh := slices.DeleteFunc(slices.Clone(r.candidates), func(c *candidate) bool { return c.excerpt != nil })
+	if len(fresh) == 0 {
+		return
+	}
 	slices.SortFunc(fresh, func(a, b *candidate) int { return cmp.Compare(a.start, b.start) })
 	copyOf := func(s span) []byte { return bytes.Clone(d.text[s.start:s.end]) }
 	if r.NoAddresses {

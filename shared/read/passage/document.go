@@ -3,10 +3,12 @@
 package passage
 
 import (
+	"bytes"
 	"context"
-	"slices"
 	"sort"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"foura-mcp/shared/base/chars"
 	"foura-mcp/shared/convert/document"
@@ -92,8 +94,21 @@ func (d *Document) sectionEnd(heading int) int {
 
 // plain returns what a reader sees of a span, on one line.
 func (d *Document) plain(s span) string {
-	text := slices.DeleteFunc(slices.Clone(d.visible[s.start:s.end]), func(c byte) bool { return c == hidden })
-	return strings.Join(strings.Fields(string(text)), " ")
+	var room [2 * contextReach]byte
+	line := room[:0]
+	for at, size := s.start, 0; at < s.end; at += size {
+		var r rune
+		switch r, size = utf8.DecodeRune(d.visible[at:s.end]); {
+		case r == hidden:
+		case size == 1 && r > ' ':
+			line = append(line, d.visible[at])
+		case !unicode.IsSpace(r):
+			line = append(line, d.visible[at:at+size]...)
+		case len(line) > 0 && line[len(line)-1] != ' ':
+			line = append(line, ' ')
+		}
+	}
+	return string(bytes.TrimSuffix(line, []byte(" ")))
 }
 
 // A charCounter turns byte offsets into character offsets. It is quick when they come in order.

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // footnoteRoom is how many bytes of footnotes one passage brings, so that citations do not crowd out other passages.
@@ -61,6 +62,11 @@ func (d *Document) footnotes() footnotes {
 
 // footnoteLines returns the lines of a block that start a footnote, if its first one does.
 func (d *Document) footnoteLines(b block) (lines []span) {
+	// Nearly every block starts with a word or a link, which shows without the pattern.
+	if first := bytes.TrimLeft(d.visible[b.start:b.end], "\x00"); len(first) > 0 && unicode.IsLetter(rune(first[0])) &&
+		first[0] < utf8.RuneSelf {
+		return nil
+	}
 	for at := b.start; at < b.end; {
 		l := readLine(d.text[:b.end], at)
 		text := d.text[l.marker.start:l.end]

@@ -50,6 +50,8 @@ func (s *wordScanner) scan(text []byte, emit func(word []byte, kind wordKind)) {
 		switch {
 		case 'a' <= r && r <= 'z':
 			s.word = append(s.word, byte(r))
+		case r == ' ':
+			s.flush(emit)
 		case r == hidden || r == '\u00ad':
 			continue
 		case r == '_':
@@ -88,12 +90,12 @@ func (s *wordScanner) cut() {
 }
 
 func (s *wordScanner) flush(emit func([]byte, wordKind)) {
-	s.cut()
 	switch {
 	case len(s.word) == 0 || len(s.word) > longestWord:
-	case len(s.cuts) == 1:
+	case len(s.cuts) == 0 || s.cuts[0] == len(s.word):
 		emit(s.word, plainWord)
 	default:
+		s.cut()
 		emit(s.word, compound)
 		start := 0
 		for _, end := range s.cuts {

@@ -142,6 +142,8 @@ func (x *extraction) keepMostOfTheProse() {
 	var named []*dom.Node
 	body.Walk(unseen, func(n *dom.Node) bool {
 		switch {
+		case n.Prose == 0:
+			return false
 		case !n.Marked(boilerplate):
 		case !n.Marked(suspect) || namesConsent(n) || x.holdsHeadline[x.main] && !x.main.Holds(n):
 			prose -= n.Prose

@@ -72,7 +72,7 @@ func IsShell(doc *dom.Page, source []byte) bool {
 
 func (s *shellSigns) visit(n *dom.Node) (descend bool) {
 	switch {
-	case s.text > longestShellText:
+	case s.text > longestShellText, s.links > 2*longestNotice:
 	case n.IsText:
 		s.addText(n)
 	case n.Tag == atom.Body:
