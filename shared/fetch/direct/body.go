@@ -24,8 +24,8 @@ import (
 )
 
 func errTooLarge(limit int) error {
-	return toolerr.New(toolerr.OutputValidationFailed, toolerr.FromTarget, "The page is over the limit of %d MiB", limit>>20).
-		Because(toolerr.ReasonTooLarge)
+	return toolerr.New(toolerr.OutputValidationFailed, toolerr.FromTarget,
+		"The page is over the limit of %d MiB", limit>>20).Because(toolerr.ReasonTooLarge)
 }
 
 // readBody reads a response and undoes its Content-Encoding. Of HTML that outlasts the clock, it keeps
@@ -35,7 +35,8 @@ func (r *response) readBody(ctx context.Context, clock *clock, answer *http.Resp
 		return nil
 	}
 	r.body, err = memory.Download(clock.ctx, answer.Body, answer.ContentLength, limit)
-	r.unfinished = err != nil && len(r.body) > 0 && clock.expiry() != nil && media.Declared(answer.Header.Get("Content-Type")).IsHTML()
+	r.unfinished = err != nil && len(r.body) > 0 && clock.expiry() != nil &&
+		media.Declared(answer.Header.Get("Content-Type")).IsHTML()
 	if r.unfinished {
 		err = nil
 	}
@@ -79,7 +80,8 @@ func decompress(ctx context.Context, coding string, body []byte, unfinished bool
 		decoded = brotli.NewReader(compressed)
 	case "zstd":
 		// With no concurrency it starts no goroutine, and so needs no closing.
-		decoded, err = zstd.NewReader(compressed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(MaxPageBytes))
+		decoded, err = zstd.NewReader(compressed, zstd.WithDecoderConcurrency(1),
+			zstd.WithDecoderMaxWindow(MaxPageBytes))
 	default:
 		return body, nil // Servers put all sorts of things there, such as "identity" or a charset.
 	}

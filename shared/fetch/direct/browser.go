@@ -138,7 +138,8 @@ func stepFailure(stopped *chromium.StepError, page *chromium.Page) *toolerr.Erro
 	if stopped.OutOfTime {
 		failed = toolerr.New(toolerr.UpstreamError, toolerr.FromTarget, "%v", stopped).Because(toolerr.ReasonTimeout)
 	} else if page.Acted && len(page.Done) > 0 {
-		failed.Hint = "The earlier steps were carried out, and the page is shown as it stood: pass session and the remaining steps."
+		failed.Hint = "The earlier steps were carried out, and the page is shown as it stood: " +
+			"pass session and the remaining steps."
 	}
 	failed.Status, failed.Sent = page.Status, page.Acted
 	return failed

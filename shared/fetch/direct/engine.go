@@ -115,6 +115,7 @@ func refuseUnsupported(call *fetch.Call) error {
 	if names == nil {
 		return nil
 	}
-	return toolerr.Invalid("%s needs FourA: the built-in engine imitates no browser, solves no bot check and has no premium exits", strings.Join(names, ", ")).
+	return toolerr.Invalid("%s needs FourA: the built-in engine imitates no browser, "+
+		"solves no bot check and has no premium exits", strings.Join(names, ", ")).
 		Then("Leave that out, or ask the operator to use FOURA_MCP_BACKEND=foura.")
 }

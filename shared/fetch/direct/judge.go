@@ -32,7 +32,8 @@ func judge(request *fetch.Request, hops []*response) (verdict, failure) {
 	}
 	_, isChallenged := botCheck(answer.header)
 	switch status := answer.status; {
-	case unmet == "" && (request.Accepts(status) || request.Validate != nil && len(request.Validate.Data.Accept) > 0 && status < 400):
+	case unmet == "" && (request.Accepts(status) ||
+		request.Validate != nil && len(request.Validate.Data.Accept) > 0 && status < 400):
 		return accepted, failed
 	case isChallenged:
 		return defended, failed
@@ -84,7 +85,8 @@ func anyHeaderMatches(header http.Header, wanted map[string]string) bool {
 	contains := func(text, part string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(part)) }
 	for namePart, valuePart := range wanted {
 		for name, values := range header {
-			if contains(name, namePart) && slices.ContainsFunc(values, func(value string) bool { return contains(value, valuePart) }) {
+			if contains(name, namePart) &&
+				slices.ContainsFunc(values, func(value string) bool { return contains(value, valuePart) }) {
 				return true
 			}
 		}

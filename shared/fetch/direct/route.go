@@ -45,7 +45,8 @@ func (e *Engine) routeFor(call *fetch.Call) (route, error) {
 	if netguard.IsExitID(name) {
 		i := slices.IndexFunc(call.Exits, func(exit exits.Exit) bool { return strings.EqualFold(exit.ID, name) })
 		if i < 0 {
-			return route{}, toolerr.Invalid("proxy is not the id of one of this server's exits").Then("Call foura_proxy to get a current exit id.")
+			return route{}, toolerr.Invalid("proxy is not the id of one of this server's exits").
+				Then("Call foura_proxy to get a current exit id.")
 		}
 		return e.through(call.Exits[i]), nil
 	}
@@ -68,7 +69,9 @@ func (r route) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	// net/http lets a dial outlive its request, for the next one. This transport has no next one.
 	ctx, dial := request.Context(), r.DialContext
-	transport := r.newTransport(func(_ context.Context, network, address string) (net.Conn, error) { return dial(ctx, network, address) })
+	transport := r.newTransport(func(_ context.Context, network, address string) (net.Conn, error) {
+		return dial(ctx, network, address)
+	})
 	transport.DisableKeepAlives = true
 	// An HTTP proxy would take a caller's own Host header for the target, which the guard never saw.
 	hasOwnHost := request.Host != "" && request.Host != request.URL.Host
@@ -110,7 +113,8 @@ func (r route) DialContext(ctx context.Context, network, address string) (net.Co
 // maxRefusals is how many of a page's stopped requests a note names.
 const maxRefusals = 3
 
-// A watchedRoute remembers why the guard or the caller's rules stopped a page's requests. It is safe for concurrent use.
+// A watchedRoute remembers why the guard or the caller's rules stopped a page's requests.
+// It is safe for concurrent use.
 type watchedRoute struct {
 	route route
 
@@ -148,5 +152,6 @@ func (w *watchedRoute) notes() []string {
 	if w.refusals == nil {
 		return nil
 	}
-	return []string{"The page was kept from loading something, and may lack a part: " + strings.Join(w.refusals, "; ") + "."}
+	return []string{"The page was kept from loading something, and may lack a part: " +
+		strings.Join(w.refusals, "; ") + "."}
 }

@@ -53,7 +53,8 @@ func (e *Engine) send(ctx context.Context, request *fetch.Request, route route) 
 		reply.Body.MadeFrom(final.body)
 		judged, failed = judge(request, visit.hops)
 		if final.isRedirect() && hopLimit(request) > 0 {
-			judged, failed = otherFailure, failure{fetch.TooManyRedirects, fmt.Sprintf("Too many redirects: the limit is %d", hopLimit(request))}
+			judged, failed = otherFailure, failure{fetch.TooManyRedirects,
+				fmt.Sprintf("Too many redirects: the limit is %d", hopLimit(request))}
 		}
 		if final.unfinished {
 			reply.Notes = []string{fetch.NoteUnfinished}
@@ -95,7 +96,8 @@ func follow(ctx context.Context, clock *clock, visit *visit, request *fetch.Requ
 		if err != nil {
 			return nil, err
 		}
-		hop := &response{proto: answer.Proto, statusLine: answer.Status, status: answer.StatusCode, header: answer.Header}
+		hop := &response{proto: answer.Proto, statusLine: answer.Status, status: answer.StatusCode,
+			header: answer.Header}
 		visit.record(hop)
 		isLast := len(visit.hops) > hopLimit(request) || !hop.isRedirect()
 		if isLast {
@@ -141,7 +143,8 @@ func headersOf(header http.Header) (headers []fetch.Header) {
 	return headers
 }
 
-// A failure is why a reply is no success: a cause for the classifier, and a sentence for the caller. The zero value is none.
+// A failure is why a reply is no success: a cause for the classifier, and a sentence for the caller.
+// The zero value is none.
 type failure struct {
 	cause   fetch.Cause
 	message string

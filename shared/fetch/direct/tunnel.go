@@ -64,7 +64,8 @@ func (r route) askSOCKS(conn net.Conn, network, address string) error {
 }
 
 func (r route) askHTTP(conn net.Conn, address string) error {
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{"User-Agent": {userAgent}}}
+	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address,
+		Header: http.Header{"User-Agent": {userAgent}}}
 	if r.proxy.User != nil {
 		request.Header.Set("Proxy-Authorization", basicAuth(r.proxy.User))
 	}

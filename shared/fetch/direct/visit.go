@@ -152,19 +152,23 @@ func jarOf(cookies []fetch.Cookie) *cookiejar.Jar {
 func (r *response) isRedirect() bool { return weburl.IsRedirect(r.status, r.header) }
 
 // harmlessHeaders may follow a redirect to another site. Any other could be a credential.
-var harmlessHeaders = []string{"Accept", "Accept-Encoding", "Accept-Language", "Cache-Control", "Content-Type", "Range", "User-Agent"}
+var harmlessHeaders = []string{
+	"Accept", "Accept-Encoding", "Accept-Language", "Cache-Control", "Content-Type", "Range", "User-Agent",
+}
 
 // redirect moves on as a browser would: https://fetch.spec.whatwg.org/#http-redirect-fetch
 func (v *visit) redirect(answer *response) error {
 	next, err := weburl.Parse(v.url, answer.header.Get("Location"))
 	if err != nil {
-		return toolerr.New(toolerr.UpstreamClientError, toolerr.FromTarget, "The target redirects to a URL that %v", err)
+		return toolerr.New(toolerr.UpstreamClientError, toolerr.FromTarget,
+			"The target redirects to a URL that %v", err)
 	}
 	if !weburl.StaysOnOrigin(v.url, next) {
 		v.header = v.header.Clone()
 		maps.DeleteFunc(v.header, func(name string, _ []string) bool { return !slices.Contains(harmlessHeaders, name) })
 	}
-	if answer.status == http.StatusSeeOther && v.method != http.MethodHead || answer.status < http.StatusSeeOther && v.method == http.MethodPost {
+	if answer.status == http.StatusSeeOther && v.method != http.MethodHead ||
+		answer.status < http.StatusSeeOther && v.method == http.MethodPost {
 		v.method, v.body, v.header = http.MethodGet, nil, v.header.Clone()
 		v.header.Del("Content-Type")
 	}

@@ -112,7 +112,8 @@ func (v *visit) chooseInOpenMenu(ctx context.Context, menu match, words string) 
 	}
 	chosen, err := v.click(ctx, option)
 	if failure, ok := errors.AsType[*StepError](err); ok {
-		failure.Problem = fmt.Sprintf("%s was opened, but its option could not be chosen: %s", menu.Description, failure.Problem)
+		failure.Problem = fmt.Sprintf("%s was opened, but its option could not be chosen: %s", menu.Description,
+			failure.Problem)
 	}
 	chosen.Description += " of " + menu.Description
 	return chosen, err
@@ -176,11 +177,14 @@ func (v *visit) goBack(ctx context.Context, s step) (match, error) {
 			return "", &StepError{Problem: "the earlier page answered a form, which going back would send again"}
 		}
 		return "", v.act(ctx, s, found, func() error {
-			err := send(ctx, w.page, page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{EntryID: earlier.ID})
+			err := send(ctx, w.page, page.NavigateToHistoryEntry,
+				page.NavigateToHistoryEntryParams{EntryID: earlier.ID})
 			// The answer comes before the page starts to move.
-			for start := time.Now(); err == nil && w.progress.state().id == left && time.Since(start) < v.limits.target; {
+			start := time.Now()
+			for err == nil && w.progress.state().id == left && time.Since(start) < v.limits.target {
 				var shown documentInfo
-				if shown, err = call[documentInfo](ctx, found.frame, "identify"); err != nil || shown.URL == earlier.URL {
+				shown, err = call[documentInfo](ctx, found.frame, "identify")
+				if err != nil || shown.URL == earlier.URL {
 					break
 				}
 				err = sleep(ctx, pollEvery)

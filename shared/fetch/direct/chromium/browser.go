@@ -222,7 +222,8 @@ func (b *Browser) runningProcess() (*launcher.Process, error) {
 	if program == "" {
 		return nil, ErrNotInstalled
 	}
-	limit := launcher.MemoryLimit{PerPage: b.maxMemory, InAll: b.maxMemory*int64(b.slots.Size()) + b.idle.limits.inAll.bytes}
+	limit := launcher.MemoryLimit{PerPage: b.maxMemory,
+		InAll: b.maxMemory*int64(b.slots.Size()) + b.idle.limits.inAll.bytes}
 	p, err := launcher.Start(b.ctx, limit, append(slices.Clip(b.options), chromedp.ExecPath(program))...)
 	if err != nil && sandboxFailure.MatchString(err.Error()) {
 		return nil, ErrNoSandbox

@@ -43,7 +43,8 @@ func (v *visit) list(ctx context.Context, f *frame, method string, args ...any) 
 	return found.Controls
 }
 
-// controls lists what can be seen in some frames, the most useful first. A call's final list is what the next compares with.
+// controls lists what can be seen in some frames, the most useful first.
+// A call's final list is what the next compares with.
 func (v *visit) controls(ctx context.Context, frames []*frame, isFinal bool) (all []control) {
 	within := ""
 	if isFinal && v.hasFinished {
@@ -64,7 +65,8 @@ func nearest(controls []control, target string) []string {
 	for _, c := range controls {
 		longer := max(utf8.RuneCountInString(c.Name), utf8.RuneCountInString(target), 1)
 		distance := float64(levenshtein.ComputeDistance(c.Name, target)) / float64(longer)
-		if slices.ContainsFunc(strings.Fields(target), func(word string) bool { return slices.Contains(strings.Fields(c.Name), word) }) {
+		if slices.ContainsFunc(strings.Fields(target),
+			func(word string) bool { return slices.Contains(strings.Fields(c.Name), word) }) {
 			distance--
 		}
 		distances[c.Name] = distance

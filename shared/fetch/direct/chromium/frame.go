@@ -29,7 +29,8 @@ type frame struct {
 }
 
 func (f *frame) enter(ctx context.Context) error {
-	world, err := cdp.Call(ctx, f.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: observerWorld})
+	world, err := cdp.Call(ctx, f.session, page.CreateIsolatedWorld,
+		page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: observerWorld})
 	f.world = world.ExecutionContextID
 	return err
 }

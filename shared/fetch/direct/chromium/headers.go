@@ -16,7 +16,8 @@ import (
 	"foura-mcp/shared/fetch/direct/relay"
 )
 
-// originOf reads the start of a URL as Chromium does, however long the rest is. It returns nil for all but http and https.
+// originOf reads the start of a URL as Chromium does, however long the rest is.
+// It returns nil for all but http and https.
 func originOf(rawURL string) *url.URL {
 	scheme, rest, _ := strings.Cut(rawURL, "://")
 	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
@@ -56,7 +57,8 @@ func callerHeaders(pairs [][2]string) (http.Header, error) {
 	}
 	relay.RemoveHopHeaders(header)
 	maps.DeleteFunc(header, func(name string, _ []string) bool {
-		return name == "Host" || name == "Content-Length" || name == "Set-Cookie" || name == "Cookie2" || strings.HasPrefix(name, "Proxy-")
+		return name == "Host" || name == "Content-Length" || name == "Set-Cookie" || name == "Cookie2" ||
+			strings.HasPrefix(name, "Proxy-")
 	})
 	return header, nil
 }

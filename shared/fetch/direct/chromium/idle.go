@@ -55,7 +55,9 @@ func (p *idlePages) take(req Request) *tab {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	idle := p.remove(func(idle *idlePage) bool { return idle.owner == req.Session.Owner && idle.session == req.Session.ID })
+	idle := p.remove(func(idle *idlePage) bool {
+		return idle.owner == req.Session.Owner && idle.session == req.Session.ID
+	})
 	if idle == nil {
 		return nil
 	}

@@ -62,23 +62,26 @@ func (t *tab) takeDocument(ctx context.Context, w *window, paused *fetch.EventRe
 		w.progress.update(paused.NetworkID, func(doc *document) { w.progress.abortWithCause(doc, err) })
 	case contentType == "" && !download && isHTML(http.DetectContentType(body)):
 		_ = send(ctx, w.page, fetch.FulfillRequest, fetch.FulfillRequestParams{
-			RequestID:       paused.RequestID,
-			ResponseCode:    paused.ResponseStatusCode,
-			ResponseHeaders: append(paused.ResponseHeaders, &fetch.HeaderEntry{Name: "Content-Type", Value: "text/html"}),
-			Body:            body,
+			RequestID:    paused.RequestID,
+			ResponseCode: paused.ResponseStatusCode,
+			ResponseHeaders: append(paused.ResponseHeaders,
+				&fetch.HeaderEntry{Name: "Content-Type", Value: "text/html"}),
+			Body: body,
 		})
 	default:
 		w.progress.update(paused.NetworkID, func(doc *document) {
 			doc.response.Body, doc.final, doc.isFile, doc.mayBeCut = body, true, true, mayBeCut(response)
 		})
 		// Chromium holds back commands for the page until the navigation ends.
-		_ = send(ctx, w.page, fetch.FailRequest, fetch.FailRequestParams{RequestID: paused.RequestID, ErrorReason: network.ErrorReasonAborted})
+		_ = send(ctx, w.page, fetch.FailRequest,
+			fetch.FailRequestParams{RequestID: paused.RequestID, ErrorReason: network.ErrorReasonAborted})
 	}
 	return true
 }
 
 func (t *tab) readBody(ctx context.Context, w *window, id fetch.RequestID) ([]byte, error) {
-	taken, err := cdp.Call(ctx, w.page, fetch.TakeResponseBodyAsStream, fetch.TakeResponseBodyAsStreamParams{RequestID: id})
+	taken, err := cdp.Call(ctx, w.page, fetch.TakeResponseBodyAsStream,
+		fetch.TakeResponseBodyAsStreamParams{RequestID: id})
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +106,8 @@ func (t *tab) cutShort(url string, header http.Header, body []byte) bool {
 	return t.relay.CauseOf(url) != nil || header.Get("Content-Encoding") == "" && len(body) < promised
 }
 
-const noteMayBeCut = "The browser cannot tell whether all of this file arrived. To be sure, read its address with foura_read."
+const noteMayBeCut = "The browser cannot tell whether all of this file arrived. " +
+	"To be sure, read its address with foura_read."
 
 // mayBeCut reports whether cutShort is blind to a file: the relay cannot see into a tunnel, and no length tells either.
 func mayBeCut(file Page) bool {

@@ -129,7 +129,8 @@ func (v *visit) absence(ctx context.Context, s step, found match) *StepError {
 	case s.Target == "":
 		return &StepError{Problem: "no file chooser is open and the page has no file field, so it needs a target"}
 	}
-	failure := &StepError{Problem: "nothing visible matches it", Nearest: nearest(v.controls(ctx, found.frames, false), s.Target)}
+	failure := &StepError{Problem: "nothing visible matches it",
+		Nearest: nearest(v.controls(ctx, found.frames, false), s.Target)}
 	if s.Near != "" {
 		failure.Problem += fmt.Sprintf(" near %.200q", s.Near)
 	}

@@ -69,7 +69,8 @@ func (s *step) parse() error {
 			s.offset = new(aim)
 			_, _ = fmt.Sscan(parts[1]+" "+parts[2], &s.offset.X, &s.offset.Y) // The pattern takes only numbers.
 		}
-		return require(s.Target != "" && word != "", "needs a target, and as its value where to drop it: another target, or pixels such as 40,-10")
+		return require(s.Target != "" && word != "",
+			"needs a target, and as its value where to drop it: another target, or pixels such as 40,-10")
 	case fetch.Back:
 		return require(s.Target == "" && word == "", "takes no target and no value")
 	case fetch.Upload:
@@ -81,7 +82,8 @@ func (s *step) parse() error {
 	case fetch.Scroll:
 		s.Value = word
 		_, err := strconv.Atoi(word)
-		return require(err == nil || slices.Contains([]string{"", "top", "bottom", "up", "down"}, word), "takes top, bottom, up, down or a number of pixels as its value")
+		return require(err == nil || slices.Contains([]string{"", "top", "bottom", "up", "down"}, word),
+			"takes top, bottom, up, down or a number of pixels as its value")
 	case fetch.Wait:
 		return s.parseWait(word)
 	}
@@ -122,7 +124,8 @@ func (s *step) parseWait(word string) error {
 		return require(s.Target != "", "needs a target, or milliseconds as its value")
 	}
 	s.pause = time.Duration(milliseconds) * time.Millisecond
-	return require(milliseconds >= 0 && int64(milliseconds) <= maxPause.Milliseconds(), fmt.Sprintf("takes 0 to %d milliseconds", maxPause.Milliseconds()))
+	return require(milliseconds >= 0 && int64(milliseconds) <= maxPause.Milliseconds(),
+		fmt.Sprintf("takes 0 to %d milliseconds", maxPause.Milliseconds()))
 }
 
 func require(ok bool, problem string) error {

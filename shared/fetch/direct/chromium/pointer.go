@@ -96,7 +96,9 @@ func (v *visit) drag(ctx context.Context, s step) (match, error) {
 	if s.offset == nil {
 		var err error
 		wanted := step{Step: fetch.Step{Action: fetch.Drag, Target: s.Value}, ref: refIn(s.Value)}
-		destination, err = v.locate(ctx, wanted, func(found match) (string, error) { return "", found.frame.do(ctx, "keepDestination") })
+		destination, err = v.locate(ctx, wanted, func(found match) (string, error) {
+			return "", found.frame.do(ctx, "keepDestination")
+		})
 		if failure, ok := errors.AsType[*StepError](err); ok {
 			failure.Problem = "as for where to drop it, " + failure.Problem
 		}

@@ -127,7 +127,8 @@ func (w *window) awaitAddress(ctx context.Context) (shown documentInfo, err erro
 		if w.progress.state().id != "" {
 			return shown, nil
 		}
-		if err == nil && (shown.URL != "about:blank" || time.Since(start) > blankPopupLimit) || err != nil && !isRefusal(err) {
+		if err == nil && (shown.URL != "about:blank" || time.Since(start) > blankPopupLimit) ||
+			err != nil && !isRefusal(err) {
 			return shown, err
 		}
 		if err := sleep(ctx, pollEvery); err != nil {

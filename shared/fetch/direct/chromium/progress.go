@@ -113,7 +113,8 @@ func (p *progress) assume(shown documentInfo) {
 	defer p.mu.Unlock()
 	if p.shown == nil {
 		// A document that a script wrote has no status.
-		response := Page{URL: shown.URL, Status: cmp.Or(shown.Status, http.StatusOK), Header: http.Header{"Content-Type": {shown.ContentType}}}
+		response := Page{URL: shown.URL, Status: cmp.Or(shown.Status, http.StatusOK),
+			Header: http.Header{"Content-Type": {shown.ContentType}}}
 		p.shown = &document{url: shown.URL, response: response, received: time.Now()}
 	}
 }
@@ -167,7 +168,8 @@ func (p *progress) requested(event *network.EventRequestWillBeSent) {
 				p.abort(ErrTooManyRedirects)
 			}
 		}
-		p.coming = &document{id: event.RequestID, url: event.Request.URL, isPost: event.Request.Method == http.MethodPost}
+		p.coming = &document{id: event.RequestID, url: event.Request.URL,
+			isPost: event.Request.Method == http.MethodPost}
 		if p.shown != nil && strings.HasPrefix(event.Request.URL, "blob:") {
 			// A document that a script made has no response of its own.
 			p.coming.response = p.shown.response
@@ -262,7 +264,8 @@ type requestSet struct {
 // bringsContent picks out the requests whose answers may change what a page says.
 func bringsContent(event *network.EventRequestWillBeSent) bool {
 	switch event.Type {
-	case network.ResourceTypeDocument, network.ResourceTypeScript, network.ResourceTypeStylesheet, network.ResourceTypeXHR, network.ResourceTypeFetch:
+	case network.ResourceTypeDocument, network.ResourceTypeScript, network.ResourceTypeStylesheet,
+		network.ResourceTypeXHR, network.ResourceTypeFetch:
 		// A worker's script has no loader, and its end is reported to the worker alone.
 		return event.LoaderID != ""
 	}

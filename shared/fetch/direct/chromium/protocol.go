@@ -27,7 +27,8 @@ func isRefusal(err error) bool {
 	return ok
 }
 
-// isGone reports whether a call failed because its document was replaced or removed meanwhile, or is an inner one that hangs.
+// isGone reports whether a call failed because its document was replaced or removed meanwhile, or is an
+// inner one that hangs.
 func isGone(err error) bool {
 	return isRefusal(err) || errors.Is(err, chromedp.ErrTargetDetached) || errors.Is(err, errFrameStuck)
 }
@@ -72,7 +73,8 @@ const (
 var installAndCall = sync.OnceValue(func() string {
 	var source strings.Builder
 	source.WriteString("function (method, ...args) {\n")
-	for _, name := range []string{"tree", "observer", "drawn", "serialise", "controls", "listing", "find", "choose", "actions", "feedback", "layout", "storage"} {
+	for _, name := range []string{"tree", "observer", "drawn", "serialise", "controls", "listing", "find", "choose",
+		"actions", "feedback", "layout", "storage"} {
 		text, _ := scripts.ReadFile("js/" + name + ".js") // They are embedded.
 		source.Write(text)
 	}
@@ -109,7 +111,8 @@ func (f *frame) do(ctx context.Context, method string, args ...any) error {
 func (f *frame) doOnNodes(ctx context.Context, method string, nodes ...cdp.BackendNodeID) error {
 	args := []*runtime.CallArgument{{Value: []byte(strconv.Quote(method))}}
 	for _, node := range nodes {
-		resolved, err := cdp.Call(ctx, f.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: f.world})
+		resolved, err := cdp.Call(ctx, f.session, dom.ResolveNode,
+			dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: f.world})
 		if err != nil {
 			return err
 		}

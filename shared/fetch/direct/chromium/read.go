@@ -83,7 +83,8 @@ func (v *visit) read(ctx context.Context, w *window, doc document) (*Page, error
 	result := doc.page()
 	result.URL, result.Body, result.Rendered = snapshots[frames[0]].URL, []byte(snapshots[frames[0]].HTML), true
 	if incomplete {
-		result.Notes = append(result.Notes, "Some of the page's frames could not be read; read them by their own addresses.")
+		result.Notes = append(result.Notes,
+			"Some of the page's frames could not be read; read them by their own addresses.")
 	}
 	return result, nil
 }
@@ -105,7 +106,8 @@ func (f *frame) revealClosedRoots(ctx context.Context, maxBytes int) error {
 		return err
 	}
 	// The markup costs a small part of what the tree does, and few pages have a closed root.
-	markup, err := cdp.Call(ctx, f.session, dom.GetOuterHTML, dom.GetOuterHTMLParams{ObjectID: document.ObjectID, IncludeShadowDOM: new(true)})
+	markup, err := cdp.Call(ctx, f.session, dom.GetOuterHTML,
+		dom.GetOuterHTMLParams{ObjectID: document.ObjectID, IncludeShadowDOM: new(true)})
 	closed := strings.Count(markup.OuterHTML, `<template shadowrootmode="closed"`)
 	if err != nil || closed == 0 {
 		return err

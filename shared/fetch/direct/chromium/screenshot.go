@@ -60,14 +60,16 @@ func (v *visit) screenshots(ctx context.Context, viewportOnly bool) (images [][]
 		return nil, err
 	}
 	if w.progress.state().final {
-		v.notes = append(v.notes, "There is no screenshot, because the address gave a file or an empty response, and not a page.")
+		v.notes = append(v.notes,
+			"There is no screenshot, because the address gave a file or an empty response, and not a page.")
 		return nil, nil
 	}
 	wanted := *v.req.Screenshot
 	if viewportOnly {
 		wanted = fetch.Screenshot{}
 	}
-	_, err = v.locate(ctx, step{Step: fetch.Step{Action: screenshotAction, Target: wanted.Selector}}, func(found match) (string, error) {
+	subject := step{Step: fetch.Step{Action: screenshotAction, Target: wanted.Selector}}
+	_, err = v.locate(ctx, subject, func(found match) (string, error) {
 		area, err := v.areaToShow(ctx, wanted, found)
 		if err == nil {
 			images, err = v.tiles(ctx, found, area)
@@ -216,7 +218,8 @@ func (v *visit) tiles(ctx context.Context, found match, area box) ([][]byte, err
 
 	var images [][]byte
 	for top := 0.0; top < height && len(images) < maxTiles; top += tileHeight {
-		clip := page.Viewport{X: area.X, Y: area.Y + top, Width: math.Ceil(area.Width), Height: min(tileHeight, height-top), Scale: scale}
+		clip := page.Viewport{X: area.X, Y: area.Y + top, Width: math.Ceil(area.Width),
+			Height: min(tileHeight, height-top), Scale: scale}
 		image, err := found.window.capture(ctx, clip, !inView)
 		if err != nil {
 			return nil, err
@@ -224,7 +227,8 @@ func (v *visit) tiles(ctx context.Context, found match, area box) ([][]byte, err
 		images = append(images, image)
 	}
 	if height < area.Height {
-		v.notes = append(v.notes, fmt.Sprintf("The screenshots show the top %.0f of %.0f pixels. For a lower part, give a selector.", height, area.Height))
+		v.notes = append(v.notes, fmt.Sprintf(
+			"The screenshots show the top %.0f of %.0f pixels. For a lower part, give a selector.", height, area.Height))
 	}
 	return images, nil
 }
@@ -232,7 +236,8 @@ func (v *visit) tiles(ctx context.Context, found match, area box) ([][]byte, err
 func (w *window) capture(ctx context.Context, clip page.Viewport, beyondViewport bool) (image []byte, err error) {
 	for _, quality := range jpegQualities {
 		shot, err := cdp.Call(ctx, w.page, page.CaptureScreenshot, page.CaptureScreenshotParams{
-			Format: page.CaptureScreenshotFormatJpeg, Quality: &quality, Clip: &clip, CaptureBeyondViewport: &beyondViewport,
+			Format: page.CaptureScreenshotFormatJpeg, Quality: &quality,
+			Clip: &clip, CaptureBeyondViewport: &beyondViewport,
 		})
 		if image = shot.Data; err != nil || len(image) <= maxImageBytes {
 			return image, err

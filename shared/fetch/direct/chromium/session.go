@@ -93,7 +93,8 @@ func (v *visit) resume(ctx context.Context) error {
 	}
 	v.started = true
 	t.relay.Open(ctx, v.req.Route)
-	if !v.req.Session.Stay {
+	switch {
+	case !v.req.Session.Stay:
 		for len(t.popups.stack) > 0 {
 			t.closePopup(ctx)
 		}
@@ -101,9 +102,9 @@ func (v *visit) resume(ctx context.Context) error {
 		if err := send(ctx, t.page, page.Navigate, page.NavigateParams{URL: v.req.URL}); err != nil {
 			return err
 		}
-	} else if len(v.steps) > 0 {
+	case len(v.steps) > 0:
 		return nil // A step waits for what it needs.
-	} else if t.wasUnfinished {
+	case t.wasUnfinished:
 		// It has been frozen since, so its time starts anew.
 		for _, w := range t.windows() {
 			w.progress.startStep()
@@ -167,7 +168,8 @@ func (v *visit) save(ctx context.Context, cookies []Cookie) (notes []string) {
 		v.saved.Storage = kept
 	}
 	if found.IsPartial && !v.resumed {
-		notes = append(notes, "The page's storage is too large to save whole, so its largest items last only while it is open.")
+		notes = append(notes,
+			"The page's storage is too large to save whole, so its largest items last only while it is open.")
 	}
 	return notes
 }

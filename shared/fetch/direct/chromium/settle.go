@@ -17,9 +17,11 @@ const (
 )
 
 const (
-	noteStillLoading = "The page still looked as if it were loading. If content is missing, name it in wait_for, or in a wait step."
-	noteHeldUp       = "One of the page's scripts never arrived, so what comes after it may be missing."
-	noteUnanswered   = "A request that the last step made was still unanswered, so its effect may be missing. A wait step waits longer."
+	noteStillLoading = "The page still looked as if it were loading. " +
+		"If content is missing, name it in wait_for, or in a wait step."
+	noteHeldUp     = "One of the page's scripts never arrived, so what comes after it may be missing."
+	noteUnanswered = "A request that the last step made was still unanswered, so its effect may be missing. " +
+		"A wait step waits longer."
 )
 
 // domState is what js/observer.js says of a document.
@@ -100,7 +102,8 @@ func (v *visit) settle(ctx context.Context) error {
 			return load.final, nil
 		}
 		// No look could find it settled, and each costs the page CPU while it has least to spare.
-		isYoung := min(time.Since(load.received), time.Since(load.stepped)) < min(v.limits.neverIdle, v.limits.placeholder)
+		age := min(time.Since(load.received), time.Since(load.stepped))
+		isYoung := age < min(v.limits.neverIdle, v.limits.placeholder)
 		if load.busy && isYoung && !firstLook.IsZero() && !v.outOfTime() {
 			return false, nil
 		}
@@ -118,7 +121,8 @@ func (v *visit) settle(ctx context.Context) error {
 		load = w.progress.state()
 		// The content of a page that looks empty may be where that look does not reach, and so may a step's effect.
 		if dom.Placeholder || !load.stepped.IsZero() {
-			if !v.limits.settled(load, dom, v.outOfTime()) && (!dom.Placeholder || time.Since(lastSurvey) < surveyEvery) {
+			if !v.limits.settled(load, dom, v.outOfTime()) &&
+				(!dom.Placeholder || time.Since(lastSurvey) < surveyEvery) {
 				return false, nil
 			}
 			lastSurvey = time.Now()

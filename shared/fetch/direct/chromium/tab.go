@@ -92,7 +92,8 @@ func (t *tab) close() {
 	t.relay.Close()
 	// Closing the page first, as chromedp does, would wait for its scripts. A failure means
 	// that the context is gone already.
-	_ = send(t.process.Context, t.browser, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: t.contextID})
+	_ = send(t.process.Context, t.browser, target.DisposeBrowserContext,
+		target.DisposeBrowserContextParams{BrowserContextID: t.contextID})
 	t.detach()
 }
 
@@ -117,9 +118,12 @@ func (t *tab) answerChallenge(event *fetch.EventAuthRequired) fetch.ContinueWith
 // watch makes a window follow the tab's manner, and starts to track its loading.
 func (t *tab) watch(ctx context.Context, w *window, frameLimit time.Duration) error {
 	w.frameLimit = frameLimit
-	w.progress = &progress{window: w, routeError: t.relay.CauseOf, maxBytes: t.maxBytes, abort: t.abort, posted: map[string]bool{}}
+	w.progress = &progress{window: w, routeError: t.relay.CauseOf, maxBytes: t.maxBytes, abort: t.abort,
+		posted: map[string]bool{}}
 	if t.userAgent != "" {
-		if err := send(ctx, w.page, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: t.userAgent}); err != nil {
+		err := send(ctx, w.page, emulation.SetUserAgentOverride,
+			emulation.SetUserAgentOverrideParams{UserAgent: t.userAgent})
+		if err != nil {
 			return err
 		}
 	}

@@ -89,7 +89,8 @@ func (w *window) attach() error {
 
 // prepare adds the scripts that run in the page's own world, and has file choosers reported and never shown.
 func prepare(ctx context.Context, session cdp.Session) error {
-	err := send(ctx, session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
+	err := send(ctx, session, page.SetInterceptFileChooserDialog,
+		page.SetInterceptFileChooserDialogParams{Enabled: true})
 	if err != nil {
 		return err
 	}
@@ -116,9 +117,15 @@ func (w *window) watchRemoteFrame(ctx context.Context, session *chromedp.Target,
 			w.frameRequests.start(e.RequestID)
 		}
 	})
-	onEvent(ctx, session, page.FileChooserOpened, func(e page.EventFileChooserOpened) { w.chooser.Store(&fileChooser{session, e}) })
-	onEvent(ctx, session, network.LoadingFinished, func(e network.EventLoadingFinished) { w.frameRequests.end(e.RequestID) })
-	onEvent(ctx, session, network.LoadingFailed, func(e network.EventLoadingFailed) { w.frameRequests.end(e.RequestID) })
+	onEvent(ctx, session, page.FileChooserOpened, func(e page.EventFileChooserOpened) {
+		w.chooser.Store(&fileChooser{session, e})
+	})
+	onEvent(ctx, session, network.LoadingFinished, func(e network.EventLoadingFinished) {
+		w.frameRequests.end(e.RequestID)
+	})
+	onEvent(ctx, session, network.LoadingFailed, func(e network.EventLoadingFailed) {
+		w.frameRequests.end(e.RequestID)
+	})
 	return errors.Join(
 		send(ctx, session, network.Enable, network.EnableParams{}),
 		send(ctx, session, page.Enable, page.EnableParams{}),
@@ -132,7 +139,8 @@ func (w *window) intercept(ctx context.Context, allRequests bool) error {
 	if allRequests {
 		requests = &fetch.RequestPattern{URLPattern: "*"}
 	}
-	responses := &fetch.RequestPattern{ResourceType: network.ResourceTypeDocument, RequestStage: fetch.RequestStageResponse}
+	responses := &fetch.RequestPattern{ResourceType: network.ResourceTypeDocument,
+		RequestStage: fetch.RequestStageResponse}
 	return send(ctx, w.page, fetch.Enable, fetch.EnableParams{
 		Patterns:           []*fetch.RequestPattern{requests, responses},
 		HandleAuthRequests: new(true),

@@ -214,10 +214,12 @@ func Find(name string) string {
 func usualPlaces() []string {
 	switch runtime.GOOS {
 	case "darwin":
-		return []string{"/Applications/Chromium.app/Contents/MacOS/Chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"}
+		return []string{"/Applications/Chromium.app/Contents/MacOS/Chromium",
+			"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"}
 	case "windows":
 		var places []string
-		for _, maker := range []string{`Google\Chrome\Application\chrome.exe`, `Chromium\Application\chrome.exe`, `Microsoft\Edge\Application\msedge.exe`} {
+		for _, maker := range []string{`Google\Chrome\Application\chrome.exe`, `Chromium\Application\chrome.exe`,
+			`Microsoft\Edge\Application\msedge.exe`} {
 			for _, folder := range []string{"ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"} {
 				places = append(places, filepath.Join(os.Getenv(folder), maker))
 			}

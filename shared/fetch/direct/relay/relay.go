@@ -229,7 +229,9 @@ func (b watchedBody) Read(p []byte) (int, error) {
 
 // RemoveHopHeaders deletes the headers that concern one connection, which a proxy does not pass on.
 func RemoveHopHeaders(header http.Header) {
-	for _, name := range []string{"Connection", "Keep-Alive", "Proxy-Connection", "Te", "Trailer", "Transfer-Encoding", "Upgrade"} {
+	for _, name := range []string{
+		"Connection", "Keep-Alive", "Proxy-Connection", "Te", "Trailer", "Transfer-Encoding", "Upgrade",
+	} {
 		header.Del(name)
 	}
 }
