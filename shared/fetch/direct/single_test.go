@@ -179,7 +179,7 @@ func TestWhatTheEngineCannotDoIsRefusedByName(t *testing.T) {
 	s.Call("foura_browser", `{"url":%q,"unblocker":true}`, harness.Site).Fails("bad_request").Says("unblocker")
 	s.Call("foura_browser", `{"url":%q,"headers":{"host":"other.test"}}`, harness.Site).Fails("bad_request").Says("Host")
 	s.Call("foura_read", `{"url":%q}`, harness.Site+"/"+strings.Repeat("%", 200_000)).Fails("bad_request").Says("limit of 16384")
-	s.Call("foura_single", `{"url":%q,"proxy":"4DZ3VE"}`, harness.Site).Fails("bad_request").Says("foura_proxy")
+	s.Call("foura_single", `{"url":%q,"proxy":"4DZ3VE"}`, harness.Site).Fails("bad_request").Says("not the id of")
 }
 
 func TestOnlyADeclaredChallengeIsABotCheck(t *testing.T) {
