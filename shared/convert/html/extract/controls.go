@@ -17,6 +17,7 @@ const longestTitle = 200
 // isControl reports whether a click on an element does something on the page.
 func isControl(n *dom.Node) bool {
 	return n.Tag == atom.Button || n.Keys != 0 && (n.Has("aria-expanded") || n.Has("aria-controls") || n.Has("onclick") ||
+		n.Has("@click") || n.Has("x-on:click") ||
 		n.Attr("role") == "button" || n.Tag == atom.Label && n.Has("for") ||
 		n.Tag == atom.A && (!dom.LeavesPage(n) || dom.HasScheme(n.Attr("href"), "javascript:")))
 }
@@ -24,7 +25,7 @@ func isControl(n *dom.Node) bool {
 // panelOf returns what a heading or a control opens, or nil.
 func panelOf(opener *dom.Node, byID map[string]*dom.Node, hasScripts bool) *dom.Node {
 	target := opener.Attr("href")
-	if opener.Has("data-toggle") || opener.Has("data-bs-toggle") {
+	if opener.Has("data-toggle") || opener.Has("data-bs-toggle") || opener.Has("data-target") {
 		target = cmp.Or(opener.Attr("data-target"), opener.Attr("data-bs-target"), target)
 	}
 	if named := byID[opener.Attr("aria-controls")]; named != nil {
@@ -51,7 +52,7 @@ func panelOf(opener *dom.Node, byID map[string]*dom.Node, hasScripts bool) *dom.
 	// That hidden text follows a heading is not enough.
 	isToggle := dom.IsCalled(opener, toggleWords...) || dom.IsCalled(opener.Parent, toggleWords...) ||
 		(opener.Is(dom.Heading) || opener.Tag == atom.Dt) && (opener.Marked(dom.HoldsButton) || isControl(opener)) ||
-		(hasScripts || isControl(opener)) && looksLikeTitle(opener)
+		(hasScripts || isControl(opener)) && (looksLikeTitle(opener) || isTitleOf(opener, next))
 	if isToggle || next.Marked(disclosure) {
 		return next
 	}
@@ -79,6 +80,19 @@ func showsMore(control *dom.Node) bool {
 	})
 }
 
+// asksForMore knows the few words, such as "Read more" or "View all", that are a control whatever their element.
+func asksForMore(n *dom.Node) bool {
+	const shortestLabel, longestLabel = 6, 24
+	label := n.First
+	if n.Chars < shortestLabel || n.Chars > longestLabel || label == nil || label.Chars != n.Chars || !label.IsText {
+		return false
+	}
+	verb, rest, _ := strings.Cut(strings.TrimSpace(label.Data), " ")
+	object, _, _ := strings.Cut(rest, " ")
+	return len(verb) <= len("continue") && dom.HasWord(verb, "read", "show", "see", "view", "load", "continue") &&
+		dom.HasWord(object, "more", "all", "reading") && !dom.LeavesPage(n) && dom.Enclosing(n, dom.LeavesPage) == nil
+}
+
 // showsLess knows the control at the end of a text that "show more" has opened.
 func showsLess(n *dom.Node) bool {
 	const longestLabel = 12
@@ -95,6 +109,14 @@ func (x *extraction) openRest(control *dom.Node) {
 	const mostLevels, farthest = 2, 200
 	for level := 0; level < mostLevels && control.Parent != x.body && control.Parent.Chars == control.Chars; level++ {
 		control = control.Parent
+	}
+	// The whole text may be kept beside the box whose start the control ends.
+	start := control
+	for level := 0; level < mostLevels && start.Parent != x.body && dom.NextReadable(start) == nil; level++ {
+		start = start.Parent
+	}
+	if whole := dom.NextReadable(start); start != control && whole != nil && whole.Marked(dom.Hidden) && whole.Prose > start.Prose {
+		x.openBelow(whole, 0)
 	}
 	// The hidden siblings on either side count, and so does what the last one that is shown has hidden.
 	var near []*dom.Node
@@ -141,11 +163,15 @@ func waitsItsTurn(n *dom.Node) bool {
 	twin := n.Parent.First
 	for count := 0; twin != nil && count < farthest; twin, count = twin.Next, count+1 {
 		if twin.Tag == n.Tag && twin.Chars > 0 && !twin.Marked(dom.Hidden) && firstClass(twin) == firstClass(n) {
-			// Classes for the sizes of screen make a copy instead.
-			return !strings.Contains(dom.ClassOf(n), ":hidden") && !dom.HasWord(dom.ClassOf(n), "mobile", "phone", "tablet", "none")
+			return !isForOneScreen(n)
 		}
 	}
 	return false
+}
+
+// isForOneScreen reports whether an element's classes make it a copy for another size of screen.
+func isForOneScreen(n *dom.Node) bool {
+	return strings.Contains(dom.ClassOf(n), ":hidden") || dom.HasWord(dom.ClassOf(n), "mobile", "phone", "tablet", "none")
 }
 
 // isAnotherView knows what an app keeps of a view that it has left: a whole page, with its own headline.

@@ -38,12 +38,12 @@ func (x *extraction) openPanels() {
 			byID[id] = n
 		}
 		switch {
-		case isTabStrip(n):
+		case isTabStrip(n), x.doc.HasHidden && hasScripts && n.Is(dom.Block) && !n.Marked(dom.Hidden) && isUnnamedStrip(n):
 			strips = append(strips, n)
 			return false
 		case n.Marked(dom.Hidden):
 			x.openByItsLooks(n, hasScripts)
-		case n.Has("aria-expanded"), x.doc.HasHidden && (n.Chars <= longestTitle && isControl(n) || n.Is(dom.Block) && precedesHidden(n)):
+		case n.Has("aria-expanded"), x.doc.HasHidden && (n.Chars <= longestTitle && (isControl(n) || asksForMore(n)) || n.Is(dom.Block) && precedesHidden(n)):
 			openers = append(openers, n)
 		}
 		return !dom.IsCode(n) && (!n.Marked(dom.Hidden) || !isMostlyLinks(n) && !isPopup(n))
@@ -55,7 +55,7 @@ func (x *extraction) openPanels() {
 				opener.Marks |= disclosure
 			}
 		}
-		if x.doc.HasHidden && showsMore(opener) && isControl(opener) {
+		if x.doc.HasHidden && (showsMore(opener) && isControl(opener) || asksForMore(opener)) {
 			x.openRest(opener)
 		}
 	}
@@ -87,7 +87,7 @@ func isMenuLike(n *dom.Node) bool {
 
 // isPanel reports whether an element's name says that a click opens it.
 func isPanel(n *dom.Node) bool {
-	return !n.Marked(dom.HoldsField) && dom.IsCalled(n, panelWords...)
+	return !n.Marked(dom.HoldsField) && (dom.IsCalled(n, panelWords...) || n.Prose > 0 && dom.IsCalled(n, "expandable", "toggle"))
 }
 
 // isFolded reports whether an element is a row or a part of something that is said to be collapsed.
@@ -194,7 +194,8 @@ func panelsAfter(strip *dom.Node, count int) []*dom.Node {
 		return nil
 	}
 	looksLikePanel := func(n *dom.Node) bool {
-		return n.Attr("role") == "tabpanel" || n.Marked(dom.Hidden|disclosure|dom.HoldsVerbatim) || dom.IsCalled(n, tabPanelWords...)
+		return n.Attr("role") == "tabpanel" || n.Marked(dom.Hidden|disclosure|dom.HoldsVerbatim) || dom.IsCalled(n, tabPanelWords...) ||
+			precedesHidden(n)
 	}
 	var following []*dom.Node
 	for n := next; n != nil && len(following) <= count && looksLikePanel(n); n = dom.NextReadable(n) {

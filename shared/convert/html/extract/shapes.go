@@ -1,0 +1,81 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"foura-mcp/shared/convert/html/dom"
+)
+
+// This file knows accordions and tabs by their shape, where generated classes and the roles say nothing.
+// A message that waits for its moment has such a shape too, so each asks for prose and for no button to confirm with.
+
+func isPlainPanel(n *dom.Node) bool {
+	return n.HiddenBy() <= dom.BySize && !n.Marked(dom.HoldsField) && !isForOneScreen(n) &&
+		(!n.Marked(dom.HoldsButton) || n.Prose >= shortestArticle)
+}
+
+// isTitleOf reports whether two elements are one item of an accordion: they are all of their box, and the title
+// has a sign to open it by, or the next item is like this one.
+func isTitleOf(title, panel *dom.Node) bool {
+	item := title.Parent
+	if title.Chars > longestTitle || !isPlainPanel(panel) || panel.Parent != item || len(siblingsWithText(item.First)) != 2 {
+		return false
+	}
+	isSign := func(n *dom.Node) bool {
+		return n.Tag == atom.Svg || n.Tag == atom.I && n.Chars == 0 || n.IsText && strings.TrimSpace(n.Data) == "+"
+	}
+	isOpener := isControl(title) || title.Is(dom.Heading)
+	isSigned := isOpener && title.Find(0, isSign) != nil || title.Has("data-w-id") || panel.Has("x-show") && isControl(title)
+	return isSigned && panel.Prose > 0 || isRepeated(item, panel)
+}
+
+// isRepeated reports whether an item near this one has the same panel with another text.
+// What each card keeps to say later is the same in all.
+func isRepeated(item, panel *dom.Node) bool {
+	const farthest = 30
+	if item.Parent == nil || firstClass(panel) == "" {
+		return false
+	}
+	other := item.Parent.First
+	for count := 0; other != nil && count < farthest; other, count = other.Next, count+1 {
+		if other != item && other.Tag == item.Tag && firstClass(other) == firstClass(item) {
+			parts := siblingsWithText(other.First)
+			if len(parts) == 2 && parts[0].Chars <= longestTitle && firstClass(parts[1]) == firstClass(panel) &&
+				parts[1].Chars != panel.Chars && parts[1].Prose+panel.Prose > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isUnnamedStrip reports whether an element has one short name for each of the like parts after it, of which one is shown.
+func isUnnamedStrip(n *dom.Node) bool {
+	next := dom.NextReadable(n)
+	if next == nil || n.Prose > 0 || n.Chars > mostTabs*longestTabName || n.Marked(dom.HoldsSentence|dom.HoldsHeading) {
+		return false
+	}
+	var panels []*dom.Node
+	for part := next; part != nil && len(panels) <= mostTabs && part.Tag == next.Tag && !part.IsText; part = dom.NextReadable(part) {
+		if len(panels) > 0 && !part.Marked(dom.Hidden) && !panels[len(panels)-1].Marked(dom.Hidden) {
+			break
+		}
+		panels = append(panels, part)
+	}
+	if len(panels) == 1 {
+		panels = siblingsWithText(next.First)
+	}
+	hidden := slices.DeleteFunc(slices.Clone(panels), func(part *dom.Node) bool { return !part.Marked(dom.Hidden) })
+	if len(hidden) == 0 || len(hidden) != len(panels)-1 || slices.ContainsFunc(hidden, func(part *dom.Node) bool {
+		return part.Prose == 0 || !isPlainPanel(part) || isPopup(part) || part.Tag != panels[0].Tag
+	}) {
+		return false
+	}
+	tabs := partsOf(n)
+	return len(tabs) == len(panels) && !slices.ContainsFunc(tabs, func(tab *dom.Node) bool {
+		return tab.IsText || tab.Tag != tabs[0].Tag || tab.Chars > longestTabName || tab.Marked(dom.Hidden) || tab.Find(0, dom.LeavesPage) != nil
+	})
+}
