@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"foura-mcp/shared/auth"
 	"foura-mcp/shared/auth/meter"
@@ -72,32 +73,43 @@ const (
 )
 
 // race sends its calls, spread over the servers, and returns how many were admitted.
-func race(t *testing.T, servers ...*launch.Server) int {
-	var admitted atomic.Int64
+// Unless all were prompt, a write may have timed out: the budget must still hold, but need not be used up exactly.
+func race(t *testing.T, servers ...*launch.Server) (admitted int, wasPrompt bool) {
+	const stateTimeout = 5 * time.Second
+	var paid, slow atomic.Int64
 	var calls sync.WaitGroup
 	inFlight := make(chan struct{}, racers)
 	for i := range raceCalls {
 		inFlight <- struct{}{}
 		calls.Go(func() {
 			defer func() { <-inFlight }()
+			start := time.Now()
 			_, reply, err := servers[i%len(servers)].Send(t.Context(), strings.NewReader(single))
+			if time.Since(start) >= stateTimeout {
+				slow.Add(1)
+			}
 			switch content := json.RawMessage(harness.Lookup(reply, "result.structuredContent")); {
 			case harness.Lookup(content, "credits") == "2":
-				admitted.Add(1)
-			case harness.Lookup(content, "code") != "plan_limit_budget":
+				paid.Add(1)
+			case harness.Lookup(content, "code") == "plan_limit_budget":
+			case harness.Lookup(content, "reason") != "state_unavailable" || slow.Load() == 0:
 				t.Errorf("%v, %.300s", err, reply)
 			}
 		})
 	}
 	calls.Wait()
-	return int(admitted.Load())
+	if slow.Load() > 0 {
+		t.Logf("%d calls were so slow that the server may have given up on the state", slow.Load())
+	}
+	return int(paid.Load()), slow.Load() == 0
 }
 
 func TestRacingCallsAreAdmittedExactly(t *testing.T) {
 	onEachPair(t, func(t *testing.T, p pair) {
-		admitted := race(t, p.start(), p.start())
-		if sent, used := len(p.api.Requests()), usedToday(t, p.store); admitted != paidCalls || sent != paidCalls ||
-			used != (meter.Day{Calls: raceCalls, Errors: raceCalls - paidCalls, Credits: credits * policy.Credit}) {
+		admitted, wasPrompt := race(t, p.start(), p.start())
+		sent, used := len(p.api.Requests()), usedToday(t, p.store)
+		exact := meter.Day{Calls: raceCalls, Errors: raceCalls - paidCalls, Credits: credits * policy.Credit}
+		if sent != admitted || sent > paidCalls || wasPrompt && (sent != paidCalls || used != exact) {
 			t.Errorf("%d admitted, %d sent to the API, and the ledger has %+v", admitted, sent, used)
 		}
 	})
@@ -123,11 +135,15 @@ func TestTotalsAgreeAfterAProcessIsKilledMidCall(t *testing.T) {
 		p.api.Script(nil)
 
 		// The API got the killed call and may have billed it, so its hold stands.
-		admitted := race(t, survivor, p.start())
-		if sent, used := len(p.api.Requests()), usedToday(t, p.store); admitted != paidCalls-1 || sent != paidCalls ||
-			used.Credits != credits*policy.Credit {
+		admitted, wasPrompt := race(t, survivor, p.start())
+		sent, used := len(p.api.Requests()), usedToday(t, p.store)
+		isExact := sent == paidCalls && used.Credits == credits*policy.Credit
+		if sent != admitted+1 || sent > paidCalls || wasPrompt && !isExact {
 			t.Errorf("%d admitted, %d sent to the API, and the ledger has %+v", admitted, sent, used)
 		}
-		survivor.Call("foura_single", harness.Target("foura_single", launch.Site)).Fails("plan_limit_budget", "budget_left", "0")
+		if wasPrompt {
+			survivor.Call("foura_single", harness.Target("foura_single", launch.Site)).
+				Fails("plan_limit_budget", "budget_left", "0")
+		}
 	})
 }

@@ -85,7 +85,11 @@ func clientsFor(endpoint string) *awsclient.Clients {
 }
 
 // Clients are for code in this process.
-func (a *AWS) Clients() *awsclient.Clients { return clientsFor(a.URL) }
+func (a *AWS) Clients() *awsclient.Clients {
+	clients := clientsFor(a.URL)
+	_, _ = clients.DynamoDB() // This loads the SDK's settings, which would otherwise count against the first timeout.
+	return clients
+}
 
 // Env points another process here, and away from the user's own AWS files.
 func (a *AWS) Env() []string {

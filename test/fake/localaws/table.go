@@ -1,6 +1,7 @@
 package localaws
 
 import (
+	"context"
 	"net/http"
 	"path"
 	"strings"
@@ -36,13 +37,36 @@ func (a *AWS) NewTable() state.Table {
 }
 
 // EachStore runs a test on a new file and on a new table. Each call of open stands for another process.
+// The stores take no notice of deadlines, so a busy machine cannot pass for an outage.
 func EachStore(t *testing.T, test func(t *testing.T, open func() state.Store)) {
 	t.Run("file", func(t *testing.T) {
 		dir := t.TempDir()
-		test(t, func() state.Store { return &state.File{Dir: dir} })
+		test(t, func() state.Store { return patient{&state.File{Dir: dir}} })
 	})
 	t.Run("table", func(t *testing.T) {
 		table := Start(t).NewTable()
-		test(t, func() state.Store { return table })
+		test(t, func() state.Store { return patient{table} })
 	})
+}
+
+type patient struct{ state.Store }
+
+func (s patient) Get(ctx context.Context, key state.Key) (state.Item, error) {
+	return s.Store.Get(context.WithoutCancel(ctx), key)
+}
+
+func (s patient) List(ctx context.Context, kind string) ([]state.Item, error) {
+	return s.Store.List(context.WithoutCancel(ctx), kind)
+}
+
+func (s patient) Put(ctx context.Context, item state.Item, replaces string) error {
+	return s.Store.Put(context.WithoutCancel(ctx), item, replaces)
+}
+
+func (s patient) Delete(ctx context.Context, key state.Key, revision string) error {
+	return s.Store.Delete(context.WithoutCancel(ctx), key, revision)
+}
+
+func (s patient) Count(ctx context.Context, changes ...state.Change) (state.Counters, error) {
+	return s.Store.Count(context.WithoutCancel(ctx), changes...)
 }
