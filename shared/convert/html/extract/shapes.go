@@ -17,12 +17,15 @@ func isPlainPanel(n *dom.Node) bool {
 		(!n.Marked(dom.HoldsButton) || n.Prose >= shortestArticle)
 }
 
-// isTitleOf reports whether two elements are one item of an accordion: they are all of their box, and the title
-// has a sign to open it by, or the next item is like this one.
+// isTitleOf reports whether two elements are one item of an accordion: the title has a sign to open it by,
+// or another item is like this one.
 func isTitleOf(title, panel *dom.Node) bool {
 	item := title.Parent
-	if title.Chars > longestTitle || !isPlainPanel(panel) || panel.Parent != item || len(siblingsWithText(item.First)) != 2 {
+	if title.Chars > longestTitle || !isPlainPanel(panel) || panel.Parent != item {
 		return false
+	}
+	if parts := siblingsWithText(item.First); len(parts) != 2 {
+		return takesTurns(parts, title, panel)
 	}
 	isSign := func(n *dom.Node) bool {
 		return n.Tag == atom.Svg || n.Tag == atom.I && n.Chars == 0 || n.IsText && strings.TrimSpace(n.Data) == "+"
@@ -32,8 +35,25 @@ func isTitleOf(title, panel *dom.Node) bool {
 	return isSigned && panel.Prose > 0 || isRepeated(item, panel)
 }
 
-// isRepeated reports whether an item near this one has the same panel with another text.
+// takesTurns knows an accordion whose titles and panels all stand in one box.
+func takesTurns(parts []*dom.Node, title, panel *dom.Node) bool {
+	for i := 1; i < len(parts); i++ {
+		if parts[i-1].Tag == title.Tag && firstClass(parts[i-1]) == firstClass(title) && parts[i].Marked(dom.Hidden|disclosure) &&
+			isLikeItem(parts[i-1], parts[i], panel) {
+			return firstClass(panel) != "" || title.Is(dom.Heading)
+		}
+	}
+	return false
+}
+
+// isLikeItem reports whether a title has a panel like this one, with another text.
 // What each card keeps to say later is the same in all.
+func isLikeItem(title, its, panel *dom.Node) bool {
+	return title.Chars <= longestTitle && !title.Marked(dom.Hidden) && its.Tag == panel.Tag && firstClass(its) == firstClass(panel) &&
+		its.Chars != panel.Chars && its.Prose+panel.Prose > 0
+}
+
+// isRepeated looks for such an item in the boxes beside this one's.
 func isRepeated(item, panel *dom.Node) bool {
 	const farthest = 30
 	if item.Parent == nil || firstClass(panel) == "" {
@@ -43,8 +63,7 @@ func isRepeated(item, panel *dom.Node) bool {
 	for count := 0; other != nil && count < farthest; other, count = other.Next, count+1 {
 		if other != item && other.Tag == item.Tag && firstClass(other) == firstClass(item) {
 			parts := siblingsWithText(other.First)
-			if len(parts) == 2 && parts[0].Chars <= longestTitle && firstClass(parts[1]) == firstClass(panel) &&
-				parts[1].Chars != panel.Chars && parts[1].Prose+panel.Prose > 0 {
+			if len(parts) == 2 && isLikeItem(parts[0], parts[1], panel) {
 				return true
 			}
 		}
