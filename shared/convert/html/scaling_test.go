@@ -52,3 +52,21 @@ func BenchmarkTableColumns(b *testing.B) {
 func BenchmarkEmptyButtons(b *testing.B) {
 	benchmarkScaling(b, 400, FromHTML, func(size int) string { return paragraphs("Point", 3) + strings.Repeat("<button></button>", size) })
 }
+
+// Each of these makes a rule look at an element's neighbours.
+func BenchmarkManySiblings(b *testing.B) {
+	const panel = `<h3>Care</h3><div class="a" hidden>It is long enough to be running text by any measure at all.</div>`
+	for name, parts := range map[string][3]string{
+		"panels": {`<script></script><div>`, `<i></i>`, panel}, "items": {`<script></script>`, `<i></i>`, `<div>` + panel + `</div>`},
+		"headings": {`<div id="a"><h2>Mill</h2>`, `<h2></h2>`, `<i></i>`}, "icons": {`<table><tr>`, `<!---->`, `<td>Rye<td><svg></svg>`},
+		"names":   {`<main><h1>Mill`, `<i></i>`, `</h1><div class="share"><a href="/a">Share</a></div>`},
+		"more":    {`<script></script>`, `<i></i>`, `<div><p><b>Show more</b></p></div><p hidden>Rest.</p>`},
+		"numbers": {`<pre>`, `<a id="a"></a>`, "<a id=b>x</a>\n"},
+	} {
+		b.Run(name, func(b *testing.B) {
+			benchmarkScaling(b, 300, FromHTML, func(size int) string {
+				return parts[0] + strings.Repeat(parts[1], size) + strings.Repeat(parts[2], size)
+			})
+		})
+	}
+}

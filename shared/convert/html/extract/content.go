@@ -15,7 +15,9 @@ type extraction struct {
 	body, main, headline *dom.Node
 	// holdsHeadline is the headline and its ancestors.
 	holdsHeadline map[*dom.Node]bool
-	genre         Genre
+	// subjectWords are those of a short headline, such as "Recent changes".
+	subjectWords []string
+	genre        Genre
 	// prices counts those outside the comments.
 	prices int
 
@@ -115,6 +117,9 @@ func (x *extraction) measure(root *dom.Node, omit dom.Mark) {
 func (x *extraction) findLandmarks() {
 	x.main, x.headline = mainElement(x.body), headlineOf(x.doc)
 	x.holdsHeadline = dom.Lineage(x.headline)
+	if x.headline != nil && x.headline.Chars <= longestName {
+		x.subjectWords = slices.Collect(dom.NameWords(x.headline.RawText(unseen)))
+	}
 }
 
 func (x *extraction) keepMisnamedContent() { x.keepMisnamed(x.body, false) }

@@ -91,7 +91,7 @@ func (x *extraction) leadWithHeadings() {
 			return n.Marked(dom.HoldsHeading)
 		}
 		box := n.Parent
-		if box.Chars > n.Chars && box.Chars-n.Chars <= longestLabel && dom.NextReadable(n) == nil && box.Has("id") &&
+		if n.Chars > 0 && box.Chars > n.Chars && box.Chars-n.Chars <= longestLabel && dom.NextReadable(n) == nil && box.Has("id") &&
 			box.Find(dom.Unreadable, dom.OfKind(dom.Heading)) == n {
 			late = append(late, n)
 		}

@@ -141,7 +141,10 @@ func partsOf(n *dom.Node) []*dom.Node {
 
 func siblingsWithText(first *dom.Node) []*dom.Node {
 	var parts []*dom.Node
-	for n := first; n != nil; n = n.Next {
+	for n, count := first, 0; n != nil; n, count = n.Next, count+1 {
+		if count == 4*mostTabs {
+			return nil
+		}
 		if n.Chars > 0 && !n.Marked(dom.Unreadable) {
 			if len(parts) == mostTabs {
 				return nil

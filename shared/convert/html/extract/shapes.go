@@ -55,7 +55,7 @@ func isLikeItem(title, its, panel *dom.Node) bool {
 
 // isRepeated looks for such an item in the boxes beside this one's.
 func isRepeated(item, panel *dom.Node) bool {
-	const farthest = 30
+	const farthest = 10
 	if item.Parent == nil || firstClass(panel) == "" {
 		return false
 	}

@@ -45,7 +45,7 @@ func (x *extraction) subjectRule(n *dom.Node, isInside bool) *rule {
 		return ownPromotion
 	case namesOnly(n, "navigation") && n.Marked(dom.HoldsHeading) && n.Marked(dom.HoldsPicture):
 		return pictureTiles
-	case x.headline != nil && x.headline.Chars <= longestName && namesOnly(n, slices.Collect(dom.NameWords(x.headline.RawText(unseen)))...):
+	case namesOnly(n, x.subjectWords...):
 		return namedInHeadline
 	}
 	return nil

@@ -146,7 +146,7 @@ const unnamedIconNote = "A cell given as (icon) has a picture with no name, whic
 // isAmongValues reports whether a cell follows the one that names its row. An icon before that only decorates.
 func isAmongValues(cell *dom.Node) bool {
 	first := dom.FirstElement(cell.Parent)
-	return first != cell && first.Chars > 0 && cell.Find(dom.Unreadable, dom.Tagged(atom.A, atom.Button, atom.Input)) == nil
+	return first != cell && first.Chars > 0
 }
 
 func iconLabel(n *dom.Node) string {
