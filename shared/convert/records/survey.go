@@ -96,7 +96,7 @@ type survey struct {
 }
 
 func (p *page) survey(root *dom.Node) *survey {
-	s := &survey{page: p, holdsContent: dom.Lineage(p.doc.Body.Find(unseen, isMain))}
+	s := &survey{page: p, holdsContent: dom.Lineage(p.doc.Body.Find(unseen, dom.IsMain))}
 	headline := p.doc.Body.Find(unseen, func(n *dom.Node) bool { return n.Tag == atom.H1 && n.Chars > n.Linked })
 	s.headline = headline
 	for n := headline; n != nil && 3*n.Chars < p.doc.Body.Chars; {
@@ -114,8 +114,6 @@ func (p *page) survey(root *dom.Node) *survey {
 	}
 	return s
 }
-
-func isMain(n *dom.Node) bool { return n.Tag == atom.Main || n.Attr("role") == "main" }
 
 func (s *survey) visit(n *dom.Node, at place) (t traits) {
 	if n.IsText {

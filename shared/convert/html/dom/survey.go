@@ -125,6 +125,9 @@ func gatherFacts(n *Node, inLink bool) (leaving int32) {
 	return leaving
 }
 
+// IsMain reports whether an element says that it is the page's main content.
+func IsMain(n *Node) bool { return n.Tag == atom.Main || n.Attr("role") == "main" }
+
 // LeavesPage reports whether a link leads anywhere but to a place on its own page.
 func LeavesPage(link *Node) bool {
 	href := link.Attr("href")

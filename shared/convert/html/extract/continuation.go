@@ -27,7 +27,7 @@ func (x *extraction) wholeArticle(text *dom.Node) *dom.Node {
 		})
 	}
 	root, levels := text, 0
-	for part := text; part != x.body && !isMain(part) && part.Tag != atom.Article && levels < mostLevels; part = part.Parent {
+	for part := text; part != x.body && !dom.IsMain(part) && part.Tag != atom.Article && levels < mostLevels; part = part.Parent {
 		if part.Parent.Chars <= part.Chars {
 			x.joinSiblings(part, levels, isNews)
 			continue

@@ -11,7 +11,7 @@ import (
 // keepMisnamed takes back the drops that names alone made of content. isInside says that n is known to
 // be within the main content. Elsewhere a name such as "sidebar" is believed, except among paragraphs.
 func (x *extraction) keepMisnamed(n *dom.Node, isInside bool) {
-	isInside = isInside || isMain(n) || isArticle(n)
+	isInside = isInside || dom.IsMain(n) || isArticle(n)
 	isAmongText := holdsParagraphs(n)
 	var previous *dom.Node
 	for child := range n.Children(dom.Unreadable) {

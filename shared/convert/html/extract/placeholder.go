@@ -31,8 +31,8 @@ func isAppRoot(n *dom.Node) bool {
 // isMountPoint reports whether an element stands where a page's content belongs.
 func isMountPoint(n *dom.Node) bool {
 	id := n.Attr("id")
-	return isAppRoot(n) || isMain(n) || id == "content" || id == "main" ||
-		isCustomElement(n) && (n.Parent.Tag == atom.Body || isMain(n.Parent))
+	return isAppRoot(n) || dom.IsMain(n) || id == "content" || id == "main" ||
+		isCustomElement(n) && (n.Parent.Tag == atom.Body || dom.IsMain(n.Parent))
 }
 
 func isCustomElement(n *dom.Node) bool {

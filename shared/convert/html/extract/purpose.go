@@ -24,10 +24,6 @@ func isSidebar(n *dom.Node) bool {
 	return n.Tag == atom.Aside || n.Attr("role") == "complementary"
 }
 
-func isMain(n *dom.Node) bool {
-	return n.Tag == atom.Main || n.Attr("role") == "main"
-}
-
 func isArticle(n *dom.Node) bool {
 	return n.Tag == atom.Article || n.Attr("role") == "article" || n.Attr("itemprop") == "articleBody"
 }
@@ -49,7 +45,7 @@ func isNote(n *dom.Node) bool {
 
 // isConsent reports whether an element is a request to accept cookies.
 func isConsent(n *dom.Node) bool {
-	return n.Marked(dom.HoldsButton|dom.HoldsField) && !n.Marked(dom.HoldsVerbatim) && n.Is(dom.Block) && n.Tag != atom.Body && !isMain(n) && namesConsent(n)
+	return n.Marked(dom.HoldsButton|dom.HoldsField) && !n.Marked(dom.HoldsVerbatim) && n.Is(dom.Block) && n.Tag != atom.Body && !dom.IsMain(n) && namesConsent(n)
 }
 
 func namesConsent(n *dom.Node) bool {
@@ -105,7 +101,7 @@ func purposeOf(n *dom.Node, classes classPurposes) dom.Mark {
 func apparentPurpose(n *dom.Node, classes classPurposes) dom.Mark {
 	var purpose dom.Mark
 	switch {
-	case isMain(n):
+	case dom.IsMain(n):
 		return 0
 	case isLandmark(n):
 		if n.Attr("role") == "banner" { // Pages misuse it for any wide picture with words.

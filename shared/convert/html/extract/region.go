@@ -9,7 +9,7 @@ import (
 // mainElement returns the largest element that the page marks as its main content, or nil.
 func mainElement(body *dom.Node) (main *dom.Node) {
 	body.Walk(unseen, func(n *dom.Node) bool {
-		if n.Chars > 0 && isMain(n) && (main == nil || n.Chars > main.Chars) {
+		if n.Chars > 0 && dom.IsMain(n) && (main == nil || n.Chars > main.Chars) {
 			main = n
 		}
 		return !n.IsText && (main == nil || n.Chars > main.Chars)

@@ -126,7 +126,7 @@ func (s *shellSigns) addText(text *dom.Node) {
 		return
 	}
 	s.text += text.Chars
-	isBox := holder.Tag == atom.Div || isMain(holder)
+	isBox := holder.Tag == atom.Div || dom.IsMain(holder)
 	switch {
 	case holder.Is(dom.Heading):
 		s.hasHeading = true
@@ -139,8 +139,8 @@ func (s *shellSigns) addText(text *dom.Node) {
 
 // isSiteFrame reports whether an element is a menu, a banner or a footer, which a shell may have too.
 func isSiteFrame(n *dom.Node) bool {
-	isBanner := isConsent(n) || n.Chars < longestFooter && n.Tag != atom.Body && !isMain(n) && !n.Marked(dom.HoldsVerbatim) && namesConsent(n)
-	return isLandmark(n) || isBanner || n.Tag == atom.Header && !isArticle(n.Parent) && !isMain(n.Parent) ||
+	isBanner := isConsent(n) || n.Chars < longestFooter && n.Tag != atom.Body && !dom.IsMain(n) && !n.Marked(dom.HoldsVerbatim) && namesConsent(n)
+	return isLandmark(n) || isBanner || n.Tag == atom.Header && !isArticle(n.Parent) && !dom.IsMain(n.Parent) ||
 		n.Prose < longestNotice && n.Chars > 0 && n.Chars < n.Parent.Chars && dom.IsCalled(n, siteFrameWords...)
 }
 

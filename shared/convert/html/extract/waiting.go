@@ -59,7 +59,7 @@ func firstImpression(body *dom.Node) (hasContent, asksToWait bool) {
 // holdsPage reports whether an element has what only a page's main content has.
 func holdsPage(n *dom.Node, mayHoldHeadline bool) bool {
 	return n.Find(dom.Unreadable, func(part *dom.Node) bool {
-		return isMain(part) || isHeadline(part) || isArticle(part) || mayHoldHeadline && part.Is(dom.Heading)
+		return dom.IsMain(part) || isHeadline(part) || isArticle(part) || mayHoldHeadline && part.Is(dom.Heading)
 	}) != nil
 }
 
