@@ -154,7 +154,7 @@ func TestWhatIsNotHidden(t *testing.T) {
 		{``, `<table class="mw-collapsed"><caption>Hours <a role="button">Expand</a></caption><tr style="display:none"><td>%s</table>`},
 		{script, `<div><button><span>Care</span><svg></svg></button><div class="c1" style="display:none">%s</div></div>`},
 		{script, `<div><button @click="o=!o">Care</button><div x-show="o" style="display:none">%s</div></div>`},
-		{script, `<div><div>Post</div><div class="b" hidden>%s</div></div><div><div>Returns</div><div class="b" hidden>In a week.</div></div>`},
+		{script, paragraphs("Point", 12) + `<div><div>Post</div><div class="b" hidden>%s</div></div><div><div>Returns</div><div class="b" hidden>In a week.</div></div>`},
 		{script, `<div><h3>Post</h3><div hidden>%s</div><h3>Returns</h3><div hidden>In a week.</div></div>`},
 		{script, `<div><ul><li>Details<li>Care</ul><div>Of granite.</div><div style="display:none">%s</div></div>`},
 		{script, `<div><p>It starts… <a href="javascript:;">Read more</a></p></div><div style="display:none">%s</div>`},

@@ -55,20 +55,27 @@ func isLikeItem(title, its, panel *dom.Node) bool {
 
 // isRepeated looks for such an item in the boxes beside this one's.
 func isRepeated(item, panel *dom.Node) bool {
-	const farthest = 10
+	const farthest, mostCompared = 100, 3
 	if item.Parent == nil || firstClass(panel) == "" {
 		return false
 	}
-	other := item.Parent.First
-	for count := 0; other != nil && count < farthest; other, count = other.Next, count+1 {
-		if other != item && other.Tag == item.Tag && firstClass(other) == firstClass(item) {
-			parts := siblingsWithText(other.First)
-			if len(parts) == 2 && isLikeItem(parts[0], parts[1], panel) {
+	isTwin := func(other *dom.Node) bool {
+		return other != nil && other != item && other.Chars > 0 && other.Tag == item.Tag && firstClass(other) == firstClass(item)
+	}
+	isLike := func(other *dom.Node) bool {
+		parts := siblingsWithText(other.First)
+		return len(parts) == 2 && isLikeItem(parts[0], parts[1], panel)
+	}
+	other, compared := item.Parent.First, 0
+	for count := 0; other != nil && count < farthest && compared < mostCompared; other, count = other.Next, count+1 {
+		if isTwin(other) {
+			if compared++; isLike(other) {
 				return true
 			}
 		}
 	}
-	return false
+	next := dom.NextReadable(item)
+	return isTwin(next) && isLike(next)
 }
 
 // isUnnamedStrip reports whether an element has one short name for each of the like parts after it, of which one is shown.
