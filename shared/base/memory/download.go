@@ -21,12 +21,26 @@ var errNoRoom = errors.New("no memory is free")
 // When none is, the body goes on into a temporary file, and waits for its memory once it is whole.
 // So nothing that others need is held while the network is waited for.
 func Download(ctx context.Context, r io.Reader, size int64, limit int) ([]byte, error) {
+	return download(ctx, r, size, -1, limit)
+}
+
+// DownloadReady is Download for a trusted sender who has the whole body in hand, as FourA does. One of a pooled size
+// gets all its memory at once if that is free, since growing to it touches more than twice as much.
+func DownloadReady(ctx context.Context, r io.Reader, size int64, limit int) ([]byte, error) {
+	if size >= 1<<largestClass {
+		return Download(ctx, r, size, limit)
+	}
+	return download(ctx, r, size, int(size), limit)
+}
+
+// download takes the size that is declared, and the one that is believed. Each is negative if there is none.
+func download(ctx context.Context, r io.Reader, size int64, believed, limit int) ([]byte, error) {
 	if size > int64(limit) {
 		return nil, ErrTooLarge
 	}
 	arena := From(ctx)
 	start, err := fill(arena, nil, r, limit, func(filled int) (int, error) {
-		capacity := nextCapacity(filled, -1, limit)
+		capacity := nextCapacity(filled, believed, limit)
 		if filled <= int(size) {
 			capacity = min(capacity, int(size)+1)
 		}

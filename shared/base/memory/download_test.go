@@ -114,3 +114,31 @@ func TestCallersTakeTurnsAtTheOverdraft(t *testing.T) {
 		}
 	})
 }
+
+// A sizes is a reader that notes how much room each read offers.
+type sizes struct {
+	io.Reader
+	offered []int
+}
+
+func (s *sizes) Read(p []byte) (int, error) {
+	s.offered = append(s.offered, len(p))
+	return s.Reader.Read(p)
+}
+
+func TestAReadyDownloadGrowsOnce(t *testing.T) {
+	text := bytes.Repeat([]byte("barley "), 5*mib/7)
+	for _, limit := range []int{64 * mib, mib} {
+		budget := NewBudget(limit)
+		ctx, arena := budget.NewArena(t.Context())
+		body := &sizes{Reader: bytes.NewReader(text)}
+		got, err := DownloadReady(ctx, body, int64(len(text)), 64*mib)
+		if err != nil || !bytes.Equal(got, text) || budget.Held() != cap(got) {
+			t.Fatalf("with %d free: got %d bytes and %v, with %d held", limit, len(got), err, budget.Held())
+		}
+		if isAtOnce := body.offered[1] >= len(text)-firstRead; isAtOnce != (limit > len(text)) {
+			t.Errorf("with %d free, the second read had room for %d", limit, body.offered[1])
+		}
+		arena.Release()
+	}
+}

@@ -100,7 +100,7 @@ func (c *Client) Fetch(ctx context.Context, call *fetch.Call) (*fetch.Reply, err
 	}
 
 	reply := ReplyOf(response.StatusCode, response.Header)
-	text, err := memory.Download(ctx, response.Body, response.ContentLength, MaxReplyBytes)
+	text, err := memory.DownloadReady(ctx, response.Body, response.ContentLength, MaxReplyBytes)
 	switch {
 	case errors.Is(err, memory.ErrTooLarge):
 		return reply, toolerr.New(toolerr.OutputValidationFailed, toolerr.FromAPI,
