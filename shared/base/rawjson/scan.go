@@ -58,13 +58,16 @@ func walk(text []byte, visit visitor) (Value, error) {
 	if !utf8.Valid(text) {
 		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
 	}
-	s := scanner{text: text}
+	return (&scanner{text: text}).whole(visit)
+}
+
+func (s *scanner) whole(visit visitor) (Value, error) {
 	start := s.skipSpace(0)
 	end := s.value(start, 0, visit)
-	if end == failed || s.skipSpace(end) != len(text) {
+	if end == failed || s.skipSpace(end) != len(s.text) {
 		return nil, cmp.Or(s.pastLimit, ErrSyntax)
 	}
-	return text[start:end:end], nil
+	return s.text[start:end:end], nil
 }
 
 // Each scanning method takes the index where a token starts and returns the index after it.

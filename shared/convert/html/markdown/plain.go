@@ -13,10 +13,7 @@ type Plain struct{ r renderer }
 
 // NewPlain leaves out the nodes with a mark in omit.
 func NewPlain(ctx context.Context, d *dom.Page, base *url.URL, omit dom.Mark) *Plain {
-	return &Plain{renderer{
-		ctx: ctx, doc: d, base: base, omit: omit, readsTeX: d.UsesTeX,
-		pictures: map[string]bool{}, linkOffsets: map[string]int{},
-	}}
+	return &Plain{newRenderer(ctx, d, base, omit)}
 }
 
 // Text is that of the siblings from first up to end, with a line for each block.

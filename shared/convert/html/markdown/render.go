@@ -50,13 +50,17 @@ type renderer struct {
 	plainRoom []byte
 }
 
+func newRenderer(ctx context.Context, d *dom.Page, base *url.URL, omit dom.Mark) renderer {
+	return renderer{
+		ctx: ctx, doc: d, base: base, omit: omit, readsTeX: d.UsesTeX,
+		pictures: map[string]bool{}, linkOffsets: map[string]int{},
+	}
+}
+
 // Write fills in a result's text, headings and anchors. It adds the limits that it meets to the page's notes.
 func Write(ctx context.Context, d *dom.Page, part dom.Scope, base *url.URL, opts document.Options, result *document.Result) error {
-	r := renderer{
-		writer: writer{markdown: opts.Format != document.Text, limit: MaxOutput},
-		ctx:    ctx, doc: d, base: base, keepURLs: opts.KeepURLs, omit: part.Omit,
-		readsTeX: d.UsesTeX, pictures: map[string]bool{}, linkOffsets: map[string]int{},
-	}
+	r := newRenderer(ctx, d, base, part.Omit)
+	r.writer, r.keepURLs = writer{markdown: opts.Format != document.Text, limit: MaxOutput}, opts.KeepURLs
 	if d.Address != nil {
 		r.pageAddress = d.Address.String()
 	}
