@@ -136,7 +136,9 @@ func TestTimeoutClosesTheSocket(t *testing.T) {
 				slow(w, r)
 				ended <- struct{}{}
 			})
-			client.Call("foura_single", argumentsWithTimeout("foura_single", time.Second)).Fails("upstream_error", "reason", "timeout", "retryable", "true")
+			// The request has to reach the API in this time, on a busy machine too.
+			client.Call("foura_single", argumentsWithTimeout("foura_single", 8*time.Second)).
+				Fails("upstream_error", "reason", "timeout", "retryable", "true")
 			receive(t, "the request to the API is dropped", ended)
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"foura-mcp/shared/tools"
 	"foura-mcp/test/e2e/clients/launch"
@@ -58,12 +59,15 @@ func TestS3Outage(t *testing.T) {
 	})
 }
 
-func TestHangingS3DoesNotOutlastLambda(t *testing.T) {
-	t.Parallel()
-	aws := localaws.Start(t)
-	aws.Fail(hang)
-	function := launch.Lambda(t, launch.Env(t, startAPI(t, textReply(longPage)), append(withBucket(aws), "AWS_LAMBDA_FUNCTION_TIMEOUT=5")...))
-	function.Call("foura_single", offloadPage).OK("data", longPage)
+func TestTimingOfAHangingS3AtLambdasDeadline(t *testing.T) {
+	simulate(t, []string{"lambda"}, []string{"FOURA_MCP_PAYLOADS_BUCKET=bucket"}, func(s *simulation) {
+		s.functionTimeout = 5 * time.Second // The store alone would wait that long.
+		s.upstream.script(textReply(longPage))
+		s.aws.script(hang)
+		s.takesExactly(s.functionTimeout*3/4, "the call", func() {
+			s.Call("foura_single", offloadPage).OK("data", longPage)
+		})
+	})
 }
 
 func TestHugePageIsReadBackByAnotherInstance(t *testing.T) {
