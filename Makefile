@@ -21,7 +21,7 @@ RELEASE = foura-mcp-$(shell sed -n 's/^const Number = "\(.*\)"/\1/p' shared/base
 GIVEN = $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
 PARAMETERS = $(foreach name,$(sort $(filter-out STAGE AWS_% SAM_% FOURA_% GO%,$(GIVEN))),"$(name)=$$$(name)")
 
-.PHONY: help build install deploy destroy dist run test test-programs race lint images invoke docs bench soak fuzz build-McpFunction
+.PHONY: help build install deploy destroy dist run test test-long test-programs race lint images invoke docs bench soak fuzz build-McpFunction
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -47,10 +47,18 @@ run: build ## Serve on loopback: on FourA if FOURA_API_KEY is set, else on the b
 
 # These start first, so that the others fill the time that they spend waiting. For that, more packages run than there are cores.
 SLOWEST := ./test/e2e/faults ./test/e2e/signin ./shared/fetch/direct/chromium ./test/e2e/clients ./test/e2e/soak \
-	./cmd/foura-mcp ./shared/tools ./shared/fetch/direct
+	./cmd/foura-mcp ./shared/tools ./shared/fetch/direct ./test/e2e/reserved ./test/e2e/manuals ./test/e2e/upgrade ./test/e2e/teams
 
-test: test-programs ## Run the tests; those that need a missing program are listed as skipped
-	@$(TEST) -p $$(($$(getconf _NPROCESSORS_ONLN) + 4)) $(SLOWEST) ./... | go run ./test/cmd/report
+# These give the server inputs at its real limits, or build the release.
+LONG_INPUTS := LargeAPIReply|LargePage|LargeRepliesInARow|BatchOfLargeReplies|EightLargePagesFitTheLambda|TwoHundredPagesFitTheLambda
+LONG_BUILDS := MakeDeployAndDestroy|ArchiveWorksOutsideTheCheckout|InstallFromAClone
+LONG := '^Test($(LONG_INPUTS)|$(LONG_BUILDS))$$'
+
+test: test-programs ## Run the tests but for test-long's; those that need a missing program are listed as skipped
+	@$(TEST) -skip $(LONG) -p $$(($$(getconf _NPROCESSORS_ONLN) + 4)) $(SLOWEST) ./... | go run ./test/cmd/report
+
+test-long: test-programs ## Run the tests of the largest inputs, and of make deploy, dist and install
+	@$(TEST) -run $(LONG) ./test/e2e/faults ./cmd/foura-mcp | go run ./test/cmd/report
 
 # Without TEST_PROGRAMS, test/testenv builds these again for each package, with the same flags.
 test-programs: need-go
@@ -60,7 +68,7 @@ test-programs: need-go
 BLACK_BOX := /test/e2e/(clients|faults|original|reserved|signin|upgrade)$$
 
 race: test-programs ## Run the tests that have the server in their own process under the race detector
-	@{ $(TEST) -race $$(go list ./... | grep -Ev '$(BLACK_BOX)'); $(TEST) -race -run '^TestTiming' ./test/e2e/faults; } | go run ./test/cmd/report
+	@{ $(TEST) -race -skip $(LONG) $$(go list ./... | grep -Ev '$(BLACK_BOX)'); $(TEST) -race -run '^TestTiming' ./test/e2e/faults; } | go run ./test/cmd/report
 
 lint: ## Check the code and the template
 	go build ./...
