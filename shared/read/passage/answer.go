@@ -16,7 +16,8 @@ const gap = "[…]"
 
 // An Answer is the passages that best fit a query.
 type Answer struct {
-	// Text has the passages, best first, each under its heading path and its URL or offset. It is empty if nothing fits.
+	// Text has the passages, best first, each under its heading path and its URL or offset. It is empty if nothing
+	// fits.
 	Text []byte
 	// Passages describes them in the same order. It is never nil.
 	Passages []Passage
@@ -65,7 +66,8 @@ func (r *Ranking) copyExcerpts(d *Document, address string) {
 	footnotes := d.footnotes()
 	for _, c := range fresh {
 		e := &excerpt{text: copyOf(c.span), key: lettersAndDigits(string(d.visible[c.start:c.end]))}
-		e.Passage = Passage{URL: address, Heading: pathOf(c.heading), Offset: count.at(c.start), Length: chars.Count(d.text[c.start:c.end]), Page: d.pageAt(c.start)}
+		e.Passage = Passage{URL: address, Heading: pathOf(c.heading), Offset: count.at(c.start),
+			Length: chars.Count(d.text[c.start:c.end]), Page: d.pageAt(c.start)}
 		e.footnotes = d.footnotesOf(c.span, footnotes)
 		if address != "" {
 			e.Heading = d.withTitle(e.Heading)

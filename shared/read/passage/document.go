@@ -48,8 +48,9 @@ func Parse(ctx context.Context, result document.Result) *Document {
 		title:   result.Title,
 		anchors: result.Anchors,
 		// Many servers send Markdown files as plain text.
-		isMarkdown: mediaType == "" || strings.HasSuffix(mediaType, "markdown") || mediaType == "text/plain" && result.Unchanged,
-		isCSV:      strings.HasSuffix(mediaType, "csv") || strings.HasSuffix(mediaType, "tab-separated-values"),
+		isMarkdown: mediaType == "" || strings.HasSuffix(mediaType, "markdown") ||
+			mediaType == "text/plain" && result.Unchanged,
+		isCSV: strings.HasSuffix(mediaType, "csv") || strings.HasSuffix(mediaType, "tab-separated-values"),
 	}
 	for _, anchor := range result.Anchors {
 		if strings.HasPrefix(anchor.ID, pageAnchor) {

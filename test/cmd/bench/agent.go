@@ -115,7 +115,8 @@ func (a *agent) click(pattern string) { a.call("browser_click", arguments{"targe
 func (a *agent) fill(pairs ...string) {
 	var fields []arguments
 	for i := 0; i < len(pairs); i += 2 {
-		fields = append(fields, arguments{"name": pairs[i], "type": "textbox", "target": a.ref(`textbox "` + pairs[i]), "value": pairs[i+1]})
+		fields = append(fields, arguments{"name": pairs[i], "type": "textbox", "target": a.ref(`textbox "` + pairs[i]),
+			"value": pairs[i+1]})
 	}
 	a.call("browser_fill_form", arguments{"fields": fields})
 }

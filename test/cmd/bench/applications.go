@@ -106,7 +106,8 @@ func startGitea(folder string) (stop func(), err error) {
 		"admin user create --admin --must-change-password=false --email m@mill.test --username " + appUser + " --password " + appPassword,
 		"web",
 	} {
-		command := exec.Command("gitea", append([]string{"--work-path", folder, "--config", settings}, strings.Fields(arguments)...)...)
+		command := exec.Command("gitea", append([]string{"--work-path", folder, "--config", settings},
+			strings.Fields(arguments)...)...)
 		command.Dir, command.Env = folder, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + folder}
 		tie(command)
 		if err := avoidRoot(command, folder, settings); err != nil {
@@ -122,8 +123,10 @@ func startGitea(folder string) (stop func(), err error) {
 	if stop, err = serveApp(commands[2], giteaURL+"/api/v1/version"); err != nil {
 		return nil, err
 	}
-	if _, err = askApp(http.MethodPost, giteaURL+"/api/v1/user/repos", `{"name":"mill","auto_init":true,"private":true}`); err == nil {
-		_, err = askApp(http.MethodPost, giteaURL+"/api/v1/repos/miller/mill/labels", `{"name":"bug","color":"#ee0701"}`)
+	if _, err = askApp(http.MethodPost, giteaURL+"/api/v1/user/repos",
+		`{"name":"mill","auto_init":true,"private":true}`); err == nil {
+		_, err = askApp(http.MethodPost, giteaURL+"/api/v1/repos/miller/mill/labels",
+			`{"name":"bug","color":"#ee0701"}`)
 	}
 	if err != nil {
 		stop()

@@ -126,7 +126,8 @@ func (b *bench) pageCalls(pages [2]sample) []sizedCall {
 		}},
 		{"Hidden text", func(s size) call {
 			lines := pick(s, fewLines, manyLines)
-			page := "<title>Prose</title><style>" + b.words.lines(0, lines, "main .h{n}{display:none}") + "</style><main>" +
+			page := "<title>Prose</title><style>" + b.words.lines(0, lines,
+				"main .h{n}{display:none}") + "</style><main>" +
 				b.words.lines(0, lines, `<p>{words} <span class=h{n}>Nobody who looks at the page sees this.</span></p>`)
 			want := all(drawnFrom(string(b.html)), mentions("structuredContent.note", "hid"), lacks("Nobody who"))
 			return read(b.site.publish(htmlDocument(page)), want)

@@ -64,7 +64,8 @@ func (c comparison) crawlRows() error {
 			return err
 		}
 		err := c.using(setup{kinds: []kind{both.ours, both.theirs}}, func(servers []*server) error {
-			ours, theirs, err := c.meanCPU(servers, []call{crawlManual(postgres, manyURLs), crawlManual(python, manyURLs)})
+			ours, theirs, err := c.meanCPU(servers,
+				[]call{crawlManual(postgres, manyURLs), crawlManual(python, manyURLs)})
 			if err == nil {
 				c.compare(name, ours, theirs, target{1.2, 2})
 			}

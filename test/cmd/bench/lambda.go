@@ -90,7 +90,8 @@ type lambdaLink struct {
 func (lambdaLink) wrap(message string) []byte { return []byte(message) }
 
 func (l lambdaLink) Exchange(message []byte) ([]byte, error) {
-	request, err := http.NewRequestWithContext(context.Background(), http.MethodPost, functionURL, bytes.NewReader(message))
+	request, err := http.NewRequestWithContext(context.Background(), http.MethodPost, functionURL,
+		bytes.NewReader(message))
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,8 @@ import (
 
 const connections = 32
 
-// saturate repeats the call on every connection until the time is up, or most times on each. It returns the calls a second.
+// saturate repeats the call on every connection until the time is up, or most times on each. It returns the calls a
+// second.
 func (t *trial) saturate(length time.Duration, most int) (float64, error) {
 	var calls atomic.Int64
 	var callers errgroup.Group

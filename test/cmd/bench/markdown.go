@@ -86,7 +86,8 @@ func (b *bench) qualityTable(t *table) error {
 	}
 	for _, c := range b.converters {
 		means := score.MeansOf(c.scores)
-		t.row(c.name, fmt.Sprintf("%.3f", means.ShingleF1), fmt.Sprintf("%.3f", means.WordF1), figure(means.MarkdownChars))
+		t.row(c.name, fmt.Sprintf("%.3f", means.ShingleF1), fmt.Sprintf("%.3f", means.WordF1),
+			figure(means.MarkdownChars))
 	}
 	return nil
 }

@@ -84,7 +84,8 @@ func (t *trial) turn(length time.Duration, most int) (cost, error) {
 	var calls int
 	var elapsed time.Duration
 	cpu, err := cpuDuring(t.pid(), func() error {
-		for start := time.Now(); calls == 0 || elapsed < length && calls < most; calls, elapsed = calls+1, time.Since(start) {
+		for start := time.Now(); calls == 0 ||
+			elapsed < length && calls < most; calls, elapsed = calls+1, time.Since(start) {
 			if err := t.again(l); err != nil {
 				return err
 			}

@@ -57,7 +57,7 @@ func (b *bench) choosePages() error {
 				continue
 			}
 			distance := func(page string) int { return max(len(page)-size, size-len(page)) }
-			pages := append(nearest[size], page.HTML)
+			pages := slices.Concat(nearest[size], []string{page.HTML})
 			slices.SortStableFunc(pages, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
 			nearest[size] = pages[:min(len(pages), ofEachSize)]
 		}

@@ -31,8 +31,10 @@ func (b *bench) peakTable(t *table) error {
 		{"A PDF of 1,000 pages", func() call { return b.readWhole(pdfFormat, 1000*linesOnPage) }},
 		{"A workbook of 320,000 cells", func() call { return b.readWhole(excelFormat, 80_000) }},
 		{"8 `urls`, each a 5.5 MB table", func() call {
-			table := "<table>" + b.words.lines(0, 90_000, "<tr><td>{n}</td><td>97</td><td>b</td><td>c</td><td>d</td></tr>")
-			return readAll(slices.Repeat([]string{b.site.publish(htmlDocument(prefix(table, 5500*kilobyte)))}, 8), patient)
+			table := "<table>" + b.words.lines(0, 90_000,
+				"<tr><td>{n}</td><td>97</td><td>b</td><td>c</td><td>d</td></tr>")
+			return readAll(slices.Repeat([]string{b.site.publish(htmlDocument(prefix(table, 5500*kilobyte)))}, 8),
+				patient)
 		}},
 		{"The API's largest reply, 64 MiB", func() call { return readPage(b.atLimit()) }},
 		{"The largest page converted, 32 MiB", func() call { return readPage(b.html.cut(direct.MaxPageBytes)) }},

@@ -62,7 +62,8 @@ func (r *replay) serve(conn net.Conn) {
 var timeLeft = regexp.MustCompile(`"timeout_ms":\d+`)
 
 func (r *replay) reply(request *http.Request, body []byte) []byte {
-	key := [...]string{request.URL.Path, request.Header.Get("X-Api-Key"), request.Header.Get("Accept-Encoding"), string(timeLeft.ReplaceAll(body, nil))}
+	key := [...]string{request.URL.Path, request.Header.Get("X-Api-Key"), request.Header.Get("Accept-Encoding"),
+		string(timeLeft.ReplaceAll(body, nil))}
 	if reply, ok := r.replies.Load(key); ok {
 		return reply.([]byte)
 	}

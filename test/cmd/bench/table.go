@@ -101,6 +101,7 @@ func (b *bench) settingTable() *table {
 	t.row("Machine", fmt.Sprintf("%s, %d cores, %s, Linux, load %s",
 		processor, runtime.NumCPU(), runtime.GOARCH, strings.Split(string(load), " ")[0]))
 	t.row("This server", fmt.Sprintf("%s on %s", version.Number, runtime.Version()))
-	t.row("The original", fmt.Sprintf("`%s` %s on Node %s", b.original.Name, b.original.Version, b.original.NodeVersion))
+	t.row("The original", fmt.Sprintf("`%s` %s on Node %s", b.original.Name, b.original.Version,
+		b.original.NodeVersion))
 	return t
 }

@@ -30,11 +30,13 @@ func giteaTask() task {
 	const logIn = giteaURL + "/user/login?redirect_to=/miller/mill/issues/new"
 	return task{
 		name: "Gitea: log in, file a labelled issue with an attachment", start: startGitea,
-		proof: giteaURL + "/api/v1/repos/miller/mill/issues?limit=1", pattern: `"title":"MARK".*"name":"log.txt".*"name":"bug"`,
+		proof:   giteaURL + "/api/v1/repos/miller/mill/issues?limit=1",
+		pattern: `"title":"MARK".*"name":"log.txt".*"name":"bug"`,
 		ours: func(a *agent, mark string) {
 			a.interact(logIn)
 			a.interact("", "type|Username|"+appUser, "type|Password|"+appPassword, "click|Sign In")
-			a.interact("", "type|Title|"+mark, "select|Labels|bug", "upload|Drop files|data:text/plain;name=log.txt,torn", "click|Create Issue")
+			a.interact("", "type|Title|"+mark, "select|Labels|bug",
+				"upload|Drop files|data:text/plain;name=log.txt,torn", "click|Create Issue")
 		},
 		theirs: func(a *agent, mark string) {
 			file := filepath.Join(a.folder, "log.txt")
@@ -59,7 +61,8 @@ func giteaTask() task {
 func nodeRedTask() task {
 	code := func(mark string) string { return "msg.payload = " + mark + "; return msg;" }
 	return task{
-		name: "Node-RED: log in, edit a function, deploy", start: startNodeRed, proof: nodeRedURL + "/hello", pattern: "MARK",
+		name: "Node-RED: log in, edit a function, deploy", start: startNodeRed, proof: nodeRedURL + "/hello",
+		pattern: "MARK",
 		ours: func(a *agent, mark string) {
 			a.interact(nodeRedURL)
 			a.interact("", "type|Username|"+appUser, "type|Password|"+appPassword, "click|Login", "wait|greeting")
@@ -79,7 +82,8 @@ func nodeRedTask() task {
 			a.look()
 			a.call("browser_press_key", arguments{"key": "Control+a"})
 			// The snapshot gives the editor no ref.
-			a.call("browser_type", arguments{"target": ".monaco-editor [role=textbox]:focus", "text": code(mark), "slowly": true})
+			a.call("browser_type", arguments{"target": ".monaco-editor [role=textbox]:focus", "text": code(mark),
+				"slowly": true})
 			a.click(`button "Done"`)
 			a.call("browser_click", arguments{"target": deploy})
 		},
@@ -157,7 +161,8 @@ func (c comparison) taskRows() error {
 			return fmt.Errorf("%s: %w", k.name, err)
 		}
 		for i, e := range spent {
-			total[i] = expense{total[i].calls + e.calls, total[i].characters + e.characters, total[i].cpuSeconds + e.cpuSeconds}
+			total[i] = expense{total[i].calls + e.calls, total[i].characters + e.characters,
+				total[i].cpuSeconds + e.cpuSeconds}
 		}
 	}
 	ours, theirs := total[0], total[1]
@@ -185,7 +190,8 @@ func (b *bench) measureTask(k task, browser string) (spent [2]expense, err error
 	for range b.alone.rounds {
 		ours := exec.Command(filepath.Join(b.folder, "foura-mcp"), "stdio")
 		ours.Env = append([]string{"FOURA_MCP_CHROMIUM=" + browser}, directEngine...)
-		theirs := exec.Command("node", npmPath("@playwright/mcp/cli.js"), "--headless", "--isolated", "--executable-path", browser)
+		theirs := exec.Command("node", npmPath("@playwright/mcp/cli.js"), "--headless", "--isolated",
+			"--executable-path", browser)
 		if os.Geteuid() == 0 {
 			theirs.Args = append(theirs.Args, "--no-sandbox")
 		}

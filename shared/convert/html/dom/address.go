@@ -51,7 +51,8 @@ func Resolve(base *url.URL, reference string) string {
 }
 
 func leadsNowhere(address string) bool {
-	return HasScheme(address, "data:") || HasScheme(address, "javascript:") || HasScheme(address, "blob:") || HasScheme(address, "vbscript:")
+	return HasScheme(address, "data:") || HasScheme(address, "javascript:") || HasScheme(address, "blob:") ||
+		HasScheme(address, "vbscript:")
 }
 
 func HasScheme(reference, scheme string) bool {

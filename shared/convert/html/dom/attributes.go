@@ -30,7 +30,8 @@ func cutField(packed string) (field, rest string) {
 	return packed[start : start+length], packed[start+length:]
 }
 
-// keyBit hashes an attribute's name to one of 32 bits. The factors keep apart those that are asked for most, such as class and role.
+// keyBit hashes an attribute's name to one of 32 bits. The factors keep apart those that are asked for most, such as
+// class and role.
 func keyBit[T string | []byte](key T) uint32 {
 	return 1 << ((3*uint(len(key)) + uint(key[0]) + 2*uint(key[len(key)-1])) % 32)
 }

@@ -57,7 +57,8 @@ func appendUnescaped(to, text []byte, inAttribute bool) []byte {
 		to, text = append(to, text[:start]...), text[end:]
 		isNamed := len(reference) > 1 && reference[1] != '#'
 		// In "?a=1&copy=2", the name is that of a parameter.
-		isParameter := inAttribute && isNamed && bytes.HasPrefix(text, []byte("=")) && reference[len(reference)-1] != ';'
+		isParameter := inAttribute && isNamed && bytes.HasPrefix(text, []byte("=")) &&
+			reference[len(reference)-1] != ';'
 		if isParameter || len(reference) == 1 {
 			to = append(to, reference...)
 		} else {

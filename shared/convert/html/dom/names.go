@@ -44,7 +44,8 @@ func HasWord(name string, words ...string) bool {
 	if name == "" {
 		return false
 	}
-	// Few names have the first two letters of any word side by side, which is quicker to see than where their words end.
+	// Few names have the first two letters of any word side by side, which is quicker to see than where their words
+	// end.
 	var firsts, seconds uint32
 	for _, word := range words {
 		if firsts |= 1 << (word[0] & 31); len(word) > 1 {

@@ -231,7 +231,8 @@ func (b *treeBuilder) stopGrowing() {
 	b.startBody()
 	isContainer := Tagged(atom.Div, atom.Main, atom.Article, atom.Section)
 	depth := 2
-	for depth < len(b.open) && isContainer(b.open[depth].Node) && !b.open[depth].Has("hidden") && !b.open[depth].Has("style") {
+	for depth < len(b.open) && isContainer(b.open[depth].Node) && !b.open[depth].Has("hidden") &&
+		!b.open[depth].Has("style") {
 		depth++
 	}
 	b.closeFrom(depth)
@@ -252,7 +253,8 @@ func (b *treeBuilder) dropTag(tag atom.Atom) {
 // separate keeps the lines on the two sides of a dropped tag apart.
 func (b *treeBuilder) separate(tag atom.Atom) {
 	text := b.pendingText()
-	if (KindOf(tag)&(Block|TableCell) == Block || tag == atom.Br) && (text == "" || text[len(text)-1] != LineSeparator) {
+	if (KindOf(tag)&(Block|TableCell) == Block || tag == atom.Br) &&
+		(text == "" || text[len(text)-1] != LineSeparator) {
 		b.writeString(string(LineSeparator))
 	}
 }
@@ -283,7 +285,8 @@ func (b *treeBuilder) readElement(tag atom.Atom) Node {
 			b.scratch = appendUnescaped(slices.Grow(b.scratch[:0], len(value)), value, true)
 			value = b.scratch
 		}
-		b.doc.hasMasks = b.doc.hasMasks || string(attribute.key) == "data-cfemail" || bytes.HasPrefix(value, []byte(maskedLink))
+		b.doc.hasMasks = b.doc.hasMasks || string(attribute.key) == "data-cfemail" ||
+			bytes.HasPrefix(value, []byte(maskedLink))
 		b.packed = appendField(b.packed, value)
 	}
 	b.flushText()

@@ -11,7 +11,8 @@ import (
 )
 
 // isMarkup holds the characters that can mean something in the middle of a Markdown line.
-var isMarkup = [utf8.RuneSelf]bool{'*': true, '_': true, '~': true, '[': true, ']': true, '`': true, '\\': true, '<': true, '&': true}
+var isMarkup = [utf8.RuneSelf]bool{'*': true, '_': true, '~': true, '[': true, ']': true, '`': true, '\\': true,
+	'<': true, '&': true}
 
 // delimiters are the characters that come in pairs around emphasis and struck-out text.
 const delimiters = "*_~"

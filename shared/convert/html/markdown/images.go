@@ -86,7 +86,8 @@ func isDescriptive(alt string) bool {
 	return strings.Contains(alt, " ") || strings.Count(alt, "_")+strings.Count(alt, "-") < 2
 }
 
-// isSaidNearby reports whether a caption, a title or the picture before has nearly all the words of an image's description.
+// isSaidNearby reports whether a caption, a title or the picture before has nearly all the words of an image's
+// description.
 func (r *renderer) isSaidNearby(n *dom.Node, alt string) bool {
 	const bytesAround, nodesAhead, textsAhead, longestAlt, mostNew = 200, 40, 4, 1000, 0.15
 	if len(alt) > longestAlt {
@@ -134,7 +135,8 @@ func (r *renderer) following(n *dom.Node) *dom.Node {
 // imageAddress is where an image can be fetched, or "". Lazy loaders put a placeholder in src, and
 // the real address in an attribute of their own, a source element or a noscript element.
 func imageAddress(image *dom.Node, base *url.URL) string {
-	for _, key := range [...]string{"data-src", "data-lazy-src", "data-original", "data-lazy", "data-original-src", "data-echo"} {
+	for _, key := range [...]string{"data-src", "data-lazy-src", "data-original", "data-lazy", "data-original-src",
+		"data-echo"} {
 		if address := dom.Resolve(base, image.Attr(key)); address != "" {
 			return address
 		}
