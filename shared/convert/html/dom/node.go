@@ -36,6 +36,8 @@ type Page struct {
 	Styles []*Node
 	// HasHidden is set once anything with text in it is marked Hidden.
 	HasHidden bool
+	// MostHiddenProse bounds the prose that is lost with all that is so marked.
+	MostHiddenProse int
 	// hasMasks is set if Cloudflare may have masked an address.
 	hasMasks bool
 	// Size is that of the source, in bytes.

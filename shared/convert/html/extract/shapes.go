@@ -84,6 +84,15 @@ func isUnnamedStrip(n *dom.Node) bool {
 	if next == nil || n.Prose > 0 || n.Chars > mostTabs*longestTabName || n.Marked(dom.HoldsSentence|dom.HoldsHeading) {
 		return false
 	}
+	startsHidden := func(first *dom.Node) bool {
+		if first != nil && (first.Chars == 0 || first.Marked(dom.Unreadable)) {
+			first = dom.NextReadable(first)
+		}
+		return first != nil && (first.Marked(dom.Hidden) || precedesHidden(first))
+	}
+	if !startsHidden(next) && !startsHidden(next.First) {
+		return false
+	}
 	var panels []*dom.Node
 	for part := next; part != nil && len(panels) <= mostTabs && part.Tag == next.Tag && !part.IsText; part = dom.NextReadable(part) {
 		if len(panels) > 0 && !part.Marked(dom.Hidden) && !panels[len(panels)-1].Marked(dom.Hidden) {

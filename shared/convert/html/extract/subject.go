@@ -12,14 +12,17 @@ import (
 
 // keepSubject judges an element that was dropped as boilerplate. isInside says that it is within the main content.
 func (x *extraction) keepSubject(n *dom.Node, isInside bool) bool {
-	why := x.subjectRule(n, isInside)
+	if x.genre == article || n.Marked(dispensable) {
+		return false
+	}
+	words := boilerplateWordsOf(n)
+	why := x.subjectRule(n, words, isInside)
 	if !x.keep(n, why) {
 		return false
 	}
 	// Its parts are named after it, as "menu-item" is.
-	words := boilerplateWordsOf(n)
 	n.Walk(dom.Unreadable, func(part *dom.Node) bool {
-		if part.Marked(suspect) && namesOnly(part, words...) {
+		if part.Marked(suspect) && !part.Has("role") && areAmong(boilerplateWordsOf(part), words) {
 			x.keep(part, why)
 		}
 		return !part.Marked(boilerplate)
@@ -27,34 +30,33 @@ func (x *extraction) keepSubject(n *dom.Node, isInside bool) bool {
 	return true
 }
 
-func (x *extraction) subjectRule(n *dom.Node, isInside bool) *rule {
+func (x *extraction) subjectRule(n *dom.Node, words []string, isInside bool) *rule {
 	const leastDescription = 200
+	only := func(allowed ...string) bool { return !n.Has("role") && areAmong(words, allowed) }
 	switch {
-	case x.genre == article, n.Marked(dispensable):
 	case !n.Marked(suspect):
 		isSheet := x.genre == merchandise && isInside && n.Attr("role") == "dialog" && !n.Marked(dom.HoldsField)
 		return productSheet.when(isSheet && n.Prose >= leastDescription && !namesConsent(n))
 	case n.Tag == atom.Aside:
 		return linkPreview.when(x.genre == thread && n.Linked > 0 && followsParagraph(n))
-	case namesOnly(n, "menu") && n.Marked(dom.HoldsHeading) && n.Unlinked() >= dom.ShortestProse && !dom.Exceeds(n.Linked, much, n.Chars):
+	case only("menu") && n.Marked(dom.HoldsHeading) && n.Unlinked() >= dom.ShortestProse && !dom.Exceeds(n.Linked, much, n.Chars):
 		return billOfFare
 	case !isInside:
-	case namesOnly(n, controlWords...) && n.Find(unseen, isRow) != nil:
+	case only(controlWords...) && n.Find(unseen, isRow) != nil:
 		return listedRows
-	case namesOnly(n, "promo") && x.genre == undeclared && n.Prose > 0 && !n.Marked(dom.HoldsField):
+	case only("promo") && x.genre == undeclared && n.Prose > 0 && !n.Marked(dom.HoldsField):
 		return ownPromotion
-	case namesOnly(n, "navigation") && n.Marked(dom.HoldsHeading) && n.Marked(dom.HoldsPicture):
+	case only("navigation") && n.Marked(dom.HoldsHeading) && n.Marked(dom.HoldsPicture):
 		return pictureTiles
-	case namesOnly(n, x.subjectWords...):
+	case only(x.subjectWords...):
 		return namedInHeadline
 	}
 	return nil
 }
 
-// namesOnly reports whether these words are all that makes an element's name that of boilerplate.
-func namesOnly(n *dom.Node, words ...string) bool {
-	own := boilerplateWordsOf(n)
-	return len(own) > 0 && !n.Has("role") && !slices.ContainsFunc(own, func(word string) bool { return !slices.Contains(words, word) })
+// areAmong reports whether there are some words, and all of them are allowed.
+func areAmong(words, allowed []string) bool {
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(allowed, word) })
 }
 
 func boilerplateWordsOf(n *dom.Node) (words []string) {

@@ -11,7 +11,7 @@ import (
 // That takes a script that has not run, and a page with nothing of its own to read without them.
 func (x *extraction) revealWaitingContent() {
 	body := x.body
-	if !x.doc.HasHidden || style.IsDrawn(x.doc) {
+	if !x.doc.HasHidden || 2*x.doc.MostHiddenProse < int(body.Prose) || style.IsDrawn(x.doc) {
 		return
 	}
 	all := body.Tally
