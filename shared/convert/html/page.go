@@ -6,14 +6,14 @@ import (
 	"context"
 	"fmt"
 
-	"foura-mcp/shared/convert/html/code"
-	"foura-mcp/shared/convert/html/style"
-
 	"foura-mcp/shared/convert/document"
+	"foura-mcp/shared/convert/html/code"
 	"foura-mcp/shared/convert/html/dom"
 	"foura-mcp/shared/convert/html/extract"
 	"foura-mcp/shared/convert/html/markdown"
+	"foura-mcp/shared/convert/html/pager"
 	"foura-mcp/shared/convert/html/selector"
+	"foura-mcp/shared/convert/html/style"
 	"foura-mcp/shared/convert/records"
 )
 
@@ -33,7 +33,10 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 		return document.Result{}, err
 	}
 	genre := extract.GenreOf(doc, doc.Address)
-	result := document.Result{Title: extract.Title(doc), NextPage: extract.NextPageOf(doc, base, opts.URL, genre), BotCheck: extract.IsBotCheck(doc, source)}
+	result := document.Result{
+		Title: extract.Title(doc), NextPage: pager.Next(doc, base, opts.URL, genre.IsArticle()),
+		BotCheck: extract.IsBotCheck(doc, source),
+	}
 	if !result.BotCheck {
 		result.Redirect = extract.RedirectOf(doc, base, opts.URL)
 		result.Shell = result.Redirect == "" && extract.IsShell(doc, source)

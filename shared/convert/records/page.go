@@ -18,6 +18,7 @@ import (
 	"foura-mcp/shared/convert/html/dom"
 	"foura-mcp/shared/convert/html/extract"
 	"foura-mcp/shared/convert/html/markdown"
+	"foura-mcp/shared/convert/html/pager"
 	"foura-mcp/shared/convert/records/rows"
 )
 
@@ -96,7 +97,7 @@ func FromPage(
 		}
 		p.write(elements, fields)
 		if len(elements) > 0 && !p.hasNextPage && !p.isDocument {
-			result.Notes = append(result.Notes, noteOnButton(extract.MoreButtonAfter(elements[len(elements)-1]))...)
+			result.Notes = append(result.Notes, noteOnButton(pager.MoreButtonAfter(elements[len(elements)-1]))...)
 		}
 	}
 	result.Notes.Add(p.notes...)

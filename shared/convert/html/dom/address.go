@@ -50,6 +50,32 @@ func Resolve(base *url.URL, reference string) string {
 	return address
 }
 
+// OtherPage makes a reference absolute. It returns "" unless that gives a web page other than this one.
+func OtherPage(base *url.URL, pageURL, reference string) string {
+	target := Resolve(base, reference)
+	if !HasScheme(target, "http://") && !HasScheme(target, "https://") {
+		return ""
+	}
+	if WithoutFragment(target) == WithoutFragment(Resolve(base, pageURL)) {
+		return ""
+	}
+	return target
+}
+
+func WithoutFragment(address string) string {
+	address, _, _ = strings.Cut(address, "#")
+	return address
+}
+
+// SiteOf is the host of an address, less any "www.".
+func SiteOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return strings.TrimPrefix(strings.ToLower(parsed.Hostname()), "www.")
+}
+
 func leadsNowhere(address string) bool {
 	return HasScheme(address, "data:") || HasScheme(address, "javascript:") || HasScheme(address, "blob:") ||
 		HasScheme(address, "vbscript:")

@@ -60,5 +60,8 @@ func HasOneSubject(doc *dom.Page, genre Genre) bool {
 	return genre == article || productOf(doc).priceRange() != "" || strings.HasSuffix(meta(doc, "og:type"), "product")
 }
 
+// IsArticle reports whether a page says that it is one.
+func (g Genre) IsArticle() bool { return g == article }
+
 // IsThread reports whether a page is a forum's.
 func (g Genre) IsThread() bool { return g == thread }

@@ -26,21 +26,21 @@ func RedirectOf(doc *dom.Page, base *url.URL, pageURL string) string {
 			continue
 		}
 		delay, reference := parseRefresh(n.Attr("content"))
-		target := otherPage(base, pageURL, reference)
+		target := dom.OtherPage(base, pageURL, reference)
 		if target == "" {
 			continue
 		}
 		isBrief := doc.Body.Chars <= longestMovedNotice
 		if isInNoscript(n) {
 			// Within a site, this leads to a request to enable scripts. A link shortener's leads away.
-			if doc.Body.Chars <= longestAppName && hostOf(target) != hostOf(pageURL) {
+			if doc.Body.Chars <= longestAppName && dom.SiteOf(target) != dom.SiteOf(pageURL) {
 				return target
 			}
 		} else if delay <= promptRefresh || delay <= patientRefresh && isBrief {
 			return target
 		}
 	}
-	return otherPage(base, pageURL, wholePageFrame(doc, base))
+	return dom.OtherPage(base, pageURL, wholePageFrame(doc, base))
 }
 
 // parseRefresh reads a value such as "0; url='next.html'" as the HTML standard does. It gives no
@@ -102,29 +102,4 @@ func wholePageFrame(doc *dom.Page, base *url.URL) string {
 // isRenderedFrame reports whether an element is the body of a frame, which the built-in browser puts into the page.
 func isRenderedFrame(n *dom.Node) bool {
 	return n.Has("data-frame")
-}
-
-// otherPage makes a reference absolute. It returns "" unless that gives a web page other than this one.
-func otherPage(base *url.URL, pageURL, reference string) string {
-	target := dom.Resolve(base, reference)
-	if !dom.HasScheme(target, "http://") && !dom.HasScheme(target, "https://") {
-		return ""
-	}
-	if withoutFragment(target) == withoutFragment(dom.Resolve(base, pageURL)) {
-		return ""
-	}
-	return target
-}
-
-func withoutFragment(address string) string {
-	address, _, _ = strings.Cut(address, "#")
-	return address
-}
-
-func hostOf(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return strings.TrimPrefix(strings.ToLower(parsed.Hostname()), "www.")
 }

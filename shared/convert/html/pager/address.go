@@ -1,4 +1,4 @@
-package extract
+package pager
 
 import (
 	"net/url"
@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"foura-mcp/shared/convert/html/dom"
 )
 
 // longestAddress bounds the comparing of two addresses, part by part.
@@ -23,7 +25,7 @@ var (
 
 // addressParts splits an address into its words and numbers.
 func addressParts(address string) []string {
-	address, query, _ := strings.Cut(strings.ToLower(withoutFragment(address)), "?")
+	address, query, _ := strings.Cut(strings.ToLower(dom.WithoutFragment(address)), "?")
 	kept := slices.DeleteFunc(strings.Split(query, "&"), func(parameter string) bool {
 		name, _, _ := strings.Cut(parameter, "=")
 		return slices.Contains(visitParameters, name) || strings.HasPrefix(name, "utm_")
@@ -108,7 +110,7 @@ func lastCount(parts []string) (count int) {
 }
 
 func endsInPageCount(address string) bool {
-	parts := addressParts(strings.TrimSuffix(withoutFragment(address), ".html"))
+	parts := addressParts(strings.TrimSuffix(dom.WithoutFragment(address), ".html"))
 	const longestCount = 2
 	last := parts[len(parts)-1]
 	return isPageCount(last) && len(strings.TrimLeft(last, "page")) <= longestCount &&

@@ -1,4 +1,5 @@
-package extract
+// Package pager finds how a page goes on: the link to its next page, or the button that shows more.
+package pager
 
 import (
 	"cmp"
@@ -20,11 +21,11 @@ const (
 	mostPagerLinks    = 20
 )
 
-// NextPageOf returns the address of the page that continues this one, or "".
-func NextPageOf(doc *dom.Page, base *url.URL, pageURL string, genre Genre) string {
+// Next returns the address of the page that continues this one, or "".
+func Next(doc *dom.Page, base *url.URL, pageURL string, isArticle bool) string {
 	var declared, worded []*dom.Node
 	// A manual's next chapter continues it.
-	isInManual := genre != article && doc.Body.Marked(dom.HoldsVerbatim)
+	isInManual := !isArticle && doc.Body.Marked(dom.HoldsVerbatim)
 	for _, n := range doc.Declarations {
 		isInManual = isInManual ||
 			n.Tag == atom.Link && slices.Contains([]string{"up", "index", "contents"}, n.Attr("rel"))
@@ -34,7 +35,7 @@ func NextPageOf(doc *dom.Page, base *url.URL, pageURL string, genre Genre) strin
 	}
 	// WordPress gives this class to the page of one post, which may have code and an index too.
 	if dom.IsCalled(doc.Body, "postid") {
-		genre, isInManual = article, false
+		isArticle, isInManual = true, false
 	}
 	var numbered, arrows []*dom.Node
 	doc.Body.Walk(dom.Unreadable, func(n *dom.Node) bool {
@@ -56,17 +57,17 @@ func NextPageOf(doc *dom.Page, base *url.URL, pageURL string, genre Genre) strin
 		continues func(link *dom.Node, target string) bool
 	}{
 		{declared, func(link *dom.Node, target string) bool {
-			return isNumberedAfter(target, pageURL) || isInManual || endsInPageCount(target) || !isNextPost(link, genre)
+			return isNumberedAfter(target, pageURL) || isInManual || endsInPageCount(target) || !isNextPost(link, isArticle)
 		}},
 		{worded, func(link *dom.Node, target string) bool {
 			isOfPages := signOf(link) == nextPageWords || isAmongPageNumbers(link) ||
-				genre != article && endsInPageCount(target)
+				!isArticle && endsInPageCount(target)
 			return isNumberedAfter(target, pageURL) || movesCursor(target, pageURL) ||
-				isOfPages && hostOf(target) == hostOf(pageURL)
+				isOfPages && dom.SiteOf(target) == dom.SiteOf(pageURL)
 		}},
 		{numbered, func(link *dom.Node, target string) bool {
 			return isNumberedAfter(target, pageURL) ||
-				hostOf(target) == hostOf(pageURL) && isInPager(link) &&
+				dom.SiteOf(target) == dom.SiteOf(pageURL) && isInPager(link) &&
 					slices.Contains(addressParts(target), labelOf(link))
 		}},
 		// An arrow may as well lead to the last page.
@@ -75,7 +76,7 @@ func NextPageOf(doc *dom.Page, base *url.URL, pageURL string, genre Genre) strin
 		}},
 	} {
 		for _, link := range kind.links[:min(len(kind.links), mostPagerLinks)] {
-			if target := otherPage(base, pageURL, link.Attr("href")); target != "" && kind.continues(link, target) {
+			if target := dom.OtherPage(base, pageURL, link.Attr("href")); target != "" && kind.continues(link, target) {
 				return target
 			}
 		}
@@ -85,10 +86,10 @@ func NextPageOf(doc *dom.Page, base *url.URL, pageURL string, genre Genre) strin
 
 // isNextPost reports whether a link leads to a blog's next post, which is declared in the same way as
 // a next page but does not continue this one. Such a link bears the other post's title, or its address does.
-func isNextPost(link *dom.Node, genre Genre) bool {
+func isNextPost(link *dom.Node, isArticle bool) bool {
 	const fewestTitleWords = 6
 	slug := path.Base(link.Attr("href"))
-	return genre == article || link.Chars > longestPagerLabel || link.Tag == atom.Link && link.Has("title") ||
+	return isArticle || link.Chars > longestPagerLabel || link.Tag == atom.Link && link.Has("title") ||
 		strings.Count(slug, "-") >= fewestTitleWords && !strings.ContainsAny(slug, "?0123456789")
 }
 
