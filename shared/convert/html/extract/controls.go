@@ -143,7 +143,7 @@ func (x *extraction) openBelow(n *dom.Node, levels int) {
 	case n.Chars == 0:
 	case n.Marked(dom.Hidden):
 		if n.HiddenBy() <= dom.BySize && n.Tag != atom.Noscript && !n.Marked(dom.HoldsField) && (n.Tag == atom.Li || !isMenuLike(n)) && !isPopup(n) {
-			x.keep(n, showMore)
+			x.reveal(n, showMore)
 		}
 	case levels > 0:
 		for child := range n.Children(dom.Unreadable) {

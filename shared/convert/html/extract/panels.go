@@ -11,12 +11,30 @@ import (
 )
 
 func (x *extraction) openPanel(n *dom.Node, why *rule) {
-	if x.keep(n, why) {
+	if x.reveal(n, why) {
 		n.Marks |= disclosure
-		if only := dom.OnlyChild(n); only != nil && only.HiddenBy() == dom.ByDisplay {
-			x.keep(only, why)
-		}
 	}
+}
+
+// reveal shows a hidden element. If it would then show nothing, its parts come into view with it.
+func (x *extraction) reveal(n *dom.Node, why *rule) bool {
+	wasHidden := n.Marked(dom.Hidden)
+	if !x.keep(n, why) {
+		return false
+	}
+	if only := dom.OnlyChild(n); only != nil && only.HiddenBy() == dom.ByDisplay {
+		x.keep(only, why)
+	}
+	if !wasHidden || n.Find(unseen, func(part *dom.Node) bool { return part.IsText && part.Chars > 0 }) != nil {
+		return true
+	}
+	n.Walk(dom.Unreadable, func(part *dom.Node) bool {
+		if by := part.HiddenBy(); part.Marked(dom.Hidden) && (by == dom.ByVisibility || by == dom.BySize || by == dom.ByOpacity) {
+			return !isPopup(part) && x.keep(part, why)
+		}
+		return !part.Marked(dom.Hidden)
+	})
+	return true
 }
 
 func precedesHidden(n *dom.Node) bool {
@@ -31,7 +49,8 @@ func (x *extraction) openPanels() {
 	var strips, openers []*dom.Node
 	hasScripts := hasProgram(x.doc)
 	x.body.Walk(dom.Unreadable, func(n *dom.Node) bool {
-		if n.IsText || n.Chars == 0 && (n.Tag != atom.Button || !x.doc.HasHidden) || n.Tag == atom.Nav && n.Attr("role") != "tablist" && !dom.IsCalled(n, "tabs") {
+		isMenu := n.Tag == atom.Nav && n.Attr("role") != "tablist" && !dom.IsCalled(n, "tabs") && !isDropdownText(n)
+		if n.IsText || n.Chars == 0 && (n.Tag != atom.Button || !x.doc.HasHidden) || isMenu {
 			return false
 		}
 		if id := n.Attr("id"); id != "" && (n.Is(dom.Block) || n.Marked(dom.Hidden)) {
@@ -71,9 +90,9 @@ func (x *extraction) openByItsLooks(n *dom.Node, hasScripts bool) {
 	case isStreamed(n), !isMenuLike(n) && (n.Attr("role") == "tabpanel" || (isPanel(n) || isFolded(n)) && !isPopup(n)):
 		x.openPanel(n, namedPanel)
 	case hasScripts && waitsItsTurn(n) && !isPopup(n):
-		x.keep(n, oneOfASet)
+		x.reveal(n, oneOfASet)
 	case n.Unlinked() >= dom.ShortestProse && !n.Marked(dom.HoldsField) && n.Find(dom.Unreadable, showsLess) != nil:
-		x.keep(n, showMore)
+		x.reveal(n, showMore)
 	}
 }
 
@@ -90,14 +109,14 @@ func isPanel(n *dom.Node) bool {
 	return !n.Marked(dom.HoldsField) && (dom.IsCalled(n, panelWords...) || n.Prose > 0 && dom.IsCalled(n, "expandable", "toggle"))
 }
 
-// isFolded reports whether an element is a row or a part of something that is said to be collapsed.
+// isFolded reports whether an element is a row or a part of something that is said to be collapsed, or one of its slides.
 func isFolded(n *dom.Node) bool {
 	whole := n.Parent
 	if whole.Is(dom.TableRowGroup) {
 		whole = whole.Parent
 	}
 	return !n.IsText && n.HiddenBy() == dom.ByDisplay && !n.Marked(dom.HoldsField) && whole.Tag != atom.Body &&
-		dom.IsCalled(whole, "collapsed")
+		dom.IsCalled(whole, "collapsed", "slides")
 }
 
 // opensPanel reports whether a button or a label is the title of a tab, or of a part of an accordion.

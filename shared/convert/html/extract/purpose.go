@@ -17,7 +17,13 @@ func isLandmark(n *dom.Node) bool {
 		return true
 	}
 	isAttribution := n.Parent != nil && (n.Parent.Tag == atom.Blockquote || n.Parent.Tag == atom.Figure)
-	return n.Tag == atom.Nav || n.Tag == atom.Footer && !isAttribution || n.Tag == atom.Dialog
+	return n.Tag == atom.Nav && !isDropdownText(n) || n.Tag == atom.Footer && !isAttribution || n.Tag == atom.Dialog
+}
+
+// isDropdownText tells an answer from the menus whose markup site builders use for accordions too.
+func isDropdownText(n *dom.Node) bool {
+	return n.Prose > 0 && n.Marked(dom.HoldsSentence) && !n.Marked(dom.HoldsField|dom.HoldsButton) &&
+		!dom.Exceeds(n.Linked, much, n.Chars) && dom.IsCalled(n, "dropdown")
 }
 
 func isSidebar(n *dom.Node) bool {

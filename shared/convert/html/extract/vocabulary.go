@@ -55,8 +55,8 @@ var (
 	moreWords   = strings.Fields(`more expand expander unfold full details answer mehr plus suite más mais più meer mer
 		więcej ещё еще далее подробнее 更多 展开 もっと 続き 더보기 … ...`)
 	// panelWords name whatever a click opens.
-	panelWords = strings.Fields(`tab tabs tabcontent tabpanel pane accordion collapse collapsible answer faq spoiler slide carousel footnote
-		footnotes`)
+	panelWords = strings.Fields(`tab tabs tabcontent tabpanel pane accordion collapse collapsible answer faq spoiler
+		slide slider slideshow carousel swiper splide footnote footnotes`)
 )
 
 // These name the parts of a post. forumWords are in the address of a thread.

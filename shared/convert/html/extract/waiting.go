@@ -23,6 +23,7 @@ func (x *extraction) revealWaitingContent() {
 	hasContent, asksToWait := firstImpression(body)
 	isBare := seen.Prose == 0 && !dom.Exceeds(seen.Unlinked(), most, all.Unlinked()) && !hasContent
 	lacksHeadline := body.Find(unseen, isHeadline) == nil
+	lacksText := lacksHeadline && (seen.Prose == 0 || x.genre == article)
 	x.measure(body, dom.Unreadable)
 	hasScripts := asksToWait || hasProgram(x.doc)
 	body.Walk(dom.Unreadable, func(n *dom.Node) bool {
@@ -33,8 +34,8 @@ func (x *extraction) revealWaitingContent() {
 				x.keep(n, scriptlessPage)
 			}
 		case !hasScripts || n.IsText || n.HiddenBy() >= dom.BySize && n.HiddenBy() != dom.ByOpacity || isPopup(n):
-		case isBare, dom.Exceeds(n.Prose, most, all.Prose) && (seen.Prose == 0 && lacksHeadline || holdsPage(n, lacksHeadline)):
-			x.keep(n, waitingPage)
+		case isBare, dom.Exceeds(n.Prose, most, all.Prose) && (lacksText || holdsPage(n, lacksHeadline)):
+			x.reveal(n, waitingPage)
 		}
 		return true
 	})
@@ -66,5 +67,6 @@ func holdsPage(n *dom.Node, mayHoldHeadline bool) bool {
 // isPopup reports whether an element is shown only when something happens. Until then it is not true,
 // as "This topic has been deleted" is not.
 func isPopup(n *dom.Node) bool {
-	return isLandmark(n) || n.Attr("role") == "alert" || n.Attr("role") == "listbox" || n.Has("popover") || dom.IsCalled(n, popupWords...)
+	return isLandmark(n) || n.Attr("role") == "alert" || n.Attr("role") == "listbox" || n.Has("popover") ||
+		dom.IsCalled(n, popupWords...) && !isDropdownText(n)
 }

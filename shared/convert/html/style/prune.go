@@ -134,7 +134,7 @@ func (s *sheet) isDead(prelude string) bool {
 				end++
 			}
 			key := prelude[i+1 : end]
-			isDead = c == '.' && lookUp(s.classes, key) == nil || c == '#' && lookUp(s.ids, key) == nil ||
+			isDead = c == '.' && lookUp(s.classes, key) == nil && !isReadyClass(key) || c == '#' && lookUp(s.ids, key) == nil ||
 				c == ':' && (key == "" || isPassingState(key))
 			i = end - 1
 		}
