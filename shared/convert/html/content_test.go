@@ -10,6 +10,8 @@ import (
 func TestMainContent(t *testing.T) {
 	const declaresArticle = `<meta property="og:type" content="article">`
 	const declaresThread = `<script type="application/ld+json">{"@type":"DiscussionForumPosting"}</script>`
+	const standfirst = "The highest tide in forty years is due on Sunday night, and the council has asked all who live on the quay " +
+		"to leave their homes by noon. It will be the third flood warning of this winter."
 	comments := `<div class="comments">` + paragraphs("Reply", 2) + `</div>`
 	tests := []struct {
 		name, head, content, url string
@@ -27,6 +29,60 @@ func TestMainContent(t *testing.T) {
 			name: "an article in several parts stays whole", head: declaresArticle,
 			content: `<div class="part">` + paragraphs("Start", 12) + `</div><img src="a.png"><div class="part">` + paragraphs("End", 3) + `</div>`,
 			kept:    []string{"Start 1", "End 3"},
+		},
+		{
+			name: "an article keeps its standfirst, and nothing else from around it", head: declaresArticle,
+			content: `<header><a href="/s">Science</a><h1>Tides</h1><span>` + standfirst + `</span><div class="byline">By the desk</div>` +
+				`<figure><img src="a.png"><div>The harbour at low water, as it was seen from the pier on a morning in May.</div></figure>` +
+				`<form><p>Get our newsletter every morning, with all the news that matters to you today.</p><input></form></header>` +
+				`<div><div><div>` + paragraphs("Tide", 20) + `</div><b>Print</b></div></div><div>More from us</div>`,
+			kept:    []string{standfirst + "\n\nTide 1", "Tide 20"},
+			dropped: []string{"Science", "By the desk", "harbour", "newsletter", "Print", "More from us"},
+		},
+		{
+			name: "an article keeps its first paragraphs, though a picture is among them", head: declaresArticle,
+			content: `<h1>Tides</h1><div><img src="a.png">` + paragraphs("Start", 3) + `</div><div>` + paragraphs("Tide", 20) + `</div>`,
+			kept:    []string{"Start 1", "Start 3", "Tide 20"},
+		},
+		{
+			name: "an article gives neither a subtitle nor its first lines twice", head: declaresArticle,
+			content: `<header><h1>Tides</h1><p>What the new tables mean for those who sail from the town's harbour.</p><p>Again ` + standfirst +
+				`</p></header><div><p>Again ` + standfirst + `</p>` + paragraphs("Tide", 20) + `</div>`,
+			kept:    []string{"Again", "Tide 20"},
+			dropped: []string{"new tables", "winter.\n\nAgain"},
+		},
+		{
+			name: "a short post is not replaced by its sidebar", head: declaresArticle,
+			content: `<article><h1>Pleiades</h1>` + paragraphs("Photo", 2) + `<ul><li>Lens: 200 mm<li>Exposure: 3 hours</ul></article>` +
+				`<aside>` + paragraphs("About", 14) + `</aside>`,
+			kept:    []string{"Photo 2", "Exposure"},
+			dropped: []string{"About 1"},
+		},
+		{
+			name: "an article whose sections are articles stays whole", head: declaresArticle,
+			content: `<article><div><article><h2>Site</h2>` + paragraphs("First", 10) + `</article><article><h2>Cost</h2>` +
+				paragraphs("Second", 8) + `</article></div></article>`,
+			kept: []string{"First 1", "Second 8"},
+		},
+		{
+			name:    "an article that waits for its script is shown",
+			head:    declaresArticle + `<script src="a.js"></script><style>.text{visibility:hidden}</style>`,
+			content: `<div class="text">` + paragraphs("Tide", 12) + `</div><div>` + paragraphs("Join", 1) + `</div>`,
+			kept:    []string{"Tide 1", "Tide 12"},
+		},
+		{
+			name: "a recipe keeps its ingredients",
+			head: declaresArticle + `<script type="application/ld+json">{"@type":"Recipe","recipeIngredient":["rye"]}</script>`,
+			content: `<main><h1>Bread</h1><section class="print-links"><ul><li>500 g rye<li>10 g salt</ul></section><article>` +
+				paragraphs("Step", 12) + `</article>` + comments + `</main>`,
+			kept:    []string{"500 g rye", "Step 12"},
+			dropped: []string{"Reply"},
+		},
+		{
+			name: "an accordion made of dropdowns keeps its questions and answers",
+			content: `<main><h1>Help</h1><pre>v2</pre>` + paragraphs("Intro", 4) + `<div class="w-dropdown"><div class="w-dropdown-toggle">Payment</div>` +
+				`<nav class="w-dropdown-list">` + paragraphs("Answer", 1) + `</nav></div></main>`,
+			kept: []string{"Payment", "Answer 1"},
 		},
 		{
 			name: "a declared thread keeps its replies", head: declaresArticle + declaresThread,

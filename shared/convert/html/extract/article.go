@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"strings"
 
 	"foura-mcp/shared/convert/html/dom"
@@ -45,6 +46,10 @@ func (x *extraction) storyContainer() *dom.Node {
 	story := x.headline
 	for story != nil && (!isArticle(story) || story.Prose < shortestArticle) {
 		story = story.Parent
+	}
+	// Some sites make an article of each section, and the first one's heading may repeat the title.
+	if story != nil && !isHeadline(x.headline) {
+		story = cmp.Or(dom.Enclosing(story, isArticle), story)
 	}
 	switch {
 	case story != nil && (x.genre == article && story.Prose >= 2*shortestArticle || x.isAmongTeasers(story)):

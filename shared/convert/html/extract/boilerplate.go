@@ -88,7 +88,7 @@ func (x *extraction) isTooLarge(n *dom.Node) bool {
 	}
 	isInMain := x.main != nil && x.main.Holds(n)
 	switch {
-	case x.holdsHeadline[x.main] && !isInMain,
+	case x.holdsHeadline[x.main] && !isInMain, x.isBesideOwnArticle(n),
 		x.main != nil && !isInMain && x.main.Chars >= dom.ShortestProse && isLandmark(n):
 		return false
 	case isLandmark(n), n.Marked(dom.Hidden):
@@ -99,6 +99,15 @@ func (x *extraction) isTooLarge(n *dom.Node) bool {
 	}
 	return holds(most) && (isInMain || !namesConsent(n)) ||
 		isInMain && x.genre != article && dom.Exceeds(n.Chars, most, x.main.Chars)
+}
+
+// isBesideOwnArticle reports whether an element is a sidebar next to the article that has the headline and some prose.
+func (x *extraction) isBesideOwnArticle(n *dom.Node) bool {
+	if x.headline == nil || !isSidebar(n) || x.holdsHeadline[n] {
+		return false
+	}
+	own := dom.Enclosing(x.headline, isArticle)
+	return own != nil && own.Prose > 0 && !own.Holds(n)
 }
 
 // dropButtons drops the buttons that are not a title or a price.

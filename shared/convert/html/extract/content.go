@@ -132,7 +132,7 @@ func (x *extraction) weighComments() {
 	x.measure(x.body, x.omit|discussion)
 	x.prices = countPrices(x.body, x.omit|discussion)
 	isShop := x.prices > 0 && !x.body.Marked(dom.HoldsVerbatim)
-	isAppendix := x.body.Prose >= shortestArticle && (x.genre == article || isShop)
+	isAppendix := x.body.Prose >= shortestArticle && (x.genre == article || x.genre == recipe || isShop)
 	hasReplies := allProse != x.body.Prose || allChars != x.body.Chars && countReplies(x.body, x.omit) > 0
 	if (x.genre == thread || !isAppendix && hasReplies) && x.keep(x.body, commentsAreThePoint) {
 		x.genre = thread
@@ -159,8 +159,12 @@ func (x *extraction) chooseRoot() {
 	case text == nil, x.isShopsText(text) && x.keep(x.root, shopAroundText):
 	case x.genre != article && isManual(text) && x.keep(x.root, manualAroundText):
 	case x.narrowTo(outsideArticle):
+		paragraphs := x.openingOf(text)
 		x.root = x.wholeArticle(text)
 		x.omit |= aside
+		for _, n := range paragraphs {
+			x.include(n, opening)
+		}
 		return
 	}
 	x.measure(x.root, unseen)

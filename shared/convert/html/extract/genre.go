@@ -17,6 +17,8 @@ const (
 	thread
 	// merchandise is a page about one product.
 	merchandise
+	// A recipe has its ingredients and times beside its running text.
+	recipe
 )
 
 // GenreOf never gives merchandise, which takes a declared price.
@@ -39,6 +41,8 @@ func GenreOf(doc *dom.Page, address *url.URL) Genre {
 	switch {
 	case declares("DiscussionForumPosting"), declares("QAPage"), isForumAddress(address):
 		return thread
+	case declares(`"recipeIngredient"`), declares(`/Recipe"`):
+		return recipe
 	case declares(`"Product"`), declares(`/Product"`):
 		return undeclared // Shops often call every page an article as well.
 	case declares(`Article"`), declares("BlogPosting"), meta(doc, "og:type") == "article":
@@ -57,7 +61,7 @@ func isForumAddress(address *url.URL) bool {
 
 // HasOneSubject reports whether a page says that it is an article, or about one product.
 func HasOneSubject(doc *dom.Page, genre Genre) bool {
-	return genre == article || productOf(doc).priceRange() != "" || strings.HasSuffix(meta(doc, "og:type"), "product")
+	return genre == article || genre == recipe || productOf(doc).priceRange() != "" || strings.HasSuffix(meta(doc, "og:type"), "product")
 }
 
 // IsArticle reports whether a page says that it is one.

@@ -43,6 +43,8 @@ func contentRule(n, previous *dom.Node) *rule {
 		return codeOrDefinition
 	case n.Tag == atom.Button, n.Tag == atom.Label:
 		return panelTitle.when(opensPanel(n) || n.Prose > 0 || n.Marked(dom.HoldsHeading))
+	case n.Chars <= longestTitle && dom.NextReadable(n) != nil && isDropdownText(dom.NextReadable(n)):
+		return panelTitle
 	case n.Marked(dom.HoldsField) && n.Prose < longestPitch:
 		return nil
 	case n.Marked(dom.HoldsReference), n.Tag == atom.Table && n.Chars > longestTeaser,
@@ -145,7 +147,7 @@ func (x *extraction) keepMostOfTheProse() {
 		case n.Prose == 0:
 			return false
 		case !n.Marked(boilerplate):
-		case !n.Marked(suspect) || namesConsent(n) || x.holdsHeadline[x.main] && !x.main.Holds(n):
+		case !n.Marked(suspect) || namesConsent(n) || x.holdsHeadline[x.main] && !x.main.Holds(n) || x.isBesideOwnArticle(n):
 			prose -= n.Prose
 			return false
 		case dom.Exceeds(n.Prose, most, n.Chars):

@@ -78,6 +78,7 @@ var (
 	linkPreview         = newRule("link-preview", byName)
 	productSheet        = newRule("product-sheet", byName)
 	introduction        = newRule("introduction", 0)
+	opening             = newRule("opening", aside)
 	notComments         = newRule("not-comments", discussion)
 	mostOfTheProse      = newRule("most-of-the-prose", boilerplate)
 	firstPrice          = newRule("first-price", boilerplate)

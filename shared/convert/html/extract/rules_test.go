@@ -75,6 +75,7 @@ var keepFixtures = map[string]string{
 	"link-preview":           forum + page + `<div><p>See</p><aside>` + link + `</aside></div>`,
 	"product-sheet":          shop + page + `<div role="dialog">{4}<p>Marker</p></div>`,
 	"introduction":           `<h1>Mill</h1><p>` + long + `</p><main>{8}<pre>grind()</pre></main>`,
+	"opening":                news + `<header><h1>Mill</h1><div><img src="a.png"><p>` + long + ` ` + long + ` ` + long + `</p></div></header><div>{18}</div>`,
 	"not-comments":           news + story + `<p class="comment">` + long + `</p>{2}`,
 	"most-of-the-prose":      `<h1>Mill</h1><div class="menu">{2}</div><div class="menu">{2}</div><div class="menu">` + long + `</div>`,
 	"first-price":            page + `<aside><span>$24</span> Marker</aside>`,

@@ -79,29 +79,3 @@ func followsParagraph(n *dom.Node) bool {
 	first := dom.FirstElement(n.Parent)
 	return first.Tag == atom.P || n.Parent.Attr("itemprop") == "text"
 }
-
-// keepIntroduction puts back the prose between a headline that is outside the root, and the root.
-func (x *extraction) keepIntroduction() {
-	holdsRoot := dom.Lineage(x.root)
-	var between []*dom.Node
-	hasStarted, hasEnded := false, false
-	x.body.Walk(x.omit, func(n *dom.Node) bool {
-		switch {
-		case hasEnded, n == x.root:
-			hasEnded = true
-		case n == x.headline:
-			hasStarted = true
-		case holdsRoot[n], x.holdsHeadline[n]:
-			return true
-		case hasStarted && (dom.Exceeds(n.Prose, most, n.Chars) || n.Tag == atom.P && !isMostlyLinks(n)) &&
-			!n.Marked(dom.HoldsField|dom.HoldsTeaser):
-			between = append(between, n)
-		}
-		return false
-	})
-	for _, n := range between {
-		if x.keep(n, introduction) {
-			x.before = append(x.before, n)
-		}
-	}
-}
