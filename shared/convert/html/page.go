@@ -26,8 +26,15 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	doc.Address = dom.ParseBase(nil, opts.URL)
 	base := doc.BaseURL()
 	dom.Survey(doc)
-	// A fifth of a page's elements are in menus, and how those are drawn matters only to a caller who will get them.
+	var trace *extract.Trace
+	if opts.Format == document.Explain || opts.WithoutRule != "" {
+		trace = &extract.Trace{Without: opts.WithoutRule}
+	}
+	// How a menu is drawn matters only to a caller who will get it.
 	isMainContent := !opts.FullPage && opts.Selector == "" && opts.Format != document.Records
+	if isMainContent {
+		extract.DropMenus(doc, trace)
+	}
 	style.Apply(ctx, doc, func(n *dom.Node) bool { return isMainContent && extract.IsMenu(n) && n.Chars < doc.Body.Chars })
 	if err := ctx.Err(); err != nil {
 		return document.Result{}, err
@@ -48,10 +55,6 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 		result.Links, _ = markdown.Links(ctx, whole, base)
 	}
 	var selected []*dom.Node
-	var trace *extract.Trace
-	if opts.Format == document.Explain || opts.WithoutRule != "" {
-		trace = &extract.Trace{Without: opts.WithoutRule}
-	}
 	switch {
 	case opts.Format == document.Metadata:
 		result.Text, err = document.EncodeJSON(extract.Metadata(doc, base))

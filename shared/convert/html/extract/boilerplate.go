@@ -11,7 +11,7 @@ import (
 // dropByPurpose believes what elements call themselves. Later passes take back what is content after all.
 func (x *extraction) dropByPurpose() {
 	holdsMain, classes := dom.Lineage(x.main), classPurposes{}
-	x.body.Walk(dom.Unreadable, func(n *dom.Node) bool {
+	x.body.Walk(dom.Unreadable|dispensable, func(n *dom.Node) bool {
 		if n.IsText || n.Chars == 0 || dom.IsCode(n) || n.Tag == atom.Math || n.Is(dom.Heading) || n.Tag == atom.Dt || isInSentence(n) {
 			return false
 		}
@@ -126,11 +126,4 @@ func (x *extraction) dropButtons() {
 		}
 		return false
 	})
-}
-
-// IsMenu reports whether an element is navigation that no rule takes into the main content of a page with other text.
-func IsMenu(n *dom.Node) bool {
-	return (n.Tag == atom.Nav || n.Tag == atom.Footer && n.Linked > n.Chars/2 && n.Chars > longestProfile) && n.Prose == 0 &&
-		!n.Marked(dom.HoldsSentence|dom.HoldsReference|dom.HoldsVerbatim) && n.Attr("role") != "tablist" &&
-		!dom.IsCalled(n, contentsWords...) && !dom.IsCalled(n, tabStripWords...) && !isNote(n) && n.Attr("role") != "doc-toc"
 }

@@ -62,10 +62,10 @@ const revealingPasses = 2
 func run(doc *dom.Page, genre Genre, isWhole bool, trace *Trace) *extraction {
 	x := &extraction{
 		doc: doc, body: doc.Body, genre: genre, root: doc.Body, omit: unseen | boilerplate, isWhole: isWhole,
-		measured: measurement{doc.Body, dom.Unreadable}, trace: trace,
+		measured: measurement{doc.Body, dom.Unreadable}, dropped: menu.marks, trace: trace,
 	}
 	if doc.HasHidden {
-		x.dropped = dom.Hidden
+		x.dropped |= dom.Hidden
 	}
 	for i := 0; i < len(passes) && !x.isDone && (!isWhole || i < revealingPasses); i++ {
 		passes[i](x)

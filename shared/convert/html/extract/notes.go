@@ -135,7 +135,7 @@ func (l *loss) isDispensable(n *dom.Node) bool {
 func hiddenNote(body *dom.Node) string {
 	const shortestSentence = 20
 	var size int32
-	body.Walk(dom.Unreadable, func(n *dom.Node) bool {
+	body.Walk(dom.Unreadable|dispensable, func(n *dom.Node) bool {
 		switch {
 		case n.Tag == atom.Noscript, !n.IsText && n.Keys != 0 && n.Marked(boilerplate|dom.Hidden) && (isLandmark(n) || namesConsent(n)),
 			n.Tag == atom.Nav, n.Marked(dom.Hidden) && !n.IsText && isPopup(n):

@@ -48,7 +48,7 @@ func (x *extraction) openPanels() {
 	byID := map[string]*dom.Node{}
 	var strips, openers []*dom.Node
 	hasScripts := hasProgram(x.doc)
-	x.body.Walk(dom.Unreadable, func(n *dom.Node) bool {
+	x.body.Walk(dom.Unreadable|dispensable, func(n *dom.Node) bool {
 		isMenu := n.Tag == atom.Nav && n.Attr("role") != "tablist" && !dom.IsCalled(n, "tabs") && !isDropdownText(n)
 		if n.IsText || n.Chars == 0 && (n.Tag != atom.Button || !x.doc.HasHidden) || isMenu {
 			return false

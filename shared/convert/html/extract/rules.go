@@ -28,6 +28,7 @@ func IsRule(name string) bool {
 // These drop.
 var (
 	landmark         = newRule("landmark", boilerplate)
+	menu             = newRule("menu", boilerplate|dispensable)
 	sidebar          = newRule("sidebar", boilerplate)
 	boilerplateName  = newRule("boilerplate-name", boilerplate)
 	commentsName     = newRule("comments-name", discussion)

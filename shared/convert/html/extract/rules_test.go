@@ -28,6 +28,7 @@ const (
 // dropFixtures lose their Marker to the rule of that name, and keepFixtures owe theirs to it.
 var dropFixtures = map[string]string{
 	"landmark":          page + `<nav>` + link + `</nav>`,
+	"menu":              `<div><a href="/a">` + long + `</a></div><pre>v2</pre>{5}<main><h1>Mill</h1><p>Open</p><div hidden>{9}</div></main>`,
 	"sidebar":           page + `<aside>` + link + `</aside>`,
 	"boilerplate-name":  page + `<div class="share">` + link + `</div>`,
 	"comments-name":     news + story + `<div class="comments"><p>` + long + `</p></div>`,
@@ -113,6 +114,7 @@ func extractFixture(t *testing.T, fixture string, trace *Trace) (*dom.Page, dom.
 		t.Fatal(err)
 	}
 	dom.Survey(doc)
+	DropMenus(doc, trace)
 	style.Apply(t.Context(), doc, IsMenu)
 	part, _ := Content(doc, GenreOf(doc, nil), document.Options{}, trace)
 	return doc, part
