@@ -107,7 +107,7 @@ func TestKeyRotatedUnderLoad(t *testing.T) {
 		defer stop()
 		for range callers {
 			running.Go(func() {
-				for wasRefused := false; load.Err() == nil; time.Sleep(20 * time.Millisecond) {
+				for wasRefused := false; load.Err() == nil; time.Sleep(100 * time.Millisecond) {
 					mustWork := servedAgain.Load() > 0
 					_, reply, err := server.Send(t.Context(), strings.NewReader(harness.ToolCall(1, "foura_single", page)))
 					switch fields := []byte(harness.Lookup(reply, "result.structuredContent")); {

@@ -132,8 +132,10 @@ func (s *Server) Logged(text string) bool { return strings.Contains(s.Log.String
 // Until waits for a condition.
 func Until(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	// Asking can be a whole call, so a long wait asks less often.
+	const shortestPause, longestPause = 20 * time.Millisecond, 200 * time.Millisecond
+	for start := time.Now(); !holds(); time.Sleep(min(shortestPause+time.Since(start)/5, longestPause)) {
+		if time.Since(start) > Patience {
 			t.Fatalf("gave up waiting until %s", what)
 		}
 	}
