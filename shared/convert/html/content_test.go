@@ -85,6 +85,12 @@ func TestMainContent(t *testing.T) {
 			kept: []string{"Payment", "Answer 1"},
 		},
 		{
+			name: "a blog's archive keeps its posts, though it says that it is an article", head: declaresArticle,
+			content: `<body class="archive category"><div><h1>Bread</h1><div>` + paragraphs("Intro", 8) + `</div><div>` +
+				`<article><h2><a href="/1">Rye for beginners</a></h2></article><article><h2><a href="/2">Spelt</a></h2></article></div></div>`,
+			kept: []string{"Intro 1", "Rye for beginners", "Spelt"},
+		},
+		{
 			name: "a declared thread keeps its replies", head: declaresArticle + declaresThread,
 			content: `<div>` + paragraphs("Question", 9) + `</div>` + comments,
 			kept:    []string{"Question 1", "Reply 2"},

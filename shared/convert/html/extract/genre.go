@@ -43,12 +43,18 @@ func GenreOf(doc *dom.Page, address *url.URL) Genre {
 		return thread
 	case declares(`"recipeIngredient"`), declares(`/Recipe"`):
 		return recipe
-	case declares(`"Product"`), declares(`/Product"`):
-		return undeclared // Shops often call every page an article as well.
+	case declares(`"Product"`), declares(`/Product"`), isBlogIndex(doc.Body):
+		return undeclared // Shops and blogs often call every page an article as well.
 	case declares(`Article"`), declares("BlogPosting"), meta(doc, "og:type") == "article":
 		return article
 	}
 	return undeclared
+}
+
+// isBlogIndex knows the classes that WordPress gives to a front page and to lists of posts.
+func isBlogIndex(body *dom.Node) bool {
+	return !dom.IsCalled(body, "postid", "single") &&
+		body.HasClass(func(class string) bool { return class == "archive" || class == "home" || class == "search-results" })
 }
 
 func isForumAddress(address *url.URL) bool {
