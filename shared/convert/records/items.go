@@ -98,7 +98,7 @@ func cellsIn(row *dom.Node) int {
 }
 
 // addressOf is where a record leads: by its title, by its date if it has no title, or else by its main link.
-func (p *page) addressOf(it item, pieces []piece, isPost bool) string {
+func (p *page) addressOf(it item, pieces []piece, isPost bool, sharers map[string]int) string {
 	if isPost {
 		return p.permalink(it[0], pieces)
 	}
@@ -113,25 +113,45 @@ func (p *page) addressOf(it item, pieces []piece, isPost bool) string {
 	if slices.ContainsFunc(pieces, func(p piece) bool { return p.key == "title" }) {
 		day = nil // It may lead to the archive of that day.
 	}
-	return p.address(cmp.Or(title, day, mainLink(it)))
+	return p.address(cmp.Or(title, day, mainLink(it, sharers)))
 }
 
-// mainLink is the link that a record has most often, or else its first. Links to parts of one page count together.
-func mainLink(it item) (main *dom.Node) {
-	main = dom.Enclosing(it[0], isLink)
-	firsts, weights, most := map[string]*dom.Node{}, map[string]int{}, 0
+// sharersOf counts the records that link to each address.
+func sharersOf(items []item) map[string]int {
+	sharers, last := map[string]int{}, map[string]int{}
+	for i, it := range items {
+		it.eachLink(func(link *dom.Node) {
+			if href := link.Attr("href"); last[href] != i+1 {
+				sharers[href], last[href] = sharers[href]+1, i+1
+			}
+		})
+	}
+	return sharers
+}
+
+func (it item) eachLink(visit func(*dom.Node)) {
 	for _, root := range it {
 		root.Walk(unseen, func(n *dom.Node) bool {
 			if isLink(n) {
-				href, _, _ := strings.Cut(n.Attr("href"), "#")
-				firsts[href] = cmp.Or(firsts[href], n)
-				if weights[href] += linkWeight(n); weights[href] > most {
-					main, most = firsts[href], weights[href]
-				}
+				visit(n)
 			}
 			return true
 		})
 	}
+}
+
+// mainLink is the link that a record has most often, or else its first. Links to parts of one page count together,
+// and one that other records have too, such as their author's, counts for less.
+func mainLink(it item, sharers map[string]int) (main *dom.Node) {
+	main = dom.Enclosing(it[0], isLink)
+	firsts, weights, most := map[string]*dom.Node{}, map[string]int{}, 0
+	it.eachLink(func(link *dom.Node) {
+		href, _, _ := strings.Cut(link.Attr("href"), "#")
+		firsts[href] = cmp.Or(firsts[href], link)
+		if weights[href] += max(linkWeight(link)/max(sharers[link.Attr("href")], 1), 1); weights[href] > most {
+			main, most = firsts[href], weights[href]
+		}
+	})
 	return main
 }
 

@@ -61,14 +61,14 @@ func (p *page) writeItems(items []item) {
 	if !arePosts {
 		sections = p.sectionsOf(items)
 	}
-	seen := map[string]bool{}
+	seen, sharers := map[string]bool{}, sharersOf(items)
 	isGallery := 2*count(records, func(pieces []piece) bool { return len(pieces) == 0 }) > len(records)
 	for i, pieces := range records {
 		isHeadline := len(pieces) == 1 && pieces[0].node.Tag == atom.H1 && pieces[0].link == nil && len(records) > 1
 		if len(pieces) == 0 && !isGallery || isHeadline {
 			continue
 		}
-		address := p.addressOf(items[i], pieces, arePosts)
+		address := p.addressOf(items[i], pieces, arePosts, sharers)
 		hasAddress := address != ""
 		if arePosts && !hasAddress && !slices.ContainsFunc(pieces, func(p piece) bool { return p.key == "text" }) {
 			p.note("What the selector matches beside the posts is left out.")

@@ -190,6 +190,10 @@ func TestMainLists(t *testing.T) {
 			repeat(4, `<article><h2>`+link+`</h2><p itemprop=material>Clay §</p><dl><dt>Wall height<dd>§ cm</dl><p>Glaze: ash §</article>`),
 			first + "'material':'Clay 1','wall_height':'1 cm','glaze':'ash 1'}\n…", "",
 		},
+		"a feed whose entries begin with their actor": {
+			repeat(4, `<div class=entry><div><a href="/miller">miller</a> opened <a href="/p/§">jar#§</a></div><b class=title>Stoneware jar §</b></div>`),
+			first + "…", "",
+		},
 		"two table rows": {
 			"<table>" + repeat(4, `<tr class=story><td>§.<td>`+link+`<tr><td><td><span>§ points</span> by <a href="/~al§">al§</a>`),
 			first + "'rank':'1.','points':'1 points','author':'al1'}\n…", "",
