@@ -59,8 +59,13 @@ func BenchmarkManySiblings(b *testing.B) {
 	for name, parts := range map[string][3]string{
 		"panels": {`<script></script><div>`, `<i></i>`, panel}, "items": {`<script></script>`, `<i></i>`, `<div>` + panel + `</div>`},
 		"headings": {`<div id="a"><h2>Mill</h2>`, `<h2></h2>`, `<i></i>`}, "icons": {`<table><tr>`, `<!---->`, `<td>Rye<td><svg></svg>`},
-		"names":   {`<main><h1>Mill`, `<i></i>`, `</h1><div class="share"><a href="/a">Share</a></div>`},
-		"more":    {`<script></script>`, `<i></i>`, `<div><p><b>Show more</b></p></div><p hidden>Rest.</p>`},
+		"names": {`<main><h1>Mill`, `<i></i>`, `</h1><div class="share"><a href="/a">Share</a></div>`},
+		"more":  {`<script></script>`, `<i></i>`, `<div><p><b>Show more</b></p></div><p hidden>Rest.</p>`},
+		"opening": {
+			`<meta property="og:type" content="article"><header><h1>Mill</h1>`, `<div><img src="a.png">` + paragraphs("Start", 1) + `</div>`,
+			`</header>` + paragraphs("Point", 3),
+		},
+		"menus":   {`<main><h1>Mill</h1>`, paragraphs("Point", 1), `</main><div><a href="/a">A link that is long enough to be a menu all by itself</a></div>`},
 		"numbers": {`<pre>`, `<a id="a"></a>`, "<a id=b>x</a>\n"},
 	} {
 		b.Run(name, func(b *testing.B) {

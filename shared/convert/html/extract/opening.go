@@ -54,7 +54,8 @@ func (x *extraction) openingOf(text *dom.Node) []*dom.Node {
 	parts = slices.DeleteFunc(parts, func(n *dom.Node) bool {
 		words := dom.OneLine(n.RawText(x.omit | aside))
 		isSentence := n.Marked(dom.HoldsSentence) || dom.EndsSentence(strings.TrimRight(words, `"”“»«)`))
-		return !isSentence || len(words) < compared || strings.Contains(said[:min(len(said), searched)], words[:compared])
+		return !isSentence || len(words) < compared ||
+			n.Chars < longestTeaser && strings.Contains(said[:min(len(said), searched)], words[:compared])
 	})
 	if totalChars(parts) <= longestSubtitle {
 		return nil
@@ -101,7 +102,7 @@ func (x *extraction) include(n *dom.Node, why *rule) {
 		}
 		x.keep(parent, why)
 	}
-	for holdsN := dom.Lineage(n); !holdsN[x.root]; x.root = x.root.Parent {
+	for ; !x.root.Holds(n); x.root = x.root.Parent {
 		setAside(x.root.Parent, x.root)
 	}
 	var outermost *dom.Node
