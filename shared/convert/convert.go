@@ -110,7 +110,8 @@ func PassesThrough(mediaType media.Type) bool {
 // The result's text and links stay charged to ctx's Arena.
 func InTurn(ctx, waitCtx context.Context, source *document.Source, options document.Options) (document.Result, error) {
 	arena := memory.From(ctx)
-	if err := arena.Reserve(waitCtx, min(MemoryNeeded(source)+recordsMemory(source, options), maxMemory)); err != nil {
+	needed := MemoryNeeded(source) + recordsMemory(source, options) + selectorMemory(source, options)
+	if err := arena.Reserve(waitCtx, min(needed, maxMemory)); err != nil {
 		return document.Result{}, err
 	}
 	result, err := Convert(ctx, source, options)

@@ -30,6 +30,15 @@ func fromHTML(ctx context.Context, source *document.Source, options document.Opt
 
 func htmlMemory(source *document.Source) int { return htmlMemoryFactor * len(source.Bytes) }
 
+// selectorMemory is what a selector takes beyond MemoryNeeded: the tree keeps each cell apart, and any may match.
+func selectorMemory(source *document.Source, options document.Options) int {
+	const factor = 10
+	if options.Selector == "" || !source.Type.IsHTML() {
+		return 0
+	}
+	return factor * len(source.Bytes)
+}
+
 func resultType(format document.Format) media.Type {
 	switch format {
 	case document.Metadata:

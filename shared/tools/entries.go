@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"foura-mcp/shared/base/chars"
+	"foura-mcp/shared/base/memory"
 	"foura-mcp/shared/base/parallel"
 	"foura-mcp/shared/read"
 	"foura-mcp/shared/toolerr"
@@ -66,6 +67,7 @@ func readEntry(ctx context.Context, call *toolkit.Call, asked pageRequest, limit
 	if page.HasText {
 		e.taken, page, e.err = takeShare(ctx, page, asked.wanted, limit, leastShare)
 		e.notes = page.AllNotes()
+		memory.From(ctx).Settle(keptMemory(e.taken))
 	}
 	if isPicture || len(page.Images) > 0 {
 		e.notes = append(e.notes, "To see its images, pass its offloaded_resource_uri alone to foura_read as url.")
@@ -81,6 +83,15 @@ func readEntry(ctx context.Context, call *toolkit.Call, asked pageRequest, limit
 		}
 	}
 	return e
+}
+
+// keptMemory is what a selection takes once its page is closed: its text, the reply's copies of it, and any ranking.
+func keptMemory(taken selection) int {
+	const copies, rankingFactor, largestRanking = 16, 8, 3 << 19
+	if taken.kind == answer {
+		return copies*len(taken.text) + min(rankingFactor*taken.total, largestRanking)
+	}
+	return copies * len(taken.text)
 }
 
 // takeShare takes as much as a page could get, or only what it is sure of if that cannot be shortened afterwards.

@@ -124,14 +124,21 @@ func (a *Arena) Buffer(capacity int) []byte {
 		return make([]byte, 0, capacity)
 	}
 	size := bufferSize(capacity)
+	a.spend(size)
 	buffer := borrow(size)
 	a.budget.mu.Lock()
 	defer a.budget.mu.Unlock()
-	covered := min(size, a.reserved)
-	a.reserved -= covered
-	a.budget.charge(a, size-covered)
 	a.lent = append(a.lent, buffer)
 	return *buffer
+}
+
+// spend takes bytes from the reservation, and charges the rest. A large buffer takes a while to make, so this comes first.
+func (a *Arena) spend(bytes int) {
+	a.budget.mu.Lock()
+	defer a.budget.mu.Unlock()
+	covered := min(bytes, a.reserved)
+	a.reserved -= covered
+	a.budget.charge(a, bytes-covered)
 }
 
 // Free gives one buffer back early. It ignores any slice that is not the start of one of this Arena's.

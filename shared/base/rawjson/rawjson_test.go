@@ -117,7 +117,8 @@ func TestAnyMixOfEscapesSurvivesEncoding(t *testing.T) {
 				text[len(text)-1] = []rune{random.Int32N(0x20), random.Int32N(0x100), '"', '\\', '😀'}[random.IntN(min(5, rarity))]
 			}
 		}
-		if encoded := String(string(text)); decode(t, encoded) != string(text) || encoded.Text() != string(text) {
+		encoded := String(string(text))
+		if decode(t, encoded) != string(text) || encoded.Text() != string(text) || EscapedSize([]byte(string(text))) != len(encoded)-2 {
 			t.Fatalf("%q became %s", string(text), encoded)
 		}
 	}

@@ -112,6 +112,14 @@ func needEscapes(word uint64) uint64 {
 	return (^ordinary & highBits) * 0x0002040810204081 >> 56
 }
 
+// EscapedSize is how many bytes AppendEscaped adds for a text.
+func EscapedSize(text []byte) (size int) {
+	for _, c := range text {
+		size += int(spellings[c] >> 56)
+	}
+	return size
+}
+
 // AppendEscaped appends valid UTF-8 text as the inside of a JSON string.
 func AppendEscaped(dst, text []byte) []byte {
 	// Each run between escapes is copied as a whole block, and the excess overwritten by what follows.

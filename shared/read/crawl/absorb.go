@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"hash/maphash"
@@ -23,7 +24,8 @@ func (c *crawl) keep(ctx context.Context, r *record, d *passage.Document) {
 
 // absorb adds what a record says to the frontier and the ranking.
 func (c *crawl) absorb(ctx context.Context, r *record, d *passage.Document) {
-	defer c.chargeMemory(ctx)
+	c.chargeMemory(ctx, max(len(r.Links), bytes.Count(r.Text, []byte("]("))))
+	defer c.chargeMemory(ctx, 0)
 	base, err := url.Parse(r.URL)
 	if err != nil {
 		return
@@ -103,11 +105,12 @@ func (c *crawl) isNew(link passage.Link) bool {
 	return isNew
 }
 
-// chargeMemory tells the budget what the crawl has grown to. It cannot wait for memory, since it holds open pages.
-func (c *crawl) chargeMemory(ctx context.Context) {
+// chargeMemory tells the budget what the crawl has grown to, and what the links that it is about to add may come to.
+// It cannot wait for memory, since it holds open pages.
+func (c *crawl) chargeMemory(ctx context.Context, newLinks int) {
 	// The base is for the archive's compressor and the ranked passages.
 	const base, bytesPerTarget = 2 << 20, 600
-	size := base + c.archive.Cap() + bytesPerTarget*len(c.frontier.targets)
+	size := base + c.archive.Cap() + bytesPerTarget*min(len(c.frontier.targets)+newLinks, mostTargets)
 	memory.From(ctx).Settle(size - c.charged)
 	c.charged = size
 }

@@ -175,6 +175,7 @@ func (c *crawl) begin(ctx context.Context) error {
 	}
 
 	c.open(start)
+	c.chargeMemory(ctx, len(v.record.Links))
 	c.archive.add(&record{Kind: siteRecord, URL: c.start, Asked: c.givenOrigin,
 		Text: text(c.robots.text), Step: c.route.step, Filter: c.Filter})
 	c.asked = 1

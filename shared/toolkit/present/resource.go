@@ -48,6 +48,12 @@ func (p Presenter) Resource(ctx context.Context, uri string) (*Resource, error) 
 		if err != nil {
 			return nil, err
 		}
+		// Control characters take six bytes each, and the encoding is copied as it outgrows its buffer.
+		if !stored.Body.Undecoded {
+			if err := memory.From(ctx).Reserve(ctx, 2*rawjson.EscapedSize(body)); err != nil {
+				return nil, err
+			}
+		}
 		if content, fits := encodeResource(ctx, body, stored.Body.Undecoded, p.Limit); fits {
 			return &Resource{Type: stored.Body.Type, Content: content(), IsBlob: stored.Body.Undecoded}, nil
 		}
