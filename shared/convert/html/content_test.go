@@ -91,6 +91,22 @@ func TestMainContent(t *testing.T) {
 			kept: []string{"Intro 1", "Rye for beginners", "Spelt"},
 		},
 		{
+			name: "an article keeps a short last section and a short last line", head: declaresArticle,
+			content: `<h1>Tides</h1><div><div>` + paragraphs("Tide", 14) + `</div><div><h2>What the police ask of those who saw it</h2>` +
+				paragraphs("Witness", 1) + `</div><p>The pier is <a href="/p">shut</a> till May.</p></div>`,
+			kept: []string{"Tide 14", "Witness 1", "till May"},
+		},
+		{
+			name: "an article keeps a standfirst that is set as a heading", head: declaresArticle,
+			content: `<header><h1>Tides</h1><h2>` + strings.TrimSuffix(standfirst, ".") + `</h2></header><div>` + paragraphs("Tide", 20) + `</div>`,
+			kept:    []string{"highest tide", "Tide 20"},
+		},
+		{
+			name:    "an event keeps its facts, though they are called meta",
+			content: `<div><div>` + paragraphs("Fair", 14) + `</div><div id="event-meta"><dl><dt>Place<dd>The old mill</dl></div></div>`,
+			kept:    []string{"Fair 14", "The old mill"},
+		},
+		{
 			name: "a declared thread keeps its replies", head: declaresArticle + declaresThread,
 			content: `<div>` + paragraphs("Question", 9) + `</div>` + comments,
 			kept:    []string{"Question 1", "Reply 2"},

@@ -79,7 +79,7 @@ func continuesArticle(n *dom.Node, levels int, isBefore, isNews bool) bool {
 		return n.Chars >= dom.ShortestProse
 	case n.Chars == 0:
 		return false
-	case isNote(n), n.Marked(dom.HoldsVerbatim), !isNews && levels == 1 && !n.Marked(aside):
+	case isNote(n), n.Marked(dom.HoldsVerbatim), !isNews && levels == 1 && (!n.Marked(aside) || n.Marked(dom.HoldsReference)):
 		return true
 	case n.Marked(aside | dom.HoldsField | dom.HoldsTeaser), isMostlyLinks(n):
 		return false
@@ -89,7 +89,8 @@ func continuesArticle(n *dom.Node, levels int, isBefore, isNews bool) bool {
 		return true
 	case n.Is(dom.Heading), n.Marked(dom.HoldsReference) && !isBefore, n.Tag == atom.Table:
 		return levels == 1
-	case !isBefore && isArticle(n.Parent) && n.Marked(dom.HoldsHeading) && n.Marked(dom.HoldsSentence) && !n.Marked(dom.HoldsPicture):
+	case isBefore, !n.Marked(dom.HoldsSentence), n.Marked(dom.HoldsPicture):
+	case n.Marked(dom.HoldsHeading) && (isArticle(n.Parent) || levels == 1 && n.Linked == 0), n.Tag == atom.P && levels == 1:
 		return true
 	}
 	isProse := dom.Exceeds(n.Prose, fourFifths, n.Chars) && !n.Marked(dom.HoldsPicture) && n.Tag != atom.Figure && levels < mostLevels

@@ -53,7 +53,7 @@ func (x *extraction) openingOf(text *dom.Node) []*dom.Node {
 	said := dom.OneLine(text.RawText(x.omit))
 	parts = slices.DeleteFunc(parts, func(n *dom.Node) bool {
 		words := dom.OneLine(n.RawText(x.omit | aside))
-		isSentence := n.Marked(dom.HoldsSentence) || dom.EndsSentence(strings.TrimRight(words, `"”“»«)`))
+		isSentence := n.Marked(dom.HoldsSentence) || n.Is(dom.Heading) || dom.EndsSentence(strings.TrimRight(words, `"”“»«)`))
 		return !isSentence || len(words) < compared ||
 			n.Chars < longestTeaser && strings.Contains(said[:min(len(said), searched)], words[:compared])
 	})
