@@ -161,7 +161,7 @@ func worstMoment(budget *memory.Budget, work func()) (taken, reserved int) {
 func (r *rig) check(server *harness.Server, message string) (reply []byte) {
 	budget := server.App.Budget
 	var taken, reserved int
-	for range 6 {
+	for range 3 {
 		taken, reserved = worstMoment(budget, func() { reply = send(server, message) })
 		if taken <= reserved+reserved/10+unreserved && budget.Held() == 0 && !bytes.Contains(reply,
 			[]byte("bug of its own")) {
