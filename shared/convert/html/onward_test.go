@@ -91,3 +91,9 @@ func TestNextPage(t *testing.T) {
 		})
 	}
 }
+
+func TestTheNextRecipeIsNoNextPage(t *testing.T) {
+	source := site(`<script type="application/ld+json">{"@type":"Recipe","recipeIngredient":["rye"]}</script>`,
+		paragraphs("Step", 6)+`<a rel="next" href="/spelt-loaf">Next</a>`)
+	checkEqual(t, convert(t, source, document.Options{URL: pageURL}).NextPage, "")
+}

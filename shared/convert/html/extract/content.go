@@ -132,7 +132,7 @@ func (x *extraction) weighComments() {
 	x.measure(x.body, x.omit|discussion)
 	x.prices = countPrices(x.body, x.omit|discussion)
 	isShop := x.prices > 0 && !x.body.Marked(dom.HoldsVerbatim)
-	isAppendix := x.body.Prose >= shortestArticle && (x.genre == article || x.genre == recipe || isShop)
+	isAppendix := x.body.Prose >= shortestArticle && (x.genre.IsArticle() || isShop)
 	hasReplies := allProse != x.body.Prose || allChars != x.body.Chars && countReplies(x.body, x.omit) > 0
 	if (x.genre == thread || !isAppendix && hasReplies) && x.keep(x.body, commentsAreThePoint) {
 		x.genre = thread

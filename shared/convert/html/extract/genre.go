@@ -67,11 +67,11 @@ func isForumAddress(address *url.URL) bool {
 
 // HasOneSubject reports whether a page says that it is an article, or about one product.
 func HasOneSubject(doc *dom.Page, genre Genre) bool {
-	return genre == article || genre == recipe || productOf(doc).priceRange() != "" || strings.HasSuffix(meta(doc, "og:type"), "product")
+	return genre.IsArticle() || productOf(doc).priceRange() != "" || strings.HasSuffix(meta(doc, "og:type"), "product")
 }
 
-// IsArticle reports whether a page says that it is one.
-func (g Genre) IsArticle() bool { return g == article }
+// IsArticle reports whether a page says that it is one text among others, as a story or a recipe is.
+func (g Genre) IsArticle() bool { return g == article || g == recipe }
 
 // IsThread reports whether a page is a forum's.
 func (g Genre) IsThread() bool { return g == thread }
