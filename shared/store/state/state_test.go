@@ -137,12 +137,22 @@ func TestAFileThatCannotBeUsedSaysWhy(t *testing.T) {
 	if err := put(t.Context(), dir); err == nil || !strings.Contains(err.Error(), dir) {
 		t.Errorf("a damaged file: %v", err)
 	}
+}
+
+func TestAWriteThatGaveUpOnALockedFileIsNotMadeLater(t *testing.T) {
+	dir := t.TempDir()
+	numbers := state.Records[int]{Store: &state.File{Dir: dir}, Kind: "number"}
 	lock := flock.New(filepath.Join(dir, "state.lock"))
 	must(t, lock.Lock())
-	defer lock.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
-	if err := put(ctx, dir); !errors.Is(err, context.DeadlineExceeded) {
+	if err := numbers.Put(ctx, state.Record[int]{ID: "late"}); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("a locked file: %v", err)
+	}
+	must(t, lock.Close())
+	// This queues behind the first, so nothing is still at work in the folder when the test ends.
+	must(t, numbers.Put(t.Context(), state.Record[int]{ID: "next"}))
+	if _, err := numbers.Get(t.Context(), "late"); !errors.Is(err, state.ErrNotFound) {
+		t.Errorf("the write that gave up: %v", err)
 	}
 }
