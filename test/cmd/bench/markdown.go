@@ -37,7 +37,7 @@ func (c comparison) converterRows() error {
 	folder := filepath.Join(testenv.Root(), "test", "cmd", "bench", "converters")
 	node := func(name string) *exec.Cmd { return exec.Command("node", filepath.Join(folder, "convert.mjs"), name) }
 	built := func(release string) *exec.Cmd { return exec.Command(filepath.Join(c.folder, release, "ours")) }
-	passes := c.alone.rounds
+	passes := c.beside.rounds
 	rivals := slices.DeleteFunc([]*converter{
 		{name: "Readability", command: node("readability"), passes: 1, target: target{20, 60}},
 		{name: "mdream", command: node("mdream"), passes: passes, target: target{0.3, 1}},
