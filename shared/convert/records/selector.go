@@ -187,7 +187,7 @@ func tagOf(n *dom.Node) string {
 // classesOf returns the first few classes that say what an element is, and not which one or in what state.
 func classesOf(n *dom.Node) (classes []string) {
 	const most = 5
-	for class := range strings.FieldsSeq(dom.ClassOf(n)) {
+	for class := range dom.Classes(dom.ClassOf(n)) {
 		if len(classes) < most && isLasting(class) && !isState(class) {
 			classes = append(classes, class)
 		}

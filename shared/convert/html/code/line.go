@@ -220,7 +220,7 @@ func firstPart(n *dom.Node) *dom.Node {
 func isSignClass(class string) bool { return signInClass(class) != 0 }
 
 func signByClass(n *dom.Node) (sign byte) {
-	for class := range strings.FieldsSeq(dom.ClassOf(n)) {
+	for class := range dom.Classes(dom.ClassOf(n)) {
 		sign = cmp.Or(sign, signInClass(class))
 	}
 	return cmp.Or(sign, signInClass(n.Attr("data-line-type")))

@@ -159,7 +159,7 @@ func Language(pre *dom.Node) string {
 
 func declaredLanguage(n *dom.Node) string {
 	language := cmp.Or(n.Attr("data-language"), n.Attr("data-lang"))
-	for class := range strings.FieldsSeq(strings.Replace(dom.ClassOf(n), "brush: ", "lang-", 1)) {
+	for class := range dom.Classes(strings.Replace(dom.ClassOf(n), "brush: ", "lang-", 1)) {
 		for _, prefix := range [...]string{"language-", "lang-", "highlight-source-", "highlight-"} {
 			if name, found := strings.CutPrefix(class, prefix); found {
 				language = cmp.Or(language, strings.TrimSuffix(name, ";"))

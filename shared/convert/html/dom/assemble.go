@@ -53,6 +53,10 @@ func fillSlots(host, root *Node) {
 	}
 }
 
+func isStreamedSlot(n *Node) bool {
+	return n.Tag == atom.Template && (strings.HasPrefix(n.Attr("id"), "B:") || strings.HasPrefix(n.Attr("id"), "P:"))
+}
+
 // placeStreamedParts does what a streamed React page leaves to its scripts: it puts each late
 // part, <div hidden id="S:1">, in the place of its <template id="B:1"> or <template id="P:1">.
 func placeStreamedParts(body *Node) {
@@ -61,7 +65,7 @@ func placeStreamedParts(body *Node) {
 	body.Walk(0, func(n *Node) bool {
 		kind, number, _ := strings.Cut(n.Attr("id"), ":")
 		switch {
-		case n.Tag == atom.Template && (kind == "B" || kind == "P"):
+		case isStreamedSlot(n):
 			slots[number] = n
 		case kind == "S" && n.Has("hidden") && slots[number] != nil:
 			parts = append(parts, n)

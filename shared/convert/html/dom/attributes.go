@@ -22,12 +22,12 @@ func appendLength(packed []byte, length int) []byte {
 	return binary.LittleEndian.AppendUint32(append(packed, longField), uint32(length))
 }
 
-func cutField(packed string) (field, rest string) {
-	start, length := 1, int(packed[0])
-	if length == longField {
-		start, length = 5, int(binary.LittleEndian.Uint32([]byte(packed[1:5])))
+// fieldAt gives the bounds of the bytes of the field whose length stands at an offset.
+func fieldAt(packed string, at int) (start, end int) {
+	if length := int(packed[at]); length != longField {
+		return at + 1, at + 1 + length
 	}
-	return packed[start : start+length], packed[start+length:]
+	return at + 5, at + 5 + int(binary.LittleEndian.Uint32([]byte(packed[at+1:at+5])))
 }
 
 // keyBit hashes an attribute's name to one of 32 bits. The factors keep apart those that are asked for most, such as
@@ -41,18 +41,17 @@ func (n *Node) Name() string {
 	if n.Tag != 0 || n.IsText || n.Data == "" {
 		return n.Tag.String()
 	}
-	name, _ := cutField(n.Data)
-	return name
+	start, end := fieldAt(n.Data, 0)
+	return n.Data[start:end]
 }
 
 // Attributes yields the keys and values of an element's attributes.
 func (n *Node) Attributes() iter.Seq2[string, string] {
 	return func(yield func(key, value string) bool) {
-		var key, value string
-		for rest := n.packedAttributes(); rest != ""; {
-			key, rest = cutField(rest)
-			value, rest = cutField(rest)
-			if !yield(key, value) {
+		for packed, at := n.packedAttributes(), 0; at < len(packed); {
+			keyStart, keyEnd := fieldAt(packed, at)
+			start, end := fieldAt(packed, keyEnd)
+			if at = end; !yield(packed[keyStart:keyEnd], packed[start:end]) {
 				return
 			}
 		}
@@ -63,11 +62,11 @@ func (n *Node) Lookup(wanted string) (string, bool) {
 	if n.Keys&keyBit(wanted) == 0 {
 		return "", false
 	}
-	for rest := n.packedAttributes(); rest != ""; {
-		var key, value string
-		key, rest = cutField(rest)
-		if value, rest = cutField(rest); key == wanted {
-			return value, true
+	for packed, at := n.packedAttributes(), 0; at < len(packed); {
+		keyStart, keyEnd := fieldAt(packed, at)
+		start, end := fieldAt(packed, keyEnd)
+		if at = end; keyEnd-keyStart == len(wanted) && packed[keyStart:keyEnd] == wanted {
+			return packed[start:end], true
 		}
 	}
 	return "", false
@@ -80,8 +79,8 @@ func (n *Node) packedAttributes() string {
 	case n.Tag != 0:
 		return n.Data
 	}
-	_, rest := cutField(n.Data)
-	return rest
+	_, end := fieldAt(n.Data, 0)
+	return n.Data[end:]
 }
 
 func (n *Node) Attr(key string) string {
@@ -115,9 +114,23 @@ func ClassOf(n *Node) string {
 	return class
 }
 
+// Classes yields the names in a class attribute. Only ASCII white space parts them.
+func Classes(attribute string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for start, end := 0, 0; start < len(attribute); start = end + 1 {
+			for end = start; end < len(attribute) && !spaceBytes[attribute[end]]; {
+				end++
+			}
+			if end > start && !yield(attribute[start:end]) {
+				return
+			}
+		}
+	}
+}
+
 // HasClass reports whether one of an element's classes is wanted.
 func (n *Node) HasClass(wanted func(class string) bool) bool {
-	for class := range strings.FieldsSeq(ClassOf(n)) {
+	for class := range Classes(ClassOf(n)) {
 		if wanted(class) {
 			return true
 		}

@@ -105,7 +105,7 @@ func decodeReference(reference []byte, wholeName bool) string {
 
 // OneLine collapses each run of white space into one space, and takes out what is invisible.
 func OneLine(s string) string {
-	if isOneLine(s) {
+	if s = strings.TrimSpace(s); isOneLine(s) {
 		return s
 	}
 	var line strings.Builder
@@ -119,10 +119,10 @@ func OneLine(s string) string {
 	return line.String()
 }
 
-// isOneLine is a quick test for ASCII text that oneLine would leave as it is.
+// isOneLine is a quick test for trimmed ASCII text that OneLine would leave as it is.
 func isOneLine(s string) bool {
 	for i := range len(s) {
-		if s[i] < ' ' || s[i] > '~' || s[i] == ' ' && (i == 0 || i == len(s)-1 || s[i-1] == ' ') {
+		if s[i] < ' ' || s[i] > '~' || s[i] == ' ' && s[i-1] == ' ' {
 			return false
 		}
 	}

@@ -24,16 +24,18 @@ const (
 
 // KindOf is asked many times about each node.
 func KindOf(tag atom.Atom) Kind {
-	if slot := kinds[tag%kindSlots]; slot.tag == tag {
+	if slot := kinds[slotOf(tag)]; slot.tag == tag {
 		return slot.kind
 	}
 	return 0
 }
 
-// kindSlots is a size at which no two of the tags share a slot.
-const kindSlots = 967
+// With slotFactor, no two of the tags share a slot.
+const slotBits, slotFactor = 10, 0xA648A7DD
 
-var kinds [kindSlots]struct {
+func slotOf(tag atom.Atom) uint32 { return uint32(tag) * slotFactor >> (32 - slotBits) }
+
+var kinds [1 << slotBits]struct {
 	tag  atom.Atom
 	kind Kind
 }
@@ -41,9 +43,9 @@ var kinds [kindSlots]struct {
 func init() {
 	add := func(kind Kind, tags ...atom.Atom) {
 		for _, tag := range tags {
-			slot := &kinds[tag%kindSlots]
+			slot := &kinds[slotOf(tag)]
 			if slot.tag != 0 {
-				panic("dom: " + tag.String() + " has the slot of " + slot.tag.String() + ", so change kindSlots")
+				panic("dom: " + tag.String() + " has the slot of " + slot.tag.String() + ", so change slotFactor")
 			}
 			slot.tag, slot.kind = tag, kind
 		}

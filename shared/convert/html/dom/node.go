@@ -32,8 +32,8 @@ type Page struct {
 	Address *url.URL
 	// Declarations are the title, base, meta, link and script elements, wherever they stand.
 	Declarations []*Node
-	// Styles are the style elements that apply in a browser that runs scripts.
-	Styles []*Node
+	// Sheets are those of the style elements that apply in a browser that runs scripts.
+	Sheets []Sheet
 	// HasHidden is set once anything with text in it is marked Hidden.
 	HasHidden bool
 	// MostHiddenProse bounds the prose that is lost with all that is so marked.
@@ -44,10 +44,16 @@ type Page struct {
 	Size int
 	// UsesTeX is set if the page loads a script that typesets the TeX in its text.
 	UsesTeX bool
-	// hasTemplate and hasMicrodata save a walk of the many pages that have neither.
-	hasTemplate, HasMicrodata bool
+	// hasStreamedSlot and HasMicrodata save a walk of the many pages that have neither.
+	hasStreamedSlot, HasMicrodata bool
 	// Notes say which of the parser's limits the page went past.
 	Notes []string
+}
+
+// A Sheet is the text of a style element. It may point into the page's source, so nothing may change it.
+type Sheet struct {
+	Media string
+	Rules []byte
 }
 
 func (n *Node) Is(k Kind) bool {
@@ -99,6 +105,9 @@ func (n *Node) Find(omit Mark, wanted func(*Node) bool) *Node {
 
 // RawText is the text below n with its white space kept, and a line for each block.
 func (n *Node) RawText(omit Mark) string {
+	if only := n.First; only != nil && only.IsText && only.Next == nil && !only.Marked(omit) && !n.Is(Block) {
+		return only.Data
+	}
 	var text strings.Builder
 	text.Grow(int(n.Chars) * 2) // Room for the white space, which chars does not count.
 	n.appendText(&text, omit)

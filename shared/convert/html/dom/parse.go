@@ -112,6 +112,9 @@ func (d *Page) Note(sentence string) {
 }
 
 func (b *treeBuilder) addText(text []byte, hasReferences bool) {
+	if b.top().Tag == atom.Style {
+		b.addSheet(text, hasReferences)
+	}
 	if b.skipText {
 		b.doc.UsesTeX = b.doc.UsesTeX || b.top().Tag == atom.Script && bytes.Contains(text, []byte("MathJax"))
 		return
@@ -135,6 +138,17 @@ func (b *treeBuilder) addText(text []byte, hasReferences bool) {
 		text = chars.Visible(text)
 	}
 	b.write(text)
+}
+
+// addSheet takes the text of the open style element. Only inside SVG can that have character references.
+func (b *treeBuilder) addSheet(rules []byte, hasReferences bool) {
+	if b.afterNoscript != nil || b.top().Parent.Tag == atom.Template {
+		return
+	}
+	if hasReferences {
+		rules = appendUnescaped(nil, rules, false)
+	}
+	b.doc.Sheets = append(b.doc.Sheets, Sheet{Media: b.top().Attr("media"), Rules: rules})
 }
 
 func (b *treeBuilder) startBody() {
@@ -190,7 +204,7 @@ func (b *treeBuilder) startTag() {
 		b.closeFrom(len(b.open) - 1)
 		return
 	}
-	b.skipText = !b.verbatim && tag == atom.Script && !IsLinkedData(element) && !IsMathScript(element)
+	b.skipText = !b.verbatim && (tag == atom.Style || tag == atom.Script && !IsLinkedData(element) && !IsMathScript(element))
 }
 
 // endNoscript ends whatever a noscript element left open. A browser that runs scripts sees no tags in
@@ -206,12 +220,10 @@ func (b *treeBuilder) register(element *Node) {
 	case element.Is(declaration) && !b.top().isForeign():
 		b.doc.Declarations = append(b.doc.Declarations, element)
 		b.doc.UsesTeX = b.doc.UsesTeX || loadsTypesetter(element)
-	case element.Tag == atom.Style && b.afterNoscript == nil && element.Parent.Tag != atom.Template:
-		b.doc.Styles = append(b.doc.Styles, element)
 	case isShadowRoot(element):
 		b.hasShadowRoot = true
 	}
-	b.doc.hasTemplate = b.doc.hasTemplate || element.Tag == atom.Template
+	b.doc.hasStreamedSlot = b.doc.hasStreamedSlot || isStreamedSlot(element)
 	// The result will hold a Heading or an Anchor for these, which costs about two nodes.
 	if element.Is(Heading) {
 		b.nodes += 2
@@ -288,6 +300,9 @@ func (b *treeBuilder) readElement(tag atom.Atom) Node {
 		b.doc.hasMasks = b.doc.hasMasks || string(attribute.key) == "data-cfemail" ||
 			bytes.HasPrefix(value, []byte(maskedLink))
 		b.packed = appendField(b.packed, value)
+	}
+	if element.Is(Block) {
+		b.dropIndent()
 	}
 	b.flushText()
 	b.write(b.packed)

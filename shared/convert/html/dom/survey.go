@@ -58,7 +58,7 @@ const ShortestProse = 50
 
 // Survey marks and measures the body.
 func Survey(doc *Page) {
-	if doc.hasTemplate {
+	if doc.hasStreamedSlot {
 		placeStreamedParts(doc.Body)
 	}
 	doc.Body.Walk(0, func(n *Node) bool {

@@ -153,13 +153,25 @@ func (t *tree) takeText() string {
 	return text
 }
 
-// flushText gives the pending text a node, unless it is only the white space after a block.
+// flushText gives the pending text a node.
 func (t *tree) flushText() {
-	text, parent := t.takeText(), t.top()
-	if text == "" || !parent.keepsSpace && parent.last != nil && parent.last.Is(Block) && isIndent(text) {
+	if t.textStart == t.arena.Len() {
 		return
 	}
-	parent.append(t.newNode(Node{IsText: true, Data: text}))
+	parent := t.top()
+	if parent.last != nil && parent.last.Is(Block) {
+		t.dropIndent()
+	}
+	if text := t.takeText(); text != "" {
+		parent.append(t.newNode(Node{IsText: true, Data: text}))
+	}
+}
+
+// dropIndent forgets the pending text if it is only white space, which means nothing beside a block.
+func (t *tree) dropIndent() {
+	if !t.top().keepsSpace && isIndent(t.pendingText()) {
+		t.takeText()
+	}
 }
 
 func isIndent[T string | []byte](text T) bool {

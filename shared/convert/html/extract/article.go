@@ -2,7 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"strings"
 
 	"foura-mcp/shared/convert/html/dom"
 
@@ -137,7 +136,7 @@ func withTwins(text, body *dom.Node, omit dom.Mark) *dom.Node {
 }
 
 func firstClass(n *dom.Node) string {
-	for class := range strings.FieldsSeq(dom.ClassOf(n)) {
+	for class := range dom.Classes(dom.ClassOf(n)) {
 		return class
 	}
 	return ""

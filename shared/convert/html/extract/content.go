@@ -88,9 +88,9 @@ func Content(doc *dom.Page, genre Genre, opts document.Options, trace *Trace) (p
 	part = dom.Scope{Roots: append(x.before, x.root), Omit: x.omit}
 	switch {
 	case !x.isWhole:
-		notes = []string{hiddenNote(doc.Body), omissionNote(doc.Body, part, whole, genre)}
+		notes = []string{hiddenNote(doc), omissionNote(doc.Body, part, whole, genre)}
 	case opts.WithoutHidden:
-		part.Omit, notes = unseen, []string{hiddenNote(doc.Body)}
+		part.Omit, notes = unseen, []string{hiddenNote(doc)}
 	default:
 		part.Omit = dom.Unreadable
 		dom.Measure(doc.Body, part.Omit)

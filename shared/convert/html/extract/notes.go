@@ -132,12 +132,12 @@ func (l *loss) isDispensable(n *dom.Node) bool {
 }
 
 // hiddenNote says that sentences were left out for being hidden. Those of menus, dialogs and banners need no note.
-func hiddenNote(body *dom.Node) string {
+func hiddenNote(doc *dom.Page) string {
 	const shortestSentence = 20
 	var size int32
-	body.Walk(dom.Unreadable|dispensable, func(n *dom.Node) bool {
+	doc.Body.Walk(dom.Unreadable|dispensable, func(n *dom.Node) bool {
 		switch {
-		case n.Tag == atom.Noscript, !n.IsText && n.Keys != 0 && n.Marked(boilerplate|dom.Hidden) && (isLandmark(n) || namesConsent(n)),
+		case !doc.HasHidden, n.Tag == atom.Noscript, !n.IsText && n.Keys != 0 && n.Marked(boilerplate|dom.Hidden) && (isLandmark(n) || namesConsent(n)),
 			n.Tag == atom.Nav, n.Marked(dom.Hidden) && !n.IsText && isPopup(n):
 		case !n.Marked(dom.Hidden):
 			return true

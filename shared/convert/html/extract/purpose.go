@@ -86,7 +86,7 @@ func (known classPurposes) of(classes string) dom.Mark {
 	if isKnown {
 		return purpose
 	}
-	for name := range strings.FieldsSeq(classes) {
+	for name := range dom.Classes(classes) {
 		purpose |= namePurpose(name)
 	}
 	if known != nil && len(known) < mostKnown {
@@ -153,14 +153,14 @@ func namePurpose(name string) dom.Mark {
 	var purpose dom.Mark
 	isFirst := true
 	for word := range dom.NameWords(name) {
-		switch {
+		switch said, isKnown := wordPurposes[word]; {
+		case !isKnown:
 		case slices.Contains(negationWords, word):
 			return purpose
 		case slices.Contains(contentWords, word), isFirst && slices.Contains(labelWords, word):
 			return 0
-		}
-		if word != "ad" || !hasHash(name) {
-			purpose |= wordPurposes[word]
+		case word != "ad" || !hasHash(name):
+			purpose |= said
 		}
 		isFirst = false
 	}
@@ -178,9 +178,13 @@ func hasHash(name string) bool {
 	return false
 }
 
+// wordPurposes has every word that counts in a name. Those that only undo others have no purpose.
 var wordPurposes = func() map[string]dom.Mark {
 	purposes := map[string]dom.Mark{}
-	for purpose, words := range map[dom.Mark][]string{boilerplate: boilerplateWords, discussion: discussionWords, aside: asideWords} {
+	for purpose, words := range map[dom.Mark][]string{
+		boilerplate: boilerplateWords, discussion: discussionWords, aside: asideWords,
+		0: slices.Concat(negationWords, contentWords, labelWords),
+	} {
 		for _, word := range words {
 			purposes[word] = purpose
 		}

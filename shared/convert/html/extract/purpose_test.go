@@ -46,8 +46,8 @@ func TestEveryWordHasAName(t *testing.T) {
 			needed[words[0]] = true
 		}
 	}
-	for word := range wordPurposes {
-		if !needed[word] {
+	for word, purpose := range wordPurposes {
+		if purpose != 0 && !needed[word] {
 			t.Errorf("no name needs %q", word)
 		}
 	}

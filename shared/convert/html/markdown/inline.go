@@ -84,7 +84,7 @@ func (r *renderer) styled(n *dom.Node, byTag func(*dom.Node)) {
 	switch {
 	case r.formula(n, class):
 	case n.Is(dom.Block) && code.IsGutter(n, class):
-	case strings.Contains(class, "editsection"), r.inHeading && isEditLink(n):
+	case n.Linked > 0 && strings.Contains(class, "editsection"), r.inHeading && isEditLink(n):
 	case isIconName(n, class) && !r.inCell && dom.Enclosing(n, dom.Tagged(atom.Li)) == nil:
 		// In a cell or an item it can be a value, such as "check".
 	case n.First == nil && unwrittenDate(n, class) != "":
@@ -102,8 +102,8 @@ func (r *renderer) styled(n *dom.Node, byTag func(*dom.Node)) {
 
 // isIconName reports whether an element's text is a name such as "local_offer", which a font draws as an icon.
 func isIconName(n *dom.Node, class string) bool {
-	return (strings.Contains(class, "material-icons") || strings.Contains(class, "material-symbols")) &&
-		n.First != nil && n.First.IsText && n.First.Next == nil && !strings.Contains(strings.TrimSpace(n.First.Data), " ")
+	return n.First != nil && n.First.IsText && n.First.Next == nil && !strings.Contains(strings.TrimSpace(n.First.Data), " ") &&
+		(strings.Contains(class, "material-icons") || strings.Contains(class, "material-symbols"))
 }
 
 // unwrittenDate is the date that a script would write into an empty element, or "".
@@ -118,7 +118,7 @@ func isStruckClass(classes string) bool {
 	if !strings.Contains(classes, "strike") && !strings.Contains(classes, "line-through") {
 		return false
 	}
-	for class := range strings.FieldsSeq(classes) {
+	for class := range dom.Classes(classes) {
 		// A class such as "hover:line-through" applies only at times.
 		if !strings.Contains(class, ":") && (class == "strike" || strings.HasSuffix(class, "text-strike") ||
 			strings.HasSuffix(class, "strikethrough") || strings.HasSuffix(class, "line-through")) {

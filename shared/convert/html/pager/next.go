@@ -137,10 +137,14 @@ func signOf(link *dom.Node) sign {
 		return noSign
 	case dom.IsCalled(link, "next"), link.Parent.Chars == link.Chars && dom.IsCalled(link.Parent, "next"):
 		return nextWord
-	case strings.ContainsAny(label, "›»→>❯〉＞"), words == "more", words == "load more", words == "show more":
+	case strings.ContainsFunc(label, isArrow), words == "more", words == "load more", words == "show more":
 		return arrow
 	}
 	return noSign
+}
+
+func isArrow(c rune) bool {
+	return c == '>' || c > unicode.MaxASCII && strings.ContainsRune("›»→❯〉＞", c)
 }
 
 func labelOf(link *dom.Node) string {

@@ -166,7 +166,7 @@ func (s *step) matchesAlone(n *dom.Node, stand *mirror) bool {
 
 func hasField(list, wanted string) bool {
 	if strings.Contains(list, wanted) {
-		for field := range strings.FieldsSeq(list) {
+		for field := range dom.Classes(list) {
 			if field == wanted {
 				return true
 			}

@@ -74,7 +74,7 @@ func (s *names) classList(n *dom.Node) *classList {
 	if s.classes != nil {
 		own = make([]*name, 0, strings.Count(classes, " ")+1)
 	}
-	for class := range strings.FieldsSeq(classes) {
+	for class := range dom.Classes(classes) {
 		c.addUtility(class)
 		if s.classes != nil {
 			own = append(own, s.intern(s.classes, class))

@@ -1,6 +1,9 @@
 package style
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 // Nine tenths of a style sheet are about classes that the page lacks, or about properties that hide nothing.
 // This file finds those by their braces and semicolons, which takes a fraction of the time of parsing them.
@@ -9,8 +12,8 @@ import "strings"
 const deepest = 16
 
 // prune appends the statements of a block that can matter, up to its closing brace, and returns what follows that.
-func (s *sheet) prune(source string, depth int, isSkipped bool) (rest string) {
-	for source != "" && s.parsedBytes+len(s.pruned) < maxParsedBytes {
+func (s *sheet) prune(source []byte, depth int, isSkipped bool) (rest []byte) {
+	for len(source) > 0 && s.parsedBytes+len(s.pruned) < maxParsedBytes {
 		statement, end, after := cutStatement(source)
 		source = after
 		if !isSkipped {
@@ -18,7 +21,7 @@ func (s *sheet) prune(source string, depth int, isSkipped bool) (rest string) {
 		}
 		switch {
 		case end == '{' && depth >= deepest:
-			return ""
+			return nil
 		case end == '{' && (isSkipped || s.isDead(statement)):
 			source = s.prune(source, depth+1, true)
 		case end == '{':
@@ -33,7 +36,7 @@ func (s *sheet) prune(source string, depth int, isSkipped bool) (rest string) {
 		case isSkipped:
 		case depth > 0 && matters(statement):
 			s.pruned = append(append(s.pruned, statement...), ';')
-		case strings.HasPrefix(statement, "@import"):
+		case startsWith(statement, "@import"):
 			s.imports = true
 		}
 		if end == '}' && depth > 0 {
@@ -46,17 +49,10 @@ func (s *sheet) prune(source string, depth int, isSkipped bool) (rest string) {
 var isStructure = [256]bool{'{': true, '}': true, ';': true, '"': true, '\'': true, '/': true, '\\': true, '(': true}
 
 // cutStatement cuts at the first brace or semicolon outside strings, comments and addresses.
-func cutStatement(source string) (statement string, end byte, rest string) {
+func cutStatement(source []byte) (statement []byte, end byte, rest []byte) {
 	for i := 0; i < len(source); i++ {
-		if !isStructure[source[i]] {
-			continue
-		}
-		skipTo := func(closing string) {
-			if length := strings.Index(source[i+1:], closing); length >= 0 {
-				i += length + len(closing)
-			} else {
-				i = len(source)
-			}
+		for !isStructure[source[i]] && i < len(source)-1 {
+			i++
 		}
 		switch c, next := source[i], source[i+1:]; c {
 		case '{', '}', ';':
@@ -70,24 +66,29 @@ func cutStatement(source string) (statement string, end byte, rest string) {
 				}
 			}
 		case '/':
-			if strings.HasPrefix(next, "*") {
-				i++
-				skipTo("*/")
+			if startsWith(next, "*") {
+				i += len("*") + lengthThrough(next[len("*"):], "*/")
 			}
 		case '(':
-			if strings.HasPrefix(next, "data:") {
-				skipTo(")")
+			if startsWith(next, "data:") {
+				i += lengthThrough(next, ")")
 			}
 		}
 	}
-	return source, 0, ""
+	return source, 0, nil
+}
+
+// lengthThrough measures text up to the end of a closing, or all of it if there is none.
+func lengthThrough(text []byte, closing string) int {
+	_, rest, _ := bytes.Cut(text, []byte(closing))
+	return len(text) - len(rest)
 }
 
 // trimComments takes the comments and the white space off the start of a statement.
-func trimComments(statement string) string {
-	for statement != "" && (statement[0] <= ' ' || strings.HasPrefix(statement, "/*")) {
+func trimComments(statement []byte) []byte {
+	for len(statement) > 0 && (statement[0] <= ' ' || startsWith(statement, "/*")) {
 		if statement[0] == '/' {
-			_, statement, _ = strings.Cut(statement[len("/*"):], "*/")
+			_, statement, _ = bytes.Cut(statement[len("/*"):], []byte("*/"))
 		} else {
 			statement = statement[1:]
 		}
@@ -96,23 +97,23 @@ func trimComments(statement string) string {
 }
 
 // matters reports whether a declaration is of a property that is read.
-func matters(declaration string) bool {
+func matters(declaration []byte) bool {
 	length := 0
 	for length < len(declaration) && isNameByte(declaration[length]) {
 		length++
 	}
 	name := declaration[:length]
-	return !strings.HasPrefix(name, "--") && readersOf(strings.ToLower(name)) != nil
+	return !startsWith(name, "--") && readersOf(strings.ToLower(string(name))) != nil
 }
 
 // isDead reports whether each selector of a list needs a class or an id that the page lacks, or is of a pseudo-element.
 // An at-rule is dead if it holds no rules for this screen.
-func (s *sheet) isDead(prelude string) bool {
-	if queries, isMedia := strings.CutPrefix(prelude, "@media"); isMedia && !strings.Contains(queries, "/") {
-		return !s.applies(queries)
+func (s *sheet) isDead(prelude []byte) bool {
+	if queries, isMedia := bytes.CutPrefix(prelude, []byte("@media")); isMedia && bytes.IndexByte(queries, '/') < 0 {
+		return !s.applies(string(queries))
 	}
-	if strings.HasPrefix(prelude, "@") {
-		return strings.Contains(prelude, "keyframes") || strings.HasPrefix(prelude, "@font-face")
+	if startsWith(prelude, "@") {
+		return bytes.Contains(prelude, []byte("keyframes")) || startsWith(prelude, "@font-face")
 	}
 	isDead, depth := false, 0
 	for i := 0; i < len(prelude); i++ {
@@ -135,18 +136,22 @@ func (s *sheet) isDead(prelude string) bool {
 			}
 			key := prelude[i+1 : end]
 			isDead = c == '.' && lookUp(s.classes, key) == nil && !isReadyClass(key) || c == '#' && lookUp(s.ids, key) == nil ||
-				c == ':' && (key == "" || isPassingState(key))
+				c == ':' && (len(key) == 0 || isPassingState(string(key)))
 			i = end - 1
 		}
 	}
 	return isDead
 }
 
-func lookUp(names map[string]*name, key string) *name {
-	if known := names[key]; known != nil || strings.IndexByte(key, '\\') < 0 {
+func lookUp(names map[string]*name, key []byte) *name {
+	if known := names[string(key)]; known != nil || bytes.IndexByte(key, '\\') < 0 {
 		return known
 	}
-	return names[strings.ReplaceAll(key, `\`, "")]
+	return names[string(bytes.ReplaceAll(key, []byte(`\`), nil))]
+}
+
+func startsWith(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
 }
 
 func isNameByte(c byte) bool {

@@ -1,6 +1,7 @@
 package style
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -31,11 +32,11 @@ func waitsForScript(selector string, settings []setting) bool {
 }
 
 // isReadyClass knows the classes that a script sets once a part is ready or has been scrolled to, as "slick-initialized".
-func isReadyClass(class string) bool {
-	return slices.ContainsFunc(readyEndings, func(ending string) bool { return strings.HasSuffix(class, ending) })
+func isReadyClass(class []byte) bool {
+	return slices.ContainsFunc(readyEndings, func(ending []byte) bool { return bytes.HasSuffix(class, ending) })
 }
 
-var readyEndings = strings.Fields("loaded ready initialized inview in-view revealed flickity-enabled")
+var readyEndings = bytes.Fields([]byte("loaded ready initialized inview in-view revealed flickity-enabled"))
 
 // anyElement stands in a selector for such a class.
 const anyElement = ":not(no-such-tag)"
