@@ -11,6 +11,7 @@ import (
 	"foura-mcp/shared/convert/html/dom"
 	"foura-mcp/shared/convert/html/extract"
 	"foura-mcp/shared/convert/html/markdown"
+	"foura-mcp/shared/convert/html/metadata"
 	"foura-mcp/shared/convert/html/pager"
 	"foura-mcp/shared/convert/html/selector"
 	"foura-mcp/shared/convert/html/style"
@@ -41,7 +42,7 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	}
 	genre := extract.GenreOf(doc, doc.Address)
 	result := document.Result{
-		Title: extract.Title(doc), NextPage: pager.Next(doc, base, opts.URL, genre.IsArticle()),
+		Title: metadata.Title(doc), NextPage: pager.Next(doc, base, opts.URL, genre.IsArticle()),
 		BotCheck: extract.IsBotCheck(doc, source),
 	}
 	if !result.BotCheck {
@@ -57,7 +58,7 @@ func FromHTML(ctx context.Context, source []byte, opts document.Options) (docume
 	var selected []*dom.Node
 	switch {
 	case opts.Format == document.Metadata:
-		result.Text, err = document.EncodeJSON(extract.Metadata(doc, base))
+		result.Text, err = document.EncodeJSON(metadata.Of(doc, base))
 		return result, err
 	case opts.Format == document.Records:
 		err = records.FromPage(ctx, doc, genre, base, opts, &result)

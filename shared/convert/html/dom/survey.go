@@ -128,6 +128,12 @@ func gatherFacts(n *Node, inLink bool) (leaving int32) {
 // IsMain reports whether an element says that it is the page's main content.
 func IsMain(n *Node) bool { return n.Tag == atom.Main || n.Attr("role") == "main" }
 
+// LongestHeadline is the size from which a heading lacks its end tag.
+const LongestHeadline = 300
+
+// IsHeadline reports whether an element is a heading of the first rank with some text.
+func IsHeadline(n *Node) bool { return n.Tag == atom.H1 && n.Chars > 0 }
+
 // LeavesPage reports whether a link leads anywhere but to a place on its own page.
 func LeavesPage(link *Node) bool {
 	href := link.Attr("href")

@@ -47,7 +47,7 @@ func (x *extraction) storyContainer() *dom.Node {
 		story = story.Parent
 	}
 	// Some sites make an article of each section, and the first one's heading may repeat the title.
-	if story != nil && !isHeadline(x.headline) {
+	if story != nil && !dom.IsHeadline(x.headline) {
 		story = cmp.Or(dom.Enclosing(story, isArticle), story)
 	}
 	switch {

@@ -1,4 +1,4 @@
-// Package extract says what a page is: its main content, its metadata, and whether it is a shell or a bot check.
+// Package extract says what a page is: its genre, its main content, and whether it is a shell or a bot check.
 package extract
 
 import (
@@ -6,6 +6,7 @@ import (
 
 	"foura-mcp/shared/convert/document"
 	"foura-mcp/shared/convert/html/dom"
+	"foura-mcp/shared/convert/html/metadata"
 )
 
 // An extraction is what is known of one page while its main content is chosen.
@@ -80,8 +81,8 @@ func Reveal(doc *dom.Page, genre Genre) { run(doc, genre, true, nil) }
 // The trace may be nil.
 func Content(doc *dom.Page, genre Genre, opts document.Options, trace *Trace) (part dom.Scope, notes []string) {
 	whole := doc.Body.Tally
-	subject := productOf(doc)
-	if subject.priceRange() != "" && genre == undeclared {
+	subject := metadata.ProductOf(doc)
+	if subject.PriceRange() != "" && genre == undeclared {
 		genre = merchandise
 	}
 	x := run(doc, genre, opts.FullPage || opts.Selector != "", trace)
@@ -95,7 +96,7 @@ func Content(doc *dom.Page, genre Genre, opts document.Options, trace *Trace) (p
 		part.Omit = dom.Unreadable
 		dom.Measure(doc.Body, part.Omit)
 	}
-	if summary, note := subject.summary(doc); summary != nil && opts.Selector == "" {
+	if summary, note := subject.Summary(doc); summary != nil && opts.Selector == "" {
 		part.Roots, notes = append([]*dom.Node{summary}, part.Roots...), append(notes, note)
 	}
 	return part, slices.DeleteFunc(notes, func(note string) bool { return note == "" })

@@ -176,7 +176,7 @@ func isForOneScreen(n *dom.Node) bool {
 
 // isAnotherView knows what an app keeps of a view that it has left: a whole page, with its own headline.
 func isAnotherView(n *dom.Node) bool {
-	return n.Chars > 2*longestTeaser && n.Find(dom.Unreadable, isHeadline) != nil
+	return n.Chars > 2*longestTeaser && n.Find(dom.Unreadable, dom.IsHeadline) != nil
 }
 
 // looksLikeTitle reports whether an element is a question, or a few words with the arrow that opens a panel.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"foura-mcp/shared/convert/html/dom"
+	"foura-mcp/shared/convert/html/metadata"
 )
 
 // A Genre is the kind of page that a page says it is.
@@ -45,7 +46,7 @@ func GenreOf(doc *dom.Page, address *url.URL) Genre {
 		return recipe
 	case declares(`"Product"`), declares(`/Product"`), isBlogIndex(doc.Body):
 		return undeclared // Shops and blogs often call every page an article as well.
-	case declares(`Article"`), declares("BlogPosting"), meta(doc, "og:type") == "article":
+	case declares(`Article"`), declares("BlogPosting"), metadata.Value(doc, "og:type") == "article":
 		return article
 	}
 	return undeclared
@@ -67,7 +68,7 @@ func isForumAddress(address *url.URL) bool {
 
 // HasOneSubject reports whether a page says that it is an article, or about one product.
 func HasOneSubject(doc *dom.Page, genre Genre) bool {
-	return genre.IsArticle() || productOf(doc).priceRange() != "" || strings.HasSuffix(meta(doc, "og:type"), "product")
+	return genre.IsArticle() || metadata.ProductOf(doc).PriceRange() != "" || strings.HasSuffix(metadata.Value(doc, "og:type"), "product")
 }
 
 // IsArticle reports whether a page says that it is one text among others, as a story or a recipe is.

@@ -8,21 +8,19 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"foura-mcp/shared/convert/html/dom"
+	"foura-mcp/shared/convert/html/metadata"
 )
-
-// longestHeadline is the size from which a heading lacks its end tag.
-const longestHeadline = 300
 
 // headlineOf returns the heading that names the page, or nil. A site's name and a teaser can be of
 // the first rank too, so the best is one that links nowhere and that the title repeats.
 func headlineOf(doc *dom.Page) *dom.Node {
 	const mostHeadings, unlinkedBonus = 50, 20
-	pageTitle := Title(doc)
-	titles := titleLetters(pageTitle + meta(doc, "og:title"))
+	pageTitle := metadata.Title(doc)
+	titles := titleLetters(pageTitle + metadata.Value(doc, "og:title"))
 	var best *dom.Node
 	bestScore, seen := 0, 0
 	doc.Body.Walk(unseen, func(n *dom.Node) bool {
-		if n.Tag != atom.H1 && n.Tag != atom.H2 && n.Tag != atom.H3 || n.Chars == 0 || n.Chars > longestHeadline {
+		if n.Tag != atom.H1 && n.Tag != atom.H2 && n.Tag != atom.H3 || n.Chars == 0 || n.Chars > dom.LongestHeadline {
 			return n.Marked(dom.HoldsHeading|dom.HoldsTeaser) && n.Tag != atom.Nav && n.Tag != atom.Dialog
 		}
 		if seen++; seen > mostHeadings {
@@ -58,10 +56,6 @@ func titleLetters(text string) string {
 	}, text)
 }
 
-func isHeadline(n *dom.Node) bool {
-	return n.Tag == atom.H1 && n.Chars > 0
-}
-
 // keepHeadline puts the headline before content that lacks it. An article needs none if the title says the same.
 func (x *extraction) keepHeadline() {
 	if x.headline == nil || x.headline.Tag != atom.H1 || x.headline.Marked(dom.HoldsTeaser) {
@@ -71,8 +65,8 @@ func (x *extraction) keepHeadline() {
 	for n != nil && n != x.root && !n.Marked(x.omit) {
 		n = n.Parent
 	}
-	isInTitle := strings.Contains(titleLetters(Title(x.doc)), titleLetters(x.headline.RawText(dom.Unreadable)))
-	isLacking := n != x.root && (x.genre != article || !isInTitle) && x.root.Find(x.omit, isHeadline) == nil
+	isInTitle := strings.Contains(titleLetters(metadata.Title(x.doc)), titleLetters(x.headline.RawText(dom.Unreadable)))
+	isLacking := n != x.root && (x.genre != article || !isInTitle) && x.root.Find(x.omit, dom.IsHeadline) == nil
 	if isLacking && x.keep(x.headline, missingHeadline) {
 		x.before = append(x.before, x.headline)
 		if x.genre != article && n == nil {

@@ -13,7 +13,7 @@ import (
 func DropMenus(doc *dom.Page, trace *Trace) {
 	const shortestMenu = 40
 	main := mainElement(doc.Body)
-	if main == nil || !dom.Exceeds(weight(main), most, weight(doc.Body)) || main.Find(dom.Unreadable, isHeadline) == nil {
+	if main == nil || !dom.Exceeds(weight(main), most, weight(doc.Body)) || main.Find(dom.Unreadable, dom.IsHeadline) == nil {
 		return
 	}
 	x := extraction{trace: trace}

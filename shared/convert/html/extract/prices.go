@@ -36,7 +36,7 @@ func (x *extraction) keepFirstPrice() {
 	var price *dom.Node
 	afterHeadline := false
 	x.body.Walk(unseen, func(n *dom.Node) bool {
-		afterHeadline = afterHeadline || isHeadline(n)
+		afterHeadline = afterHeadline || dom.IsHeadline(n)
 		if price == nil && afterHeadline && isPrice(n) {
 			price = n
 		}

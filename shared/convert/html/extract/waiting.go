@@ -22,7 +22,7 @@ func (x *extraction) revealWaitingContent() {
 	}
 	hasContent, asksToWait := firstImpression(body)
 	isBare := seen.Prose == 0 && !dom.Exceeds(seen.Unlinked(), most, all.Unlinked()) && !hasContent
-	lacksHeadline := body.Find(unseen, isHeadline) == nil
+	lacksHeadline := body.Find(unseen, dom.IsHeadline) == nil
 	lacksText := lacksHeadline && (seen.Prose == 0 || x.genre == article)
 	x.measure(body, dom.Unreadable)
 	hasScripts := asksToWait || hasProgram(x.doc)
@@ -49,7 +49,7 @@ func firstImpression(body *dom.Node) (hasContent, asksToWait bool) {
 		case n != body && !n.IsText && (isNotice(n) || isSpinner(n)):
 			asksToWait = true
 		default:
-			hasContent = isHeadline(n) || isFormField(n) || n.IsText && dom.EndsSentence(n.Data)
+			hasContent = dom.IsHeadline(n) || isFormField(n) || n.IsText && dom.EndsSentence(n.Data)
 			return true
 		}
 		return false
@@ -60,7 +60,7 @@ func firstImpression(body *dom.Node) (hasContent, asksToWait bool) {
 // holdsPage reports whether an element has what only a page's main content has.
 func holdsPage(n *dom.Node, mayHoldHeadline bool) bool {
 	return n.Find(dom.Unreadable, func(part *dom.Node) bool {
-		return dom.IsMain(part) || isHeadline(part) || isArticle(part) || mayHoldHeadline && part.Is(dom.Heading)
+		return dom.IsMain(part) || dom.IsHeadline(part) || isArticle(part) || mayHoldHeadline && part.Is(dom.Heading)
 	}) != nil
 }
 

@@ -1,4 +1,4 @@
-package extract
+package metadata
 
 import (
 	"cmp"
@@ -65,7 +65,7 @@ var productTypes = []string{"Product", "ProductGroup", "IndividualProduct", "Pro
 
 // linkedProducts returns the products at the top of a page's JSON-LD, and whether that also
 // says the page is a list or an article.
-func linkedProducts(doc *dom.Page) (products []product, isOtherKind bool) {
+func linkedProducts(doc *dom.Page) (products []Product, isOtherKind bool) {
 	statesPrice := func(n *dom.Node) bool {
 		return dom.IsLinkedData(n) && n.First != nil && strings.Contains(n.First.Data, `rice"`)
 	}
@@ -98,7 +98,7 @@ func linkedProducts(doc *dom.Page) (products []product, isOtherKind bool) {
 		if !t.isA(productTypes...) {
 			continue
 		}
-		p := product{name: productFact(string(t.Name))}
+		p := Product{name: productFact(string(t.Name))}
 		for _, variant := range append(oneOrMany[thing](t.Variants), t) {
 			for _, o := range oneOrMany[thing](variant.Offers) {
 				if full, found := byID[o.ID]; found {
@@ -124,7 +124,7 @@ func subjectsOf(page thing) []thing {
 	return entities
 }
 
-func (p *product) addLinkedOffer(o thing) {
+func (p *Product) addLinkedOffer(o thing) {
 	before := len(p.offers)
 	p.addRange(string(o.Price), string(o.LowPrice), string(o.HighPrice), string(o.Currency), string(o.Availability))
 	if len(p.offers) > before {
@@ -140,14 +140,14 @@ func (p *product) addLinkedOffer(o thing) {
 }
 
 // microdataProducts returns the outermost products that a page's attributes declare.
-func microdataProducts(doc *dom.Page) []product {
-	var products []product
+func microdataProducts(doc *dom.Page) []Product {
+	var products []Product
 	doc.Root.Walk(0, func(n *dom.Node) bool {
 		if !n.Has("itemtype") || !isSchemaType(n.Attr("itemtype"), productTypes...) {
 			return true
 		}
 		own, offers := itemProperties(n)
-		p := product{name: productFact(own["name"])}
+		p := Product{name: productFact(own["name"])}
 		for _, item := range append(offers, n) {
 			values, _ := itemProperties(item)
 			p.addRange(values["price"], values["lowPrice"], values["highPrice"], values["priceCurrency"], values["availability"])

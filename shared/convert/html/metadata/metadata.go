@@ -1,4 +1,5 @@
-package extract
+// Package metadata reads what a page declares about itself: its title, author and dates, and the product that it sells.
+package metadata
 
 import (
 	"bytes"
@@ -17,8 +18,8 @@ import (
 	"foura-mcp/shared/convert/html/dom"
 )
 
-// PageMetadata is what a page says about itself.
-type PageMetadata struct {
+// Page is what a page says about itself.
+type Page struct {
 	document.Properties
 	Canonical string            `json:"canonical,omitempty"`
 	OpenGraph map[string]string `json:"openGraph,omitempty"`
@@ -33,12 +34,12 @@ func Title(d *dom.Page) string {
 			}
 		}
 	}
-	if title := meta(d, "og:title"); title != "" {
+	if title := Value(d, "og:title"); title != "" {
 		return title
 	}
 	// A headline that lacks its end tag can hold the whole page.
-	if headline := d.Body.Find(unseen, dom.Tagged(atom.H1)); headline != nil && headline.Chars <= longestHeadline {
-		return dom.OneLine(headline.RawText(unseen))
+	if headline := d.Body.Find(dom.Unreadable|dom.Hidden, dom.Tagged(atom.H1)); headline != nil && headline.Chars <= dom.LongestHeadline {
+		return dom.OneLine(headline.RawText(dom.Unreadable | dom.Hidden))
 	}
 	return ""
 }
@@ -50,8 +51,8 @@ func metaName(n *dom.Node) string {
 	return strings.ToLower(cmp.Or(n.Attr("property"), n.Attr("name"), n.Attr("itemprop")))
 }
 
-// meta returns the content of the first of names that the page declares.
-func meta(d *dom.Page, names ...string) string {
+// Value returns the content of the first of names that the page declares.
+func Value(d *dom.Page, names ...string) string {
 	for _, name := range names {
 		for _, n := range d.Declarations {
 			if metaName(n) == name && n.Attr("content") != "" {
@@ -62,12 +63,12 @@ func meta(d *dom.Page, names ...string) string {
 	return ""
 }
 
-func Metadata(d *dom.Page, base *url.URL) PageMetadata {
-	data := PageMetadata{
+func Of(d *dom.Page, base *url.URL) Page {
+	data := Page{
 		Properties: document.Properties{
 			Title:       Title(d),
-			Description: meta(d, "description", "og:description", "twitter:description"),
-			Language:    cmp.Or(d.Root.Attr("lang"), meta(d, "og:locale")),
+			Description: Value(d, "description", "og:description", "twitter:description"),
+			Language:    cmp.Or(d.Root.Attr("lang"), Value(d, "og:locale")),
 		},
 		OpenGraph: map[string]string{},
 	}
@@ -86,8 +87,8 @@ func Metadata(d *dom.Page, base *url.URL) PageMetadata {
 			}
 		}
 	}
-	data.Author = cmp.Or(meta(d, "author", "dc.creator", "citation_author"), work.author, meta(d, "article:author"))
-	data.Date = cmp.Or(meta(d, "article:published_time", "datepublished", "date", "dc.date"), work.date)
+	data.Author = cmp.Or(Value(d, "author", "dc.creator", "citation_author"), work.author, Value(d, "article:author"))
+	data.Date = cmp.Or(Value(d, "article:published_time", "datepublished", "date", "dc.date"), work.date)
 	if data.Date == "" {
 		if stamp := d.Body.Find(dom.Unreadable, dom.Tagged(atom.Time)); stamp != nil {
 			data.Date = stamp.Attr("datetime")

@@ -1,4 +1,4 @@
-package extract
+package metadata
 
 import (
 	"cmp"
@@ -15,8 +15,8 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// A product is what a page declares about something that it sells.
-type product struct {
+// A Product is what a page declares about something that it sells.
+type Product struct {
 	name   string
 	offers []offer
 }
@@ -31,22 +31,22 @@ type offer struct {
 // longestProductFact bounds what one declared value adds to the text.
 const longestProductFact = 300
 
-// productOf returns the one product that a page is about. Of any other page it has no offers.
-func productOf(doc *dom.Page) product {
+// ProductOf returns the one product that a page is about. Of any other page it has no offers.
+func ProductOf(doc *dom.Page) Product {
 	products, isOtherKind := linkedProducts(doc)
 	if len(products) == 0 && doc.HasMicrodata {
 		products = microdataProducts(doc)
 	}
 	if len(products) == 0 {
-		return product{}
+		return Product{}
 	}
 	return pageProduct(doc, products, isOtherKind)
 }
 
-// summary returns a block with the name, price and availability, or nil if there is no price.
+// Summary returns a block with the name, price and availability, or nil if there is no price.
 // A page's data can be stale, so both the block and a note say if no reader sees that price.
-func (p product) summary(doc *dom.Page) (block *dom.Node, note string) {
-	price := p.priceRange()
+func (p Product) Summary(doc *dom.Page) (block *dom.Node, note string) {
+	price := p.PriceRange()
 	if price == "" {
 		return nil, ""
 	}
@@ -64,7 +64,7 @@ func (p product) summary(doc *dom.Page) (block *dom.Node, note string) {
 }
 
 // isShownIn reports whether the visible text has one of the prices. Shops often set the cents apart.
-func (p product) isShownIn(body *dom.Node) bool {
+func (p Product) isShownIn(body *dom.Node) bool {
 	cents := func(amount float64) int64 { return int64(math.Round(amount * 100)) }
 	declared := map[int64]bool{}
 	for _, o := range p.offers {
@@ -91,31 +91,31 @@ func (o offer) amount() float64 { return money.Value(o.price) }
 
 // pageProduct picks the product that a page is about. Among several, or on a page that says it is a
 // list or an article, that is the one which the title or the headline names.
-func pageProduct(doc *dom.Page, products []product, isOtherKind bool) product {
-	merged := map[string]product{}
+func pageProduct(doc *dom.Page, products []Product, isOtherKind bool) Product {
+	merged := map[string]Product{}
 	for _, p := range products {
 		key := strings.ToLower(p.name)
-		merged[key] = product{name: p.name, offers: append(merged[key].offers, p.offers...)}
+		merged[key] = Product{name: p.name, offers: append(merged[key].offers, p.offers...)}
 	}
 	titles := Title(doc)
-	if headline := doc.Body.Find(dom.Unreadable, isHeadline); headline != nil {
+	if headline := doc.Body.Find(dom.Unreadable, dom.IsHeadline); headline != nil {
 		titles += "\n" + dom.OneLine(headline.RawText(dom.Unreadable))
 	}
 	titles = strings.ToLower(titles[:min(len(titles), 2*longestProductFact)])
-	var candidates []product
+	var candidates []Product
 	for key, p := range merged {
 		if len(merged) == 1 && !isOtherKind || key != "" && strings.Contains(titles, key) {
 			candidates = append(candidates, p)
 		}
 	}
 	if len(candidates) != 1 {
-		return product{}
+		return Product{}
 	}
 	return candidates[0]
 }
 
-// priceRange gives the price, or the lowest and the highest, in each currency.
-func (p product) priceRange() string {
+// PriceRange gives the price, or the lowest and the highest, in each currency.
+func (p Product) PriceRange() string {
 	const mostCurrencies = 3
 	var currencies, ranges []string
 	for _, o := range p.offers {
@@ -139,7 +139,7 @@ func (p product) priceRange() string {
 }
 
 // availability puts values such as "https://schema.org/InStock" into words.
-func (p product) availability() string {
+func (p Product) availability() string {
 	const mostStates = 3
 	var states []string
 	for _, o := range p.offers {
@@ -156,7 +156,7 @@ func (p product) availability() string {
 }
 
 // addOffer passes over a price of zero, which shops declare for "price on request".
-func (p *product) addOffer(price, currency, availability string) {
+func (p *Product) addOffer(price, currency, availability string) {
 	o := offer{price: productFact(price), currency: productFact(currency), availability: productFact(availability)}
 	if o.amount() > 0 {
 		p.offers = append(p.offers, o)
@@ -164,7 +164,7 @@ func (p *product) addOffer(price, currency, availability string) {
 }
 
 // addRange adds a single price, or the two ends of a range, of which the higher may be missing.
-func (p *product) addRange(price, lowest, highest, currency, availability string) {
+func (p *Product) addRange(price, lowest, highest, currency, availability string) {
 	before := len(p.offers)
 	p.addOffer(cmp.Or(lowest, price), currency, availability)
 	if len(p.offers) > before && price == "" && highest == "" {
