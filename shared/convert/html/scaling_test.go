@@ -57,6 +57,7 @@ func BenchmarkEmptyButtons(b *testing.B) {
 func BenchmarkManySiblings(b *testing.B) {
 	const panel = `<h3>Care</h3><div class="a" hidden>It is long enough to be running text by any measure at all.</div>`
 	for name, parts := range map[string][3]string{
+		"labels": {`<div>`, `<i></i>`, `<span class="sr-only">No</span><span class="feedback">No</span><img alt="4 of 5" src="a.png">`},
 		"panels": {`<script></script><div>`, `<i></i>`, panel}, "items": {`<script></script>`, `<i></i>`, `<div>` + panel + `</div>`},
 		"headings": {`<div id="a"><h2>Mill</h2>`, `<h2></h2>`, `<i></i>`}, "icons": {`<table><tr>`, `<!---->`, `<td>Rye<td><svg></svg>`},
 		"names": {`<main><h1>Mill`, `<i></i>`, `</h1><div class="share"><a href="/a">Share</a></div>`},

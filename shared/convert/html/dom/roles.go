@@ -16,6 +16,11 @@ func IsMathScript(n *Node) bool {
 	return n.Tag == atom.Script && strings.HasPrefix(n.Attr("type"), "math/")
 }
 
+// NamesSpoken reports whether a class attribute says that its element is only for screen readers.
+func NamesSpoken(classes string) bool {
+	return HasWord(classes, "sr", "visually", "visuallyhidden", "screenreader") || strings.Contains(classes, "screen-reader")
+}
+
 // loadsTypesetter reports whether an element brings in MathJax or KaTeX.
 func loadsTypesetter(n *Node) bool {
 	if n.Tag != atom.Script {

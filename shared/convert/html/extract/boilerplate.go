@@ -59,6 +59,9 @@ func (x *extraction) believe(n *dom.Node, purpose dom.Mark) {
 	if isConsent(n) && !x.holdsHeadline[n] && n.Chars < x.body.Chars && x.drop(n, cookieRequest) {
 		return
 	}
+	if isIconLabel(n) && x.keep(n, iconLabel) {
+		return
+	}
 	// What holds most of a page is not its menu, but it can be the comments on a short text.
 	if x.isTooLarge(n) && x.keep(n, tooLarge) {
 		purpose &= discussion
@@ -115,13 +118,14 @@ func (x *extraction) dropButtons() {
 	const longestButton = 25
 	x.measure(x.root, x.omit)
 	x.root.Walk(x.omit, func(n *dom.Node) bool {
-		if n.Tag != atom.Button {
+		if n.Tag != atom.Button && (n.Tag != atom.A || n.Attr("role") != "button" || n.Has("href")) {
 			return !isSetPiece(n)
 		}
 		// A row of empty buttons would each search the rest of the row for a panel.
 		isTitle := n.Marked(dom.HoldsHeading) || n.Parent.Is(dom.Heading) && !dom.IsCalled(n, "copy") ||
 			n.Chars > 0 && opensPanel(n) || n.Linked > 0 && n.Has("aria-expanded")
-		if n.Chars < longestButton && !isTitle && countPrices(n, x.omit) == 0 {
+		isShort := n.Chars < longestButton || n.Chars < mostLabels && strings.Contains(dom.ClassOf(n), "icon-only")
+		if isShort && !isTitle && countPrices(n, x.omit) == 0 {
 			x.drop(n, button)
 		}
 		return false

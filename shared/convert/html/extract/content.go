@@ -50,6 +50,7 @@ var passes = []func(*extraction){
 	(*extraction).weighComments,
 	(*extraction).keepAllIfNothingIsLeft,
 	(*extraction).chooseRoot,
+	(*extraction).keepFacts,
 	(*extraction).clarifyPosts,
 	(*extraction).dropButtons,
 	(*extraction).dropRepeats,

@@ -155,15 +155,24 @@ func (x *extraction) openBelow(n *dom.Node, levels int) {
 // waitsItsTurn reports whether a hidden element is one of a set of cards, slides or steps, of which a script shows some.
 // Another of the set is shown, and it is more than a bare sentence.
 func waitsItsTurn(n *dom.Node) bool {
-	const farthest = 30
 	isCard := n.Marked(dom.HoldsHeading|dom.HoldsTeaser|dom.HoldsPicture) || n.Tag == atom.Li || n.Tag == atom.Tr && n.Has("class")
-	if !isCard || n.HiddenBy() > dom.BySize || firstClass(n) == "" || n.Marked(dom.HoldsField) || isAnotherView(n) {
-		return false
-	}
-	twin := n.Parent.First
-	for count := 0; twin != nil && count < farthest; twin, count = twin.Next, count+1 {
-		if twin.Tag == n.Tag && twin.Chars > 0 && !twin.Marked(dom.Hidden) && firstClass(twin) == firstClass(n) {
-			return !isForOneScreen(n)
+	return isCard && n.HiddenBy() <= dom.BySize && !n.Marked(dom.HoldsField) && hasTwin(n, dom.Hidden) && !isAnotherView(n) && !isForOneScreen(n)
+}
+
+// hasTwin reports whether an element has a sibling of its own tag and first class that has no mark in omit.
+func hasTwin(n *dom.Node, omit dom.Mark) bool {
+	class := firstClass(n)
+	return class != "" && hasSibling(n, func(twin *dom.Node) bool {
+		return twin.Tag == n.Tag && twin.Chars > 0 && !twin.Marked(omit) && firstClass(twin) == class
+	})
+}
+
+// hasSibling looks only at the start of a long row, so that each of its parts can ask.
+func hasSibling(n *dom.Node, wanted func(*dom.Node) bool) bool {
+	const farthest = 30
+	for other, count := n.Parent.First, 0; other != nil && count < farthest; other, count = other.Next, count+1 {
+		if wanted(other) {
+			return true
 		}
 	}
 	return false

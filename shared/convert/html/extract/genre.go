@@ -46,7 +46,7 @@ func GenreOf(doc *dom.Page, address *url.URL) Genre {
 		return recipe
 	case declares(`"Product"`), declares(`/Product"`), isBlogIndex(doc.Body):
 		return undeclared // Shops and blogs often call every page an article as well.
-	case declares(`Article"`), declares("BlogPosting"), metadata.Value(doc, "og:type") == "article":
+	case declares(`Article"`), declares("BlogPosting"), !isBlogPage(doc.Body) && metadata.Value(doc, "og:type") == "article":
 		return article
 	}
 	return undeclared
@@ -56,6 +56,11 @@ func GenreOf(doc *dom.Page, address *url.URL) Genre {
 func isBlogIndex(body *dom.Node) bool {
 	return !dom.IsCalled(body, "postid", "single") &&
 		body.HasClass(func(class string) bool { return class == "archive" || class == "home" || class == "search-results" })
+}
+
+// isBlogPage knows the class that WordPress gives to what is not a post, which its plug-ins call an article all the same.
+func isBlogPage(body *dom.Node) bool {
+	return body.HasClass(func(class string) bool { return strings.HasPrefix(class, "page-id-") })
 }
 
 func isForumAddress(address *url.URL) bool {

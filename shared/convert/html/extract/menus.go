@@ -37,5 +37,5 @@ func IsMenu(n *dom.Node) bool {
 	}
 	return (n.Tag == atom.Nav || n.Tag == atom.Footer && n.Linked > n.Chars/2 && n.Chars > longestProfile) && n.Prose == 0 &&
 		!n.Marked(dom.HoldsSentence|dom.HoldsReference|dom.HoldsVerbatim) && n.Attr("role") != "tablist" &&
-		!dom.IsCalled(n, contentsWords...) && !dom.IsCalled(n, tabStripWords...) && !isNote(n) && n.Attr("role") != "doc-toc"
+		!dom.IsCalled(n, contentsWords...) && !dom.IsCalled(n, tabStripWords...) && !isNote(n) && !isPager(n) && n.Attr("role") != "doc-toc"
 }

@@ -50,11 +50,13 @@ func (x *extraction) openingOf(text *dom.Node) []*dom.Node {
 	if totalChars(parts) <= longestSubtitle {
 		return nil
 	}
-	said := dom.OneLine(text.RawText(x.omit))
+	said, previous := dom.OneLine(text.RawText(x.omit)), ""
 	parts = slices.DeleteFunc(parts, func(n *dom.Node) bool {
 		words := dom.OneLine(n.RawText(x.omit | aside))
 		isSentence := n.Marked(dom.HoldsSentence) || n.Is(dom.Heading) || dom.EndsSentence(strings.TrimRight(words, `"”“»«)`))
-		return !isSentence || len(words) < compared ||
+		isRepeat := words == previous
+		previous = words
+		return !isSentence || isRepeat || len(words) < compared ||
 			n.Chars < longestTeaser && strings.Contains(said[:min(len(said), searched)], words[:compared])
 	})
 	if totalChars(parts) <= longestSubtitle {

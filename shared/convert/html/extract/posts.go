@@ -44,13 +44,15 @@ func (x *extraction) clarifyPosts() {
 // isQuotation reports whether an element quotes another post, and has only its class to say so.
 func isQuotation(n *dom.Node) bool {
 	return n.Tag == atom.Div && n.Parent.Tag != atom.Blockquote &&
-		n.HasClass(func(class string) bool { return class == "quote" || class == "bbcode_quote" }) &&
-		n.Find(dom.Unreadable, dom.Tagged(atom.Blockquote)) == nil
+		n.HasClass(isQuoteClass) && n.Find(dom.Unreadable, dom.Tagged(atom.Blockquote)) == nil
 }
 
-// isThreadFurniture reports whether an element is a member's signature, or a list of other threads.
+func isQuoteClass(class string) bool { return class == "quote" || class == "bbcode_quote" }
+
+// isThreadFurniture reports whether an element is a member's signature, a post's commands or a list of other threads.
 func isThreadFurniture(n *dom.Node) bool {
-	return !n.Marked(dom.HoldsVerbatim) && (dom.IsCalled(n, "signature") || isMostlyLinks(n) && dom.IsCalled(n, otherThreadWords...))
+	return !n.Marked(dom.HoldsVerbatim) && (dom.IsCalled(n, "signature") || isMostlyLinks(n) && dom.IsCalled(n, otherThreadWords...) ||
+		n.Tag == atom.Ul && n.Linked == n.Chars && dom.IsCalled(n, commandWords...))
 }
 
 // isMemberStatistics reports whether an element says when an author joined, how often they post, and the like.
@@ -81,14 +83,7 @@ func (x *extraction) keepByline(box *dom.Node) (keptAuthor bool) {
 	for date != nil && date != box && !date.Is(dom.Block) && date.Parent.Chars <= longestDate {
 		date = date.Parent
 	}
-	box.Walk(unseen, func(n *dom.Node) bool {
-		isWhole := n == author || n == date
-		if !isWhole && !n.Holds(author) && !n.Holds(date) {
-			x.drop(n, besideByline)
-			return false
-		}
-		return x.keep(n, byline) && !isWhole
-	})
+	x.cutDown(box, byline, besideByline, author, date)
 	return author != nil
 }
 

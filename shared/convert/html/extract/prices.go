@@ -57,8 +57,7 @@ func (x *extraction) keepListedPrices() {
 		if !n.Marked(boilerplate) {
 			return mayHoldLabels(n)
 		}
-		isInCard := n.Parent.Marked(dom.HoldsPicture|dom.HoldsHeading|dom.HoldsTeaser) && n.Parent.Chars < longestTeaser
-		isLabel := isInCard && n.Chars <= mostLabels
+		isLabel := isInCard(n) && n.Chars <= mostLabels
 		if n.Marked(suspect) && (isLabel || namesOnlyDisplay(n)) && !isFilter(n) {
 			if prices := countPrices(n, unseen); isLabel && prices > 0 {
 				x.keep(n, cardPrice)

@@ -3,6 +3,7 @@ package extract
 import (
 	"hash/maphash"
 	"strings"
+	"unicode"
 
 	"foura-mcp/shared/convert/html/dom"
 
@@ -46,10 +47,16 @@ func (f *repeatFinder) visit(n *dom.Node, variant string, mayDrop bool) uint64 {
 	const multiplier = 1099511628211
 	mayDropParts := mayDrop && n.Tag != atom.Table && n.Tag != atom.Dl && !dom.IsCode(n) && n.Tag != atom.P
 	var sum uint64
+	var previous *dom.Node
 	for child := range n.Children(f.omit) {
-		if child.Chars > 0 {
-			sum = sum*multiplier + f.visit(child, variant, mayDropParts)
+		if child.Chars == 0 {
+			continue
 		}
+		sum = sum*multiplier + f.visit(child, variant, mayDropParts)
+		if previous != nil && !previous.IsText && !child.IsText && !previous.Marked(f.omit) {
+			f.dropSpokenCopy(previous, child)
+		}
+		previous = child
 	}
 	if n.Chars < shortestRepeat || !n.Is(dom.Block) || !mayDrop {
 		return sum
@@ -73,6 +80,31 @@ func (f *repeatFinder) visit(n *dom.Node, variant string, mayDrop bool) uint64 {
 func isSecondCopy(n *dom.Node, variant, earlier string) bool {
 	return variant != earlier && !n.Marked(dom.HoldsVerbatim) && (!n.Is(dom.Heading) || variant != "" && earlier != "")
 }
+
+// dropSpokenCopy leaves out one of two neighbours that say the same, the one to readers and the other to screen readers.
+func (f *repeatFinder) dropSpokenCopy(shown, spoken *dom.Node) {
+	if !isForEyes(shown) {
+		shown, spoken = spoken, shown
+	}
+	if !isForEyes(shown) || isForEyes(spoken) || spoken.IsText || spoken.Chars > mostLabels || shown.Chars > mostLabels ||
+		!dom.Exceeds(shown.Chars, much, spoken.Chars) || shown.Linked != 0 && spoken.Linked == 0 {
+		return
+	}
+	letters, said := titleLetters(shown.RawText(f.omit)), titleLetters(spoken.RawText(f.omit))
+	switch {
+	case letters == "" || !strings.Contains(said, letters), digitsOf(letters) != "" && digitsOf(letters) != digitsOf(said): // 9.99 is not 19.99.
+	case dom.NamesSpoken(dom.ClassOf(spoken)) && strings.Contains(dom.OneLine(spoken.RawText(f.omit)), dom.OneLine(shown.RawText(f.omit))):
+		f.drop(spoken, spokenCopy)
+	default: // What is shown often leaves its punctuation to the style sheet.
+		f.drop(shown, spokenCopy)
+	}
+}
+
+func digitsOf(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(c rune) bool { return !unicode.IsDigit(c) }), "")
+}
+
+func isForEyes(n *dom.Node) bool { return !n.Is(dom.Block) && n.Attr("aria-hidden") == "true" }
 
 // isVariant reports whether an element is shown only on some screens, or is a script's clone.
 func isVariant(n *dom.Node) bool {

@@ -47,7 +47,9 @@ var (
 	threadFurniture  = newRule("thread-furniture", boilerplate)
 	memberStatistics = newRule("member-statistics", boilerplate|dispensable)
 	besideByline     = newRule("beside-byline", boilerplate)
+	besideCount      = newRule("beside-count", boilerplate)
 	button           = newRule("button", boilerplate)
+	spokenCopy       = newRule("spoken-copy", boilerplate|dispensable)
 	secondCopy       = newRule("second-copy", boilerplate|dispensable)
 )
 
@@ -76,7 +78,7 @@ var (
 	pictureTiles        = newRule("picture-tiles", byName)
 	ownPromotion        = newRule("own-promotion", byName)
 	billOfFare          = newRule("bill-of-fare", byName)
-	linkPreview         = newRule("link-preview", byName)
+	quotedPage          = newRule("quoted-page", byName)
 	productSheet        = newRule("product-sheet", byName)
 	introduction        = newRule("introduction", 0)
 	opening             = newRule("opening", aside)
@@ -94,6 +96,15 @@ var (
 	continuation        = newRule("continuation", aside)
 	largeAside          = newRule("large-aside", aside)
 	byline              = newRule("byline", boilerplate)
+	iconLabel           = newRule("icon-label", 0)
+	markedCard          = newRule("marked-card", byName)
+	rankedRows          = newRule("ranked-rows", byName)
+	factSheet           = newRule("fact-sheet", byName)
+	statusLabel         = newRule("status-label", byName)
+	shownMessage        = newRule("shown-message", byName)
+	closingLine         = newRule("closing-line", byName)
+	figure              = newRule("figure", byName|discussion)
+	resultCount         = newRule("result-count", byName)
 	missingHeadline     = newRule("missing-headline", 0)
 )
 
@@ -130,6 +141,17 @@ func (x *extraction) keep(n *dom.Node, why *rule) bool {
 		x.trace.drops[n] = slices.DeleteFunc(x.trace.drops[n], func(undone *rule) bool { return undone.marks&why.marks != 0 })
 	}
 	return true
+}
+
+// cutDown keeps some parts of a box that was left out, and drops the rest of it. A part may be nil.
+func (x *extraction) cutDown(box *dom.Node, kept, rest *rule, parts ...*dom.Node) {
+	box.Walk(unseen, func(n *dom.Node) bool {
+		if !slices.ContainsFunc(parts, n.Holds) {
+			x.drop(n, rest)
+			return false
+		}
+		return x.keep(n, kept) && !slices.Contains(parts, n)
+	})
 }
 
 // narrowTo says why all that is outside the root is left out.

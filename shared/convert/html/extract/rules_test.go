@@ -23,6 +23,7 @@ const (
 	card  = `<div><a href="/p"><img src="p.jpg">Marker quern of granite</a><span>$19.00</span></div>`
 	story = `<article><h1>Mill</h1>{8}`
 	page  = `<main><h1>Mill</h1>{8}`
+	list  = `<main><h1>Mill</h1><ul><li>Rye, ground on the old stones<li>Oats, rolled or cut by hand<li>Spelt, while the harvest lasts</ul>`
 )
 
 // dropFixtures lose their Marker to the rule of that name, and keepFixtures owe theirs to it.
@@ -46,6 +47,8 @@ var dropFixtures = map[string]string{
 	"thread-furniture":  forum + page + `<div class="signature">` + long + `</div>`,
 	"member-statistics": forum + page + `<div class="user-stats">Marker posts</div>`,
 	"beside-byline":     forum + page + `<footer><a href="/user/1">Miller</a> ` + link + `</footer>`,
+	"beside-count":      list + `<div class="pager"><span>1-25 of 312</span> ` + link + `</div>`,
+	"spoken-copy":       page + `<p><span aria-hidden="true">Marker</span><span class="clipped">Marker</span></p>`,
 	"button":            page + `<pre>grind()</pre><button>Marker</button>`,
 	"second-copy":       page + `<p class="desktop">` + long + `</p><p class="mobile">` + long + `</p>`,
 	"tab-name": page + `<div role="tablist"><span>Marker</span><span>Mac</span></div>` +
@@ -73,14 +76,14 @@ var keepFixtures = map[string]string{
 	"picture-tiles":          page + `<div><div class="picture-navigation"><h2>Grains</h2><a href="/a"><img src="a.png">Marker and spelt</a></div></div>`,
 	"own-promotion":          page + `<div class="promo"><h2><a href="/a">A course</a></h2><p>` + long + `</p></div>`,
 	"bill-of-fare":           `<h1>Inn</h1><div>{4}</div><div class="lunch-menu"><h2>Soup</h2><p>` + long + `</p></div>`,
-	"link-preview":           forum + page + `<div><p>See</p><aside>` + link + `</aside></div>`,
+	"quoted-page":            forum + page + `<div><p>See</p><aside>` + link + `</aside></div>`,
 	"product-sheet":          shop + page + `<div role="dialog">{4}<p>Marker</p></div>`,
 	"introduction":           `<h1>Mill</h1><p>` + long + `</p><main>{8}<pre>grind()</pre></main>`,
 	"opening":                news + `<header><h1>Mill</h1><div><img src="a.png"><p>` + long + ` ` + long + ` ` + long + `</p></div></header><div>{18}</div>`,
 	"not-comments":           news + story + `<p class="comment">` + long + `</p>{2}`,
 	"most-of-the-prose":      `<h1>Mill</h1><div class="menu">{2}</div><div class="menu">{2}</div><div class="menu">` + long + `</div>`,
 	"first-price":            page + `<aside><span>$24</span> Marker</aside>`,
-	"card-price":             page + `<b>$1</b><div><img src="p.jpg">Quern<div class="card-footer">Marker $19</div></div>`,
+	"card-price":             page + `<b>$1</b><div><img src="p.jpg">Quern<div class="card-actions">Marker $19</div></div>`,
 	"promoted-shelf":         page + `<b>$1</b><div class="promo">` + card + card + card + `</div>`,
 	"comments-are-the-point": page + `<div class="comments"><p>` + long + `</p></div>`,
 	"nothing-else":           `<nav>` + link + `</nav>`,
@@ -89,6 +92,15 @@ var keepFixtures = map[string]string{
 	"not-news":               story + `<div class="byline">By Marker</div>`,
 	"continuation":           news + `<article><h1>Mill</h1><p>` + long + `</p><div>{18}</div></article>`,
 	"byline":                 forum + page + `<footer><a href="/user/1">Marker</a></footer>`,
+	"icon-label":             list + `<ul><li><svg></svg><span class="sr-only">Marker</span> Sieves</ul>`,
+	"marked-card":            list + `<div><div class="plan"><h2>Free</h2></div><div class="plan popular"><h2>Marker</h2><button>Buy</button></div></div>`,
+	"ranked-rows":            list + `<div class="recent"><ul><li>` + link + ` failed three minutes ago</ul></div>`,
+	"fact-sheet":             list + `<aside><b>Licence</b> Marker <a href="/l">text</a></aside>`,
+	"status-label":           list + `<div class="badges">Marker</div>`,
+	"shown-message":          list + `<div><input class="is-invalid"><div class="invalid-feedback">Marker</div></div>`,
+	"closing-line":           list + `<div><h2>Quern</h2><footer>Marker</footer></div>`,
+	"figure":                 list + `<div class="share">Marker 41%</div>`,
+	"result-count":           list + `<div class="toolbar"><span>Marker 1-25 of 312</span><input></div>`,
 	"missing-headline":       news + `<title>News</title><h1>Marker</h1><div>{8}</div>`,
 	"large-aside":            news + story + `<form>{2}<p>` + long + `</p>{2}<input></form>`,
 	"holds-article":          news + `<div><h1>Mill</h1><div>{2}</div><form>{6}<p>Marker</p></form></div><div><div>{3}</div><ul><li>{2}</ul></div>`,

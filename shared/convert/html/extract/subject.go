@@ -16,11 +16,14 @@ func (x *extraction) keepSubject(n *dom.Node, isInside bool) bool {
 		return false
 	}
 	words := boilerplateWordsOf(n)
-	why := x.subjectRule(n, words, isInside)
+	return x.keepWithParts(n, words, x.subjectRule(n, words, isInside))
+}
+
+// keepWithParts also keeps the parts that are named after an element's words, as "menu-item" is.
+func (x *extraction) keepWithParts(n *dom.Node, words []string, why *rule) bool {
 	if !x.keep(n, why) {
 		return false
 	}
-	// Its parts are named after it, as "menu-item" is.
 	n.Walk(dom.Unreadable, func(part *dom.Node) bool {
 		if part.Marked(suspect) && !part.Has("role") && areAmong(boilerplateWordsOf(part), words) {
 			x.keep(part, why)
@@ -38,7 +41,7 @@ func (x *extraction) subjectRule(n *dom.Node, words []string, isInside bool) *ru
 		isSheet := x.genre == merchandise && isInside && n.Attr("role") == "dialog" && !n.Marked(dom.HoldsField)
 		return productSheet.when(isSheet && n.Prose >= leastDescription && !namesConsent(n))
 	case n.Tag == atom.Aside:
-		return linkPreview.when(x.genre == thread && n.Linked > 0 && followsParagraph(n))
+		return quotedPage.when(x.genre == thread && (n.Linked > 0 && followsParagraph(n) || n.HasClass(isQuoteClass)))
 	case only("menu") && n.Marked(dom.HoldsHeading) && n.Unlinked() >= dom.ShortestProse && !dom.Exceeds(n.Linked, much, n.Chars):
 		return billOfFare
 	case !isInside:

@@ -59,9 +59,31 @@ var (
 		slide slider slideshow carousel swiper splide footnote footnotes`)
 )
 
+// These would name clutter, but on a list or in an app they also name facts.
+var (
+	statusWords    = strings.Fields("badges popular recommended sponsored trending")
+	promotionWords = strings.Fields("promo")
+	rankingWords   = strings.Fields("popular recent trending")
+	figureWords    = strings.Fields("login reactions share social")
+	messageWords   = strings.Fields("feedback filter filters")
+	// trackerWords tell the sidebar of an issue from that of a forum.
+	trackerWords = strings.Fields("issue issuable discussion ticket")
+	sidebarWords = strings.Fields("sidebar")
+	footerWords  = strings.Fields("footer")
+	tipWords     = strings.Fields("tooltip")
+	// tipKeys are the attributes that hold the text of a tip.
+	tipKeys    = strings.Fields("title data-content data-tip data-tooltip")
+	pagerWords = strings.Fields("pager pagination")
+	// ofWords and the stems in resultWords are in the line that says how long a list is.
+	ofWords     = strings.Fields("of von sur de di van av af из")
+	resultWords = strings.Fields(`result item product entries record match ergebnis treffer artikel produkt résultat produit
+		risultat prodott результат товар 件 条`)
+)
+
 // These name the parts of a post. forumWords are in the address of a thread.
 var (
 	otherThreadWords = strings.Fields("related similar suggested")
+	commandWords     = strings.Fields("icons buttons")
 	statisticsWords  = strings.Fields("extra extras stats statistics userstats")
 	memberWords      = strings.Fields("user userinfo userstats author member")
 	reactionWords    = strings.Fields("reactions likes")

@@ -19,7 +19,7 @@ func (r *renderer) gapBetween(left, right *dom.Node) gap {
 	case isInRow && isOneWord(left, right):
 	case (isInRow && !left.IsText && !right.IsText || areItems(left, right)) && !r.inHeading && areValues(left, right):
 		return itemGap
-	case isInRow, r.touchesWord() && standApart(left, right):
+	case isInRow, r.touchesWord() && (standApart(left, right) || isSetOff(left, right)):
 		return wordGap
 	}
 	return noGap
@@ -97,6 +97,13 @@ func standApart(left, right *dom.Node) bool {
 	isJoined := strings.ContainsRune(".([{<_/\\-*@#=", last) || strings.ContainsRune(".,;:([)]}>_/=", first) ||
 		strings.HasSuffix(before, "::") || strings.HasSuffix(before, "->")
 	return endsSentence || !isJoined
+}
+
+// isSetOff knows a label for screen readers, which is no part of the word beside it, and a badge after a name.
+func isSetOff(left, right *dom.Node) bool {
+	first, _ := utf8.DecodeRuneInString(firstText(right))
+	return (isWordRune(first) || unicode.Is(unicode.Sc, first)) && (dom.NamesSpoken(dom.ClassOf(left)) || dom.NamesSpoken(dom.ClassOf(right)) ||
+		left.Tag == atom.A && right.Tag == atom.Span && (right.Has("title") || isBadge(right)))
 }
 
 // areLinkBoxes knows a row of links, each in a box of its own, where one that leads nowhere is plain text.

@@ -117,9 +117,11 @@ func (r *renderer) icon(n *dom.Node) bool {
 	})
 	isValue := holder != nil && isCell(holder) && holder.Chars == 0
 	inItem := holder != nil && (holder.Tag == atom.Li || isCell(holder))
-	isAnnounced := holder == nil && (role == "img" || n.Has("aria-label") && !n.Is(dom.Block))
+	named := namedPart(n)
+	isAnnounced := holder == nil && (role == "img" || named.Has("aria-label") && !named.Is(dom.Block)) ||
+		holder != nil && isLink(holder) && role == "img" && leadsLink(n, holder)
 	var meaning string
-	if isValue || n.Attr("aria-hidden") != "true" && (inItem || isAnnounced) {
+	if isValue || named.Attr("aria-hidden") != "true" && (inItem || isAnnounced) {
 		meaning = iconLabel(n)
 	}
 	if inItem && (meaning == "" || strings.Contains(strings.ToLower(meaning), "icon")) {
@@ -134,7 +136,7 @@ func (r *renderer) icon(n *dom.Node) bool {
 		r.between(wordGap, func() { r.words("(icon)") })
 		return true
 	}
-	if meaning == "" || !isDescriptive(meaning) || !isValue && r.isSaidNearby(n, meaning) {
+	if meaning == "" || !isDescriptive(meaning) || !isValue && r.isNeedless(n, meaning) {
 		return false
 	}
 	r.between(wordGap, func() { r.words(meaning) })
@@ -149,11 +151,29 @@ func isAmongValues(cell *dom.Node) bool {
 	return first != cell && first.Chars > 0
 }
 
-func iconLabel(n *dom.Node) string {
-	label := cmp.Or(n.Attr("aria-label"), n.Attr("title"))
-	if box := n.Parent; label == "" && n.Tag == atom.Svg && box.Tag == atom.Span && box.Chars == 0 && box.Attr("role") != "img" {
-		label = cmp.Or(box.Attr("aria-label"), box.Attr("title"))
+// namedPart is an icon, or the box around a drawing if the name is on that.
+func namedPart(n *dom.Node) *dom.Node {
+	isNamed := func(part *dom.Node) bool { return part.Has("aria-label") || part.Has("title") }
+	if box := n.Parent; n.Tag == atom.Svg && !isNamed(n) && box.Tag == atom.Span && box.Chars == 0 && box.Attr("role") != "img" && isNamed(box) {
+		return box
 	}
+	return n
+}
+
+// leadsLink tells the status before a link's words from the arrow after them.
+func leadsLink(icon, link *dom.Node) bool {
+	for ; icon != link; icon = icon.Parent {
+		first := icon.Parent.First
+		if first != icon && (!first.IsBlank() || first.Next != icon) {
+			return false
+		}
+	}
+	return link.Chars > 0
+}
+
+func iconLabel(n *dom.Node) string {
+	named := namedPart(n)
+	label := cmp.Or(named.Attr("aria-label"), named.Attr("title"))
 	if title := dom.FirstElement(n); label == "" && title != nil && title.Tag == atom.Title {
 		label = title.RawText(0)
 	}

@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"bytes"
 	"cmp"
 	"net/url"
 	"path"
@@ -36,8 +35,8 @@ func (r *renderer) image(n *dom.Node) {
 	case alt == "":
 	case isOnlyContent && (inCell || r.inHeading):
 		r.between(wordGap, func() { r.words(alt) })
-	case !r.markdown && !inCell, !isLabel && (r.pictures[alt] || r.insideLink()):
-	case !isDescriptive(alt), r.isSaidNearby(n, alt):
+	case !r.markdown && !inCell, !isLabel && (r.insideLink() || r.pictures[alt] && entryOf(n, alt) == nil):
+	case !isDescriptive(alt), r.isNeedless(n, alt):
 	case isLabel:
 		r.between(wordGap, func() { r.words(alt) })
 	default:
@@ -84,52 +83,6 @@ func isDescriptive(alt string) bool {
 		return false
 	}
 	return strings.Contains(alt, " ") || strings.Count(alt, "_")+strings.Count(alt, "-") < 2
-}
-
-// isSaidNearby reports whether a caption, a title or the picture before has nearly all the words of an image's
-// description.
-func (r *renderer) isSaidNearby(n *dom.Node, alt string) bool {
-	const bytesAround, nodesAhead, textsAhead, longestAlt, mostNew = 200, 40, 4, 1000, 0.15
-	if len(alt) > longestAlt {
-		return false
-	}
-	partsWords := func(c rune) bool { return c == dom.Doubtful || !isWordRune(c) }
-	unsaid := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(alt, partsWords) {
-		unsaid[word] = true
-	}
-	words, reach := len(unsaid), len(alt)+bytesAround
-	for word := range bytes.FieldsFuncSeq(r.out[max(len(r.out)-reach, 0):], partsWords) {
-		delete(unsaid, string(word))
-	}
-	texts := 0
-	for range nodesAhead {
-		n = r.following(n)
-		if n == nil || texts == textsAhead || len(unsaid) == 0 {
-			break
-		}
-		if n.IsText && n.Chars > 0 && n.Marks&r.omit == 0 {
-			texts++
-			for word := range strings.FieldsFuncSeq(n.Data[:min(len(n.Data), reach)], partsWords) {
-				delete(unsaid, word)
-			}
-		}
-	}
-	return words > 0 && float64(len(unsaid)) <= mostNew*float64(words)
-}
-
-// following is the next node in document order, outside what is left out.
-func (r *renderer) following(n *dom.Node) *dom.Node {
-	if n.First != nil && n.Marks&r.omit == 0 {
-		return n.First
-	}
-	for n != nil && n.Next == nil {
-		n = n.Parent
-	}
-	if n == nil {
-		return nil
-	}
-	return n.Next
 }
 
 // imageAddress is where an image can be fetched, or "". Lazy loaders put a placeholder in src, and

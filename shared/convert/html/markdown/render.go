@@ -44,6 +44,8 @@ type renderer struct {
 	linkOffsets map[string]int
 	// pictures holds the descriptions or addresses of the images written so far.
 	pictures map[string]bool
+	// lastValue is the last picture that stood for a value.
+	lastValue entryValue
 	// tickHolder is the block at whose end the waiting tick lapses.
 	tickHolder *dom.Node
 	// plainRoom is the buffer that plainText uses.

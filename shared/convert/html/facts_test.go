@@ -1,0 +1,99 @@
+package html
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"foura-mcp/shared/convert/document"
+)
+
+const (
+	glyph = `<svg aria-hidden="true"><path d="M1"/></svg>`
+	runs  = `<ul><li><a href="/1">Build of main</a> failed 3 minutes ago<li><a href="/2">Build of the docs</a> passed 9 minutes ago</ul>`
+)
+
+// appText gives the text of an app's page, without its headline and its one paragraph.
+func appText(t *testing.T, content string) string {
+	t.Helper()
+	source := `<nav><a href="/">Home</a></nav><main><h1>Mill</h1><p>The mill grinds rye and wheat on stones that were cut in the last century.</p>` +
+		`<div>` + content + `</div></main><footer>© 2027</footer>`
+	_, text, _ := strings.Cut(convert(t, source, document.Options{URL: pageURL, KeepURLs: document.NoURLs}).Text, "century.")
+	return strings.Join(strings.Fields(text), " ")
+}
+
+func TestFactsOfListsAndAppsStay(t *testing.T) {
+	plan := func(class, name string) string {
+		return `<div class="plan ` + class + `"><h3>` + name + `</h3><button>Buy</button></div>`
+	}
+	for name, test := range map[string]struct{ content, want string }{
+		"the popular plan":     {plan("", "Free") + plan("popular", "Team"), "### Free ### Team"},
+		"a row's badge":        {`<ul><li><a href="/a">Fix the hopper</a> <span class="badges">Closed</span></ul>`, "- Fix the hopper · Closed"},
+		"a paid result":        {`<ul><li><a href="/a">Quern</a> <span class="sponsored-label">Sponsored</span></ul>`, "- Quern · Sponsored"},
+		"words with a tip":     {`<div>Signed <span class="tooltip" title="By a known key">Verified</span></div>`, "Signed Verified"},
+		"a tip":                {`<div>Signed <span class="tooltip">By a known key</span></div>`, "Signed"},
+		"stars":                {`<a href="/login">Star <span class="js-social-count">194k</span></a>`, "Star 194k"},
+		"sharing":              {`<div class="share">Share this</div>`, ""},
+		"a number of comments": {`<ul><li><a href="/a">Quern</a> <a class="comments" href="/c">12 comments</a></ul>`, "- Quern · 12 comments"},
+		"a card's footer":      {`<article><h3>Quern</h3><footer>Archived</footer></article>`, "### Quern Archived"},
+		"a total":              {`<div>Rye 4 kg</div><div class="cart-footer">Total 9 kg</div>`, "Rye 4 kg Total 9 kg"},
+		"a copyright":          {`<div class="footer">© 2027 The mill</div>`, ""},
+		"recent builds":        {`<div class="recent-activity">` + runs + `</div>`, "- Build of main failed 3 minutes ago - Build of the docs passed 9 minutes ago"},
+		"an issue's sidebar":   {`<div class="sidebar"><div class="sidebar-item">Labels <a href="/l">bug</a></div></div>`, "Labels bug"},
+		"a menu in a sidebar":  {`<div class="sidebar"><a href="/a">Rye</a> <a href="/b">Oats</a></div>`, ""},
+		"a refused value":      {`<div><input class="is-invalid"><div class="invalid-feedback">Not an address</div></div>`, "Not an address"},
+		"a message that waits": {`<div><input><div class="invalid-feedback">Not an address</div></div>`, ""},
+
+		"a range in a toolbar": {`<div class="toolbar"><p>Items <b class="toolbar-number">1</b>-12 of 340</p><a href="?s=1">Sort</a></div>`, "Items **1**-12 of 340"},
+		"a range in a pager":   {`<nav aria-label="Pagination"><p>Showing 1 to 10 of 97</p><a href="?p=2">Next</a></nav>`, "Showing 1 to 10 of 97"},
+		"a count among links":  {`<div class="pagination">312 Treffer <a href="?page=2">2</a></div>`, "312 Treffer"},
+		"a count given twice":  {`<div class="toolbar">8 results</div><div class="pager">8 results</div>`, "8 results"},
+		"a hidden count":       {`<nav class="pagination"><p hidden>0 results</p><a href="?p=2">Next</a></nav>`, ""},
+		"a facet's count":      {`<div class="filters"><label><input type="checkbox"> 12 items</label></div>`, ""},
+
+		"what a cross means":   {`<ul><li>` + glyph + `<span class="sr-only">Not included:</span>Single sign-on</ul>`, "- Not included: Single sign-on"},
+		"what an arrow means":  {`<p>` + glyph + `<span class="sr-only">Down</span>3.2%</p>`, "Down 3.2%"},
+		"a definition's sign":  {`<dl><dt>Backups<dd><span class="visually-hidden">No</span></dl>`, "Backups : No"},
+		"a control's label":    {`<a href="/a">` + glyph + `Rye<span class="sr-only">opens in a new tab</span></a>`, "Rye"},
+		"a price said twice":   {`<p><span class="offscreen">$19.99</span><span aria-hidden="true">$19<b>99</b></span></p>`, "$19.99"},
+		"a date said twice":    {`<p><span class="screen-reader-text">Posted 6 May</span><span aria-hidden="true">6 May</span></p>`, "6 May"},
+		"two prices":           {`<p><span aria-hidden="true">$9.99</span> <span>$19.99</span></p>`, "$9.99 $19.99"},
+		"a badge after a name": {`<dl><dt><a href="/s">Seed</a><wbr><span title="Needs a feature">unstable</span><dd>A start</dl>`, "Seed unstable : A start"},
+	} {
+		t.Run(name, func(t *testing.T) { checkEqual(t, appText(t, test.content), test.want) })
+	}
+}
+
+func TestEveryRowKeepsItsStatus(t *testing.T) {
+	const drawn = `<svg role="img" aria-label="%[1]s"></svg>`
+	for name, row := range map[string]string{
+		"an item":       `<ul><li>` + drawn + ` Run</ul>`,
+		"a box":         `<div class="row"><div><div><span>` + drawn + `</span></div></div>Run</div>`,
+		"a link":        `<div class="row"><a href="/r">` + drawn + ` Run</a></div>`,
+		"a named box":   `<div class="row"><span aria-label="%[1]s">` + glyph + `</span> Run</div>`,
+		"a picture":     `<div class="row"><img src="s.png" alt="%[1]s"><img src="s.png" alt="%[1]s"> Run</div>`,
+		"a cell":        `<table><tr><th>A<th>B<tr><td>Run<td><img src="s.png" alt="%[1]s"> 3m</table>`,
+		"its own words": `<div class="row">` + drawn + ` %[1]s</div>`,
+	} {
+		var rows strings.Builder
+		for _, status := range []string{"4 out of 5", "4 out of 5", "5 out of 5", "4 out of 5"} {
+			fmt.Fprintf(&rows, row, status)
+		}
+		if got := appText(t, rows.String()); strings.Count(got, "4 out of 5") != 3 || strings.Count(got, "5 out of 5") != 1 {
+			t.Errorf("%s: %s", name, got)
+		}
+	}
+}
+
+func TestABlogsPageIsNoStory(t *testing.T) {
+	source := ogArticle + `<title>Trails</title><body class="page page-id-35"><div><h1>Trails</h1>` +
+		`<p>We build and look after the tracks around the mill, and we ride them.</p></div><div>` + paragraphs("Trail", 6) + `</div>`
+	checkParts(t, convert(t, source, document.Options{}).Text, []string{"# Trails", "We build and look after", "Trail 6"}, nil)
+}
+
+func TestAThreadKeepsItsQuotationsAndNotItsCommands(t *testing.T) {
+	post := `<article><ul class="post-buttons"><li><a href="/q">Reply with quote</a></ul><div><aside class="quote"><blockquote>Which stone?</blockquote></aside>` +
+		paragraphs("Answer", 1) + `<a role="button">Click to expand</a></div></article>`
+	got := convert(t, `<main><h1>Stones</h1>`+post+`</main>`, document.Options{URL: "https://example.com/forum/1"})
+	checkParts(t, got.Text, []string{"> Which stone?", "Answer 1"}, []string{"Reply with", "Click to"})
+}
