@@ -40,6 +40,7 @@ func TestFactsOfListsAndAppsStay(t *testing.T) {
 		"a copyright":          {`<div class="footer">© 2027 The mill</div>`, ""},
 		"recent builds":        {`<div class="recent-activity">` + runs + `</div>`, "- Build of main failed 3 minutes ago - Build of the docs passed 9 minutes ago"},
 		"an issue's sidebar":   {`<div class="sidebar"><div class="sidebar-item">Labels <a href="/l">bug</a></div></div>`, "Labels bug"},
+		"a fact's dropdown":    {`<div class="sidebar"><div class="ui dropdown"><b>Assignees of it</b><div class="menu">Clear</div></div><a href="/u">ada</a></div>`, "**Assignees of it** ada"},
 		"a menu in a sidebar":  {`<div class="sidebar"><a href="/a">Rye</a> <a href="/b">Oats</a></div>`, ""},
 		"a refused value":      {`<div><input class="is-invalid"><div class="invalid-feedback">Not an address</div></div>`, "Not an address"},
 		"a message that waits": {`<div><input><div class="invalid-feedback">Not an address</div></div>`, ""},
@@ -47,6 +48,12 @@ func TestFactsOfListsAndAppsStay(t *testing.T) {
 		"a range in a toolbar": {`<div class="toolbar"><p>Items <b class="toolbar-number">1</b>-12 of 340</p><a href="?s=1">Sort</a></div>`, "Items **1**-12 of 340"},
 		"a range in a pager":   {`<nav aria-label="Pagination"><p>Showing 1 to 10 of 97</p><a href="?p=2">Next</a></nav>`, "Showing 1 to 10 of 97"},
 		"a count among links":  {`<div class="pagination">312 Treffer <a href="?page=2">2</a></div>`, "312 Treffer"},
+		"counts by state":      {`<div class="toolbar"><div class="menu"><a href="?o">44 Open</a> <a href="?c">1 Closed</a></div><a href="?s">Sort</a></div>`, "44 Open · 1 Closed"},
+		"counts by kind":       {`<div class="menu"><a href="/c">4 Commits</a> <a href="/b">2 Branches</a></div>`, "4 Commits · 2 Branches"},
+		"a card's toolbar":     {`<div><h3>Autumn</h3><div class="toolbar">Due in 3 days</div></div>`, "### Autumn Due in 3 days"},
+		"a reaction":           {`<a role="button">👍 3</a>`, "👍 3"},
+		"filters in a sidebar": {`<aside><label><input type="checkbox"> Rye</label></aside>`, ""},
+		"a range with a slash": {`<span class="pagination"><a href="?p=2">Next</a> <span>(1-25/40)</span></span>`, "(1-25/40)"},
 		"a count given twice":  {`<div class="toolbar">8 results</div><div class="pager">8 results</div>`, "8 results"},
 		"a hidden count":       {`<nav class="pagination"><p hidden>0 results</p><a href="?p=2">Next</a></nav>`, ""},
 		"a facet's count":      {`<div class="filters"><label><input type="checkbox"> 12 items</label></div>`, ""},
@@ -96,4 +103,10 @@ func TestAThreadKeepsItsQuotationsAndNotItsCommands(t *testing.T) {
 		paragraphs("Answer", 1) + `<a role="button">Click to expand</a></div></article>`
 	got := convert(t, `<main><h1>Stones</h1>`+post+`</main>`, document.Options{URL: "https://example.com/forum/1"})
 	checkParts(t, got.Text, []string{"> Which stone?", "Answer 1"}, []string{"Reply with", "Click to"})
+}
+
+func TestTabsOpenNoDialog(t *testing.T) {
+	source := `<main><h1>Stones</h1><div class="tabs"><a href="/talk">Talk</a><a href="/files">Files</a></div><div class="tab">` + paragraphs("Point", 2) +
+		`</div><div class="modal"><p>Blocking a user keeps them out of every thread that you own.</p></div></main>`
+	checkParts(t, convert(t, source, document.Options{FullPage: true}).Text, []string{"[hidden: Blocking a user"}, nil)
 }

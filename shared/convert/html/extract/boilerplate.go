@@ -118,7 +118,7 @@ func (x *extraction) dropButtons() {
 	const longestButton = 25
 	x.measure(x.root, x.omit)
 	x.root.Walk(x.omit, func(n *dom.Node) bool {
-		if n.Tag != atom.Button && (n.Tag != atom.A || n.Attr("role") != "button" || n.Has("href")) {
+		if n.Tag != atom.Button && (n.Tag != atom.A || n.Attr("role") != "button" || n.Has("href") || hasDigit(n)) {
 			return !isSetPiece(n)
 		}
 		// A row of empty buttons would each search the rest of the row for a panel.

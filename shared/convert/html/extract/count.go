@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -12,11 +13,24 @@ import (
 
 // This file keeps the line that says how long a list is, without which one page of it looks like the whole.
 
-// countPhrase matches "1-25 of 312", "Page 2 of 9", "97 results" and "Results: 97".
+// countPhrase matches "1-25 of 312", "1-25/312", "Page 2 of 9", "97 results" and "Results: 97".
 var countPhrase = sync.OnceValue(func() *regexp.Regexp {
 	nouns := strings.Join(resultWords, "|")
-	return regexp.MustCompile(`(?i)\d (` + strings.Join(ofWords, "|") + `) (\pL+ )?\d|\d\+? ?(` + nouns + `)|(` + nouns + `)\pL* ?[:(] ?\d`)
+	return regexp.MustCompile(`(?i)\d (` + strings.Join(ofWords, "|") + `) (\pL+ )?\d|\d ?[-–] ?\d+ ?/ ?\d|\d\+? ?(` + nouns + `)|(` + nouns + `)\pL* ?[:(] ?\d`)
 })
+
+// tallyPhrase matches "44 Open 1 Closed".
+var tallyPhrase = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d[\d,.]*[kKM]? \pL{3,} ?){2,4}$`) })
+
+// isTally knows the few counts by state or kind that a forge writes as links.
+func isTally(n *dom.Node) bool {
+	const shortest, longest = 8, 60
+	if n.IsText || n.Chars < shortest || n.Chars > longest || n.Marked(dom.HoldsField) {
+		return false
+	}
+	text := dom.OneLine(n.RawText(unseen))
+	return text != "" && '0' <= text[0] && text[0] <= '9' && tallyPhrase().MatchString(text)
+}
 
 // keepCount cuts a list's toolbar or pager down to the line that says how long the list is.
 func (x *extraction) keepCount(box *dom.Node) bool {
@@ -24,13 +38,14 @@ func (x *extraction) keepCount(box *dom.Node) bool {
 		dom.IsCalled(box, carouselWords...) {
 		return false
 	}
-	line := countIn(box)
+	line := cmp.Or(countIn(box), box.Find(unseen, isTally))
 	if line == nil || !x.applies(resultCount) {
 		return false
 	}
 	x.cutDown(box, resultCount, besideCount, line)
+	keepsLinks := isTally(line)
 	for part := range line.Children(unseen) {
-		if isListControl(part) {
+		if isListControl(part) && !keepsLinks {
 			x.drop(part, besideCount)
 		} else {
 			x.keep(part, resultCount)

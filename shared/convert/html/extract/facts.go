@@ -48,8 +48,12 @@ func (x *extraction) factRule(n *dom.Node, words []string) *rule {
 		return markedCard
 	case isInside && only(rankingWords) && x.genre == undeclared && n.Find(unseen, isRow) != nil:
 		return rankedRows
-	case isInside && x.genre != article && (only(sidebarWords) || n.Tag == atom.Aside && len(words) == 0) && isFactSheet(n):
-		return factSheet.when(x.genre != thread || n.Find(unseen, isOfTracker) != nil)
+	case isInside && x.genre != article && (only(sidebarWords) || n.Tag == atom.Aside && len(words) == 0) && n.Chars <= longestFooter:
+		return factSheet.when(x.genre == thread && n.Find(unseen, isOfTracker) != nil || x.genre != thread && isFactSheet(n))
+	case isNamed && isSheetLabel(n, x.omit):
+		return factSheet
+	case isInside && isNamed && isTally(n):
+		return figure
 	case !isBrief, !isInside && !isOfCard && dom.Enclosing(n, dom.Tagged(atom.Li, atom.Tr)) == nil:
 	case n.Linked == 0 && !n.Marked(dom.HoldsHeading) && n.Tag != atom.Header && (only(statusWords) || only(tipWords) && hasOwnTip(n)):
 		return statusLabel
@@ -59,7 +63,7 @@ func (x *extraction) factRule(n *dom.Node, words []string) *rule {
 	case n.Tag == atom.Footer || only(footerWords):
 		return closingLine.when(!isMostlyLinks(n) && (isOfCard || hasDigit(n) && n.Linked == 0 && n.Chars > shortestLine) &&
 			!strings.Contains(n.RawText(unseen), "©"))
-	case only(figureWords), isNamed && !n.Marked(boilerplate):
+	case only(figureWords), only(controlWords) && isOfCard && n.Linked == 0, isNamed && !n.Marked(boilerplate):
 		return figure.when(hasDigit(n))
 	}
 	return nil
@@ -96,10 +100,25 @@ func isInCard(n *dom.Node) bool {
 	return n.Parent.Marked(dom.HoldsPicture|dom.HoldsHeading|dom.HoldsTeaser) && n.Parent.Chars < longestTeaser
 }
 
-// isFactSheet tells the sidebar with an issue's labels or a package's version from a menu, a filter and other stories.
+// isFactSheet tells the sidebar with a package's version and licence from a menu, a filter and other stories.
 func isFactSheet(n *dom.Node) bool {
-	return n.Chars <= longestFooter && !dom.Exceeds(n.Linked, clearlyMost, n.Chars) &&
-		!n.Marked(dom.HoldsField|dom.HoldsTeaser) && n.Find(unseen, isLandmark) == nil
+	return !dom.Exceeds(n.Linked, clearlyMost, n.Chars) && !n.Marked(dom.HoldsTeaser) && n.Find(unseen, func(part *dom.Node) bool {
+		return isLandmark(part) || part.Tag == atom.Label || isFormField(part) && part.Attr("name") != "q"
+	}) == nil
+}
+
+// isSheetLabel knows the name of a fact in a sidebar, which is also the dropdown that changes it. Its menu stays out.
+func isSheetLabel(n *dom.Node, omit dom.Mark) bool {
+	if !n.HasClass(func(class string) bool { return class == "dropdown" }) {
+		return false
+	}
+	isSheet := func(outer *dom.Node) bool { return dom.IsCalled(outer, sidebarWords...) }
+	label := dom.FirstElement(n)
+	if label == nil || label.Chars > longestName || dom.Enclosing(n, isSheet) == nil {
+		return false
+	}
+	options := dom.NextReadable(label)
+	return options == nil || options.Marked(omit) && dom.NextReadable(options) == nil
 }
 
 func isOfTracker(n *dom.Node) bool { return dom.IsCalled(n, trackerWords...) }

@@ -216,8 +216,8 @@ func panelsAfter(strip *dom.Node, count int) []*dom.Node {
 		return nil
 	}
 	looksLikePanel := func(n *dom.Node) bool {
-		return n.Attr("role") == "tabpanel" || n.Marked(dom.Hidden|disclosure|dom.HoldsVerbatim) || dom.IsCalled(n, tabPanelWords...) ||
-			precedesHidden(n)
+		return n.Attr("role") == "tabpanel" || !isPopup(n) &&
+			(n.Marked(dom.Hidden|disclosure|dom.HoldsVerbatim) || dom.IsCalled(n, tabPanelWords...) || precedesHidden(n))
 	}
 	var following []*dom.Node
 	for n := next; n != nil && len(following) <= count && looksLikePanel(n); n = dom.NextReadable(n) {

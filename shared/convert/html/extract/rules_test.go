@@ -83,7 +83,7 @@ var keepFixtures = map[string]string{
 	"not-comments":           news + story + `<p class="comment">` + long + `</p>{2}`,
 	"most-of-the-prose":      `<h1>Mill</h1><div class="menu">{2}</div><div class="menu">{2}</div><div class="menu">` + long + `</div>`,
 	"first-price":            page + `<aside><span>$24</span> Marker</aside>`,
-	"card-price":             page + `<b>$1</b><div><img src="p.jpg">Quern<div class="card-actions">Marker $19</div></div>`,
+	"card-price":             page + `<b>$1</b><div><img src="p.jpg">Quern<div class="card-promo">Marker $19</div></div>`,
 	"promoted-shelf":         page + `<b>$1</b><div class="promo">` + card + card + card + `</div>`,
 	"comments-are-the-point": page + `<div class="comments"><p>` + long + `</p></div>`,
 	"nothing-else":           `<nav>` + link + `</nav>`,

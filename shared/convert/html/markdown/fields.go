@@ -119,7 +119,7 @@ func (r *renderer) icon(n *dom.Node) bool {
 	inItem := holder != nil && (holder.Tag == atom.Li || isCell(holder))
 	named := namedPart(n)
 	isAnnounced := holder == nil && (role == "img" || named.Has("aria-label") && !named.Is(dom.Block)) ||
-		holder != nil && isLink(holder) && role == "img" && leadsLink(n, holder)
+		holder != nil && isLink(holder) && (role == "img" || named != n) && leadsLink(n, holder)
 	var meaning string
 	if isValue || named.Attr("aria-hidden") != "true" && (inItem || isAnnounced) {
 		meaning = iconLabel(n)
