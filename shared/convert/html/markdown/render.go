@@ -44,6 +44,8 @@ type renderer struct {
 	linkOffsets map[string]int
 	// pictures holds the descriptions or addresses of the images written so far.
 	pictures map[string]bool
+	// nearText is room for the text around a picture, which each one uses again.
+	nearText []byte
 	// lastValue is the last picture that stood for a value.
 	lastValue entryValue
 	// tickHolder is the block at whose end the waiting tick lapses.

@@ -3,6 +3,7 @@ package markdown
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
 
@@ -76,29 +77,43 @@ func (r *renderer) isSaid(alt string, before []byte, n *dom.Node, isNear func(te
 	if len(alt) > longestAlt {
 		return false
 	}
-	partsWords := func(c rune) bool { return c == dom.Doubtful || !isWordRune(c) }
-	unsaid := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(alt, partsWords) {
-		unsaid[word] = true
-	}
-	words := len(unsaid)
-	for word := range bytes.FieldsFuncSeq(before, partsWords) {
-		delete(unsaid, string(word))
-	}
+	near := append(append(r.nearText[:0], before...), ' ')
 	for range nodesAhead {
-		if n = r.following(n); n == nil || len(unsaid) == 0 {
+		if n = r.following(n); n == nil {
 			break
 		}
 		if n.IsText && n.Chars > 0 && n.Marks&r.omit == 0 {
 			if !isNear(n) {
 				break
 			}
-			for word := range strings.FieldsFuncSeq(n.Data[:min(len(n.Data), len(alt)+bytesAround)], partsWords) {
-				delete(unsaid, word)
-			}
+			near = append(append(near, n.Data[:min(len(n.Data), len(alt)+bytesAround)]...), ' ')
 		}
 	}
-	return words > 0 && float64(len(unsaid)) <= mostNew*float64(words)
+	r.nearText = near
+	words := strings.FieldsFunc(alt, partsWords)
+	spare := int(mostNew * float64(len(words)))
+	for i := 0; i < len(words) && spare >= 0; i++ {
+		if !hasWord(near, []byte(words[i])) {
+			spare--
+		}
+	}
+	return len(words) > 0 && spare >= 0
+}
+
+func partsWords(c rune) bool { return c == dom.Doubtful || !isWordRune(c) }
+
+func hasWord(text, word []byte) bool {
+	for start := 0; ; start++ {
+		found := bytes.Index(text[start:], word)
+		if start += found; found < 0 {
+			return false
+		}
+		before, _ := utf8.DecodeLastRune(text[:start])
+		after, _ := utf8.DecodeRune(text[start+len(word):])
+		if partsWords(before) && partsWords(after) {
+			return true
+		}
+	}
 }
 
 // following is the next node in document order, outside what is left out.
