@@ -45,6 +45,18 @@ func TestFactsOfListsAndAppsStay(t *testing.T) {
 		"a refused value":      {`<div><input class="is-invalid"><div class="invalid-feedback">Not an address</div></div>`, "Not an address"},
 		"a message that waits": {`<div><input><div class="invalid-feedback">Not an address</div></div>`, ""},
 
+		"a cell":                {`<table><tr><td>Sale<td class="ad-status">Paused<tr><td>Fair<td class="ad-status">Live</table>`, "| Sale | Paused | | --- | --- | | Fair | Live |"},
+		"a comparison":          {`<div class="compare-summary">3 commits ahead</div><span class="compare">Compare</span>`, "3 commits ahead"},
+		"an edit's summary":     {`<ul><li><a href="/r">Second</a> <div class="comment">add sources</div></ul>`, "- Second add sources"},
+		"a bar":                 {`<p>Disk <progress value="0.7"></progress></p><p>Seats <meter value="3" max="8"></meter></p>`, "Disk 70% Seats 3 of 8"},
+		"a bar with its number": {`<p><progress value="4" max="100"></progress> 4%</p><progress value="0"></progress>`, "4%"},
+
+		"a state on a button": {`<div><h3>Quern</h3><button disabled>Sold out</button></div><div><h3>Sieve</h3><button>Buy</button></div>`, "### Quern Sold out ### Sieve"},
+		"free times":          {`<button>09:00</button> <button disabled>10:00</button> <button>Slide 2</button> <button>3</button>`, "09:00"},
+		"the choice in force": {`<button aria-pressed="true">Weekly</button><button aria-pressed="false">Monthly</button>`, "Weekly"},
+		"a row's name":        {`<ul><li><button>notes.txt</button> small <button>Delete</button></ul>`, "- notes.txt small"},
+		"a badge on a button": {`<ul><li>Lint <button class="badge">Failed</button></ul>`, "- Lint · Failed"},
+
 		"a range in a toolbar": {`<div class="toolbar"><p>Items <b class="toolbar-number">1</b>-12 of 340</p><a href="?s=1">Sort</a></div>`, "Items **1**-12 of 340"},
 		"a range in a pager":   {`<nav aria-label="Pagination"><p>Showing 1 to 10 of 97</p><a href="?p=2">Next</a></nav>`, "Showing 1 to 10 of 97"},
 		"a count among links":  {`<div class="pagination">312 Treffer <a href="?page=2">2</a></div>`, "312 Treffer"},

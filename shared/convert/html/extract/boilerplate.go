@@ -112,22 +112,3 @@ func (x *extraction) isBesideOwnArticle(n *dom.Node) bool {
 	own := dom.Enclosing(x.headline, isArticle)
 	return own != nil && own.Prose > 0 && !own.Holds(n)
 }
-
-// dropButtons drops the buttons that are not a title or a price.
-func (x *extraction) dropButtons() {
-	const longestButton = 25
-	x.measure(x.root, x.omit)
-	x.root.Walk(x.omit, func(n *dom.Node) bool {
-		if n.Tag != atom.Button && (n.Tag != atom.A || n.Attr("role") != "button" || n.Has("href") || hasDigit(n)) {
-			return !isSetPiece(n)
-		}
-		// A row of empty buttons would each search the rest of the row for a panel.
-		isTitle := n.Marked(dom.HoldsHeading) || n.Parent.Is(dom.Heading) && !dom.IsCalled(n, "copy") ||
-			n.Chars > 0 && opensPanel(n) || n.Linked > 0 && n.Has("aria-expanded")
-		isShort := n.Chars < longestButton || n.Chars < mostLabels && strings.Contains(dom.ClassOf(n), "icon-only")
-		if isShort && !isTitle && countPrices(n, x.omit) == 0 {
-			x.drop(n, button)
-		}
-		return false
-	})
-}

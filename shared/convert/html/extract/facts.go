@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,70 +29,96 @@ func (x *extraction) keepFacts() {
 	})
 }
 
+// A namedBox is an element that was left out, and the words in its name that are against it.
+type namedBox struct {
+	*dom.Node
+	words []string
+	// isInside is set within the main content, and isOfCard within one entry of a listing.
+	isInside, isOfCard bool
+}
+
+// isNamed reports whether a name alone is against the box.
+func (b namedBox) isNamed() bool { return b.Marked(suspect) && !b.Has("role") }
+
+func (b namedBox) namesOnly(allowed ...string) bool { return b.isNamed() && areAmong(b.words, allowed) }
+
+// isComment reports whether the box is left out only as a comment or a review.
+func (b namedBox) isComment() bool { return b.isNamed() && !b.Marked(boilerplate) }
+
 func (x *extraction) keepFact(n *dom.Node) bool {
-	words := boilerplateWordsOf(n)
-	return x.keepWithParts(n, words, x.factRule(n, words))
-}
-
-// factRule judges an element by what it holds, and by the words in its name that are against it.
-func (x *extraction) factRule(n *dom.Node, words []string) *rule {
-	const shortestLine = 3
-	isNamed := n.Marked(suspect) && !n.Has("role")
-	only := func(allowed []string) bool { return isNamed && areAmong(words, allowed) }
-	isInside := x.root != x.body
-	isOfCard := isInCard(n) && n.Parent != x.body && !x.holdsHeadline[n.Parent]
+	box := namedBox{
+		Node: n, words: boilerplateWordsOf(n),
+		isInside: x.root != x.body, isOfCard: isInCard(n) && n.Parent != x.body && !x.holdsHeadline[n.Parent],
+	}
+	why := x.boxRule(box)
 	isBrief := n.Chars <= mostLabels && !n.Marked(dom.HoldsField|dom.HoldsButton)
+	if why == nil && isBrief && (box.isInside || box.isOfCard || dom.Enclosing(n, isListRow) != nil) {
+		why = cmp.Or(x.labelRule(box), x.figureRule(box))
+	}
+	return x.keepWithParts(n, box.words, why)
+}
+
+// boxRule knows a card that a further class singles out, a list of the latest or the best, and a sidebar of facts.
+func (x *extraction) boxRule(b namedBox) *rule {
+	n := b.Node
 	switch {
-	case (only(statusWords) || only(promotionWords)) && x.genre != thread && n.Marked(dom.HoldsHeading|dom.HoldsTeaser) &&
-		hasTwin(n, x.omit):
-		// A further class singles it out, as it does the popular plan.
-		return markedCard
-	case isInside && only(rankingWords) && x.genre == undeclared && n.Find(unseen, isRow) != nil:
-		return rankedRows
-	case isInside && x.genre != article && (only(sidebarWords) || n.Tag == atom.Aside && len(words) == 0) && n.Chars <= longestFooter:
-		return factSheet.when(x.genre == thread && n.Find(unseen, isOfTracker) != nil || x.genre != thread && isFactSheet(n))
-	case isNamed && isSheetLabel(n, x.omit):
-		return factSheet
-	case isInside && isNamed && isTally(n):
-		return figure
-	case !isBrief, !isInside && !isOfCard && dom.Enclosing(n, dom.Tagged(atom.Li, atom.Tr)) == nil:
-	case n.Linked == 0 && !n.Marked(dom.HoldsHeading) && n.Tag != atom.Header && (only(statusWords) || only(tipWords) && hasOwnTip(n)):
-		return statusLabel
-	case only(messageWords) && n.Linked == 0 && (style.IsDrawn(x.doc) || followsInvalidField(n)):
-		return shownMessage
-	case x.genre == thread && !isOfCard:
-	case n.Tag == atom.Footer || only(footerWords):
-		return closingLine.when(!isMostlyLinks(n) && (isOfCard || hasDigit(n) && n.Linked == 0 && n.Chars > shortestLine) &&
-			!strings.Contains(n.RawText(unseen), "©"))
-	case only(figureWords), only(controlWords) && isOfCard && n.Linked == 0, isNamed && !n.Marked(boilerplate):
-		return figure.when(hasDigit(n))
-	}
-	return nil
-}
-
-// isIconLabel reports whether a few words for screen readers say what a sign beside them shows, as "Not included" does.
-// The labels of controls only repeat or extend their names.
-func isIconLabel(n *dom.Node) bool {
-	const longestLabel = 40
-	if n.Chars > longestLabel || n.Linked > 0 || !dom.NamesSpoken(dom.ClassOf(n)) || dom.Enclosing(n, isClickable) != nil {
-		return false
-	}
-	isSign := func(part *dom.Node) bool {
-		for ; part != nil && part.Chars == 0 && !isClickable(part); part = dom.FirstElement(part) {
-			if part.Tag == atom.Svg || part.Tag == atom.I || part.Tag == atom.Span && dom.IsCalled(part, "icon") ||
-				part.Tag == atom.Img && part.Attr("alt") == "" && n.Parent.Chars == n.Chars {
-				return true
-			}
+	case b.namesOnly(statusWords...), b.namesOnly("promo"):
+		if x.genre != thread && n.Marked(dom.HoldsHeading|dom.HoldsTeaser) && hasTwin(n, x.omit) {
+			return markedCard
 		}
-		return false
+	case b.isNamed() && isSheetLabel(n, x.omit):
+		return factSheet
 	}
-	isCell := n.Parent.Chars == n.Chars && (n.Parent.Tag == atom.Td || n.Parent.Tag == atom.Dd)
-	return (isCell || hasSibling(n, isSign)) && !dom.HasWord(n.RawText(unseen), "loading", "image", "photo")
+	isSidebar := b.namesOnly("sidebar") || n.Tag == atom.Aside && len(b.words) == 0
+	switch {
+	case !b.isInside:
+		return nil
+	case b.namesOnly(rankingWords...):
+		return rankedRows.when(x.genre == undeclared && !n.Marked(dom.HoldsPicture) && n.Find(unseen, isRow) != nil)
+	case isSidebar && x.genre == thread:
+		return factSheet.when(n.Chars <= longestFooter && n.Find(unseen, isOfTracker) != nil)
+	case isSidebar:
+		return factSheet.when(n.Chars <= longestFooter && x.genre != article && isFactSheet(n))
+	}
+	return figure.when(b.isNamed() && isTally(n))
 }
 
-func isClickable(n *dom.Node) bool {
-	return n.Tag == atom.A || n.Tag == atom.Label || n.Tag == atom.Summary || isControl(n)
+// labelRule judges a few words that hold no link.
+func (x *extraction) labelRule(b namedBox) *rule {
+	n := b.Node
+	switch {
+	case n.Linked > 0:
+		return nil
+	case b.namesOnly(statusWords...), b.namesOnly("tooltip") && slices.ContainsFunc(tipKeys, n.Has):
+		return statusLabel.when(!n.Marked(dom.HoldsHeading) && n.Tag != atom.Header)
+	case b.namesOnly(messageWords...):
+		return shownMessage.when(style.IsDrawn(x.doc) || followsInvalidField(n))
+	case b.isNamed() && n.Tag == atom.Td:
+		return plainWords.when(len(siblingsWithText(n.Parent.First)) > 1)
+	}
+	// What says no more than its name, as "Compare" does, is a control.
+	isMatter := b.namesOnly(matterWords...) && !dom.HasWord(n.RawText(unseen), b.words...)
+	return plainWords.when(b.isInside && x.genre == undeclared && n.Chars >= shortestFact && (isMatter || b.isComment()))
 }
+
+// figureRule judges a card's footer, and a few words with a number.
+func (x *extraction) figureRule(b namedBox) *rule {
+	n := b.Node
+	switch {
+	case x.genre == thread && !b.isOfCard:
+		return nil
+	case n.Tag == atom.Footer, b.namesOnly("footer"):
+		isTotal := hasDigit(n) && n.Linked == 0 && n.Chars >= shortestFact
+		return closingLine.when((b.isOfCard || isTotal) && !isMostlyLinks(n) && !strings.Contains(n.RawText(unseen), "©"))
+	}
+	mayCount := b.namesOnly(figureWords...) || b.isComment() || b.namesOnly(controlWords...) && b.isOfCard && n.Linked == 0
+	return figure.when(mayCount && hasDigit(n))
+}
+
+// shortestFact passes over a bare initial or a step's number.
+const shortestFact = 3
+
+func isListRow(n *dom.Node) bool { return n.Tag == atom.Li || n.Tag == atom.Tr }
 
 func hasDigit(n *dom.Node) bool { return strings.ContainsAny(n.RawText(unseen), "123456789") }
 
@@ -112,7 +139,7 @@ func isSheetLabel(n *dom.Node, omit dom.Mark) bool {
 	if !n.HasClass(func(class string) bool { return class == "dropdown" }) {
 		return false
 	}
-	isSheet := func(outer *dom.Node) bool { return dom.IsCalled(outer, sidebarWords...) }
+	isSheet := func(outer *dom.Node) bool { return dom.IsCalled(outer, "sidebar") }
 	label := dom.FirstElement(n)
 	if label == nil || label.Chars > longestName || dom.Enclosing(n, isSheet) == nil {
 		return false
@@ -122,11 +149,6 @@ func isSheetLabel(n *dom.Node, omit dom.Mark) bool {
 }
 
 func isOfTracker(n *dom.Node) bool { return dom.IsCalled(n, trackerWords...) }
-
-// hasOwnTip tells the words that show a tip from the tip itself.
-func hasOwnTip(n *dom.Node) bool {
-	return slices.ContainsFunc(tipKeys, n.Has)
-}
 
 // followsInvalidField reports whether a message is about a field that the server has refused.
 // Any other such message waits, in a style sheet that we cannot see.

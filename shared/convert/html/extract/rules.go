@@ -101,6 +101,8 @@ var (
 	rankedRows          = newRule("ranked-rows", byName)
 	factSheet           = newRule("fact-sheet", byName)
 	statusLabel         = newRule("status-label", byName)
+	plainWords          = newRule("plain-words", byName|discussion)
+	valueButton         = newRule("value-button", 0)
 	shownMessage        = newRule("shown-message", byName)
 	closingLine         = newRule("closing-line", byName)
 	figure              = newRule("figure", byName|discussion)

@@ -74,7 +74,7 @@ func boilerplateWordsOf(n *dom.Node) (words []string) {
 // isRow tells an entry in a list, which has facts beside its links, from a page's number or a command.
 func isRow(n *dom.Node) bool {
 	const leastFacts = 15
-	return (n.Tag == atom.Li || n.Tag == atom.Tr) && n.Linked > 0 && n.Unlinked() >= leastFacts && !n.Marked(dom.HoldsField)
+	return isListRow(n) && n.Linked > 0 && n.Unlinked() >= leastFacts && !n.Marked(dom.HoldsField)
 }
 
 // followsParagraph reports whether an element stands in a text, as its first few parts show.

@@ -61,18 +61,19 @@ var (
 
 // These would name clutter, but on a list or in an app they also name facts.
 var (
-	statusWords    = strings.Fields("badges popular recommended sponsored trending")
-	promotionWords = strings.Fields("promo")
-	rankingWords   = strings.Fields("popular recent trending")
-	figureWords    = strings.Fields("login reactions share social")
-	messageWords   = strings.Fields("feedback filter filters")
+	statusWords  = strings.Fields("badges popular recommended sponsored trending")
+	rankingWords = strings.Fields("popular recent related trending")
+	// matterWords may name what a few plain words are about.
+	matterWords  = strings.Fields("announcement compare controls recommendations related")
+	figureWords  = strings.Fields("login reactions share social")
+	messageWords = strings.Fields("feedback filter filters")
 	// trackerWords tell the sidebar of an issue from that of a forum.
 	trackerWords = strings.Fields("issue issuable discussion ticket")
-	sidebarWords = strings.Fields("sidebar")
-	footerWords  = strings.Fields("footer")
-	tipWords     = strings.Fields("tooltip")
-	// tipKeys are the attributes that hold the text of a tip.
+	// tipKeys hold the text of a tip, on the words that show it.
 	tipKeys    = strings.Fields("title data-content data-tip data-tooltip")
+	badgeWords = strings.Fields("badge chip label pill status")
+	// stepWords are on the buttons that move through a list or a gallery.
+	stepWords  = strings.Fields("slide page image next previous prev more all")
 	pagerWords = strings.Fields("pager pagination")
 	// ofWords and the stems in resultWords are in the line that says how long a list is.
 	ofWords     = strings.Fields("of von sur de di van av af из")

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -109,6 +110,10 @@ func (r *renderer) icon(n *dom.Node) bool {
 		r.box(n, n.Attr("aria-checked") == "true")
 		return false
 	}
+	if share := shareShown(n, role); share != "" && !r.isNeedless(n, share) && !r.isSaidNearby(n, strings.Fields(share)[0]) {
+		r.between(wordGap, func() { r.words(share) })
+		return true
+	}
 	if n.Chars > 0 || n.First != nil && n.Tag != atom.Svg && role != "img" {
 		return false
 	}
@@ -141,6 +146,30 @@ func (r *renderer) icon(n *dom.Node) bool {
 	}
 	r.between(wordGap, func() { r.words(meaning) })
 	return true
+}
+
+// shareShown is how full a bar with no text is, or "". An empty bar is most often a page's own, which has yet to move.
+func shareShown(n *dom.Node, role string) string {
+	var now, full string
+	switch {
+	case n.Chars > 0:
+	case n.Tag == atom.Progress, n.Tag == atom.Meter:
+		now, full = n.Attr("value"), cmp.Or(n.Attr("max"), "1")
+	case role == "progressbar", role == "meter":
+		now, full = n.Attr("aria-valuenow"), cmp.Or(n.Attr("aria-valuemax"), "100")
+	}
+	if now == "" {
+		return ""
+	}
+	part, _ := strconv.ParseFloat(now, 64)
+	whole, _ := strconv.ParseFloat(full, 64)
+	if hasOwnStart := cmp.Or(n.Attr("min"), n.Attr("aria-valuemin"), "0") != "0"; hasOwnStart || !(0 < part && part <= whole) {
+		return ""
+	}
+	if whole != 1 && whole != 100 {
+		return now + " of " + full
+	}
+	return strconv.FormatFloat(100*part/whole, 'g', 3, 64) + "%"
 }
 
 const unnamedIconNote = "A cell given as (icon) has a picture with no name, which may be a yes or a no."
