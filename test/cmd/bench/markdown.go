@@ -32,6 +32,14 @@ type converter struct {
 
 func (c *converter) rowName() string { return c.name + ": page to Markdown, ms" }
 
+// meanOf the first passes compares like with like, which the medians of two converters need not.
+func (c *converter) meanOf(passes int) (mean float64) {
+	for _, milliseconds := range c.means[:passes] {
+		mean += milliseconds / float64(passes)
+	}
+	return mean
+}
+
 // converterRows times our converter and the others. It leaves their scores for qualityTable.
 func (c comparison) converterRows() error {
 	folder := filepath.Join(testenv.Root(), "test", "cmd", "bench", "converters")
@@ -61,19 +69,13 @@ func (c comparison) converterRows() error {
 		}
 		defer each.stop()
 	}
-	// They take turns at whole passes. Between single pages, what a collector does in the background would be missed.
 	for pass := range passes {
-		for _, each := range c.converters {
-			if pass >= each.passes {
-				continue
-			}
-			if err := c.convertAll(each, pass == 0); err != nil {
-				return fmt.Errorf("%s: %w", each.name, err)
-			}
+		if err := c.convertAll(pass); err != nil {
+			return err
 		}
 	}
 	for _, rival := range rivals {
-		c.compare(rival.rowName(), median(ours.means, itself), median(rival.means, itself), rival.target)
+		c.compare(rival.rowName(), ours.meanOf(rival.passes), rival.meanOf(rival.passes), rival.target)
 	}
 	return missing
 }
@@ -92,34 +94,61 @@ func (b *bench) qualityTable(t *table) error {
 	return nil
 }
 
-// convertAll makes one pass. Before the first, a few pages warm the process.
-func (b *bench) convertAll(c *converter, isFirst bool) error {
-	const warmPages = 20
-	convert := func(most int, isScored bool) (results []score.Extraction, err error) {
-		enough := errors.New("enough pages")
-		err = b.eachPage(func(page score.Page) error {
-			if len(results) == most {
-				return enough
+// convertAll makes one pass. The converters take turns at runs of pages: the machine's speed drifts within a whole pass,
+// and between single pages, what a collector does in the background would be missed.
+func (b *bench) convertAll(pass int) error {
+	const runLength = 50
+	active := slices.DeleteFunc(slices.Clone(b.converters), func(c *converter) bool { return pass >= c.passes })
+	results := make([][]score.Extraction, len(active))
+	var run []score.Page
+	takeTurns := func() error {
+		for i, c := range active {
+			converted, err := c.convertRun(run, pass == 0, pass == 0 && results[i] == nil)
+			if err != nil {
+				return fmt.Errorf("%s: %w", c.name, err)
 			}
-			result, err := c.convert(page, isScored)
-			results = append(results, result)
-			return err
-		})
-		if errors.Is(err, enough) {
-			err = nil
+			results[i] = append(results[i], converted...)
 		}
-		return results, err
+		run = run[:0]
+		return nil
 	}
-	if isFirst {
-		if _, err := convert(warmPages, false); err != nil {
-			return err
+	enough, count := errors.New("enough pages"), 0
+	err := b.eachPage(func(page score.Page) error {
+		if count == b.mostPages {
+			return enough
 		}
+		if run, count = append(run, page), count+1; len(run) == runLength {
+			return takeTurns()
+		}
+		return nil
+	})
+	if err == nil || errors.Is(err, enough) {
+		err = takeTurns()
 	}
-	results, err := convert(b.mostPages, isFirst)
-	if c.means = append(c.means, score.MeansOf(results).Milliseconds); isFirst {
-		c.scores = results
+	for i, c := range active {
+		if c.means = append(c.means, score.MeansOf(results[i]).Milliseconds); pass == 0 {
+			c.scores = results[i]
+		}
 	}
 	return err
+}
+
+// convertRun first warms a cold process with a few of the pages.
+func (c *converter) convertRun(pages []score.Page, isScored, isCold bool) (results []score.Extraction, err error) {
+	const warmPages = 20
+	if isCold {
+		if _, err := c.convertRun(pages[:min(len(pages), warmPages)], false, false); err != nil {
+			return nil, err
+		}
+	}
+	for _, page := range pages {
+		result, err := c.convert(page, isScored)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, result)
+	}
+	return results, nil
 }
 
 func (c *converter) start() (err error) {
