@@ -66,7 +66,7 @@ func (x *extraction) boxRule(b namedBox) *rule {
 		if x.genre != thread && n.Marked(dom.HoldsHeading|dom.HoldsTeaser) && hasTwin(n, x.omit) {
 			return markedCard
 		}
-	case b.isNamed() && isSheetLabel(n, x.omit):
+	case isSheetLabel(n, x.omit):
 		return factSheet
 	}
 	isSidebar := b.namesOnly("sidebar") || n.Tag == atom.Aside && len(b.words) == 0
