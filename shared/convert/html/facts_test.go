@@ -122,3 +122,34 @@ func TestTabsOpenNoDialog(t *testing.T) {
 		`</div><div class="modal"><p>Blocking a user keeps them out of every thread that you own.</p></div></main>`
 	checkParts(t, convert(t, source, document.Options{FullPage: true}).Text, []string{"[hidden: Blocking a user"}, nil)
 }
+
+func TestAnOpenDialogIsKeptOrNoted(t *testing.T) {
+	const failed, drawn = `<p>Your card was declined.</p><button>OK</button>`, ` data-drawn=""`
+	for name, test := range map[string]struct {
+		root, dialog string
+		isTold       bool
+	}{
+		"open":                 {"", `<dialog open>` + failed + `</dialog>`, true},
+		"closed":               {"", `<dialog>` + failed + `</dialog>`, false},
+		"open in a hidden box": {"", `<div hidden><dialog open>` + failed + `</dialog></div>`, false},
+		"opened by a script":   {"", `<div class="modal show">` + failed + `</div>`, true},
+		"styled elsewhere":     {"", `<div role="alertdialog">` + failed + `</div>`, false},
+		"drawn":                {drawn, `<div role="alertdialog">` + failed + `</div>`, true},
+		"drawn by its class":   {drawn, `<div class="ui modal">` + failed + `</div>`, true},
+		"not drawn":            {drawn, `<div role="dialog" data-drawn="none"><div class="modal">` + failed + `</div></div>`, false},
+		"drawn empty":          {drawn, `<div role="dialog"><div data-drawn="none">` + failed + `</div></div>`, false},
+		"about cookies":        {drawn, `<div role="dialog"><p>We use Cookies.</p><button>OK</button></div>`, false},
+	} {
+		for place, layout := range map[string]string{"inside": `<main>%s%s</main>`, "outside": `<main>%s</main>%s`} {
+			source := `<html` + test.root + `><body>` + fmt.Sprintf(layout, `<h1>Billing</h1>`+paragraphs("Plan", 3), test.dialog)
+			got := convert(t, source, document.Options{})
+			isNoted, isKept := strings.Contains(fmt.Sprint(got.Notes), "shows a dialog"), strings.Contains(got.Text, "declined")
+			if (isNoted || isKept) != test.isTold || isNoted && isKept {
+				t.Errorf("%s, %s: notes are %v, and the text is %q", name, place, got.Notes, got.Text)
+			}
+			if test.isTold {
+				checkParts(t, convert(t, source, document.Options{FullPage: true}).Text, []string{"Your card was declined."}, []string{"[hidden"})
+			}
+		}
+	}
+}

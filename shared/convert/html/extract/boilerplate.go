@@ -17,6 +17,9 @@ func (x *extraction) dropByPurpose() {
 		}
 		if purpose := purposeOf(n, classes); purpose != 0 && n != x.body && !holdsMain[n] {
 			x.believe(n, purpose)
+			if purpose&boilerplate != 0 && x.isOpenDialog(n) {
+				x.dialogs = append(x.dialogs, n)
+			}
 		}
 		if x.genre == thread && !x.holdsHeadline[n] && !holdsMain[n] && isThreadFurniture(n) && x.drop(n, threadFurniture) {
 			n.Marks &^= suspect
@@ -30,8 +33,7 @@ func (x *extraction) dropByPurpose() {
 	})
 }
 
-// dropCookieWall leaves out a banner with no telling name. It comes before the headline, has a
-// button, and speaks of cookies, as most languages do in that word.
+// dropCookieWall leaves out a banner with no telling name. It comes before the headline, has a button, and speaks of cookies.
 func (x *extraction) dropCookieWall() {
 	const longestBanner = 3000
 	for part := x.headline; part != nil && part != x.body; part = part.Parent {
@@ -40,12 +42,15 @@ func (x *extraction) dropCookieWall() {
 		}
 		for n := part.Parent.First; n != part; n = n.Next {
 			mayBeBanner := n.Marked(dom.HoldsButton) && n.Prose > 0 && n.Chars < longestBanner && !n.Holds(x.main)
-			if mayBeBanner && strings.Contains(strings.ToLower(n.RawText(dom.Unreadable)), "cookie") {
+			if mayBeBanner && speaksOfCookies(n.RawText(dom.Unreadable)) {
 				x.drop(n, cookieWall)
 			}
 		}
 	}
 }
+
+// speaksOfCookies goes by the English word, which most languages borrow.
+func speaksOfCookies(text string) bool { return strings.Contains(strings.ToLower(text), "cookie") }
 
 // isInSentence reports whether an element is a few words of a paragraph, which cannot be taken out of it.
 func isInSentence(n *dom.Node) bool {

@@ -21,6 +21,8 @@ type extraction struct {
 	genre        Genre
 	// prices counts those outside the comments.
 	prices int
+	// dialogs are those that may be on screen, in the page's order.
+	dialogs []*dom.Node
 
 	// The content is the nodes in before and then root, less what carries a mark in omit.
 	before []*dom.Node
@@ -90,7 +92,7 @@ func Content(doc *dom.Page, genre Genre, opts document.Options, trace *Trace) (p
 	part = dom.Scope{Roots: append(x.before, x.root), Omit: x.omit}
 	switch {
 	case !x.isWhole:
-		notes = []string{hiddenNote(doc), omissionNote(doc.Body, part, whole, genre)}
+		notes = []string{x.dialogNote(part), hiddenNote(doc), omissionNote(doc.Body, part, whole, genre)}
 	case opts.WithoutHidden:
 		part.Omit, notes = unseen, []string{hiddenNote(doc)}
 	default:
